@@ -1,0 +1,42 @@
+package testkit
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Patience is how long a test waits for evidence. Only a failing test spends
+// it all, so it is sized for a machine under heavy load.
+const Patience = time.Minute
+
+// Await returns once cond is true. If Patience runs out first, the test fails,
+// saying what it waited for and showing every pane.
+func (w *World) Await(what string, cond func() bool) {
+	w.t.Helper()
+	if !eventually(cond) {
+		w.t.Fatalf("waited %v for %s\n%s", Patience, what, w.Screens())
+	}
+}
+
+// AwaitScreen returns once the pane exists and shows the text.
+func (w *World) AwaitScreen(pane, text string) {
+	w.t.Helper()
+	w.Await(fmt.Sprintf("pane %s to show %q", pane, text), func() bool {
+		screen, err := w.capture(pane)
+		return err == nil && strings.Contains(screen, text)
+	})
+}
+
+// eventually asks less and less often, so that a long wait leaves the
+// processor to the programs that it is waiting for.
+func eventually(cond func() bool) bool {
+	deadline := time.Now().Add(Patience)
+	for pause := 2 * time.Millisecond; !cond(); pause = min(2*pause, 100*time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}

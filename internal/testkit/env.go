@@ -1,0 +1,48 @@
+package testkit
+
+import (
+	"slices"
+	"strings"
+)
+
+// marker is the variable by which a world knows its processes.
+const marker = "TESTKIT_WORLD"
+
+// environment is the allow-list: nothing in it comes from the test's own.
+func (w *World) environment() []string {
+	return []string{
+		marker + "=" + w.root,
+		"HOME=" + w.Home,
+		"PATH=" + w.searchPath(),
+		"TMPDIR=" + w.mkdir("tmp"),
+		"TMUX_TMPDIR=" + w.root,
+		"LANG=C.UTF-8",
+		"TERM=xterm-256color",
+		"SHELL=/bin/sh",
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=Test",
+		"GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=Test",
+		"GIT_COMMITTER_EMAIL=test@example.com",
+		"GORACE=atexit_sleep_ms=0 log_path=" + w.raceLog(),
+	}
+}
+
+// Setenv sets a variable for commands started from now on. A tmux server that
+// is already running keeps the environment that it started with.
+func (w *World) Setenv(key, value string) {
+	others := slices.DeleteFunc(slices.Clone(w.Env), func(entry string) bool {
+		return strings.HasPrefix(entry, key+"=")
+	})
+	w.Env = slices.Concat(others, []string{key + "=" + value})
+}
+
+// Getenv returns a variable of the world, or "" if it has none by that name.
+func (w *World) Getenv(key string) string {
+	for _, entry := range slices.Backward(w.Env) {
+		if value, ok := strings.CutPrefix(entry, key+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,54 @@
+package testkit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A Process is a live process of a world.
+type Process struct {
+	PID  int
+	Args []string
+
+	tmuxServer bool
+}
+
+// String returns the id and the command line.
+func (p Process) String() string { return fmt.Sprintf("%d %s", p.PID, strings.Join(p.Args, " ")) }
+
+// Leftovers returns the live processes that carry the world's environment,
+// other than tmux servers. A process that has cleared its environment is missed.
+func (w *World) Leftovers() []Process {
+	w.t.Helper()
+	return slices.DeleteFunc(w.processes(), func(p Process) bool { return p.tmuxServer })
+}
+
+func (w *World) processes() []Process {
+	w.t.Helper()
+	found, err := findProcesses(w.owns)
+	require.NoError(w.t, err, "list processes")
+	return found
+}
+
+// owns also goes by HOME, since Codex gives its MCP servers little else.
+func (w *World) owns(env []string) bool {
+	return slices.Contains(env, marker+"="+w.root) || slices.Contains(env, "HOME="+w.root+"/home")
+}
+
+// killProcesses goes round until none is left, since a process may fork as it dies.
+func (w *World) killProcesses() {
+	gone := eventually(func() bool {
+		left := w.processes()
+		for _, p := range left {
+			_ = syscall.Kill(p.PID, syscall.SIGKILL) // It may have just ended.
+		}
+		return len(left) == 0
+	})
+	if !gone {
+		w.t.Errorf("processes survived SIGKILL: %v", w.processes())
+	}
+}
