@@ -1,0 +1,17 @@
+#!/bin/sh
+# Usage: install-agents.sh DIR PACKAGE@VERSION...
+#
+# Installs the agent CLIs that the tests run into DIR, unless it holds exactly
+# these already. Nothing is installed globally.
+set -eu
+
+dir=$1
+shift
+[ "$(cat "$dir/installed" 2>/dev/null)" != "$*" ] || exit 0
+
+"$(dirname "$0")/need.sh" npm
+echo "Installing $* in $dir." >&2
+mkdir -p "$dir"
+rm -f "$dir/installed"
+npm install --prefix "$dir" --save-exact --no-package-lock --no-audit --no-fund "$@"
+echo "$*" >"$dir/installed"
