@@ -28,6 +28,16 @@ func (w *World) AwaitScreen(pane, text string) {
 	})
 }
 
+// AwaitNoLeftovers returns once the world has no pane and no process.
+func (w *World) AwaitNoLeftovers() {
+	w.t.Helper()
+	if !eventually(w.deserted) {
+		w.t.Fatalf("left after %v: %q\n%s", Patience, w.Leftovers(), w.Screens())
+	}
+}
+
+func (w *World) deserted() bool { return len(w.Panes()) == 0 && len(w.Leftovers()) == 0 }
+
 // eventually asks less and less often, so that a long wait leaves the
 // processor to the programs that it is waiting for.
 func eventually(cond func() bool) bool {
