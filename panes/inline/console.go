@@ -1,0 +1,131 @@
+// Package inline runs a team in one terminal, with no multiplexer.
+//
+// Each pane is a program on a PTY of its own, and is hung up when this process
+// ends. One pane is shown: it has the keyboard, but for one key, and its output
+// reaches the terminal as it was written. The others draw on emulated screens.
+//
+// The lead has the terminal's main screen and scrollback, as if it ran bare.
+// Teammates are shown on the alternate screen and have no scrollback. Images
+// are not redrawn.
+package inline
+
+import (
+	"cmp"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"ciurma/panes"
+	"ciurma/panes/inline/internal/hotkey"
+)
+
+const defaultKey = "ctrl+]"
+
+// Options configure a Console.
+type Options struct {
+	// In and Out are the terminal. With neither, no pane is ever shown and
+	// each is 120 columns by 40 rows.
+	In, Out *os.File
+
+	// Env is the programs' environment. Nil means this process's.
+	Env []string
+
+	// Team and Tag are reported by Place.
+	Team, Tag string
+
+	// Key is the one key that no pane gets, such as "ctrl+g". Empty means "ctrl+]".
+	Key string
+
+	// OnKey is called when Key is pressed, on a goroutine of its own and never
+	// twice at once. When it is nil, Key is a key like any other.
+	OnKey func()
+}
+
+// A Console owns a terminal and the panes that take turns on it. Its methods
+// are safe for concurrent use.
+type Console struct {
+	opts Options
+	key  hotkey.Key
+	term *terminal // nil when headless
+
+	presses chan struct{}
+	done    chan struct{}
+	shown   atomic.Pointer[pane] // changed only under mu
+	lending sync.Mutex
+	shut    func() error
+
+	mu        sync.Mutex // guards the rest, and writing to the terminal
+	closed    bool
+	size      size
+	opened    int     // how many teammates' panes there have been
+	lead      *pane   // kept after it ends, for its last output
+	teammates []*pane // in the order they were opened
+	focus     *pane
+	keyboard  *keyboard // nil while it is not being read
+	loan      loan
+	caption   caption
+	torn      bool // the terminal is in the middle of a long sequence
+}
+
+var _ panes.Backend = (*Console)(nil)
+
+// CheckKey reports why key cannot be Options.Key, if it cannot.
+func CheckKey(key string) error {
+	_, err := hotkey.Parse(cmp.Or(key, defaultKey))
+	return err
+}
+
+// New puts the terminal in raw mode, until Shut.
+func New(opts Options) (*Console, error) {
+	key, err := hotkey.Parse(cmp.Or(opts.Key, defaultKey))
+	if err != nil {
+		return nil, err
+	}
+	c := &Console{opts: opts, key: key, size: headless, presses: make(chan struct{}, 1), done: make(chan struct{})}
+	c.shut = sync.OnceValue(c.shutDown)
+	if opts.In == nil && opts.Out == nil {
+		return c, nil
+	}
+	if c.term, err = openTerminal(opts.In, opts.Out); err != nil {
+		return nil, err
+	}
+	c.size = c.term.size()
+	c.term.print(saveTitle)
+	go c.followResizes()
+	go c.answerPresses()
+	return c, nil
+}
+
+// Shut hangs up every pane, waits for the programs, and leaves the terminal as
+// New found it, with the lead's last output on it. It does not wait for a
+// borrower. A terminal that has gone away is no error, nor is a second call.
+func (c *Console) Shut() error { return c.shut() }
+
+func (c *Console) shutDown() error {
+	c.mu.Lock()
+	c.closed = true
+	c.stopKeyboard()
+	all := c.all()
+	c.mu.Unlock()
+
+	for _, p := range all {
+		p.hangUp()
+	}
+	for _, p := range all {
+		<-p.gone
+	}
+	close(c.done)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lead != nil {
+		defer c.lead.screen.Close()
+	}
+	if c.term == nil {
+		return nil
+	}
+	c.endLoan()
+	c.present()
+	c.term.print(restoreTitle)
+	return c.term.close()
+}

@@ -1,0 +1,151 @@
+package inline
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+
+	"ciurma/panes/inline/internal/frame"
+)
+
+// cancel makes a terminal abandon the sequence that it is in the middle of.
+const cancel = "\x18\x1b\\"
+
+// present brings the terminal in line with the focus. The caller holds c.mu,
+// as for every unexported method that writes to the terminal.
+func (c *Console) present() {
+	if c.term == nil || c.loan != notLent || c.focus == nil {
+		c.updateCaption()
+		return
+	}
+	var out string
+	if c.shown.Load() != c.focus && !c.term.gone {
+		out = c.hide() + c.show(c.focus)
+	}
+	if c.focus.ended || c.term.gone {
+		out += c.hide()
+	}
+	c.term.print(out)
+	c.updateCaption()
+	c.startKeyboard()
+}
+
+// show returns what puts p on a terminal that shows no pane.
+func (c *Console) show(p *pane) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c.shown.Store(p)
+	if p == c.lead {
+		return p.screen.Resume()
+	}
+	return p.screen.Cover()
+}
+
+// hide returns what takes the shown pane, if any, off the terminal.
+func (c *Console) hide() (out string) {
+	p := c.shown.Load()
+	if p == nil {
+		return ""
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c.shown.Store(nil)
+	if c.torn {
+		out, c.torn = cancel, false
+	}
+	return out + p.screen.Leave()
+}
+
+// relay takes a pane's output to the terminal or to its screen.
+func (c *Console) relay(p *pane, output []byte) {
+	p.cutter.Cut(output, func(f frame.Frame) {
+		for !c.relayShown(p, f) && !c.relayUnseen(p, f) {
+			continue // the focus moved between the two
+		}
+	})
+}
+
+func (c *Console) relayUnseen(p *pane, f frame.Frame) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c.shown.Load() == p {
+		return false
+	}
+	p.absorb(f)
+	return true
+}
+
+func (c *Console) relayShown(p *pane, f frame.Frame) bool {
+	if c.shown.Load() != p {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.term.gone {
+		c.present()
+	}
+	if c.shown.Load() != p {
+		return false
+	}
+	c.pass(p, f)
+	return true
+}
+
+// pass puts a frame of the shown pane on the terminal.
+func (c *Console) pass(p *pane, f frame.Frame) {
+	switch {
+	case f.Kind == frame.Title:
+		c.passTitle(p, f)
+	case f.Kind == frame.Global && p != c.lead:
+		// It would reach the lead's screen or scrollback, so its effect is
+		// drawn instead.
+		out := c.hide()
+		c.relayUnseen(p, f)
+		c.term.print(out + c.show(p))
+	case f.Kind.Whole():
+		c.term.write(f.Data)
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.screen.Record(f.Data)
+	case f.Kind == frame.Head, c.torn: // never the rest of what began unseen
+		c.term.write(f.Data)
+		c.torn = f.Kind != frame.Tail
+		c.updateCaption()
+	}
+}
+
+func (c *Console) followResizes() {
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	for {
+		c.mu.Lock()
+		c.resize()
+		c.mu.Unlock()
+		select {
+		case <-resized:
+		case <-c.done:
+			return
+		}
+	}
+}
+
+// resize gives every pane the terminal's size.
+func (c *Console) resize() {
+	if c.closed {
+		return
+	}
+	sz := c.term.size()
+	if sz == c.size {
+		return
+	}
+	c.size = sz
+	for _, p := range c.all() {
+		p.mu.Lock()
+		if notice := p.screen.Resize(int(sz.Col), int(sz.Row)); c.shown.Load() != p {
+			p.answer(notice)
+		}
+		p.mu.Unlock()
+		p.setSize(sz)
+	}
+}

@@ -1,0 +1,83 @@
+package screen
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+const (
+	// Blank takes a terminal at rest to an empty alternate screen.
+	Blank = ansi.SetModeAltScreenSaveCursor + ansi.EraseEntireScreen + ansi.CursorHomePosition
+
+	// Unblank undoes Blank, and the modes that a full-screen program which
+	// ran since may have died with.
+	Unblank = "\x1b[=0;1u\x1b[>4m\x1b[?1;1000;1002;1003;1004;1006;2004;2026l\x1b[?7;25h\x1b>" +
+		ansi.ResetModeAltScreenSaveCursor + resetPen
+)
+
+// A mark relates the terminal's main screen to the emulator's. The two differ
+// by what the terminal showed before the program started, so the only common
+// point is the cursor.
+type mark struct {
+	row   int // the cursor's, in the emulator
+	blank int // how many rows at the top the program had not drawn on
+}
+
+// Resume returns what gives a terminal at rest to the program whose main screen
+// it holds. Lines that scrolled by unseen go into the terminal's scrollback.
+// When the program has drawn nothing since Leave, nothing is drawn over.
+func (s *Screen) Resume() string {
+	s.catchUp()
+	s.covering = false
+	var out string
+	if s.stale {
+		main := s.mainPage()
+		if s.left.row > 0 {
+			out = ansi.CursorUp(s.left.row)
+		}
+		out += paint(slices.Concat(main.history, main.rows), s.left.blank) + moveTo(main.cursor)
+	}
+	if s.modes.alt {
+		out += s.modes.keysMain.set() + s.onAltScreen()
+	}
+	return out + s.modes.set(s.emu.CursorPosition())
+}
+
+// Cover returns what gives a terminal at rest to the program, on the alternate
+// screen, which leaves the main one and its scrollback as they are.
+func (s *Screen) Cover() string {
+	s.catchUp()
+	s.covering = true
+	return s.onAltScreen() + s.modes.set(s.emu.CursorPosition())
+}
+
+func (s *Screen) onAltScreen() string {
+	p := s.capture()
+	return Blank + paint(p.rows, len(p.rows)) + moveTo(p.cursor)
+}
+
+// Leave returns what puts the terminal at rest again after Resume or Cover.
+func (s *Screen) Leave() string {
+	s.catchUp()
+	s.markMain()
+	out := s.modes.reset(s.emu.CursorPosition())
+	switch {
+	case s.covering:
+		out += ansi.ResetModeAltScreenSaveCursor
+	case s.modes.alt:
+		out += ansi.ResetModeAltScreenSaveCursor + s.modes.keysMain.reset()
+	}
+	return out + resetPen
+}
+
+// markMain notes that the terminal has seen everything so far.
+func (s *Screen) markMain() {
+	s.emu.ClearScrollback()
+	if s.main != nil {
+		s.main.history = nil
+	}
+	main := s.mainPage()
+	drawn := slices.IndexFunc(main.rows, func(row string) bool { return row != "" })
+	s.left, s.stale = mark{row: main.cursor.Y, blank: max(drawn, 0)}, false
+}

@@ -1,0 +1,91 @@
+package inline
+
+import (
+	"context"
+	"time"
+
+	"ciurma/panes/inline/internal/hotkey"
+)
+
+// sequenceWait is how long the rest of a half-read escape sequence may take.
+const sequenceWait = 50 * time.Millisecond
+
+// A keyboard is the goroutine that reads the terminal.
+type keyboard struct {
+	cancel  context.CancelFunc
+	stopped chan struct{}
+}
+
+// startKeyboard starts reading the terminal, unless that is under way.
+func (c *Console) startKeyboard() {
+	if c.keyboard != nil || c.closed {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	k := &keyboard{cancel: cancel, stopped: make(chan struct{})}
+	c.keyboard = k
+	go func() {
+		defer close(k.stopped)
+		c.readKeys(ctx)
+	}()
+}
+
+// stopKeyboard returns once no read of the terminal is pending.
+func (c *Console) stopKeyboard() {
+	if c.keyboard == nil {
+		return
+	}
+	c.keyboard.cancel()
+	c.term.interrupt()
+	<-c.keyboard.stopped
+	c.keyboard = nil
+}
+
+// readKeys never takes c.mu, so Ctrl-C gets through a flood of output.
+func (c *Console) readKeys(ctx context.Context) {
+	scanner := hotkey.Scanner{Key: c.key}
+	buf := make([]byte, 4096)
+	for ctx.Err() == nil {
+		var patience time.Duration
+		if scanner.Waiting() {
+			patience = sequenceWait
+		}
+		n, err := c.term.read(buf, patience)
+		if err != nil {
+			return
+		}
+		typed := c.sift(&scanner, buf[:n])
+		if p := c.shown.Load(); p != nil && len(typed) > 0 {
+			p.send(ctx, typed)
+		}
+	}
+}
+
+// sift acts on the key and returns the rest of the input, in memory of its own.
+func (c *Console) sift(scanner *hotkey.Scanner, input []byte) []byte {
+	switch {
+	case c.opts.OnKey == nil:
+		return append([]byte(nil), input...)
+	case len(input) == 0:
+		return scanner.Flush()
+	}
+	rest, pressed := scanner.Scan(input)
+	if pressed {
+		select {
+		case c.presses <- struct{}{}:
+		default:
+		}
+	}
+	return rest
+}
+
+func (c *Console) answerPresses() {
+	for {
+		select {
+		case <-c.presses:
+			c.opts.OnKey()
+		case <-c.done:
+			return
+		}
+	}
+}

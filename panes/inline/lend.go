@@ -1,0 +1,66 @@
+package inline
+
+import "ciurma/panes/inline/internal/screen"
+
+// A loan says whether a borrower has the terminal, and on which screen.
+type loan int
+
+const (
+	notLent loan = iota
+	lentInPlace
+	lentBlank
+)
+
+// Lend gives the terminal to use, in the modes that New found it in and, if a
+// pane is shown, on an empty alternate screen. Nothing else reads or writes it
+// meanwhile. Afterwards the focused pane is shown, with what it has drawn since.
+// Lends take turns.
+func (c *Console) Lend(use func()) {
+	c.lending.Lock()
+	defer c.lending.Unlock()
+	if c.handOver() {
+		defer c.takeBack()
+	}
+	use()
+}
+
+func (c *Console) handOver() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.term == nil || c.closed {
+		return false
+	}
+	c.stopKeyboard()
+	select {
+	case <-c.presses: // a double press must not open the borrower twice
+	default:
+	}
+	c.loan = lentInPlace
+	if c.shown.Load() != nil {
+		c.loan = lentBlank
+		c.term.print(c.hide() + screen.Blank)
+	}
+	_ = c.term.cook() // fails only on a terminal that has gone away
+	return true
+}
+
+func (c *Console) takeBack() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return
+	}
+	_ = c.term.raw() // fails only on a terminal that has gone away
+	c.endLoan()
+	c.resize()
+	c.present()
+}
+
+func (c *Console) endLoan() {
+	if c.loan == lentBlank {
+		c.term.print(screen.Unblank)
+	}
+	if c.loan != notLent {
+		c.loan, c.caption.shown = notLent, unknownTitle
+	}
+}

@@ -1,0 +1,55 @@
+package inline
+
+import (
+	"sync"
+
+	"ciurma/panes"
+	"ciurma/panes/inline/internal/frame"
+	"ciurma/panes/inline/internal/screen"
+)
+
+// A pane is a program and its screen.
+type pane struct {
+	panes.Pane
+	*program
+
+	gone   chan struct{} // closed once the console is done with it
+	cutter frame.Cutter  // used by its own goroutine alone
+
+	// Guarded by the console's lock.
+	label string
+	ended bool
+
+	// mu is taken after the console's lock. An unseen pane takes only this
+	// one, so a slow terminal does not hold it up.
+	mu     sync.Mutex
+	screen *screen.Screen
+	title  string // the last that the program set
+}
+
+func newPane(id string, spec panes.Spec, prog *program, sz size, history int) *pane {
+	return &pane{
+		Pane:    panes.Pane{ID: id, Name: spec.Name},
+		program: prog,
+		gone:    make(chan struct{}),
+		label:   spec.Text,
+		screen:  screen.New(int(sz.Col), int(sz.Row), history),
+	}
+}
+
+// absorb draws a frame that the terminal does not get, and answers its queries.
+// The caller holds p.mu.
+func (p *pane) absorb(f frame.Frame) {
+	switch {
+	case f.Kind == frame.Title:
+		p.title = f.Text()
+	case f.Kind.Whole():
+		p.answer(p.screen.Absorb(f.Data))
+	}
+}
+
+func (p *pane) ownTitle() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.title
+}

@@ -1,0 +1,179 @@
+package inline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+)
+
+const (
+	// grace is how long a program that was hung up has to exit.
+	grace = 5 * time.Second
+
+	// maxTyped and maxAnswers bound the writes that wait for a program to read.
+	maxTyped   = 256
+	maxAnswers = 16
+
+	// maxLastOutput is more than a PTY holds. It ends the reading of one that
+	// is still being written to.
+	maxLastOutput = 256 << 10
+)
+
+// A program is the leader of a session on a PTY of its own.
+type program struct {
+	cmd    *exec.Cmd
+	pty    *os.File
+	input  chan []byte
+	exited chan struct{}
+	ending <-chan struct{} // closed by hangUp, and so on exit
+	hangUp func()
+}
+
+// start runs argv on a PTY that is set up like the terminal, if there is one.
+func start(argv, env []string, sz size, like *terminal) (*program, error) {
+	if len(argv) == 0 {
+		return nil, errors.New("no program was given")
+	}
+	master, tty, err := openPTY()
+	if err != nil {
+		return nil, fmt.Errorf("make a PTY: %w", err)
+	}
+	defer tty.Close()                         //nolint:errcheck // nothing was written to it
+	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it outlives the call that starts it
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, tty, tty, tty
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	if err = setUp(int(tty.Fd()), sz, like); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, master.Close())
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	context.AfterFunc(ctx, func() { _ = master.SetReadDeadline(time.Now()) })
+	return &program{
+		cmd: cmd, pty: master, input: make(chan []byte, maxTyped),
+		exited: make(chan struct{}), ending: ctx.Done(), hangUp: cancel,
+	}, nil
+}
+
+// openPTY returns a master whose reads and writes can be interrupted.
+func openPTY() (master, tty *os.File, err error) {
+	blocking, tty, err := pty.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer blocking.Close() //nolint:errcheck // nothing was written to it
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, errors.Join(err, tty.Close())
+	}
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return nil, nil, errors.Join(err, unix.Close(fd), tty.Close())
+	}
+	return os.NewFile(uintptr(fd), blocking.Name()), tty, nil
+}
+
+func setUp(tty int, sz size, like *terminal) error {
+	if like != nil {
+		if err := term.Restore(tty, like.original); err != nil {
+			return fmt.Errorf("copy the terminal's settings: %w", err)
+		}
+	}
+	return unix.IoctlSetWinsize(tty, unix.TIOCSWINSZ, &sz)
+}
+
+// run passes on the program's output, to the last, and returns once the
+// program has been reaped.
+func (p *program) run(output func([]byte)) {
+	go p.writeInput()
+	go func() {
+		_ = p.cmd.Wait() // the status is the program's own to report
+		close(p.exited)
+		p.hangUp()
+	}()
+	p.readOutput(output)
+	<-p.ending
+	_ = p.pty.Close() // the kernel sends SIGHUP
+	select {
+	case <-p.exited:
+	case <-time.After(grace):
+		_ = unix.Kill(-p.cmd.Process.Pid, unix.SIGKILL)
+		<-p.exited
+	}
+}
+
+func (p *program) readOutput(output func([]byte)) {
+	buf := make([]byte, 32<<10)
+	for {
+		n, err := p.pty.Read(buf)
+		if err != nil {
+			break
+		}
+		output(buf[:n])
+	}
+	// A descendant may keep the PTY open, so take what is there and no more.
+	for left := maxLastOutput; left > 0; {
+		var n int
+		p.control(func(fd int) { n, _ = unix.Read(fd, buf) })
+		if n <= 0 {
+			return
+		}
+		output(buf[:n])
+		left -= n
+	}
+}
+
+func (p *program) writeInput() {
+	for {
+		select {
+		case input := <-p.input:
+			_, _ = p.pty.Write(input) // fails only when nobody is left to read
+		case <-p.ending:
+			return
+		}
+	}
+}
+
+// send queues typed input, and waits when the program is far behind.
+func (p *program) send(ctx context.Context, typed []byte) {
+	select {
+	case p.input <- typed:
+		return // also when ctx is done: it was typed for this program
+	default:
+	}
+	select {
+	case p.input <- typed:
+	case <-p.ending:
+	case <-ctx.Done():
+	}
+}
+
+// answer queues the reply to a query, unless the program has stopped reading.
+func (p *program) answer(reply []byte) {
+	if len(reply) == 0 || len(p.input) >= maxAnswers {
+		return
+	}
+	select {
+	case p.input <- reply:
+	default:
+	}
+}
+
+func (p *program) setSize(sz size) {
+	p.control(func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &sz) })
+}
+
+// control calls use with the master's descriptor, unless that has been closed.
+func (p *program) control(use func(fd int)) {
+	if conn, err := p.pty.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { use(int(fd)) })
+	}
+}

@@ -1,0 +1,130 @@
+package inline
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+)
+
+type size = unix.Winsize
+
+var (
+	headless = size{Col: 120, Row: 40}
+	unsized  = size{Col: 80, Row: 24} // for a terminal that does not say
+)
+
+// A terminal is the person's. It is waited on with select, as poll and kqueue
+// do not work on every tty of macOS, and its descriptors' flags, which the
+// person's shell shares, are left alone.
+type terminal struct {
+	in, out      int
+	original     *term.State
+	wakeR, wakeW *os.File // a pipe that interrupts read
+	wake         int      // wakeR's descriptor
+	gone         bool     // a write has failed
+}
+
+func openTerminal(in, out *os.File) (*terminal, error) {
+	t := &terminal{in: int(in.Fd()), out: int(out.Fd())}
+	var err error
+	if t.original, err = term.GetState(t.in); err != nil || !term.IsTerminal(t.out) {
+		return nil, errors.New("input and output must both be a terminal: to run without one, give neither")
+	}
+	if t.wakeR, t.wakeW, err = os.Pipe(); err != nil {
+		return nil, fmt.Errorf("take the terminal: %w", err)
+	}
+	t.wake = int(t.wakeR.Fd())
+	if max(t.in, t.out, t.wake) >= unix.FD_SETSIZE {
+		return nil, errors.Join(errors.New("take the terminal: too many files are open"), t.close())
+	}
+	if err := t.raw(); err != nil {
+		return nil, errors.Join(fmt.Errorf("put the terminal in raw mode: %w", err), t.close())
+	}
+	return t, nil
+}
+
+func (t *terminal) raw() error {
+	_, err := term.MakeRaw(t.in)
+	return err
+}
+
+func (t *terminal) cook() error { return term.Restore(t.in, t.original) }
+
+// close restores the original line settings, if there is still a terminal.
+func (t *terminal) close() error {
+	t.gone = true
+	_, _ = t.wakeR.Close(), t.wakeW.Close()
+	if err := t.cook(); err != nil && term.IsTerminal(t.in) {
+		return fmt.Errorf("restore the terminal (run `reset` to mend it): %w", err)
+	}
+	return nil
+}
+
+func (t *terminal) size() size {
+	sz, err := unix.IoctlGetWinsize(t.out, unix.TIOCGWINSZ)
+	if err != nil || sz.Col == 0 || sz.Row == 0 {
+		return unsized
+	}
+	return *sz
+}
+
+func (t *terminal) print(s string) { t.write([]byte(s)) }
+
+// write writes all of p, or finds that the terminal is gone.
+func (t *terminal) write(p []byte) {
+	for len(p) > 0 && !t.gone {
+		n, err := unix.Write(t.out, p)
+		if errors.Is(err, unix.EAGAIN) {
+			_, err = unix.Select(t.out+1, nil, fdSet(t.out), nil, nil)
+		}
+		t.gone = err != nil && !errors.Is(err, unix.EINTR)
+		p = p[max(n, 0):]
+	}
+}
+
+// read waits for input. It returns none when interrupted, or after patience if
+// that is not zero.
+func (t *terminal) read(p []byte, patience time.Duration) (int, error) {
+	for {
+		n, err := t.readOnce(p, patience)
+		if !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.EAGAIN) {
+			return n, err
+		}
+	}
+}
+
+func (t *terminal) readOnce(p []byte, patience time.Duration) (int, error) {
+	var timeout *unix.Timeval
+	if patience > 0 {
+		timeout = new(unix.NsecToTimeval(patience.Nanoseconds()))
+	}
+	ready := fdSet(t.in, t.wake)
+	if n, err := unix.Select(max(t.in, t.wake)+1, ready, nil, nil, timeout); n <= 0 {
+		return 0, err
+	}
+	if ready.IsSet(t.wake) {
+		_, err := t.wakeR.Read(p)
+		return 0, err
+	}
+	n, err := unix.Read(t.in, p)
+	if n == 0 {
+		return 0, io.EOF
+	}
+	return n, err
+}
+
+// interrupt ends the current read, or else the next.
+func (t *terminal) interrupt() { _, _ = t.wakeW.Write([]byte{0}) }
+
+func fdSet(fds ...int) *unix.FdSet {
+	var set unix.FdSet
+	for _, fd := range fds {
+		set.Set(fd)
+	}
+	return &set
+}
