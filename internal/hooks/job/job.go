@@ -1,0 +1,42 @@
+// Package job runs a program that the user configured, such as a hook or a
+// setup command, so that it cannot hold up its caller.
+//
+// A job has no terminal, so it takes none of the person's keys. Cancelling it
+// kills its whole process group. What it leaves running in the background after
+// a normal exit is neither waited for nor killed.
+package job
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// drainTime is how long output is still read after the program has exited,
+// when something that it started holds the pipes open.
+const drainTime = 500 * time.Millisecond
+
+// Command prepares argv to run in dir, in a session of its own.
+func Command(ctx context.Context, dir string, argv ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir = dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = drainTime
+	return cmd
+}
+
+// Run runs a command made by [Command]. If ctx cut it short, the error is the
+// context's cause.
+func Run(ctx context.Context, cmd *exec.Cmd) error {
+	err := cmd.Run()
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	}
+	return err
+}

@@ -1,0 +1,114 @@
+package worktree
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"ciurma/internal/hooks/job"
+)
+
+const (
+	outputLimit = 4 << 10 // of a failed command, in an error
+	lockRetry   = 20 * time.Millisecond
+)
+
+// A checkout is the top folder of a git working tree.
+type checkout string
+
+// git runs git on this very checkout: should its .git be missing, no repository
+// further up is used in its place.
+func (c checkout) git(ctx context.Context, args ...string) (string, error) {
+	return c.gitWithInput(ctx, "", args...)
+}
+
+func (c checkout) gitWithInput(ctx context.Context, input string, args ...string) (string, error) {
+	cmd := gitCommand(ctx, string(c), args...)
+	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(string(c)))
+	cmd.Stdin = strings.NewReader(input)
+	return output(ctx, cmd)
+}
+
+func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := job.Command(ctx, "", slices.Concat([]string{"git", "--no-optional-locks", "-C", dir}, args)...)
+	cmd.Env = withoutRedirects(os.Environ())
+	// Git removes its lock files on TERM, and would leave them on KILL.
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	return cmd
+}
+
+// output returns what git printed, even if it failed.
+func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
+	var stdout bytes.Buffer
+	stderr := job.Tail{Limit: outputLimit}
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	err := job.Run(ctx, cmd)
+	if err != nil {
+		err = &gitError{cause: err, stderr: stderr.String()}
+	}
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+type gitError struct {
+	cause  error
+	stderr string
+}
+
+func (e *gitError) Error() string { return "git: " + cmp.Or(e.stderr, e.cause.Error()) }
+func (e *gitError) Unwrap() error { return e.cause }
+
+// exited reports whether err is git ending with the given status.
+func exited(err error, status int) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == status
+}
+
+// withoutRedirects drops the variables that point git at another repository.
+// They are set, for one, when ciurma is run from a git hook.
+func withoutRedirects(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		switch name, _, _ := strings.Cut(entry, "="); name {
+		case "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE",
+			"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
+			"GIT_PREFIX", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_CONFIG",
+			"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS":
+			return true
+		}
+		return false
+	})
+}
+
+// exclusively runs change while no other ciurma process changes the checkout.
+// The lock is on git's own folder, so it leaves no file behind.
+func (c checkout) exclusively(ctx context.Context, change func() error) error {
+	dir, err := c.gitDir(ctx)
+	if err != nil {
+		return err
+	}
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return fmt.Errorf("lock %s: %w", dir, err)
+	}
+	defer lock.Close()
+	return change()
+}
+
+func (c checkout) gitDir(ctx context.Context) (string, error) {
+	return c.git(ctx, "rev-parse", "--absolute-git-dir")
+}
+
+// splitNUL splits the output of a git command that was given -z.
+func splitNUL(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}

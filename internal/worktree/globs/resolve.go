@@ -1,0 +1,36 @@
+package globs
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxLinks is where the kernel, too, decides that symlinks form a loop.
+const maxLinks = 40
+
+// Resolve returns the file that writing to an absolute path would reach. Unlike
+// [filepath.EvalSymlinks], it accepts a path or a link target that does not exist.
+func Resolve(path string) string {
+	resolved, links := "/", 0
+	for path != "" {
+		var name string
+		name, path, _ = strings.Cut(path, "/")
+		next := filepath.Join(resolved, name)
+		target, err := os.Readlink(next)
+		if err != nil || links == maxLinks {
+			resolved = next
+			continue
+		}
+		links++
+		if path = target + "/" + path; filepath.IsAbs(target) {
+			resolved = "/"
+		}
+	}
+	return resolved
+}
+
+func relative(root, path string) (rel string, inside bool) {
+	rel, err := filepath.Rel(root, path)
+	return rel, err == nil && filepath.IsLocal(rel)
+}

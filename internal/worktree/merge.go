@@ -1,0 +1,178 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Merge merges the worktree's branch into the lead's current one, and returns
+// how many commits that brought. The repository's commit hooks run as usual.
+//
+// After any error both checkouts are as they were. A conflict, or uncommitted
+// work in the way, is a [*ConflictError]. All staged work is in the way;
+// other changes are only if the merge would write to the same files.
+func (t Tree) Merge(ctx context.Context) (commits int, err error) {
+	err = t.lead().exclusively(ctx, func() error {
+		tip, err := t.mergeable(ctx)
+		if err != nil {
+			return err
+		}
+		if commits, err = t.lead().lacks(ctx, tip); err != nil {
+			return err
+		}
+		return t.lead().mergeAll(ctx, []string{tip}, fmt.Sprintf("Merge branch '%s'", t.Branch))
+	})
+	if err != nil {
+		return 0, fmt.Errorf("merge %s: %w", t.Branch, err)
+	}
+	return commits, nil
+}
+
+// Absorb merges commits into the worktree: all of them or, after an error,
+// none. Those that it already contains are skipped. Errors are as for [Tree.Merge].
+func (t Tree) Absorb(ctx context.Context, commits []string) error {
+	return t.own().exclusively(ctx, func() error {
+		return t.own().mergeAll(ctx, commits, "Merge the work that the next task builds on")
+	})
+}
+
+// mergeable returns the tip of the branch, unless merging it would mislead.
+func (t Tree) mergeable(ctx context.Context) (string, error) {
+	if err := t.lead().checkSettled(ctx); err != nil {
+		return "", err
+	}
+	current, currentErr := t.lead().git(ctx, "branch", "--show-current")
+	tip, tipErr := t.lead().resolve(ctx, t.ref())
+	switch err := errors.Join(currentErr, tipErr); {
+	case err != nil:
+		return "", err
+	case current == "":
+		return "", fmt.Errorf("%s is on no branch: switch to the one to merge into", t.Repo)
+	case tip == "":
+		return "", errors.New("the branch no longer exists")
+	case !exists(t.Path):
+		return tip, nil
+	}
+	return tip, t.checkOnBranch(ctx, tip)
+}
+
+func (t Tree) checkOnBranch(ctx context.Context, tip string) error {
+	head, err := t.Head(ctx)
+	if err != nil {
+		return err
+	}
+	strays, err := t.lead().lacks(ctx, head, tip)
+	if strays > 0 {
+		return fmt.Errorf("%s has left the branch and has commits elsewhere: bring them onto it, or run `git merge %s`", t.Path, head)
+	}
+	return err
+}
+
+// A merger merges commits one by one, and remembers enough to take them back.
+type merger struct {
+	checkout
+	message    string
+	start, tip string          // HEAD before the first merge, and after the latest
+	touched    map[string]bool // files it wrote, none of which held uncommitted work
+	began      bool
+}
+
+func (c checkout) mergeAll(ctx context.Context, commits []string, message string) error {
+	start, err := c.head(ctx)
+	if err != nil {
+		return err
+	}
+	m := merger{checkout: c, message: message, start: start, tip: start, touched: map[string]bool{}}
+	for _, commit := range commits {
+		if err := m.merge(ctx, commit); err != nil {
+			if undoErr := m.undo(context.WithoutCancel(ctx)); undoErr != nil {
+				return fmt.Errorf("%v; undoing the merge failed too, so check `git status` in %s: %w", err.Error(), c, undoErr)
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) merge(ctx context.Context, name string) error {
+	commit, err := m.missing(ctx, name)
+	if commit == "" {
+		return err
+	}
+	if err := m.checkSettled(ctx); err != nil {
+		return err
+	}
+	files, err := m.rehearse(ctx, commit)
+	if err != nil {
+		return err
+	}
+	m.began = true
+	for _, file := range files {
+		m.touched[file] = true
+	}
+	// The flags overrule settings that would leave the merge half done.
+	_, err = m.git(ctx, "merge", "--quiet", "--ff", "--commit", "--no-squash", "--no-autostash", "--no-edit", "-m", m.message, commit)
+	return errors.Join(err, m.noteTip(context.WithoutCancel(ctx), commit))
+}
+
+// missing returns the commit that name stands for, or "" if HEAD contains it.
+func (m *merger) missing(ctx context.Context, name string) (string, error) {
+	commit, err := m.resolve(ctx, name)
+	switch {
+	case err != nil:
+		return "", err
+	case commit == "":
+		return "", fmt.Errorf("the repository has no commit %q", name)
+	}
+	if count, err := m.lacks(ctx, commit); count == 0 {
+		return "", err
+	}
+	return commit, nil
+}
+
+// noteTip records HEAD if the merge of commit landed, which it may have even
+// though git was interrupted. A HEAD that someone else moved is not ours to undo.
+func (m *merger) noteTip(ctx context.Context, commit string) error {
+	count, err := m.lacks(ctx, commit)
+	if count == 0 && err == nil {
+		m.tip, err = m.head(ctx)
+	}
+	return err
+}
+
+// undo puts back HEAD, the index and the touched files. `git merge --abort`
+// would give up after a hook that edits files, and would discard unrelated work
+// that a hook had staged.
+func (m *merger) undo(ctx context.Context) error {
+	if !m.began {
+		return nil
+	}
+	if m.tip != m.start {
+		if _, err := m.git(ctx, "update-ref", "-m", "undo merge", "HEAD", m.start, m.tip); err != nil {
+			return err
+		}
+	}
+	staged, stagedErr := m.git(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD", "--")
+	operation, operationErr := m.unfinished(ctx)
+	if err := errors.Join(stagedErr, operationErr); err != nil || staged == "" && operation == "" {
+		return err
+	}
+	if err := m.restore(ctx, splitNUL(staged)); err != nil {
+		return err
+	}
+	_, err := m.git(ctx, "reset", "--quiet")
+	return err
+}
+
+func (m *merger) restore(ctx context.Context, staged []string) error {
+	files := slices.DeleteFunc(staged, func(file string) bool { return !m.touched[file] })
+	if len(files) == 0 {
+		return nil
+	}
+	_, err := m.gitWithInput(ctx, strings.Join(files, "\x00"), "--literal-pathspecs",
+		"restore", "--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+	return err
+}

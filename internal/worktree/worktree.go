@@ -1,0 +1,117 @@
+// Package worktree gives a teammate a git checkout of its own, and brings the
+// work back.
+//
+// No work is lost here: a merge that cannot finish leaves both sides as they
+// were, and [Tree.Remove] keeps whatever is uncommitted or unmerged. Files that
+// git ignores do not count as work when a worktree is removed. Merging needs
+// git 2.38 or later.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"ciurma/internal/hooks/job"
+)
+
+// Tree is a teammate's worktree.
+type Tree struct {
+	Repo   string `json:"repo"` // the top of the lead's checkout
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+}
+
+func (t Tree) lead() checkout { return checkout(t.Repo) }
+func (t Tree) own() checkout  { return checkout(t.Path) }
+func (t Tree) ref() string    { return "refs/heads/" + t.Branch }
+
+// Create checks out the HEAD of dir's repository at path, on a new branch.
+// If it fails, neither the folder nor the branch is left.
+func Create(ctx context.Context, dir, path, branch string) (Tree, error) {
+	repo, err := output(ctx, gitCommand(ctx, dir, "rev-parse", "--show-toplevel"))
+	if err != nil {
+		return Tree{}, fmt.Errorf("a worktree needs a git repository, and none was found at %s: %w", dir, err)
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return Tree{}, err
+	}
+	t := Tree{Repo: repo, Path: path, Branch: branch}
+	if err := t.lead().exclusively(ctx, func() error { return t.create(ctx) }); err != nil {
+		return Tree{}, err
+	}
+	return t, nil
+}
+
+func (t Tree) create(ctx context.Context) error {
+	if err := t.checkVacant(ctx); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(t.Path), 0o700); err != nil {
+		return fmt.Errorf("create a worktree: %w", err)
+	}
+	if _, err := t.lead().git(ctx, "branch", "--no-track", "--", t.Branch, "HEAD"); err != nil {
+		return fmt.Errorf("create branch %s: %w", t.Branch, err)
+	}
+	if _, err := t.lead().git(ctx, "worktree", "add", "--quiet", "--", t.Path, t.Branch); err != nil {
+		err = fmt.Errorf("create a worktree at %s: %w", t.Path, err)
+		return errors.Join(err, t.discard(context.WithoutCancel(ctx)))
+	}
+	return nil
+}
+
+func (t Tree) checkVacant(ctx context.Context) error {
+	head, headErr := t.lead().resolve(ctx, "HEAD")
+	tip, tipErr := t.lead().resolve(ctx, t.ref())
+	switch err := errors.Join(headErr, tipErr); {
+	case err != nil:
+		return err
+	case head == "":
+		return fmt.Errorf("%s has no commit for a worktree to start from: commit something first", t.Repo)
+	case tip != "":
+		return fmt.Errorf("branch %s already exists: merge and delete it, or choose another name", t.Branch)
+	case exists(t.Path):
+		return fmt.Errorf("%s already exists: move it away, or choose another name", t.Path)
+	}
+	return nil
+}
+
+// Workdir returns the folder of the worktree that matches dir, a folder of the
+// lead's checkout. If there is no such folder, it returns the worktree's top.
+func (t Tree) Workdir(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	rel, err := filepath.Rel(t.Repo, dir)
+	if err != nil || !filepath.IsLocal(rel) {
+		return t.Path
+	}
+	match := filepath.Join(t.Path, rel)
+	if info, err := os.Stat(match); err != nil || !info.IsDir() {
+		return t.Path
+	}
+	return match
+}
+
+// Setup runs a shell command at the top of the worktree. env is its whole
+// environment (nil means this process's), to which $CIURMA_REPO, the lead's
+// checkout, is added. A failure carries the end of the command's output.
+func (t Tree) Setup(ctx context.Context, command string, env []string) error {
+	if command == "" {
+		return nil
+	}
+	tail := job.Tail{Limit: outputLimit}
+	cmd := job.Command(ctx, t.Path, "/bin/sh", "-c", command)
+	cmd.Env, cmd.Stdout, cmd.Stderr = env, &tail, &tail
+	cmd.Env = append(withoutRedirects(cmd.Environ()), "CIURMA_REPO="+t.Repo)
+	err := job.Run(ctx, cmd)
+	if err == nil {
+		return nil
+	}
+	if printed := tail.String(); printed != "" {
+		err = fmt.Errorf("%w: %s", err, printed)
+	}
+	return fmt.Errorf("worktreeSetup `%s` failed: %w", command, err)
+}
