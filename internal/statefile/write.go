@@ -1,0 +1,78 @@
+package statefile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Write replaces the file at path with data, in mode 0600. Once it returns nil
+// the new content survives a power cut. A failure leaves the old file and no
+// temporary one; the exception is a disk that fails while the folder is being
+// flushed, and then the error says that the change was made.
+func Write(path string, data []byte) error {
+	if err := replace(path, data, (*os.File).Sync); err != nil {
+		return err
+	}
+	return syncFolderOf(path)
+}
+
+// Publish is Write without waiting for the disk, for content that means
+// nothing after a reboot.
+func Publish(path string, data []byte) error {
+	return replace(path, data, func(*os.File) error { return nil })
+}
+
+// Remove deletes the file at path, as durably as Write makes one.
+func Remove(path string) error {
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	return syncFolderOf(path)
+}
+
+func replace(path string, data []byte, flush func(*os.File) error) error {
+	temp, err := claimTemp(path)
+	if err != nil {
+		return failed("write", path, err)
+	}
+	// Closing gives up the claim, so it comes after the rename or the removal.
+	defer temp.Close()
+
+	if _, err = temp.Write(data); err == nil {
+		err = flush(temp)
+	}
+	if err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+		return failed("write", path, err)
+	}
+	return nil
+}
+
+func syncFolderOf(path string) error {
+	folder, err := os.Open(filepath.Dir(path))
+	if err == nil {
+		defer folder.Close()
+		err = folder.Sync()
+	}
+	// Some filesystems cannot flush a folder at all.
+	if err == nil || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return fmt.Errorf("%s was changed, but that may not survive a power cut: %w", path, err)
+}
+
+// failed words err in terms of the file the caller asked for, which is not
+// always the one the system call was given.
+func failed(action, path string, err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno
+	}
+	return &fs.PathError{Op: action, Path: path, Err: err}
+}

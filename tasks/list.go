@@ -1,0 +1,88 @@
+package tasks
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// List is one task folder. It holds no state, so any number may share a folder.
+type List struct {
+	dir     string
+	journal string
+}
+
+// New returns the list in dir, which is created with the first task. The
+// journal is a file, in an existing folder, that notes a change to several
+// tasks while it is under way. Every List on dir must name the same one.
+func New(dir, journal string) *List {
+	return &List{dir: dir, journal: journal}
+}
+
+// Get returns one task. The error is ErrNotFound, or names the damaged file and the cause.
+func (l *List) Get(id string) (Task, error) {
+	relink, err := l.unfinished()
+	if err != nil {
+		return Task{}, err
+	}
+	t, err := l.read(id)
+	if err != nil {
+		return Task{}, err
+	}
+	relink.apply(&t)
+	return t, nil
+}
+
+// Snapshot is the whole list, as All found it.
+type Snapshot struct {
+	// Tasks are in numeric order.
+	Tasks []Task
+	// Damaged has an error for each task file that could not be read.
+	Damaged []error
+
+	blocking map[string]bool
+}
+
+// All reads every task. A missing folder is an empty list.
+func (l *List) All() (Snapshot, error) {
+	relink, err := l.unfinished()
+	if err != nil {
+		return Snapshot{}, err
+	}
+	ids, err := l.ids()
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("list tasks: %w", err)
+	}
+	slices.SortFunc(ids, compareIDs)
+
+	s := Snapshot{Tasks: make([]Task, 0, len(ids)), blocking: make(map[string]bool, len(ids))}
+	for _, id := range ids {
+		t, err := l.read(id)
+		s.blocking[id] = blocks(t, err)
+		if err == nil {
+			relink.apply(&t)
+			s.Tasks = append(s.Tasks, t)
+		} else if !errors.Is(err, ErrNotFound) {
+			s.Damaged = append(s.Damaged, err)
+		}
+	}
+	return s, nil
+}
+
+// Blockers returns the tasks that t still waits for: the unfinished and the damaged.
+func (s Snapshot) Blockers(t Task) []string {
+	return filter(t.BlockedBy, func(id string) bool { return s.blocking[id] })
+}
+
+// Blockers is Snapshot.Blockers, reading only the files that t names.
+func (l *List) Blockers(t Task) []string {
+	return filter(t.BlockedBy, func(id string) bool { return blocks(l.read(id)) })
+}
+
+// blocks reports whether a task, given the result of reading it, holds up its dependents.
+func blocks(t Task, readErr error) bool {
+	if readErr != nil {
+		return !errors.Is(readErr, ErrNotFound)
+	}
+	return t.Status != Completed
+}
