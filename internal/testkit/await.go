@@ -15,7 +15,7 @@ const Patience = time.Minute
 func (w *World) Await(what string, cond func() bool) {
 	w.t.Helper()
 	if !eventually(cond) {
-		w.t.Fatalf("waited %v for %s\n%s", Patience, what, w.Screens())
+		w.fatalf("waited %v for %s", Patience, what)
 	}
 }
 
@@ -32,7 +32,7 @@ func (w *World) AwaitScreen(pane, text string) {
 func (w *World) AwaitNoLeftovers() {
 	w.t.Helper()
 	if !eventually(w.deserted) {
-		w.t.Fatalf("left after %v: %q\n%s", Patience, w.Leftovers(), w.Screens())
+		w.fatalf("left after %v: panes %v, processes %q", Patience, w.Panes(), w.Leftovers())
 	}
 }
 

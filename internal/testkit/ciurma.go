@@ -28,7 +28,7 @@ func (w *World) Run(args ...string) Result {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = Patience / 6
 	if err := runPatiently(cmd); err != nil {
-		w.t.Fatalf("ciurma %q: %v\n%s%s%s", args, err, &stdout, &stderr, w.Screens())
+		w.fatalf("ciurma %q: %v\n%s%s", args, err, &stdout, &stderr)
 	}
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 }
@@ -39,7 +39,7 @@ func (w *World) Must(args ...string) string {
 	w.t.Helper()
 	result := w.Run(args...)
 	if result.Code != 0 {
-		w.t.Fatalf("ciurma %q: exit status %d\n%s%s%s", args, result.Code, result.Stdout, result.Stderr, w.Screens())
+		w.fatalf("ciurma %q: exit status %d\n%s%s", args, result.Code, result.Stdout, result.Stderr)
 	}
 	return strings.TrimRight(result.Stdout, "\n")
 }

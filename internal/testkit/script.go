@@ -62,7 +62,7 @@ func (w *World) host(env *testscript.Env) {
 	env.Values[worldKey{}] = w
 	env.Defer(func() {
 		if w.t.Failed() {
-			w.t.Log("\n" + w.Screens())
+			w.showIfFailed()
 			w.killProcesses() // Or testscript would wait for a stuck background command.
 		}
 	})

@@ -10,20 +10,23 @@ package testkit
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
 // A World is the surroundings of one test. Worlds share nothing, so their
-// tests may run in parallel. A method that cannot do its job fails the test.
+// tests may run in parallel. A method that cannot do its job fails the test,
+// and a test that fails, for whatever reason, shows every pane.
 type World struct {
 	Home string   // $HOME
 	Dir  string   // the project folder, where commands start
 	Env  []string // the whole environment of every command, as KEY=value
 
-	t    testing.TB
-	root string
+	t     testing.TB
+	root  string
+	shown sync.Once // the panes, after a failure
 }
 
 // NewWorld makes a world that lasts until the test ends. The test fails if
@@ -69,7 +72,22 @@ func (w *World) mkdir(name string) string {
 	return dir
 }
 
+// fatalf fails the test and shows the panes before any cleanup can close them.
+func (w *World) fatalf(format string, args ...any) {
+	w.t.Helper()
+	w.t.Errorf(format, args...)
+	w.showIfFailed()
+	w.t.FailNow()
+}
+
+func (w *World) showIfFailed() {
+	if w.t.Failed() {
+		w.shown.Do(func() { w.t.Log("\n" + w.Screens()) })
+	}
+}
+
 func (w *World) end() {
+	w.showIfFailed()
 	_, _ = w.tryTmux("kill-server") // There may be none.
 	w.killProcesses()
 	w.reportRaces()
