@@ -1,0 +1,110 @@
+// Package process runs a terminal's command-line client under a given
+// environment, never this process's own, and never for long.
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// An Env is an environment in the form of os.Environ.
+type Env []string
+
+// Get returns a variable's last value, which is the one a child would see.
+func (e Env) Get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Without returns a copy that lacks the variable.
+func (e Env) Without(name string) Env {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+// Command prepares a program, given as a path or as a name on e's PATH.
+// The error for a missing one wraps exec.ErrNotFound.
+func (e Env) Command(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
+	path, ok := e.find(program)
+	if !ok {
+		return nil, fmt.Errorf("%s: %w", program, exec.ErrNotFound)
+	}
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Env = append([]string{}, e...) // nil would mean this process's own
+	return cmd, nil
+}
+
+func (e Env) find(program string) (string, bool) {
+	if strings.Contains(program, "/") {
+		path, err := exec.LookPath(program)
+		return path, err == nil
+	}
+	for _, dir := range filepath.SplitList(e.Get("PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, program)); filepath.IsAbs(dir) && err == nil {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// A Call is one run of a program.
+type Call struct {
+	Program string
+	Args    []string
+	Input   string
+	Timeout time.Duration
+}
+
+// A Failure is a program's own report that it did not succeed.
+type Failure struct {
+	Code   int
+	Stderr string
+}
+
+// Error gives the last line of the report, which is where a traceback has its cause.
+func (f *Failure) Error() string {
+	if f.Stderr == "" {
+		return fmt.Sprintf("exit status %d", f.Code)
+	}
+	return f.Stderr[strings.LastIndexByte(f.Stderr, '\n')+1:]
+}
+
+// Said reports whether err is a Failure that holds any of the phrases.
+func Said(err error, phrases ...string) bool {
+	f, ok := errors.AsType[*Failure](err)
+	return ok && slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(f.Stderr, p) })
+}
+
+// Run makes the call and returns what the program printed.
+func (e Env) Run(ctx context.Context, call Call) (string, error) {
+	late := fmt.Errorf("no answer within %v: %w", call.Timeout, context.DeadlineExceeded)
+	ctx, cancel := context.WithTimeoutCause(ctx, call.Timeout, late)
+	defer cancel()
+	cmd, err := e.Command(ctx, call.Program, call.Args...)
+	if err != nil {
+		return "", err
+	}
+	var stdout, stderr strings.Builder
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(call.Input), &stdout, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of Ctrl-C, and of its pane closing
+	cmd.WaitDelay = time.Second                          // a stuck server keeps the pipes that it was passed
+
+	err = cmd.Run()
+	if err != nil && ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return "", &Failure{Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+	}
+	return stdout.String(), err
+}

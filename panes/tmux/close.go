@@ -1,0 +1,86 @@
+package tmux
+
+import (
+	"context"
+	"fmt"
+
+	"ciurma/panes"
+)
+
+// Close removes a teammate's pane, if it is still there, and evens out the
+// panes that remain. They stay in the windows where they are.
+func (b *Backend) Close(ctx context.Context, target panes.Pane) error {
+	b.changing.Lock()
+	defer b.changing.Unlock()
+	if err := b.settle(ctx, func(all snapshot) script { return b.planClose(all, target) }); err != nil {
+		return fmt.Errorf("close tmux pane %s: %w", target.ID, err)
+	}
+	return nil
+}
+
+func (b *Backend) planClose(all snapshot, target panes.Pane) script {
+	// After a restart of tmux and a resume, an old ID may be another teammate's.
+	if p, _ := all.pane(target.ID); p.isTeammate() && (target.Name == "" || target.Name == p.name()) {
+		return script{b.kill(p)}
+	}
+	var s script
+	for _, w := range all.ours() {
+		if c, ok := w.rebalance(); ok {
+			s = append(s, c)
+		}
+	}
+	return s
+}
+
+// settle applies plans until a fresh snapshot leaves nothing to do.
+func (b *Backend) settle(ctx context.Context, plan func(snapshot) script) error {
+	for range attempts {
+		all, err := b.look(ctx)
+		if err != nil {
+			return err
+		}
+		s := plan(all)
+		if len(s) == 0 {
+			return nil
+		}
+		if err := b.apply(ctx, s); err != nil {
+			return err
+		}
+	}
+	return errUnsettled
+}
+
+// kill removes a pane. If another one is zoomed, it stays so.
+func (b *Backend) kill(p pane) command {
+	kill := cmd("kill-pane", "-t", p.id)
+	hidden := has("window_zoomed_flag").and(has("pane_active").not())
+	return b.ifOurs(p.id, either(p.id, hidden, script{kill, cmd("resize-pane", "-Z", "-t", p.window)}, script{kill}))
+}
+
+// Release closes every teammate's pane and puts back the borrowed options.
+// The caller may be in one of those panes: the server needs nothing more from
+// it once the first has closed.
+func (b *Backend) Release(ctx context.Context) error {
+	b.changing.Lock()
+	defer b.changing.Unlock()
+	all, err := b.look(ctx)
+	if err == nil {
+		err = b.apply(ctx, b.planRelease(all))
+	}
+	if err != nil {
+		return fmt.Errorf("release tmux panes: %w", err)
+	}
+	return nil
+}
+
+func (b *Backend) planRelease(all snapshot) script {
+	var s, kills script
+	for _, p := range all.panes(pane.isLead) {
+		s = append(s, b.unmark(p.id))
+	}
+	for _, p := range all.panes(pane.isTeammate) {
+		s = append(s, b.ifOurs(p.id, unsetPane(p.id, labelOption)))
+		kills = append(kills, b.kill(p))
+	}
+	return append(append(s, giveBack(all)...), kills...)
+}

@@ -1,0 +1,62 @@
+package tmux
+
+import (
+	"context"
+	"fmt"
+
+	"ciurma/panes"
+	"ciurma/panes/internal/text"
+)
+
+// labelOption holds a pane's label, where no title escape can reach it.
+const labelOption = "@ciurma-label"
+
+var colors = map[string]string{
+	"red":    "red",
+	"blue":   "colour33",
+	"green":  "green",
+	"yellow": "yellow",
+	"purple": "colour135",
+	"orange": "colour208",
+	"pink":   "colour205",
+	"cyan":   "cyan",
+}
+
+// Label rewrites the labels, all in one call to tmux.
+func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
+	var s script
+	for _, l := range labels {
+		if id := l.Pane.ID; isPaneID(id) {
+			s = append(s, b.ifOurs(id, setPane(id, labelOption, borderLabel(l.Pane.Name, l.Color, l.Text))))
+		}
+	}
+	if err := b.apply(ctx, s); err != nil {
+		return fmt.Errorf("label tmux panes: %w", err)
+	}
+	return nil
+}
+
+func borderLabel(name, color, rest string) string {
+	fg, ok := colors[color]
+	if !ok {
+		fg = "terminal"
+	}
+	label := fmt.Sprintf("#[fg=%s,bold] %s #[fg=terminal,nobold,noreverse]", fg, literal(text.Line(name)))
+	if rest != "" {
+		label += " " + literal(text.Line(rest)) + " "
+	}
+	return label + "#[default]"
+}
+
+// ifOurs runs commands if the pane exists and has this team's mark.
+func (b *Backend) ifOurs(id string, then ...command) command {
+	return when(id, equal("pane_id", id).and(has(b.mark)), then...)
+}
+
+func (b *Backend) markLead(target string) script {
+	return script{setPane(target, b.mark, leadRole), setPane(target, labelOption, borderLabel(b.place.Team, "", ""))}
+}
+
+func (b *Backend) unmark(id string) command {
+	return b.ifOurs(id, unsetPane(id, labelOption), unsetPane(id, b.mark))
+}

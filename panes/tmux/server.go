@@ -1,0 +1,104 @@
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"syscall"
+	"time"
+
+	"ciurma/panes/internal/process"
+)
+
+const callTimeout = 10 * time.Second
+
+var errGone = errors.New("the tmux server has exited")
+
+// A server is one run of a tmux server. With no socket, it is whichever one
+// plain tmux reaches under env.
+type server struct {
+	env     process.Env
+	socket  string
+	pid     string
+	started string
+}
+
+// addressFormat is how a Place names a server.
+const addressFormat = "#{socket_path},#{pid},#{start_time}"
+
+// address matches both addressFormat and $TMUX, which ends in a session instead.
+var address = regexp.MustCompile(`^(.+),(\d+),(-?\d+)$`)
+
+func parseServer(env []string, text string) server {
+	m := address.FindStringSubmatch(text)
+	if m == nil {
+		return server{env: env}
+	}
+	return server{env: env, socket: m[1], pid: m[2], started: m[3]}
+}
+
+// isSame fails on a later server at the same socket, whose IDs mean other panes.
+func (s server) isSame() condition {
+	return equal("pid", s.pid).and(equal("start_time", s.started))
+}
+
+// holdsCaller reports whether env is that of a pane of this server.
+func (s server) holdsCaller() bool {
+	caller := parseServer(nil, s.env.Get("TMUX"))
+	return caller.socket == s.socket && caller.pid == s.pid
+}
+
+func (s server) args(args ...string) []string {
+	if s.socket == "" {
+		return args
+	}
+	return append([]string{"-S", s.socket}, args...)
+}
+
+// run is the one door to the server. The script goes by standard input, since
+// a command line is limited to 16 KiB and splits at any word that ends in ";".
+// The words in before, if any, come first on the command line.
+func (s server) run(ctx context.Context, sc script, before ...string) (string, error) {
+	args := append(s.args("-u"), before...)
+	out, err := s.env.Run(ctx, process.Call{
+		Program: "tmux",
+		Args:    append(args, "source-file", "-"),
+		Input:   sc.String() + "\n",
+		Timeout: callTimeout,
+	})
+	return out, s.explain(err)
+}
+
+// ask runs a script and returns its first answer, or "" if it gave none.
+func (s server) ask(ctx context.Context, sc script, before ...string) (string, error) {
+	out, err := s.run(ctx, sc, before...)
+	if all := answers(out); len(all) > 0 {
+		return all[0], err
+	}
+	return "", err
+}
+
+// explain tells a server that has exited from one that cannot be asked.
+func (s server) explain(err error) error {
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return errNotInstalled()
+	case process.Said(err, "no server running", "server exited", "lost server"):
+		return errGone
+	case !process.Said(err, "error connecting"):
+		return err
+	case !s.mayBeRunning() && (s.pid != "" || process.Said(err, "No such file")):
+		return errGone
+	case process.Said(err, "No such file"):
+		return fmt.Errorf("%w; if process %s is still tmux, `kill -USR1 %[2]s` brings its socket back", err, s.pid)
+	}
+	return err
+}
+
+func (s server) mayBeRunning() bool {
+	pid, err := strconv.Atoi(s.pid)
+	return err == nil && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
+}

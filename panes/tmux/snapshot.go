@@ -1,0 +1,148 @@
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// The values of a team's mark.
+const (
+	leadRole   = "lead"
+	matePrefix = "teammate:" // and the name, escaped
+)
+
+// A pane is what the server said about one pane, and about where it is.
+type pane struct {
+	id    string
+	index int
+	role  string // the value of our mark, if it has one
+
+	window       string
+	windowIndex  int
+	windowLayout string
+	labelsAt     string // "top", "bottom" or "off"
+	zoomed       bool
+	borrowed     bool
+
+	session     string
+	attached    bool
+	sessionOurs bool // OpenSession made it for this team
+}
+
+func (p pane) isLead() bool     { return p.role == leadRole }
+func (p pane) isTeammate() bool { return strings.HasPrefix(p.role, matePrefix) }
+func (p pane) isOurs() bool     { return p.isLead() || p.isTeammate() }
+
+func (p pane) isInOurSession() bool { return p.sessionOurs }
+
+func (p pane) name() string {
+	name, _ := url.QueryUnescape(strings.TrimPrefix(p.role, matePrefix))
+	return name
+}
+
+func teammateRole(name string) string { return matePrefix + url.QueryEscape(name) }
+
+// fields pairs each format with where its value goes. No value is empty or holds a space.
+func (p *pane) fields(mark string) (formats []string, values []any) {
+	field := func(format string, value any) { formats, values = append(formats, format), append(values, value) }
+	field("#{pane_id}", &p.id)
+	field("#{pane_index}", &p.index)
+	field("#{?"+mark+",#{"+mark+"},none}", &p.role)
+	field("#{window_id}", &p.window)
+	field("#{window_index}", &p.windowIndex)
+	field("#{window_layout}", &p.windowLayout)
+	field("#{pane-border-status}", &p.labelsAt)
+	field("#{window_zoomed_flag}", &p.zoomed)
+	field("#{?"+borrowedOption+",1,0}", &p.borrowed)
+	field("#{session_id}", &p.session)
+	field("#{?session_attached,1,0}", &p.attached)
+	field(string(equal(ownerOption, mark)), &p.sessionOurs)
+	return formats, values
+}
+
+// A snapshot is every window of a server, each once, in the server's order.
+type snapshot []window
+
+// look takes a snapshot. That of a server which is gone is empty.
+func (b *Backend) look(ctx context.Context) (snapshot, error) {
+	if b.server.socket == "" {
+		return nil, fmt.Errorf("%q does not name a tmux server", b.place.Server)
+	}
+	formats, _ := new(pane).fields(b.mark)
+	list := cmd("list-panes", "-a", "-F", answerPrefix+strings.Join(formats, " "))
+	out, err := b.server.run(ctx, script{when("", b.server.isSame(), list)})
+	if errors.Is(err, errGone) || err != nil && strings.Contains(err.Error(), "no current target") {
+		return nil, nil // the latter is a server with no sessions
+	}
+	if err != nil {
+		return nil, err
+	}
+	return parseSnapshot(out, b.mark)
+}
+
+func parseSnapshot(output, mark string) (snapshot, error) {
+	var all snapshot
+	for _, line := range answers(output) {
+		var p pane
+		_, values := p.fields(mark)
+		if _, err := fmt.Sscan(line, values...); err != nil {
+			return nil, fmt.Errorf("read pane %q: %w", line, err)
+		}
+		all = all.with(p)
+	}
+	return all, nil
+}
+
+func (s snapshot) with(p pane) snapshot {
+	if _, seen := s.pane(p.id); seen {
+		return s // a window that is linked into several sessions is listed for each
+	}
+	if last := len(s) - 1; last >= 0 && s[last].id() == p.window {
+		s[last] = append(s[last], p)
+		return s
+	}
+	return append(s, window{p})
+}
+
+func (s snapshot) panes(keep func(pane) bool) []pane {
+	return slices.DeleteFunc(slices.Concat(s...), func(p pane) bool { return !keep(p) })
+}
+
+func (s snapshot) pane(id string) (pane, bool) {
+	for _, w := range s {
+		if p, ok := w.pane(id); ok {
+			return p, true
+		}
+	}
+	return pane{}, false
+}
+
+// ours returns the windows that the team arranges, the lead's first. A window
+// that the user has moved a teammate to is not among them.
+func (s snapshot) ours() []window {
+	var lead, rest []window
+	for _, w := range s {
+		switch {
+		case slices.ContainsFunc(w, pane.isLead):
+			lead = append(lead, w)
+		case slices.ContainsFunc(w, pane.isTeammate) && w[0].borrowed:
+			rest = append(rest, w)
+		}
+	}
+	return append(lead, rest...)
+}
+
+// endOf returns a target for a new window after all those of a session.
+func (s snapshot) endOf(session string) string {
+	last := 0
+	for _, w := range s {
+		if w[0].session == session {
+			last = max(last, w[0].windowIndex)
+		}
+	}
+	return fmt.Sprintf("%s:%d", session, last+1)
+}

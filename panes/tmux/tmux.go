@@ -1,0 +1,150 @@
+// Package tmux shows a team in the panes of tmux 3.2 or later.
+//
+// All that it knows is kept in tmux, as user options, so any process can take
+// over from any other. Each change is a script which the server runs in one
+// go, and which first checks that it is the same server and the same pane.
+// Nothing is ever typed into a pane, and no server-wide option is changed.
+package tmux
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"ciurma/panes"
+	"ciurma/panes/internal/process"
+)
+
+const backendName = "tmux"
+
+// A Backend keeps one team's panes on one tmux server.
+type Backend struct {
+	place  panes.Place
+	server server
+	mark   string // the name of the option that this team's panes have
+
+	// changing makes this process's changes take turns. Those of another
+	// process are caught by the check that each script begins with.
+	changing sync.Mutex
+}
+
+var _ panes.Backend = (*Backend)(nil)
+
+// At returns the backend for a place that Here or OpenSession gave. It does
+// no I/O. A server that has since exited or been restarted has no panes.
+func At(env []string, place panes.Place) *Backend {
+	return &Backend{place: place, server: parseServer(env, place.Server), mark: markFor(place.Tag)}
+}
+
+// Here makes the pane that env describes the lead's, and borrows its window's
+// borders until Release. Teammates that have the same tag are adopted,
+// wherever on the server they are.
+func Here(ctx context.Context, env []string, team, tag string) (*Backend, error) {
+	lead := process.Env(env).Get("TMUX_PANE")
+	if process.Env(env).Get("TMUX") == "" || !isPaneID(lead) {
+		return nil, errors.New("not inside tmux: $TMUX and $TMUX_PANE must both be set")
+	}
+	if _, err := Version(ctx, env); err != nil {
+		return nil, err
+	}
+	b, err := connect(ctx, env, team, tag)
+	if err == nil {
+		err = b.takeLead(ctx, lead)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("use tmux pane %s for the lead: %w", lead, err)
+	}
+	return b, nil
+}
+
+// connect returns a backend, with no lead yet, on the server that plain tmux reaches.
+func connect(ctx context.Context, env []string, team, tag string) (*Backend, error) {
+	address, err := server{env: env}.ask(ctx, script{show(addressFormat)})
+	if err != nil {
+		return nil, err
+	}
+	return At(env, panes.Place{Backend: backendName, Team: team, Tag: tag, Server: address}), nil
+}
+
+func (b *Backend) takeLead(ctx context.Context, id string) error {
+	all, err := b.look(ctx)
+	if err != nil {
+		return err
+	}
+	lead, ok := all.pane(id)
+	if !ok {
+		return errors.New("there is no such pane")
+	}
+	own, err := b.server.run(ctx, script{cmd("show-options", "-w", "-t", lead.window)})
+	if err != nil {
+		return err
+	}
+	var s script
+	for _, former := range all.panes(pane.isLead) {
+		s = append(s, b.unmark(former.id))
+	}
+	s = append(s, b.markLead(id)...)
+	s = append(s, borrow(lead.window, own))
+	b.place.Lead = id
+	return b.apply(ctx, slices.Concat(s, giveBack(all)))
+}
+
+// markFor turns any tag into a name that is safe inside a format. Each team
+// has its own option, so that a pane of one can lead another.
+func markFor(tag string) string {
+	sum := sha256.Sum256([]byte(tag))
+	return fmt.Sprintf("@ciurma-%x", sum[:8])
+}
+
+// Place says where the panes are.
+func (b *Backend) Place() panes.Place { return b.place }
+
+// List returns the teammates' panes, window by window.
+func (b *Backend) List(ctx context.Context) ([]panes.Pane, error) {
+	all, err := b.look(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list tmux panes: %w", err)
+	}
+	var list []panes.Pane
+	for _, p := range all.panes(pane.isTeammate) {
+		list = append(list, panes.Pane{ID: p.id, Name: p.name()})
+	}
+	return list, nil
+}
+
+// Focus selects a pane and its window. If the caller is on view in another
+// session of the same server, its client follows.
+func (b *Backend) Focus(ctx context.Context, target panes.Pane) error {
+	all, err := b.look(ctx)
+	if err != nil {
+		return fmt.Errorf("focus tmux pane %s: %w", target.ID, err)
+	}
+	p, ok := all.pane(target.ID)
+	if !ok || !p.isOurs() {
+		return fmt.Errorf("focus tmux pane %s: the team has no such pane", target.ID)
+	}
+	s := script{cmd("select-window", "-t", p.id), cmd("select-pane", "-t", p.id)}
+	from, ok := all.pane(b.server.env.Get("TMUX_PANE"))
+	if ok && b.server.holdsCaller() && from.attached && from.session != p.session {
+		s = append(s, cmd("switch-client", "-t", p.id))
+	}
+	if err := b.apply(ctx, script{b.ifOurs(p.id, s...)}); err != nil {
+		return fmt.Errorf("focus tmux pane %s: %w", target.ID, err)
+	}
+	return nil
+}
+
+// apply runs a script that has nothing to do if the server is gone.
+func (b *Backend) apply(ctx context.Context, s script) error {
+	if len(s) == 0 {
+		return nil
+	}
+	_, err := b.server.run(ctx, script{when("", b.server.isSame(), s...)})
+	if errors.Is(err, errGone) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	"ciurma/panes/internal/process"
+)
+
+// Version returns the version of the tmux on env's PATH, such as "3.3a".
+// If there is none, or it is too old, the error says how to install one.
+func Version(ctx context.Context, env []string) (string, error) {
+	out, err := process.Env(env).Run(ctx, process.Call{Program: "tmux", Args: []string{"-V"}, Timeout: callTimeout})
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errNotInstalled()
+	}
+	if err != nil {
+		return "", fmt.Errorf("run tmux -V: %w", err)
+	}
+	version := strings.TrimPrefix(strings.TrimSpace(out), "tmux ")
+	if tooOld(version) {
+		return "", fmt.Errorf("tmux %s is too old: install 3.2 or later with `%s`", version, installCommand())
+	}
+	return version, nil
+}
+
+// tooOld trusts a version with no number, such as "master", to be recent.
+func tooOld(version string) bool {
+	var major, minor int
+	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "next-"), "%d.%d", &major, &minor); err != nil {
+		return false
+	}
+	return major < 3 || major == 3 && minor < 2
+}
+
+func errNotInstalled() error {
+	return fmt.Errorf("tmux is not on PATH: install 3.2 or later with `%s`", installCommand())
+}
+
+func installCommand() string {
+	if runtime.GOOS == "darwin" {
+		return "brew install tmux"
+	}
+	return "sudo apt install tmux"
+}
