@@ -31,6 +31,9 @@ linters:
 formatters:
   enable:
     - gofumpt
+  settings:
+    gofumpt:
+      module-path: ciurma # With no dot in it, it would pass for the standard library.
 
 issues:
   max-issues-per-linter: 0

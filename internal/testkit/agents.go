@@ -1,11 +1,12 @@
 package testkit
 
 import (
-	"ciurma/internal/testkit/model"
 	"fmt"
 	"path/filepath"
 
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/testkit/model"
 )
 
 const dummyKey = "not-a-real-key"

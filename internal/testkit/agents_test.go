@@ -3,7 +3,6 @@
 package testkit
 
 import (
-	"ciurma/internal/testkit/model"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/testkit/model"
 )
 
 const briefing = "You are alice, a teammate in the team crew."
