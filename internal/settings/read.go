@@ -1,0 +1,68 @@
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"ciurma/internal/statefile"
+)
+
+const fileLimit = 1 << 20
+
+// readOptional decodes the file at path into each target. A file that is
+// missing or blank leaves them as they are.
+func readOptional(path string, targets ...any) error {
+	if path == "" {
+		return nil
+	}
+	data, err := statefile.Read(path, fileLimit)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return nil
+	case err != nil, len(bytes.TrimSpace(data)) == 0:
+		return err
+	}
+	for _, target := range targets {
+		if err := statefile.ReadJSON(path, fileLimit, target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReadFlag returns the JSON object that a --settings value holds or names. An
+// empty value gives nil.
+func ReadFlag(flag string) (json.RawMessage, error) {
+	var object json.RawMessage
+	if err := readFlag(flag, "", &layerFile{}, &object); err != nil {
+		return nil, err
+	}
+	return object, nil
+}
+
+func readFlag(flag, dir string, targets ...any) error {
+	if flag == "" {
+		return nil
+	}
+	for _, target := range targets {
+		var err error
+		switch {
+		case strings.HasPrefix(strings.TrimSpace(flag), "{"):
+			err = json.Unmarshal([]byte(flag), target)
+		case filepath.IsAbs(flag):
+			err = statefile.ReadJSON(flag, fileLimit, target)
+		default:
+			err = statefile.ReadJSON(filepath.Join(dir, flag), fileLimit, target)
+		}
+		if err != nil {
+			return fmt.Errorf("--settings: %w", err)
+		}
+	}
+	return nil
+}

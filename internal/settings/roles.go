@@ -1,0 +1,83 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// RoleSource is a folder of role files, or a single one. It may not exist.
+type RoleSource struct {
+	Path string
+	// Project is set for the project's folders and for added ones.
+	Project bool
+	// Untrusted is set for an added folder that is not trusted.
+	Untrusted bool
+	// Plugin names the plugin that it belongs to, if any.
+	Plugin string
+}
+
+// RoleSources lists where roles come from, highest precedence first: managed,
+// project (if trusted), the folders of --add-dir, user, plugins.
+func (s Settings) RoleSources(addDirs []string) []RoleSource {
+	src := s.Sources
+	sources := []RoleSource{{Path: filepath.Join(src.managedDir(), ".claude", "agents")}}
+	if s.Trusted {
+		for _, path := range src.projectRoleDirs() {
+			sources = append(sources, RoleSource{Path: path, Project: true})
+		}
+	}
+	for _, dir := range addDirs {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(src.Dir, dir)
+		}
+		if folder := src.projectDir(dir); folder != "" {
+			sources = append(sources, RoleSource{Path: filepath.Join(folder, "agents"), Project: true, Untrusted: !src.trusts(dir)})
+		}
+	}
+	for _, dir := range slices.Backward(src.userDirs()) {
+		sources = append(sources, RoleSource{Path: filepath.Join(dir, "agents")})
+	}
+	for _, plugin := range s.Plugins {
+		for _, path := range plugin.rolePaths() {
+			sources = append(sources, RoleSource{Path: path, Plugin: plugin.Name})
+		}
+	}
+	return sources
+}
+
+// projectRoleDirs lists the project's role folders, nearest first.
+func (src Sources) projectRoleDirs() []string {
+	var dirs []string
+	for _, dir := range upToRepository(src.Dir) {
+		if folder := src.projectDir(dir); folder != "" {
+			dirs = append(dirs, filepath.Join(folder, "agents"))
+		}
+	}
+	return dirs
+}
+
+// upToRepository lists dir and its parents as far as the top of its git
+// repository. Outside a repository there is only dir.
+func upToRepository(dir string) []string {
+	for dirs := []string{dir}; ; {
+		last := dirs[len(dirs)-1]
+		if _, err := os.Lstat(filepath.Join(last, ".git")); err == nil {
+			return dirs
+		}
+		if filepath.Dir(last) == last {
+			return dirs[:1]
+		}
+		dirs = append(dirs, filepath.Dir(last))
+	}
+}
+
+func (s *Settings) noteUntrustedRoles() {
+	hasFiles := func(dir string) bool {
+		entries, _ := os.ReadDir(dir) // a folder that cannot be read adds no roles
+		return len(entries) > 0
+	}
+	if !s.Trusted && slices.ContainsFunc(s.Sources.projectRoleDirs(), hasFiles) {
+		s.LeftOut = append(s.LeftOut, "roles")
+	}
+}

@@ -1,0 +1,102 @@
+// Package settings reads Claude Code's settings files and ciurma's own
+// ciurma.json, and never writes either.
+//
+// Until a project's folder is trusted, nothing in it can make ciurma run a
+// command, switch off a hook, widen a permission or delete history.
+package settings
+
+import (
+	"slices"
+	"time"
+
+	"ciurma/internal/hooks"
+)
+
+// Settings is what all the layers come to.
+type Settings struct {
+	// From settings.json.
+	TeammateMode        string
+	Env                 map[string]string
+	AvailableModels     []string // nil allows every model
+	CleanupPeriodDays   int
+	DisableAllHooks     bool
+	CrossSessionInbound string
+	DefaultMode         string
+	Model               string
+	Deny                []string // permissions.deny of every layer, trusted or not
+
+	// From ciurma.json.
+	MaxTeammates  int
+	OrphanGrace   time.Duration
+	NotifyCommand string
+	WorktreeSetup string
+	BoardKey      string
+	MaxTokens     int64 // 0 is no cap
+
+	// Hooks are those that should run: DisableAllHooks is already applied.
+	Hooks hooks.Set
+
+	// Trusted says whether the project's folder is trusted. If it is not,
+	// LeftOut names what it would have added.
+	Trusted bool
+	LeftOut []string
+	// Warnings are for the person. Each names its file.
+	Warnings []string
+
+	// Plugins are the enabled ones.
+	Plugins []Plugin `json:"-"`
+	// Sources is what these settings were loaded from.
+	Sources Sources `json:"-"`
+}
+
+// Load reads every layer. A missing file is an empty one; a broken file is an
+// error that gives its path, the line and the cause.
+func Load(src Sources) (Settings, error) {
+	if err := src.check(); err != nil {
+		return Settings{}, err
+	}
+	s := Settings{
+		Env:               map[string]string{},
+		CleanupPeriodDays: 30,
+		MaxTeammates:      64,
+		OrphanGrace:       time.Minute,
+		BoardKey:          "ctrl+]",
+		Trusted:           Trusted(src),
+		Sources:           src,
+	}
+	layers, err := s.readLayers()
+	if err != nil {
+		return Settings{}, err
+	}
+	for _, layer := range layers {
+		s.apply(layer)
+	}
+	s.loadPlugins(layers)
+	own, err := s.loadOwn()
+	if err != nil {
+		return Settings{}, err
+	}
+	s.loadHooks(layers, own)
+	s.noteUntrustedRoles()
+	return s, nil
+}
+
+func (s *Settings) warn(path, problem string) {
+	s.Warnings = appendNew(s.Warnings, path+": "+problem)
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// override replaces a setting if the layer has a value for it.
+func override[T any](setting, value *T) {
+	if value != nil {
+		*setting = *value
+	}
+}

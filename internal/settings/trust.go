@@ -1,0 +1,82 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ciurma/internal/statefile"
+)
+
+// claudeStateLimit is generous because .claude.json also holds caches and history.
+const claudeStateLimit = 256 << 20
+
+type trustFile struct {
+	Folders []string `json:"folders"`
+}
+
+func trustPath(root string) string { return within(root, "ciurma", "trusted.json") }
+
+// Trusted reports whether the person has trusted src.Dir, in Claude Code or with
+// [Trust]. Trust in a folder does not reach the folders beneath it, and a record
+// that cannot be read trusts nothing.
+func Trusted(src Sources) bool { return src.trusts(src.Dir) }
+
+func (src Sources) trusts(dir string) bool {
+	folder, err := realPath(dir)
+	if dir == "" || err != nil {
+		return false
+	}
+	var ours trustFile
+	if readOptional(trustPath(src.Root), &ours) == nil && slices.Contains(ours.Folders, folder) {
+		return true
+	}
+	return src.claudeTrusts(folder, filepath.Clean(dir))
+}
+
+// claudeTrusts reports whether Claude Code trusts a folder by any of its names.
+func (src Sources) claudeTrusts(names ...string) bool {
+	var state struct {
+		Projects map[string]struct {
+			Accepted bool `json:"hasTrustDialogAccepted"`
+		} `json:"projects"`
+	}
+	path := within(cmp.Or(lookup(src.Env, "CLAUDE_CONFIG_DIR"), lookup(src.Env, "HOME")), ".claude.json")
+	accepted := func(name string) bool { return state.Projects[name].Accepted }
+	return statefile.ReadJSON(path, claudeStateLimit, &state) == nil && slices.ContainsFunc(names, accepted)
+}
+
+// Trust records under ciurma's root that the person trusts dir.
+func Trust(root, dir string) error {
+	folder, err := realPath(dir)
+	path := trustPath(root)
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if err == nil {
+		err = statefile.Locked(path, func() error { return addTrusted(path, folder) })
+	}
+	if err != nil {
+		return fmt.Errorf("trust %s: %w", dir, err)
+	}
+	return nil
+}
+
+func addTrusted(path, folder string) error {
+	var file trustFile
+	if err := readOptional(path, &file); err != nil {
+		return fmt.Errorf("%w: mend or delete that file", err)
+	}
+	file.Folders = appendNew(file.Folders, folder)
+	return statefile.WriteJSON(path, file)
+}
+
+func realPath(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
