@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -20,7 +21,8 @@ type field struct {
 	more  []string // the lines that continue it
 }
 
-// split divides a role file into its fields and its body.
+// split divides a role file into its fields and its body. With errUnclosed it
+// still returns fields, so that the broken role has a name.
 func split(text string) (fields []field, body string, err error) {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	start := slices.IndexFunc(lines, isNotBlank)
@@ -32,7 +34,7 @@ func split(text string) (fields []field, body string, err error) {
 		return strings.TrimSpace(line) == "---" && indent(line) <= indent(lines[start])
 	})
 	if end < 0 {
-		return nil, "", errUnclosed
+		return group(inside, start+2), "", errUnclosed
 	}
 	return group(inside[:end], start+2), strings.TrimSpace(strings.Join(inside[end+1:], "\n")), nil
 }
@@ -58,11 +60,16 @@ func group(lines []string, firstLine int) []field {
 	return fields
 }
 
-// cutKey reads a line of the form "key: value".
+// cutKey reads a line of the form "key: value". It forgives "=" and the
+// full-width colon.
 func cutKey(line string) (field, bool) {
-	name, value, found := strings.Cut(line, ":")
-	name = strings.Trim(strings.TrimSpace(name), `"'`)
-	if !found || name == "" || !unicode.IsLetter(rune(name[0])) || strings.ContainsFunc(name, isNotKeyRune) {
+	at := strings.IndexAny(line, ":=：")
+	if at < 0 {
+		return field{}, false
+	}
+	_, width := utf8.DecodeRuneInString(line[at:])
+	name, value := strings.Trim(strings.TrimSpace(line[:at]), `"'`), line[at+width:]
+	if name == "" || !unicode.IsLetter(rune(name[0])) || strings.ContainsFunc(name, isNotKeyRune) {
 		return field{}, false
 	}
 	key := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(name))

@@ -64,7 +64,9 @@ func (l *loader) firstVisit(path string) bool {
 func (l *loader) load(source settings.RoleSource, path string) {
 	data, err := statefile.Read(path, fileLimit)
 	if err != nil {
-		l.reject(qualify(source, path, stem(path)), err)
+		name := qualify(source, path, stem(path)) // the best guess at what it calls itself
+		l.claim(name, claim{source.Path, path})
+		l.reject(name, err)
 		return
 	}
 	defaultName := ""

@@ -20,10 +20,10 @@ type parser struct {
 // only its name, if it has one.
 func parse(path, defaultName, text string) (Role, []string, error) {
 	fields, body, err := split(text)
-	if err != nil {
-		return Role{}, nil, fmt.Errorf("%s:1: %w", path, err)
-	}
 	p := parser{role: Role{Name: defaultName, Path: path, Prompt: body}, lines: map[string]int{}}
+	if err != nil {
+		p.fail(1, err)
+	}
 	for _, f := range fields {
 		if isKnown(f.key) && p.isFirst(f) {
 			p.read(f)

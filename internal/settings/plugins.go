@@ -96,7 +96,7 @@ func (s *Settings) addPluginHooks(p Plugin) {
 		if item[0] == '"' {
 			path = filepath.Join(p.Dir, text(item))
 			s.readLeniently(path, &found)
-		} else if err := json.Unmarshal(item, &found); err != nil {
+		} else if err := decode(item, &found); err != nil {
 			s.warn(path, err.Error())
 		}
 		s.addHooks(path, found.Config, claudeEvents(), p.Dir)

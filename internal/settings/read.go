@@ -54,7 +54,7 @@ func readFlag(flag, dir string, targets ...any) error {
 		var err error
 		switch {
 		case strings.HasPrefix(strings.TrimSpace(flag), "{"):
-			err = json.Unmarshal([]byte(flag), target)
+			err = decode([]byte(flag), target)
 		case filepath.IsAbs(flag):
 			err = statefile.ReadJSON(flag, fileLimit, target)
 		default:
@@ -63,6 +63,14 @@ func readFlag(flag, dir string, targets ...any) error {
 		if err != nil {
 			return fmt.Errorf("--settings: %w", err)
 		}
+	}
+	return nil
+}
+
+// decode is for JSON that is not a whole file, and so has no line to point at.
+func decode(data []byte, target any) error {
+	if err := json.Unmarshal(data, target); err != nil {
+		return errors.New(statefile.Cause(err))
 	}
 	return nil
 }

@@ -56,7 +56,7 @@ func Trust(root, dir string) error {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = statefile.Locked(path, func() error { return addTrusted(path, folder) })
+		err = statefile.Locked(path+".lock", func() error { return addTrusted(path, folder) })
 	}
 	if err != nil {
 		return fmt.Errorf("trust %s: %w", dir, err)

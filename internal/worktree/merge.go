@@ -89,7 +89,7 @@ func (c checkout) mergeAll(ctx context.Context, commits []string, message string
 	for _, commit := range commits {
 		if err := m.merge(ctx, commit); err != nil {
 			if undoErr := m.undo(context.WithoutCancel(ctx)); undoErr != nil {
-				return fmt.Errorf("%v; undoing the merge failed too, so check `git status` in %s: %w", err.Error(), c, undoErr)
+				return fmt.Errorf("%s; undoing the merge failed too, so check `git status` in %s: %w", err.Error(), c, undoErr)
 			}
 			return err
 		}
