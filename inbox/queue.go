@@ -16,7 +16,7 @@ type queue struct {
 	damage   string // why the file is not a clean list of entries, or ""
 	untidy   bool   // it has entries that are already read, or lack an ID of their own
 
-	places map[string]int // index in messages, by ID
+	places map[string]int    // index in messages, by ID
 	twins  map[uuid.UUID]int // how many IDs were derived from a given content
 }
 
