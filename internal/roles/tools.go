@@ -41,7 +41,8 @@ func (f field) tools() ([]string, error) {
 // that YAML cut at the comma inside its brackets.
 func (f field) flatten() string {
 	// YAML would take a word that starts with ! or & for a tag or anchor, and drop it.
-	if !slices.ContainsFunc(strings.FieldsFunc(f.raw(), isListSyntax), isYAMLProperty) {
+	words, err := splitOutsideBrackets(f.raw(), isListSyntax)
+	if err == nil && !slices.ContainsFunc(words, isYAMLProperty) {
 		if list, err := decode[[]string](f); err == nil {
 			return strings.Join(list, ", ")
 		}
