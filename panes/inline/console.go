@@ -51,6 +51,7 @@ type Console struct {
 	presses chan struct{}
 	done    chan struct{}
 	shown   atomic.Pointer[pane] // changed only under mu
+	typing  atomic.Pointer[pane] // the focus, for the keyboard's goroutine
 	lending sync.Mutex
 	shut    func() error
 

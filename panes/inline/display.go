@@ -18,14 +18,13 @@ func (c *Console) present() {
 		c.updateCaption()
 		return
 	}
-	var out string
-	if c.shown.Load() != c.focus && !c.term.gone {
-		out = c.hide() + c.show(c.focus)
+	c.typing.Store(c.focus)
+	switch {
+	case c.focus.ended, c.term.gone:
+		c.term.print(c.hide() + c.focus.lastOutput())
+	case c.shown.Load() != c.focus:
+		c.term.print(c.hide() + c.show(c.focus))
 	}
-	if c.focus.ended || c.term.gone {
-		out += c.hide()
-	}
-	c.term.print(out)
 	c.updateCaption()
 	c.startKeyboard()
 }
@@ -141,6 +140,9 @@ func (c *Console) resize() {
 	}
 	c.size = sz
 	for _, p := range c.all() {
+		if p.ended {
+			continue
+		}
 		p.mu.Lock()
 		if notice := p.screen.Resize(int(sz.Col), int(sz.Row)); c.shown.Load() != p {
 			p.answer(notice)

@@ -55,8 +55,8 @@ func (c *Console) readKeys(ctx context.Context) {
 			return
 		}
 		typed := c.sift(&scanner, buf[:n])
-		if p := c.shown.Load(); p != nil && len(typed) > 0 {
-			p.send(ctx, typed)
+		if len(typed) > 0 {
+			c.typing.Load().send(ctx, typed)
 		}
 	}
 }

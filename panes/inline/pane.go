@@ -53,3 +53,10 @@ func (p *pane) ownTitle() string {
 	defer p.mu.Unlock()
 	return p.title
 }
+
+// lastOutput returns what adds to the main screen all that p drew on it unseen.
+func (p *pane) lastOutput() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.screen.Update()
+}

@@ -46,8 +46,8 @@ func start(argv, env []string, sz size, like *terminal) (*program, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a PTY: %w", err)
 	}
-	defer tty.Close()                         //nolint:errcheck // nothing was written to it
-	cmd := exec.Command(argv[0], argv[1:]...) //nolint:noctx // it outlives the call that starts it
+	defer tty.Close()
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, tty, tty, tty
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err = setUp(int(tty.Fd()), sz, like); err == nil {
@@ -70,7 +70,7 @@ func openPTY() (master, tty *os.File, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer blocking.Close() //nolint:errcheck // nothing was written to it
+	defer blocking.Close()
 	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return nil, nil, errors.Join(err, tty.Close())

@@ -59,7 +59,8 @@ type Cutter struct {
 func (c *Cutter) Cut(p []byte, emit func(Frame)) {
 	seen := len(c.held)
 	if seen > 0 {
-		p = append(c.held, p...) //nolint:gocritic // held is rebuilt below
+		c.held = append(c.held, p...)
+		p = c.held
 	}
 	rest := c.cut(p, seen, emit)
 	switch {

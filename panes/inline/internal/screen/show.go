@@ -24,20 +24,27 @@ type mark struct {
 	blank int // how many rows at the top the program had not drawn on
 }
 
-// Resume returns what gives a terminal at rest to the program whose main screen
-// it holds. Lines that scrolled by unseen go into the terminal's scrollback.
-// When the program has drawn nothing since Leave, nothing is drawn over.
-func (s *Screen) Resume() string {
+// Update returns what brings a terminal at rest up to date with the program
+// whose main screen it holds. Lines that scrolled by unseen go into its
+// scrollback. When nothing was drawn unseen, nothing is drawn over.
+func (s *Screen) Update() (out string) {
 	s.catchUp()
-	s.covering = false
-	var out string
-	if s.stale {
-		main := s.mainPage()
-		if s.left.row > 0 {
-			out = ansi.CursorUp(s.left.row)
-		}
-		out += paint(slices.Concat(main.history, main.rows), s.left.blank) + moveTo(main.cursor)
+	if !s.stale {
+		return ""
 	}
+	if s.left.row > 0 {
+		out = ansi.CursorUp(s.left.row)
+	}
+	main := s.mainPage()
+	out += paint(slices.Concat(main.history, main.rows), s.left.blank) + moveTo(main.cursor)
+	s.markMain()
+	return out
+}
+
+// Resume is Update, and then gives the terminal to the program.
+func (s *Screen) Resume() string {
+	s.covering = false
+	out := s.Update()
 	if s.modes.alt {
 		out += s.modes.keysMain.set() + s.onAltScreen()
 	}
