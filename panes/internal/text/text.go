@@ -1,7 +1,9 @@
-// Package text makes untrusted words fit to be shown in a label.
+// Package text makes untrusted words fit to be handed to a terminal.
 package text
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 	"unicode"
 )
@@ -19,4 +21,11 @@ func Line(s string) string {
 		}
 		return r
 	}, string(runes[:min(len(runes), maxRunes)]))
+}
+
+// Key returns a word of letters and digits that stands for s in the name of an
+// option or a variable.
+func Key(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:8])
 }

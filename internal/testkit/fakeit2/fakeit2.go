@@ -1,0 +1,175 @@
+// Package fakeit2 stands in for iTerm2 and its it2 command.
+//
+// It keeps to the commands, outputs and exit codes recorded from both programs
+// named it2, and each session is a real shell on a real PTY. Where nothing was
+// recorded it takes the awkward reading: a new pane takes the focus, a split
+// halves, and a pane with a program in it puts up a dialog when it is closed.
+//
+//	app := fakeit2.Start(t, fakeit2.Options{Env: world.Env})
+//	world.Env = append(world.Env, app.Env()...)
+package fakeit2
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A Flavor is one of the two programs named it2.
+type Flavor string
+
+// The flavors.
+const (
+	Python Flavor = "python" // mkusaka/it2 0.2.3
+	Swift  Flavor = "swift"  // bundled with iTerm2 3.7
+)
+
+// Options describe the terminal. Only Env is required.
+type Options struct {
+	Env        []string // the shells' environment; $SHELL names the shell
+	Flavor     Flavor   // Python by default
+	Cols, Rows int      // of a tab; 200x50 by default
+}
+
+// A Fault is a way in which iTerm2 misbehaves.
+type Fault int
+
+// The faults.
+const (
+	None            Fault = iota
+	APIDisabled           // every call fails to connect
+	Silent                // no call is answered
+	CannotSplit           // every pane is too small to split
+	FailsAfterSplit       // a split happens, but it2 reports an error
+)
+
+// An App is a running stand-in, with one window. It lasts until the test ends.
+type App struct {
+	t       testing.TB
+	options Options
+	dir     string
+	first   string
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	sessions []*session
+	tabs     int
+	focused  string
+	fault    Fault
+	dialogs  int
+}
+
+// Start opens a window with one session. The test fails if any call lacks a
+// valid session ID, since the real it2 would act on the focused session.
+func Start(t testing.TB, o Options) *App {
+	t.Helper()
+	o.Flavor, o.Cols, o.Rows = cmp.Or(o.Flavor, Python), cmp.Or(o.Cols, 200), cmp.Or(o.Rows, 50)
+	a := &App{t: t, options: o, dir: t.TempDir()}
+	a.first = a.NewTab()
+	stop, err := a.listen()
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		stop()
+		for _, s := range a.Sessions() {
+			a.CloseByHand(s.ID)
+		}
+		a.running.Wait()
+	})
+	return a
+}
+
+// Env returns what to add to an environment for a program to believe that it
+// runs in the first session, and to find it2 through $CIURMA_IT2.
+func (a *App) Env() []string { return a.EnvIn(a.first) }
+
+// EnvIn is Env for any session.
+func (a *App) EnvIn(id string) []string {
+	return []string{"TERM_PROGRAM=iTerm.app", "ITERM_SESSION_ID=w0t0p0:" + id, "CIURMA_IT2=" + a.Program()}
+}
+
+// Program returns the path of it2, which is alone in its folder.
+func (a *App) Program() string { return filepath.Join(a.dir, "bin", "it2") }
+
+// First returns the ID of the session that the window began with.
+func (a *App) First() string { return a.first }
+
+// Sessions returns the sessions that exist now, oldest first.
+func (a *App) Sessions() []Session {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.list()
+}
+
+// Session returns one session, or the zero Session if it is gone.
+func (a *App) Session(id string) Session {
+	all := a.Sessions()
+	if i := slices.IndexFunc(all, func(s Session) bool { return s.ID == id }); i >= 0 {
+		return all[i]
+	}
+	return Session{}
+}
+
+// Focused returns the ID of the session that has the keyboard.
+func (a *App) Focused() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.focused
+}
+
+// Dialogs counts the times that a person was asked to confirm a close.
+func (a *App) Dialogs() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.dialogs
+}
+
+// SetFault applies to the calls that follow.
+func (a *App) SetFault(f Fault) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.fault = f
+}
+
+// NewTab opens a tab as the person would, and returns its session's ID.
+func (a *App) NewTab() string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	s, err := a.newTab()
+	require.NoError(a.t, err)
+	return s.ID
+}
+
+// Type sends keys to a session as the person would. Return is "\r".
+func (a *App) Type(id, keys string) {
+	a.t.Helper()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	s := a.find(id)
+	require.NotNil(a.t, s, "no session %s", id)
+	_, err := s.pty.WriteString(keys)
+	require.NoError(a.t, err)
+}
+
+// Output returns all that a session has printed, without escape sequences,
+// or "" if it is gone.
+func (a *App) Output(id string) string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if s := a.find(id); s != nil {
+		return s.text()
+	}
+	return ""
+}
+
+// CloseByHand closes a session as the person would.
+func (a *App) CloseByHand(id string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if s := a.find(id); s != nil {
+		a.remove(s)
+	}
+}
