@@ -42,6 +42,12 @@ func emptyDesk(t *testing.T, config ...string) desk {
 
 func (d desk) startServer(cols, rows int) {
 	d.create("new-session", "-s", "work", "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows))
+	d.resize(cols, rows)
+}
+
+// resize is needed because tmux 3.2 may ignore the size given to new-session.
+func (d desk) resize(cols, rows int) {
+	d.Tmux("resize-window", "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), ";", "set", "-wu", "window-size")
 }
 
 func (d desk) killServer() {
@@ -101,7 +107,8 @@ func (d desk) view(cols, rows int, argv ...string) desk {
 	if i := slices.Index(argv, ";"); i >= 0 {
 		argv[i] = `\;`
 	}
-	outer.Tmux(slices.Concat([]string{"new-session", "-d", "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows), "env", "-u", "TMUX"}, argv)...)
+	outer.Tmux(slices.Concat([]string{"new-session", "-d", "env", "-u", "TMUX"}, argv)...)
+	outer.resize(cols, rows)
 	d.Await("a client", func() bool { return d.Tmux("list-clients") != "" })
 	return outer
 }
@@ -139,7 +146,8 @@ func (d desk) fixture() panetest.Fixture {
 		Neighbour: func() panes.Backend { return d.lead(d.create("split-window", "-t", "%0"), "other") },
 		Focused:   func() string { return d.show("work:", "#{pane_id}") },
 		Label: func(p panes.Pane) string {
-			return strings.ReplaceAll(d.show(p.ID, "#{T:pane-border-format}"), "##", "#")
+			// tmux 3.4 prints, but does not draw, a backslash before "$".
+			return strings.NewReplacer("##", "#", `\$`, "$").Replace(d.show(p.ID, "#{T:pane-border-format}"))
 		},
 	}
 }

@@ -77,6 +77,8 @@ func equal(variable, value string) condition {
 
 func (c condition) and(other condition) condition { return "#{&&:" + c + "," + other + "}" }
 
+func (c condition) or(other condition) condition { return "#{||:" + c + "," + other + "}" }
+
 func (c condition) not() condition { return "#{?" + c + ",0,1}" }
 
 // when runs commands if the condition holds for the target. A target that has

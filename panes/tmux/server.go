@@ -73,8 +73,8 @@ func (s server) run(ctx context.Context, sc script, before ...string) (string, e
 }
 
 // ask runs a script and returns its first answer, or "" if it gave none.
-func (s server) ask(ctx context.Context, sc script, before ...string) (string, error) {
-	out, err := s.run(ctx, sc, before...)
+func (s server) ask(ctx context.Context, sc script) (string, error) {
+	out, err := s.run(ctx, sc)
 	if all := answers(out); len(all) > 0 {
 		return all[0], err
 	}

@@ -27,9 +27,9 @@ func OpenSession(ctx context.Context, env []string, team, tag string, argv []str
 		return nil, err
 	}
 	b, err := rejoinSession(ctx, env, team, tag, argv)
-	if errors.Is(err, errNoSession) {
-		b = At(env, panes.Place{Backend: backendName, Team: team, Tag: tag})
-		b, err = b.newSession(ctx, argv, cols, rows)
+	if errors.Is(err, errNoSession) || errors.Is(err, errGone) {
+		fresh := At(env, panes.Place{Backend: backendName, Team: team, Tag: tag})
+		b, err = fresh.newSession(ctx, fresh.leadLaunch(argv), cols, rows)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open a tmux session for %s: %w", team, err)
@@ -40,10 +40,10 @@ func OpenSession(ctx context.Context, env []string, team, tag string, argv []str
 var errNoSession = errors.New("the team has no session")
 
 func rejoinSession(ctx context.Context, env []string, team, tag string, argv []string) (*Backend, error) {
-	b, err := connect(ctx, env, team, tag)
-	if errors.Is(err, errGone) {
-		return nil, errNoSession
+	if err := checkArgv(argv); err != nil {
+		return nil, err
 	}
+	b, err := connect(ctx, env, team, tag)
 	if err != nil {
 		return nil, err
 	}
@@ -54,62 +54,71 @@ func rejoinSession(ctx context.Context, env []string, team, tag string, argv []s
 	if len(all.panes(pane.isInOurSession)) == 0 {
 		return nil, errNoSession
 	}
-	l := b.leadLaunch(argv)
-	l.setUp = func(target string) script {
-		return append(b.leadLaunch(argv).setUp(target), cmd("select-window", "-t", target), cmd("select-pane", "-t", target))
-	}
-	b.place.Lead, err = b.launch(ctx, l)
+	b.place.Lead, err = b.launch(ctx, b.leadLaunch(argv))
 	return b, err
 }
 
 func (b *Backend) leadLaunch(argv []string) launch {
 	return launch{lead: true, argv: argv, setUp: func(target string) script {
-		return append(b.markLead(target), setPane(target, "remain-on-exit", "off"))
+		return append(b.markLead(target),
+			setPane(target, "remain-on-exit", "off"),
+			cmd("select-window", "-t", target),
+			cmd("select-pane", "-t", target))
 	}}
 }
 
 // notInSessionName matches what tmux would rewrite, or read as part of a target.
 var notInSessionName = regexp.MustCompile(`[^\pL\pN_-]`)
 
-func (b *Backend) newSession(ctx context.Context, argv []string, cols, rows int) (*Backend, error) {
-	if err := checkArgv(argv); err != nil {
+func (b *Backend) newSession(ctx context.Context, l launch, cols, rows int) (*Backend, error) {
+	base := "ciurma-" + notInSessionName.ReplaceAllString(b.place.Team, "_")
+	name, taken := base, 0
+	var out string
+	var err error
+	for range attempts {
+		out, err = b.server.run(ctx, b.planSession(name, l, cols, rows), "start-server", ";")
+		if process.Said(err, "duplicate session") {
+			taken++
+			name = fmt.Sprintf("%s-%d", base, taken+1)
+		} else if !errors.Is(err, errGone) { // we may meet a server that is just exiting
+			break
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	base := "ciurma-" + notInSessionName.ReplaceAllString(b.place.Team, "_")
-	for name, n := base, 2; ; name, n = fmt.Sprintf("%s-%d", base, n), n+1 {
-		out, err := b.server.run(ctx, b.planSession(name, argv, cols, rows), "start-server", ";")
-		if process.Said(err, "duplicate session") {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		said := answers(out)
-		if len(said) != 2 {
-			return nil, fmt.Errorf("tmux answered %q", out)
-		}
-		place := b.place
-		place.Lead, place.Server = said[0], said[1]
-		return At(b.server.env, place), nil
+	said := answers(out)
+	if len(said) != 2 {
+		return nil, fmt.Errorf("tmux answered %q", out)
 	}
+	place := b.place
+	place.Lead, place.Server = said[0], said[1]
+	return At(b.server.env, place), nil
 }
 
 // planSession answers with the lead's pane and the server's address.
-func (b *Backend) planSession(name string, argv []string, cols, rows int) script {
+func (b *Backend) planSession(name string, l launch, cols, rows int) script {
 	if cols < 1 || rows < 2 {
 		cols, rows = 80, 24
 	}
-	rows-- // for the status line, which tmux counts only once a client is attached
-	l, target := b.leadLaunch(argv), "="+name+":"
+	// The status line takes a row, which tmux counts only once a client is attached.
+	x, y, target := strconv.Itoa(cols), strconv.Itoa(rows-1), "="+name+":"
 	s := script{
-		cmd("new-session", l.creatorArgs("-s", name, "-n", b.windowName(), "-x", strconv.Itoa(cols), "-y", strconv.Itoa(rows))...),
+		cmd("new-session", l.creatorArgs("-s", name, "-n", b.windowName(), "-x", x, "-y", y)...),
 		setSession(target, "destroy-unattached", "off"),
 		setSession(target, "mouse", "on"),
 		setSession(target, ownerOption, b.mark),
 		setWindow(target, "allow-rename", "off"),
+		// tmux 3.2 may ignore the size given to new-session.
+		cmd("resize-window", "-t", target, "-x", x, "-y", y),
+		unsetWindow(target, "window-size"),
+		// The stock status line cuts the session's name short, and the windows say it anyway.
+		when(target, stockStatusLeft, setSession(target, "status-left", "")),
 	}
 	return append(append(s, l.setUp(target)...), show(addressFormat))
 }
+
+var stockStatusLeft = equal("status-left", "[#S] ").or(equal("status-left", "[#{session_name}] "))
 
 // Attach returns the command that brings the team onto the caller's terminal;
 // the caller connects it to that terminal and runs it. Inside the same server

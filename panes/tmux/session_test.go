@@ -29,8 +29,10 @@ func TestASessionLastsAsLongAsTheTeam(t *testing.T) {
 	assert.Equal(t, []string{"an argument;"}, lead.Args())
 	assert.Equal(t, "ciurma-crew 1 200x49", d.show("%0", "#{session_name} #{mouse} #{window_width}x#{window_height}"))
 	assert.Equal(t, "off", d.Tmux("show-options", "-gv", "mouse"))
+	assert.Empty(t, d.show("%0", "#{status-left}"))
 
 	ada := panetest.Open(t, b, "ada")
+	assert.Equal(t, 119, d.rects()[ada.Pane.ID].Width)
 	lead.Kill()
 	ada.Kill()
 	d.AwaitNoLeftovers()
@@ -89,7 +91,8 @@ func TestAttachLastsUntilTheSessionEnds(t *testing.T) {
 	b, lead := d.openSession("crew")
 	cmd, err := b.Attach(t.Context())
 	require.NoError(t, err)
-	screen := d.view(200, 50, cmd.Args...)
+	screen := d.view(120, 40, cmd.Args...)
+	d.Await("the window to follow the terminal", func() bool { return d.show(b.Place().Lead, "#{window_width}") == "120" })
 	assert.Equal(t, "ciurma-crew", d.Tmux("list-clients", "-F", "#{session_name}"))
 
 	lead.Kill()

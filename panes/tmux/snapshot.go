@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"ciurma/panes/internal/process"
 )
 
 // The values of a team's mark.
@@ -75,7 +77,7 @@ func (b *Backend) look(ctx context.Context) (snapshot, error) {
 	formats, _ := new(pane).fields(b.mark)
 	list := cmd("list-panes", "-a", "-F", answerPrefix+strings.Join(formats, " "))
 	out, err := b.server.run(ctx, script{when("", b.server.isSame(), list)})
-	if errors.Is(err, errGone) || err != nil && strings.Contains(err.Error(), "no current target") {
+	if errors.Is(err, errGone) || process.Said(err, "no current target") {
 		return nil, nil // the latter is a server with no sessions
 	}
 	if err != nil {

@@ -8,7 +8,6 @@ package tmux
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"ciurma/panes"
 	"ciurma/panes/internal/process"
+	"ciurma/panes/internal/text"
 )
 
 const backendName = "tmux"
@@ -24,7 +24,10 @@ const backendName = "tmux"
 type Backend struct {
 	place  panes.Place
 	server server
-	mark   string // the name of the option that this team's panes have
+
+	// mark names the option that this team's panes have. Each team has its
+	// own, so that a pane of one can lead another.
+	mark string
 
 	// changing makes this process's changes take turns. Those of another
 	// process are caught by the check that each script begins with.
@@ -36,7 +39,7 @@ var _ panes.Backend = (*Backend)(nil)
 // At returns the backend for a place that Here or OpenSession gave. It does
 // no I/O. A server that has since exited or been restarted has no panes.
 func At(env []string, place panes.Place) *Backend {
-	return &Backend{place: place, server: parseServer(env, place.Server), mark: markFor(place.Tag)}
+	return &Backend{place: place, server: parseServer(env, place.Server), mark: "@ciurma-" + text.Key(place.Tag)}
 }
 
 // Here makes the pane that env describes the lead's, and borrows its window's
@@ -90,13 +93,6 @@ func (b *Backend) takeLead(ctx context.Context, id string) error {
 	s = append(s, borrow(lead.window, own))
 	b.place.Lead = id
 	return b.apply(ctx, slices.Concat(s, giveBack(all)))
-}
-
-// markFor turns any tag into a name that is safe inside a format. Each team
-// has its own option, so that a pane of one can lead another.
-func markFor(tag string) string {
-	sum := sha256.Sum256([]byte(tag))
-	return fmt.Sprintf("@ciurma-%x", sum[:8])
 }
 
 // Place says where the panes are.
