@@ -52,7 +52,7 @@ func (c *Console) open(ctx context.Context, spec panes.Spec) (*pane, error) {
 	case c.closed:
 		return nil, errors.New("the console has been shut")
 	case isLead && c.lead != nil && !c.lead.ended:
-		return nil, errors.New("it is the lead and is still running: close its pane first")
+		return nil, errors.New("the lead is still running: end it first, or choose another name")
 	}
 	prog, err := start(spec.Argv, c.opts.Env, c.size, c.term)
 	if err != nil {
@@ -117,12 +117,13 @@ func (c *Console) host(p *pane) {
 }
 
 // Close implements [panes.Backend]. It hangs the program up and waits for it.
-// One that outlives the hang-up by five seconds is killed.
+// One that outlives the hang-up by five seconds is killed. The lead's pane is
+// passed over: only Shut hangs it up.
 func (c *Console) Close(ctx context.Context, target panes.Pane) error {
 	c.mu.Lock()
 	p := c.find(target)
 	c.mu.Unlock()
-	if p == nil {
+	if p == nil || p.ID == leadID {
 		return nil
 	}
 	return closeAll(ctx, p)

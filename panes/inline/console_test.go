@@ -16,6 +16,7 @@ import (
 
 	"ciurma/internal/testkit"
 	"ciurma/panes/inline"
+	"ciurma/panes/internal/panetest"
 )
 
 func newConsole(t testing.TB, opts inline.Options) *inline.Console {
@@ -44,6 +45,15 @@ func awaitFile(w *testkit.World, path string) string {
 		return bytes.HasSuffix(content, []byte("\n"))
 	})
 	return strings.TrimSpace(string(content))
+}
+
+func TestContract(t *testing.T) {
+	t.Parallel()
+	panetest.Run(t, func(t *testing.T) panetest.Fixture {
+		c, _ := onPTY(t)
+		panetest.Open(t, c, "team-lead")
+		return panetest.Fixture{Backend: c, Focused: c.Focused}
+	})
 }
 
 func TestNewSaysWhatIsWrong(t *testing.T) {
@@ -107,7 +117,8 @@ func TestCloseReapsTheProgram(t *testing.T) {
 			w := testkit.NewWorld(t)
 			c := newConsole(t, inline.Options{Env: w.Env})
 			file := filepath.Join(w.Dir, "pid")
-			pane, err := c.Open(t.Context(), shell("lead", trap+`echo $$ >"$1"; exec sleep 600`, file))
+			openPuppet(t, w, c, "lead")
+			pane, err := c.Open(t.Context(), shell("alice", trap+`echo $$ >"$1"; exec sleep 600`, file))
 			require.NoError(t, err)
 			pid, err := strconv.Atoi(awaitFile(w, file))
 			require.NoError(t, err)

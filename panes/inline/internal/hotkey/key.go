@@ -20,7 +20,7 @@ func Parse(name string) (Key, error) {
 	if twin := taken[char]; ok && twin != "" {
 		return 0, fmt.Errorf("key %q is the same as %s to a terminal: choose another, such as ctrl+] or ctrl+g", name, twin)
 	}
-	if !ok || len(char) != 1 || !strings.Contains(`abcdefghijklmnopqrstuvwxyz\]`, char) {
+	if !ok || len(char) != 1 || !strings.ContainsAny(char, `abcdefghijklmnopqrstuvwxyz\]`) {
 		return 0, fmt.Errorf(`key %q is not supported: write ctrl+ and then a letter, ] or \, such as ctrl+] or ctrl+g`, name)
 	}
 	return Key(char[0]), nil

@@ -59,7 +59,7 @@ func (s *Screen) Record(p []byte) {
 	}
 	s.emulating.Wait()
 	s.backlog, s.spare = s.spare[:0], s.backlog
-	s.emulating.Go(func() { s.emulate(s.spare) })
+	s.emulating.Go(func() { s.emulate(skim(s.spare, s.emu.Height())) })
 }
 
 // Absorb takes output that nobody sees, and returns the answers to its queries.
@@ -85,7 +85,7 @@ func (s *Screen) Resize(cols, rows int) []byte {
 func (s *Screen) catchUp() {
 	s.emulating.Wait()
 	if len(s.backlog) > 0 {
-		s.emulate(s.backlog)
+		s.emulate(skim(s.backlog, s.emu.Height()))
 	}
 	s.backlog, s.spare = nil, nil
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 )
 
 // drawn returns a screen, 20 by 4, that has absorbed output.
-func drawn(t *testing.T, output string) *Screen {
+func drawn(t interface{ Cleanup(func()) }, output string) *Screen {
 	s := New(20, 4, 5)
 	t.Cleanup(s.Close)
 	s.Absorb([]byte(output))
@@ -60,6 +61,21 @@ func TestRecordedOutputIsDrawnButNotAnswered(t *testing.T) {
 	s.Record([]byte("end\x1b[c"))
 	assert.Equal(t, "\x1b[4;4R", string(s.Absorb([]byte("\x1b[6n"))))
 	assert.Equal(t, []string{"x", "x", "x", "end"}, s.capture().rows)
+}
+
+func TestSkimmingChangesNothingInView(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		"\r\n", "\r\n", "\r\n", "\n", "\r", "word", "a line that is long enough to wrap", "日",
+		"\x1b[m", "\x1b[0m", "\x1b[1m", "\x1b[38;5;9m", "\x1b[44m", "\x1b[K",
+	})
+	starts := rapid.SampledFrom([]string{"", "old\r\ntext\x1b[H", "\x1b[2;3r", "\x1b[?2004h", "\x1b]9;\n\n\n\n\n\n\a"})
+	rapid.Check(t, func(t *rapid.T) {
+		output := starts.Draw(t, "start") + strings.Join(rapid.SliceOfN(pieces, 60, 120).Draw(t, "pieces"), "")
+		full, skimmed := drawn(t, output).capture(), drawn(t, string(skim([]byte(output), 4))).capture()
+		full.history, skimmed.history = nil, nil
+		require.Equal(t, full, skimmed)
+	})
+	assert.Less(t, len(skim([]byte(strings.Repeat("\x1b[1mline\x1b[m\r\n", 1000)), 4)), 200)
 }
 
 func TestHistoryIsBoundedOnBothScreens(t *testing.T) {
