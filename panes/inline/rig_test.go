@@ -26,12 +26,15 @@ type rig struct {
 	presses chan struct{}
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t *testing.T, setUps ...func(*rig)) *rig {
 	t.Helper()
 	t.Parallel()
 	r := &rig{World: testkit.NewWorld(t), t: t, presses: make(chan struct{}, 16)}
 	r.pane = newWindow(r.World, "sh", "-c", "echo before ciurma; exec sleep 600")
 	r.AwaitScreen(r.pane, "before ciurma")
+	for _, setUp := range setUps {
+		setUp(r)
+	}
 	var err error
 	r.tty, err = os.OpenFile(r.ask("#{pane_tty}"), os.O_RDWR|syscall.O_NOCTTY, 0)
 	require.NoError(t, err)
