@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 
 	"ciurma/panes"
 	"ciurma/panes/internal/process"
@@ -15,6 +17,25 @@ import (
 const attempts = 20
 
 var errUnsettled = errors.New("the window keeps changing")
+
+// A launch is a program for a new pane, and what makes that pane ours.
+type launch struct {
+	lead  bool
+	argv  []string
+	setUp func(target string) script
+}
+
+// creatorArgs ends the arguments of any command that makes a pane.
+func (l launch) creatorArgs(args ...string) []string {
+	return slices.Concat(args, []string{"-d", "-P", "-F", answerPrefix + "#{pane_id}", "--"}, l.argv)
+}
+
+// confirm sets a new pane up and gives a second answer, if the window is as
+// planned. A script cannot learn the new pane's ID, only foresee its position,
+// and while a user's hook runs another pane may come to be there.
+func confirm(window string, isSame condition, count int, setUp script) command {
+	return when(window, isSame.and(equal("window_panes", strconv.Itoa(count))), append(setUp, show("confirmed"))...)
+}
 
 // Open starts a teammate in the first of the team's windows that has room for
 // it, or else in a new one. It does not wait for spec.Started.
@@ -66,7 +87,16 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return b.server.ask(ctx, script{when("", b.server.isSame(), s...)})
+	out, err := b.server.run(ctx, script{when("", b.server.isSame(), s...)})
+	said := answers(out)
+	if len(said) == 0 {
+		return "", err
+	}
+	id := said[0]
+	if confirmed := len(said) > 1; !confirmed {
+		err = b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), borrow(id, ""))...)})
+	}
+	return id, err
 }
 
 func (b *Backend) plan(all snapshot, l launch) (script, error) {
@@ -83,13 +113,16 @@ func (b *Backend) plan(all snapshot, l launch) (script, error) {
 	if len(home) == 0 {
 		return nil, errors.New("the lead's pane is gone")
 	}
-	return b.newWindow(all.endOf(home[0].session), l), nil
+	return b.newWindow(home[0].session, all.nextIndex(home[0].session), l), nil
 }
 
-func (b *Backend) newWindow(target string, l launch) script {
-	s := script{cmd("new-window", l.creatorArgs("-t", target, "-n", b.windowName())...)}
-	s = append(s, l.setUp(target)...)
-	return append(s, setWindow(target, "allow-rename", "off"), borrow(target, ""))
+func (b *Backend) newWindow(session, index string, l launch) script {
+	target := session + ":" + index
+	setUp := append(l.setUp(target), setWindow(target, "allow-rename", "off"), borrow(target, ""))
+	return script{
+		cmd("new-window", l.creatorArgs("-t", target, "-n", b.windowName())...),
+		confirm(target, equal("session_id", session).and(equal("window_index", index)), 1, setUp),
+	}
 }
 
 func (b *Backend) windowName() string { return literal(text.Line(b.place.Team)) }

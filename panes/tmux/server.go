@@ -72,15 +72,6 @@ func (s server) run(ctx context.Context, sc script, before ...string) (string, e
 	return out, s.explain(err)
 }
 
-// ask runs a script and returns its first answer, or "" if it gave none.
-func (s server) ask(ctx context.Context, sc script) (string, error) {
-	out, err := s.run(ctx, sc)
-	if all := answers(out); len(all) > 0 {
-		return all[0], err
-	}
-	return "", err
-}
-
 // explain tells a server that has exited from one that cannot be asked.
 func (s server) explain(err error) error {
 	switch {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"ciurma/panes/internal/process"
@@ -138,13 +139,13 @@ func (s snapshot) ours() []window {
 	return append(lead, rest...)
 }
 
-// endOf returns a target for a new window after all those of a session.
-func (s snapshot) endOf(session string) string {
+// nextIndex returns the index for a new window after all those of a session.
+func (s snapshot) nextIndex(session string) string {
 	last := 0
 	for _, w := range s {
 		if w[0].session == session {
 			last = max(last, w[0].windowIndex)
 		}
 	}
-	return fmt.Sprintf("%s:%d", session, last+1)
+	return strconv.Itoa(last + 1)
 }

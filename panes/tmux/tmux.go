@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"ciurma/panes"
@@ -65,10 +66,11 @@ func Here(ctx context.Context, env []string, team, tag string) (*Backend, error)
 
 // connect returns a backend, with no lead yet, on the server that plain tmux reaches.
 func connect(ctx context.Context, env []string, team, tag string) (*Backend, error) {
-	address, err := server{env: env}.ask(ctx, script{show(addressFormat)})
+	out, err := server{env: env}.run(ctx, script{show(addressFormat)})
 	if err != nil {
 		return nil, err
 	}
+	address := strings.Join(answers(out), "")
 	return At(env, panes.Place{Backend: backendName, Team: team, Tag: tag, Server: address}), nil
 }
 

@@ -80,18 +80,6 @@ func (r region) area() layout.Area {
 	return a
 }
 
-// A launch is a program for a new pane, and what makes that pane ours.
-type launch struct {
-	lead  bool
-	argv  []string
-	setUp func(target string) script
-}
-
-// creatorArgs ends the arguments of any command that makes a pane.
-func (l launch) creatorArgs(args ...string) []string {
-	return slices.Concat(args, []string{"-d", "-P", "-F", answerPrefix + "#{pane_id}", "--"}, l.argv)
-}
-
 // add returns the command that gives the window one more pane, if it has room.
 // A lead goes before the region's other panes, and a teammate after them.
 func (w window) add(l launch) (command, bool) {
@@ -113,10 +101,10 @@ func (w window) add(l launch) (command, bool) {
 	if !ok {
 		return "", false
 	}
-	// A script cannot learn the new pane's ID, but its index is known.
-	s := script{cmd("split-window", l.creatorArgs(split...)...)}
-	s = append(s, l.setUp(fmt.Sprintf("%s.%d", w.id(), index))...)
-	return w.rearrange(whole, s...), true
+	setUp := append(l.setUp(fmt.Sprintf("%s.%d", w.id(), index)), w.selectLayout(whole))
+	return w.ifUnchanged(
+		cmd("split-window", l.creatorArgs(split...)...),
+		confirm(w.id(), equal("window_id", w.id()), len(w)+1, setUp)), true
 }
 
 // rebalance returns the command that evens the region out, if it needs that.
@@ -129,13 +117,16 @@ func (w window) rebalance() (command, bool) {
 	if !ok || whole.LooksLike(r.whole) {
 		return "", false
 	}
-	return w.rearrange(whole), true
+	return w.ifUnchanged(w.selectLayout(whole)), true
 }
 
-// rearrange runs the given commands and applies a layout, unless the window
-// has changed since the snapshot. It keeps the zoom.
-func (w window) rearrange(whole layout.Cell, first ...command) command {
-	s := append(script(first), cmd("select-layout", "-t", w.id(), formatLayout(whole)))
+func (w window) selectLayout(whole layout.Cell) command {
+	return cmd("select-layout", "-t", w.id(), formatLayout(whole))
+}
+
+// ifUnchanged runs commands unless the window has changed since the snapshot.
+// It brings back the zoom, which they may end.
+func (w window) ifUnchanged(s ...command) command {
 	zoom := has("window_zoomed_flag").not()
 	if w[0].zoomed {
 		s, zoom = append(s, cmd("resize-pane", "-Z", "-t", w.id())), zoom.not()

@@ -170,3 +170,20 @@ func TestAPersonSeesLabelsAsGiven(t *testing.T) {
 	screen.AwaitScreen("%0", "mine %1")
 	assert.Regexp(t, `38;5;208m\S* ada`, screen.Tmux("capture-pane", "-p", "-e", "-t", "%0"))
 }
+
+func TestAHookCannotMakeAUsersPaneOurs(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 80, 40)
+	above := d.create("split-window", "-t", "%0", "-b", "-l", "5")
+	below := d.create("split-window", "-t", "%0", "-l", "5")
+	b := d.lead("%0", "crew")
+	// Each hook puts a pane of the user's where the new one was to be.
+	d.Tmux("set-hook", "-g", "after-split-window", "set-hook -gu after-split-window ; kill-pane -t "+above)
+	d.Tmux("set-hook", "-g", "after-new-window", "split-window -b cat")
+
+	opened := open(t, b, 5)
+	assert.ElementsMatch(t, opened, list(t, b))
+	require.NoError(t, b.Release(t.Context()))
+	assert.Contains(t, d.Panes(), below)
+	assert.Greater(t, len(d.Panes()), 2, "the hook's panes are left too")
+}
