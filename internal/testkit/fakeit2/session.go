@@ -3,6 +3,7 @@ package fakeit2
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,12 +122,18 @@ func (s *session) resize(cols, rows int) {
 	}
 }
 
+// deviceQuery is the one question that a terminal must answer: fish waits for it.
+var deviceQuery = regexp.MustCompile(`\x1b\[0?c`)
+
 func (a *App) record(s *session) {
 	buf := make([]byte, 4096)
 	for {
 		n, err := s.pty.Read(buf)
 		if err != nil {
 			return
+		}
+		if deviceQuery.Match(buf[:n]) {
+			_, _ = s.pty.WriteString("\x1b[?62c") // The next read sees any error.
 		}
 		a.mu.Lock()
 		s.output = append(s.output, buf[:n]...)
