@@ -1,14 +1,46 @@
 // Package board is the live view of a team in a terminal.
+//
+// It draws what the team's files and its supervisor say, when they change, and
+// says so when it could not ask. It holds no rule of its own: every action goes
+// through the team or the supervisor, and their refusals are shown. No text
+// from an agent can act on the terminal, and no key that was typed for
+// something else answers a request.
 package board
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"golang.org/x/term"
 
 	"ciurma/internal/team"
+	"ciurma/supervisor"
 )
 
-// Run shows the board on the process's terminal.
-func Run(_ context.Context, _ team.Actor, _ string) error {
-	return errors.ErrUnsupported
+// Run shows the board on the process's terminal, until the person leaves it or
+// ctx is done.
+//
+// An overlayKey, such as "ctrl+]", says that this key opened the board over a
+// member's screen. It then closes the board too, and so does going to a member.
+func Run(ctx context.Context, actor team.Actor, overlayKey string) error {
+	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("the board needs a terminal: 'ciurma status' prints the team without one")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	m := newModel(ctx, actor, paletteFromEnv())
+	m.overlayKey, m.viewed = strings.ToLower(overlayKey), os.Getenv(supervisor.EnvViewed)
+	program := tea.NewProgram(m)
+	context.AfterFunc(ctx, program.Quit)
+	go newFeed(actor, program.Send).run(ctx)
+
+	if _, err := program.Run(); err != nil && !errors.Is(err, tea.ErrInterrupted) {
+		return fmt.Errorf("show the board: %w", err)
+	}
+	return nil
 }

@@ -1,0 +1,155 @@
+package board
+
+import (
+	"math"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+const help = `Anywhere
+  ↑ ↓  k j     select, or scroll; also PgUp, PgDn, Home and End
+  esc          go back, clear the selection, fold the idle members
+  ctrl+t  t    show or hide the task list
+  p            pause the team, or continue
+  q            leave the board; the team goes on
+On a member
+  enter        go to it; on "idle agents", show them
+  m            send it a message
+  i            interrupt its turn
+  x  X         ask it to stop; stop it without asking
+  r            restart it
+On a request
+  enter        read all of it, and then:
+  y  t  n      approve; approve for the whole team; deny, with a reason
+On a task
+  enter        read all of it
+  a  r  c      assign it; release it; mark it completed`
+
+// press gives a key to whatever is in front.
+func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
+	key := msg.String()
+	m.notice = notice{}
+	switch {
+	case key == m.overlayKey:
+		return m.leave()
+	case m.prompt != nil:
+		return m.pressInPrompt(msg)
+	case key == "q" || key == "ctrl+c":
+		return m.leave()
+	case m.team == nil:
+		return nil
+	case m.page != nil:
+		return m.pressOnPage(key)
+	}
+	return m.pressOnOverview(key)
+}
+
+func (m *model) pressOnOverview(key string) tea.Cmd {
+	if by := stride(key, m.height/2); by != 0 {
+		m.move(by)
+		return nil
+	}
+	switch key {
+	case "esc":
+		m.showTasks = m.showTasks && m.selected != row{}
+		m.selected, m.unfolded = row{}, false
+	case "ctrl+t", "t":
+		m.showTasks = !m.showTasks
+	case "?":
+		m.page = newPage("Keys", help)
+	case "p":
+		m.askPace()
+	default:
+		return m.pressOnRow(key)
+	}
+	return nil
+}
+
+func (m *model) pressOnRow(key string) tea.Cmd {
+	switch kind := m.selected.kind; {
+	case kind == memberRow:
+		return m.pressOnMember(key, m.selected.id)
+	case kind == taskRow:
+		m.pressOnTask(key, m.team.task(m.selected.id))
+	case key != "enter":
+	case kind == foldRow:
+		m.unfold()
+	case len(m.queue.requests) > 0:
+		m.review(m.queue.requests[m.requestInView()])
+	}
+	return nil
+}
+
+func (m *model) pressOnMember(key, name string) tea.Cmd {
+	switch key {
+	case "enter":
+		return m.focus(name)
+	case "i":
+		return m.interrupt(name)
+	case "m":
+		m.askMessage(name)
+	case "x":
+		m.askStop(name, false)
+	case "X":
+		m.askStop(name, true)
+	case "r":
+		m.askRestart(name)
+	}
+	return nil
+}
+
+func (m *model) pressOnPage(key string) tea.Cmd {
+	switch by := stride(key, m.page.Height()-1); {
+	case by != 0:
+		m.page.SetYOffset(m.page.YOffset() + by)
+	case key == "esc", key == "?" && m.page.request == nil:
+		m.page = nil
+	case m.page.request != nil:
+		return m.pressOnRequest(key, *m.page.request)
+	}
+	return nil
+}
+
+// stride returns how many lines a key moves by, or 0 if it is no such key.
+func stride(key string, page int) int {
+	switch key {
+	case "up", "k":
+		return -1
+	case "down", "j":
+		return 1
+	case "pgup":
+		return -max(page, 2)
+	case "pgdown", "space":
+		return max(page, 2)
+	case "home":
+		return -math.MaxInt32
+	case "end":
+		return math.MaxInt32
+	}
+	return 0
+}
+
+// hints names the keys that are of use now, as pairs of a key and its meaning.
+func (m *model) hints() []string {
+	leave := []string{"q", "quit"}
+	if m.overlayKey != "" {
+		leave = []string{m.overlayKey, "back"}
+	}
+	switch {
+	case m.page != nil && m.page.request != nil:
+		return append(m.answerHints(*m.page.request), "↑↓", "scroll", "esc", "back")
+	case m.page != nil:
+		return []string{"↑↓", "scroll", "esc", "back"}
+	case m.selected.kind == memberRow:
+		return append([]string{"enter", "go to", "m", "message", "i", "interrupt", "x", "stop", "?", "keys"}, leave...)
+	case m.selected.kind == taskRow:
+		return []string{"enter", "read", "a", "assign", "r", "release", "c", "complete", "ctrl+t", "hide", "?", "keys"}
+	case m.selected.kind == foldRow:
+		return append([]string{"enter", "show them", "↑↓", "select", "?", "keys"}, leave...)
+	case m.showTasks:
+		return append([]string{"↑↓", "select a task", "ctrl+t", "hide", "?", "keys"}, leave...)
+	case len(m.queue.requests) > 0:
+		return append([]string{"enter", "answer the request", "↑↓", "select", "ctrl+t", "tasks", "?", "keys"}, leave...)
+	}
+	return append([]string{"↑↓", "select", "ctrl+t", "tasks", "p", m.paceVerb(), "?", "keys"}, leave...)
+}

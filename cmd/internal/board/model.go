@@ -1,0 +1,99 @@
+package board
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor"
+)
+
+// A model is the board's state. Only bubbletea's loop touches it.
+type model struct {
+	palette
+	ctx        context.Context // ends the actions in hand when the board closes
+	actor      team.Actor
+	overlayKey string
+	viewed     string // the member whose screen lies under the board
+	now        func() time.Time
+	decide     func(context.Context, team.Actor, supervisor.Verdict) error
+
+	team  *snapshot // nil until the first one comes
+	queue queue
+	trees trees
+	lull  time.Time // when everyone was last found to have been idle for long
+
+	width, height int
+	selected      row // zero if none is
+	unfolded      bool
+	showTasks     bool
+	page          *page   // covers the overview, if not nil
+	prompt        *prompt // has the keyboard, if not nil
+	notice        notice
+
+	lastKey time.Time
+	pending int  // actions that should finish before the board closes
+	leaving bool // as soon as they have
+}
+
+func newModel(ctx context.Context, actor team.Actor, c palette) *model {
+	return &model{palette: c, ctx: ctx, actor: actor, now: time.Now, decide: supervisor.Decide}
+}
+
+// A tick moves the clocks on.
+type tick struct{}
+
+func nextTick() tea.Cmd { return tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} }) }
+
+// Init implements tea.Model.
+func (m *model) Init() tea.Cmd { return nextTick() }
+
+// Update implements tea.Model.
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case snapshot:
+		m.team = &msg
+	case queue:
+		m.queue = msg
+	case trees:
+		m.trees = msg
+	case tick:
+		cmd = nextTick()
+	case outcome:
+		cmd = m.finish(msg)
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.PasteMsg:
+		m.paste(msg.Content)
+		m.lastKey = m.now()
+	case tea.KeyPressMsg:
+		cmd = m.press(msg)
+		m.lastKey = m.now()
+	}
+	m.reconcile()
+	return m, cmd
+}
+
+// reconcile lets go of what is no longer there. A selection or a question
+// never passes to whatever has taken its subject's place.
+func (m *model) reconcile() {
+	if m.team == nil {
+		return
+	}
+	if now := m.now(); longIdle(m.team.Members, now) {
+		m.lull = now
+	}
+	if m.cursor(m.rows()) < 0 {
+		m.selected = row{}
+	}
+	if m.page == nil {
+		return
+	}
+	if m.page.request != nil && !m.queue.holds(m.page.request.ID) {
+		m.prompt = nil
+	}
+	m.page.resize(m.width, m.height-len(m.pageHeader())-len(m.footer()))
+}

@@ -1,0 +1,69 @@
+package board
+
+import (
+	"os"
+
+	"charm.land/lipgloss/v2"
+
+	"ciurma/internal/team"
+)
+
+// A hue is one of a terminal's 256 colours, or 0 for its own foreground.
+type hue uint8
+
+// These are mid-tones, which can be read on light and dark backgrounds alike.
+// So the board has no need to ask the terminal for its colours, and no late
+// answer can end up in the lead's draft.
+const (
+	blue   hue = 33
+	green  hue = 28
+	yellow hue = 136
+	purple hue = 135
+	orange hue = 166
+	pink   hue = 169
+	cyan   hue = 30
+	red    hue = 167
+	grey   hue = 244
+)
+
+// A palette styles text. Colour only repeats what words or shapes say.
+type palette struct{ monochrome bool }
+
+func paletteFromEnv() palette { return palette{monochrome: os.Getenv("NO_COLOR") != ""} }
+
+func (c palette) style(h hue) lipgloss.Style {
+	if c.monochrome || h == 0 {
+		return lipgloss.NewStyle()
+	}
+	return lipgloss.NewStyle().Foreground(lipgloss.ANSIColor(h))
+}
+
+func (c palette) paint(h hue, text string) string {
+	if text == "" {
+		return ""
+	}
+	return c.style(h).Render(text)
+}
+
+func (c palette) bold(h hue, text string) string { return c.style(h).Bold(true).Render(text) }
+
+func memberHue(color string) hue {
+	return map[string]hue{
+		"blue": blue, "green": green, "yellow": yellow, "purple": purple,
+		"orange": orange, "pink": pink, "cyan": cyan, "red": red,
+	}[color]
+}
+
+func stateHue(s team.State) hue {
+	switch s {
+	case team.Working:
+		return green
+	case team.Blocked:
+		return orange
+	case team.Failed, team.Crashed:
+		return red
+	case team.Idle, team.Stopped:
+		return grey
+	}
+	return yellow
+}
