@@ -1,0 +1,107 @@
+// Package bell lets a process sleep until another one has something for it.
+//
+// A bell is a file that writers touch. A ring says only "look again": rings
+// merge, and one may come with nothing behind it.
+package bell
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	// recheck covers a missed file event.
+	recheck = 30 * time.Second
+	// poll stands in for file events where the system has no watch to give.
+	poll = 200 * time.Millisecond
+)
+
+// Ring wakes the watchers of path. It cannot fail its caller, whose change is
+// on disk already and will be seen at the next recheck.
+func Ring(path string) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	_, _ = f.WriteString("!")
+}
+
+// Watch returns a channel that receives after any of the bells was rung, until
+// ctx is done. No ring that comes after Watch returns is missed.
+func Watch(ctx context.Context, paths ...string) <-chan struct{} {
+	return start(ctx, &watcher{paths: paths, create: true})
+}
+
+// WatchFolders is Watch for writers that ring no bell: it receives after any
+// change in the folders.
+func WatchFolders(ctx context.Context, dirs ...string) <-chan struct{} {
+	return start(ctx, &watcher{paths: dirs})
+}
+
+func start(ctx context.Context, w *watcher) <-chan struct{} {
+	w.rung = make(chan struct{}, 1)
+	if notify, err := fsnotify.NewWatcher(); err == nil {
+		w.notify, w.events, w.errors = notify, notify.Events, notify.Errors
+	}
+	w.arm()
+	go w.run(ctx)
+	return w.rung
+}
+
+type watcher struct {
+	paths  []string
+	create bool // whether the paths are bells, made if they are missing
+	rung   chan struct{}
+	notify *fsnotify.Watcher // nil if the system would not give one
+	events <-chan fsnotify.Event
+	errors <-chan error
+	armed  bool
+}
+
+func (w *watcher) run(ctx context.Context) {
+	if w.notify != nil {
+		defer w.notify.Close()
+	}
+	for {
+		wait := recheck
+		if !w.armed {
+			wait = poll
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case event := <-w.events:
+			if !event.Has(fsnotify.Write) {
+				w.arm() // the file was removed or replaced
+			}
+		case <-w.errors:
+		case <-time.After(wait):
+			w.arm()
+		}
+		select {
+		case w.rung <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (w *watcher) arm() {
+	if w.notify == nil {
+		return
+	}
+	w.armed = true
+	for _, path := range w.paths {
+		if w.create {
+			if f, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600); err == nil {
+				f.Close()
+			}
+		}
+		if w.notify.Add(path) != nil {
+			w.armed = false
+		}
+	}
+}

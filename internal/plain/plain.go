@@ -1,0 +1,112 @@
+// Package plain makes text from agents safe to show to a person or a model.
+package plain
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Text keeps lines and tabs, and shows every other control character as a
+// visible mark, so that nothing in s acts on the terminal and nothing is hidden.
+func Text(s string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\n' || r == '\t':
+			return r
+		case r < ' ':
+			return '␀' + r // Unicode's pictures of the control characters
+		case unicode.IsControl(r) || reorders(r):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+// reorders reports whether r overrides the direction of the text after it.
+func reorders(r rune) bool {
+	return r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+}
+
+// framingTag finds the tags in which ciurma and the agent CLIs wrap what is
+// not the user's own words.
+var framingTag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)<(\s*/?\s*[\w-]*(?:message|reminder|notification))`)
+})
+
+// Unframed is Text for a model: it also defuses whatever would close the frame
+// that the text is in, or open another.
+func Unframed(s string) string { return framingTag().ReplaceAllString(Text(s), "&lt;$1") }
+
+// JSON escapes the characters that encoding/json leaves in and a terminal
+// would act on. The document means the same.
+func JSON(document string) string {
+	var out strings.Builder
+	for _, r := range document {
+		if r >= 0x7f && unicode.IsControl(r) || reorders(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// Line is Text on one line.
+func Line(s string) string {
+	return strings.Join(strings.Fields(Text(s)), " ")
+}
+
+// Short is Line cut to at most width columns.
+func Short(s string, width int) string {
+	return ansi.Truncate(Line(s), width, "…")
+}
+
+// Output turns what a program wrote to a terminal into lines of text. Cursor
+// moves become spaces and line breaks; other escape sequences are dropped.
+func Output(raw []byte) string {
+	var out strings.Builder
+	var state byte
+	for len(raw) > 0 {
+		seq, _, n, next := ansi.DecodeSequence(raw, state, nil)
+		raw, state = raw[max(n, 1):], next
+		switch {
+		case len(seq) == 0:
+		case ansi.HasCsiPrefix(seq):
+			out.WriteString(spacing(seq[len(seq)-1]))
+		case seq[0] == '\r' || seq[0] == '\n':
+			out.WriteByte('\n')
+		case seq[0] == '\t' || seq[0] >= ' ' && (seq[0] < 0x7f || seq[0] >= 0xc0):
+			out.Write(seq)
+		}
+	}
+	var lines []string
+	for line := range strings.Lines(Text(out.String())) {
+		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func spacing(final byte) string {
+	switch final {
+	case 'C', 'G':
+		return " "
+	case 'A', 'B', 'E', 'F', 'H', 'd', 'f':
+		return "\n"
+	}
+	return ""
+}
+
+// Tail returns the last n lines of s, and no more than a few kilobytes.
+func Tail(s string, n int) string {
+	const maxBytes = 4 << 10
+	lines := strings.Split(s, "\n")
+	s = strings.Join(lines[max(0, len(lines)-n):], "\n")
+	return strings.ToValidUTF8(s[max(0, len(s)-maxBytes):], "")
+}

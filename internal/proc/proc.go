@@ -1,0 +1,93 @@
+// Package proc asks the kernel about processes, and ends the ones a member left.
+package proc
+
+import (
+	"iter"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// A process is one row of the kernel's table.
+type process struct {
+	pid, parent int
+	zombie      bool
+}
+
+// Ancestors yields the caller's parent, that one's parent, and so on.
+func Ancestors() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for pid := os.Getppid(); pid > 1 && yield(pid); {
+			p, ok := lookup(pid)
+			if !ok {
+				return
+			}
+			pid = p.parent
+		}
+	}
+}
+
+// Exists reports whether some process has this id. It may not be the one that
+// had it earlier, so only a false answer proves anything.
+func Exists(pid int) bool {
+	p, ok := lookup(pid)
+	return ok && !p.zombie
+}
+
+// A Family is a set of processes to end: those that carry a mark in their
+// environment, the caller's own descendants if asked, and the descendants of
+// both. The caller is never one of them.
+type Family struct {
+	Mark        string // a whole "NAME=value" entry
+	Descendants bool
+}
+
+// PIDs lists the family's living members.
+func (f Family) PIDs() []int {
+	self := os.Getpid()
+	children := map[int][]int{}
+	var found []int
+	for _, p := range table() {
+		if p.zombie || p.pid == self {
+			continue
+		}
+		children[p.parent] = append(children[p.parent], p.pid)
+		if f.Descendants && p.parent == self || f.Mark != "" && slices.Contains(environ(p.pid), f.Mark) {
+			found = append(found, p.pid)
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		for _, child := range children[found[i]] {
+			if !slices.Contains(found, child) {
+				found = append(found, child)
+			}
+		}
+	}
+	return found
+}
+
+// End sends the family TERM, and KILL to those still there after grace. It
+// returns when none is left, or a few seconds after the KILL.
+func (f Family) End(grace time.Duration) {
+	const killPatience = 3 * time.Second
+	start := time.Now()
+	termed := map[int]bool{}
+	for pause := time.Millisecond; time.Since(start) < grace+killPatience; pause = min(2*pause, 50*time.Millisecond) {
+		pids := f.PIDs()
+		if len(pids) == 0 {
+			return
+		}
+		for _, pid := range pids {
+			switch {
+			case time.Since(start) >= grace:
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			case !termed[pid]:
+				termed[pid] = true
+				_ = syscall.Kill(pid, syscall.SIGTERM)
+				_ = syscall.Kill(pid, syscall.SIGCONT)
+			}
+		}
+		time.Sleep(pause)
+	}
+}

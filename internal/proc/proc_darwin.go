@@ -1,0 +1,41 @@
+package proc
+
+import (
+	"context"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const stateZombie = 5 // SZOMB in sys/proc.h
+
+func fromKernel(k *unix.KinfoProc) process {
+	return process{pid: int(k.Proc.P_pid), parent: int(k.Eproc.Ppid), zombie: k.Proc.P_stat == stateZombie}
+}
+
+func lookup(pid int) (process, bool) {
+	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return process{}, false
+	}
+	return fromKernel(k), true
+}
+
+func table() []process {
+	rows, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	all := make([]process, len(rows))
+	for i := range rows {
+		all[i] = fromKernel(&rows[i])
+	}
+	return all
+}
+
+// environ returns the process's arguments too, since the kernel gives both as one block.
+func environ(pid int) []string {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return strings.Split(string(data), "\x00")
+}
+
+// AdoptOrphans does nothing: macOS has no subreaper, so a descendant whose
+// parent has died can be found only by its mark.
+func AdoptOrphans(context.Context) error { return nil }

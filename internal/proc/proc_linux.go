@@ -1,0 +1,99 @@
+package proc
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func lookup(pid int) (process, bool) {
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	if err != nil {
+		return process{}, false
+	}
+	// The state and the parent follow the program's name, which may hold anything.
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) < 2 {
+		return process{}, false
+	}
+	parent, err := strconv.Atoi(string(fields[1]))
+	return process{pid: pid, parent: parent, zombie: fields[0][0] == 'Z'}, err == nil
+}
+
+func table() []process {
+	entries, _ := os.ReadDir("/proc")
+	var all []process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, ok := lookup(pid); ok {
+				all = append(all, p)
+			}
+		}
+	}
+	return all
+}
+
+func environ(pid int) []string {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+	return strings.Split(string(data), "\x00")
+}
+
+// AdoptOrphans keeps every descendant of the caller a descendant, whatever
+// session it moves to, and reaps the adopted ones until ctx is done.
+func AdoptOrphans(ctx context.Context) error {
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return os.NewSyscallError("prctl", err)
+	}
+	died := make(chan os.Signal, 1)
+	signal.Notify(died, syscall.SIGCHLD)
+	go func() {
+		defer signal.Stop(died)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-died:
+				reapUnclaimed()
+			}
+		}
+	}()
+	return nil
+}
+
+// reapUnclaimed reaps the dead children that nobody waits for. Waiting for any
+// child would steal exit statuses from os/exec, which collects its own at once.
+func reapUnclaimed() {
+	const claimWithin = 2 * time.Second
+	before := deadChildren()
+	time.Sleep(claimWithin)
+	if len(before) == 0 {
+		return
+	}
+	for _, pid := range deadChildren() {
+		if slices.Contains(before, pid) {
+			_, _ = syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
+		}
+	}
+}
+
+func deadChildren() []int {
+	var info unix.Siginfo
+	if err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil); err != nil || info.Signo == 0 {
+		return nil
+	}
+	var pids []int
+	for _, p := range table() {
+		if p.zombie && p.parent == os.Getpid() {
+			pids = append(pids, p.pid)
+		}
+	}
+	return pids
+}

@@ -1,0 +1,111 @@
+// Package rundir gives a ciurma process a private folder for as long as it
+// lives, for its socket and for files that may hold secrets.
+//
+// The folder is found by process id alone. Its place does not depend on the
+// environment, which a caller could change, and is short enough for a socket.
+package rundir
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"ciurma/internal/proc"
+	"ciurma/internal/statefile"
+)
+
+// A Dir is the folder of one process.
+type Dir string
+
+func base() string { return "/tmp/ciurma-" + strconv.Itoa(os.Getuid()) }
+
+// Of returns the folder that the process pid has, if it has one.
+func Of(pid int) Dir { return Dir(filepath.Join(base(), strconv.Itoa(pid))) }
+
+// File returns the path of a file in the folder.
+func (d Dir) File(name string) string { return filepath.Join(string(d), name) }
+
+// Socket returns the path at which the folder's process listens.
+func (d Dir) Socket() string { return d.File("sock") }
+
+// Live reports whether the process that made the folder is still running.
+func (d Dir) Live() bool {
+	held, _ := statefile.IsHeld(d.File("alive"))
+	return held && checkPrivate(base()) == nil
+}
+
+// A Claim is the caller's own folder, with its socket listening.
+type Claim struct {
+	Dir
+	Listener net.Listener
+	alive    *statefile.Held
+}
+
+// Open makes the caller's folder.
+func Open() (*Claim, error) {
+	if err := os.MkdirAll(base(), 0o700); err != nil {
+		return nil, err
+	}
+	if err := checkPrivate(base()); err != nil {
+		return nil, err
+	}
+	c := &Claim{Dir: Of(os.Getpid())}
+	c.RemoveIfDead() // an earlier process had this id
+	err := os.Mkdir(string(c.Dir), 0o700)
+	if err != nil {
+		return nil, err
+	}
+	if c.alive, err = statefile.Hold(c.File("alive")); err != nil {
+		return nil, err
+	}
+	if c.Listener, err = net.Listen("unix", c.Socket()); err != nil {
+		c.alive.Release()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Close removes the folder.
+func (c *Claim) Close() {
+	c.Listener.Close()
+	_ = os.RemoveAll(string(c.Dir))
+	c.alive.Release()
+}
+
+// RemoveIfDead removes the folder of a process that was killed.
+func (d Dir) RemoveIfDead() {
+	if checkPrivate(base()) == nil && !d.Live() {
+		_ = os.RemoveAll(string(d))
+	}
+}
+
+// Prune removes the folders of all such processes.
+func Prune() {
+	const settling = time.Minute // a new folder is not locked yet
+	entries, _ := os.ReadDir(base())
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && (!proc.Exists(pid) || time.Since(info.ModTime()) > settling) {
+			Of(pid).RemoveIfDead()
+		}
+	}
+}
+
+func checkPrivate(dir string) error {
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return err
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() || info.Mode().Perm()&0o077 != 0 {
+		return fmt.Errorf("%s must be a folder that only you can read: remove it and try again", dir)
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package team
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"ciurma/internal/statefile"
+)
+
+// A State is what a member is doing, as status shows it.
+type State string
+
+// The states of a member.
+const (
+	Starting State = "starting"
+	Working  State = "working"
+	Idle     State = "idle"
+	Blocked  State = "blocked" // waiting for a person
+	Failed   State = "failed"  // alive, but its last turn ended in an error
+	Stopping State = "stopping"
+	Stopped  State = "stopped"
+	Crashed  State = "crashed"
+	Unknown  State = "unknown"
+)
+
+// Alive reports whether a member in this state is known to have a process.
+func (s State) Alive() bool { return s != Stopped && s != Crashed && s != Unknown }
+
+// Busy reports whether a member in this state is in the middle of a turn.
+func (s State) Busy() bool { return s == Working || s == Blocked }
+
+// A Conversation is an agent's own record of a member's work.
+type Conversation struct {
+	ID         string `json:"id,omitempty"`
+	Transcript string `json:"transcript,omitempty"` // its file, if the agent keeps one
+}
+
+// Activity is what a member's runner knows about its agent. The runner alone
+// writes it, and the next runner of the same spawn carries on from it.
+type Activity struct {
+	State  State     `json:"state"`
+	Reason string    `json:"reason,omitempty"`
+	Since  time.Time `json:"since"`
+	PID    int       `json:"pid,omitempty"`
+	Holdup string    `json:"holdup,omitempty"` // why mail waits, if it does
+
+	Conversation Conversation      `json:"conversation"`
+	Model        string            `json:"model,omitempty"`
+	Effort       string            `json:"effort,omitempty"`
+	Mode         Mode              `json:"mode,omitempty"`
+	Usage        map[string]Tokens `json:"usage,omitempty"` // by conversation
+
+	Turn     int  `json:"turn"` // how many have begun
+	InTurn   bool `json:"inTurn,omitempty"`
+	CutOff   bool `json:"cutOff,omitempty"`   // a crash or a pause ended its turn, and it is yet to be told to go on
+	Awaited  bool `json:"awaited,omitempty"`  // the lead asked for the work in hand
+	Failures int  `json:"failures,omitempty"` // turns in a row that ended in an error
+
+	// Hops is the length of the chain of replies that led to this turn, and
+	// HeardAt when its last link arrived.
+	Hops    int       `json:"hops,omitempty"`
+	HeardAt time.Time `json:"heardAt,omitzero"`
+}
+
+// Tokens returns the member's total, or nil if its agent has reported none.
+func (a Activity) Tokens() *Tokens {
+	if len(a.Usage) == 0 {
+		return nil
+	}
+	var total Tokens
+	for _, used := range a.Usage {
+		total = total.Plus(used)
+	}
+	return &total
+}
+
+// Activity reads what was last published for a member: nothing, before its first run.
+func (t Team) Activity(name string) (Activity, error) {
+	var a Activity
+	err := statefile.ReadJSON(t.memberFile(name, "activity.json"), maxFile, &a)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return a, err
+}
+
+// Publish stores a member's activity.
+func (t Team) Publish(name string, a Activity) error {
+	data, err := statefile.Marshal(a)
+	if err != nil {
+		return err
+	}
+	defer t.Changed()
+	return statefile.Publish(t.memberFile(name, "activity.json"), data)
+}
+
+// Attend takes the lock by which a member's runner is known to be alive.
+func (t Team) Attend(name string) (*statefile.Held, error) {
+	if err := os.MkdirAll(t.own("members", name), 0o700); err != nil {
+		return nil, err
+	}
+	return statefile.Hold(t.memberFile(name, "alive"))
+}
+
+// Attended reports whether a member's runner is alive.
+func (t Team) Attended(name string) (bool, error) {
+	return statefile.IsHeld(t.memberFile(name, "alive"))
+}

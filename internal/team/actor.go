@@ -1,0 +1,111 @@
+package team
+
+import (
+	"os"
+	"slices"
+)
+
+// An Actor is someone acting on a team. Its methods apply the rules.
+type Actor struct {
+	Team   Team   `json:"team"`
+	Name   string `json:"name"`            // a member's, User or System
+	Spawn  string `json:"spawn,omitempty"` // which bearer of that name, if it matters
+	Person bool   `json:"person,omitempty"`
+
+	// Env is what hooks run with, in place of this process's environment.
+	Env []string `json:"-"`
+}
+
+// Actor returns the caller as an actor in t. The person may act as any member.
+func (c Caller) Actor(t Team, as string) (Actor, error) {
+	a := Actor{Team: t, Name: c.Name, Spawn: c.Spawn, Person: c.Person}
+	if c.Team != t {
+		if !c.Person {
+			return a, Refuse("you are a member of team %s, and cannot act on team %s", c.Team.Name, t.Name)
+		}
+		a.Name, a.Spawn = User, ""
+	}
+	if as == "" {
+		return a, nil
+	}
+	if err := c.OnlyPerson("use --as"); err != nil || as == a.Name {
+		return a, err
+	}
+	if as == User {
+		return Actor{Team: t, Name: User, Person: true}, nil
+	}
+	m, err := t.Member(as)
+	return Actor{Team: t, Name: m.Name, Spawn: m.Spawn}, err
+}
+
+// System returns ciurma itself as an actor.
+func (t Team) System() Actor { return Actor{Team: t, Name: System} }
+
+// Leads reports whether the actor has the lead's say over members and tasks.
+func (a Actor) Leads() bool { return a.Person || a.Name == Lead || a.Name == System }
+
+// OnlyPerson refuses what no agent may do.
+func (a Actor) OnlyPerson(do string) error { return onlyPerson(a.Person, do) }
+
+// OnlyLead refuses what no teammate may do.
+func (a Actor) OnlyLead(do string) error {
+	if a.Leads() {
+		return nil
+	}
+	return Refuse("only the lead or the person may %s: ask %s", do, Lead)
+}
+
+func (a Actor) isMember() bool { return a.Name != User && a.Name != System }
+
+func (a Actor) env() []string {
+	if a.Env != nil {
+		return slices.Clip(a.Env)
+	}
+	return os.Environ()
+}
+
+// A scene is the team and the actor as they stand at one moment.
+type scene struct {
+	Meta
+	self Member // zero for the person outside and for ciurma
+}
+
+// enter checks that the team is there and that the actor is still part of it.
+func (a Actor) enter() (s scene, err error) {
+	if s.Meta, err = a.Team.open(); err != nil || !a.isMember() {
+		return s, err
+	}
+	if s.self, err = a.Team.member(s.Meta, a.Name); err != nil {
+		return s, err
+	}
+	switch {
+	case a.Spawn != "" && a.Spawn != s.self.Spawn:
+		err = Refuse("this process belongs to an earlier member named %s, which has left the team", a.Name)
+	case s.self.Phase.Down():
+		err = Refuse("%s has %s, and can no longer act in the team", a.Name, s.self.Phase)
+	}
+	return s, err
+}
+
+// Check refuses an actor that is no longer part of the team.
+func (a Actor) Check() error {
+	_, err := a.enter()
+	return err
+}
+
+// change runs fn under the team's lock, once enter has passed again.
+func (a Actor) change(fn func(scene) error) error {
+	if !exists(a.Team.own()) {
+		// Taking the lock would make a folder for a team that may not exist.
+		if _, err := a.enter(); err != nil {
+			return err
+		}
+	}
+	return a.Team.locked(func() error {
+		s, err := a.enter()
+		if err != nil {
+			return err
+		}
+		return fn(s)
+	})
+}

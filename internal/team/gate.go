@@ -1,0 +1,86 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"ciurma/internal/hooks"
+)
+
+// RunHook runs the user's hooks for an event that concerns the actor, in the
+// actor's folder. It reports to the lead any hook that failed or hung.
+func (a Actor) RunHook(ctx context.Context, in hooks.Input) (hooks.Outcome, error) {
+	s, err := a.enter()
+	if err != nil {
+		return hooks.Outcome{}, err
+	}
+	return a.runHook(ctx, s, s.self, in), nil
+}
+
+// Gate is RunHook for an event that a hook can refuse.
+func (a Actor) Gate(ctx context.Context, in hooks.Input) (hooks.Outcome, error) {
+	outcome, err := a.RunHook(ctx, in)
+	return outcome, cmp.Or(err, verdict(ctx, in.Event, outcome))
+}
+
+// Screen shows the MessageSend hook words that reach a member by another way than its inbox.
+func (a Actor) Screen(ctx context.Context, to string, letter Letter) error {
+	_, err := a.Gate(ctx, a.sendInput(to, letter))
+	return err
+}
+
+func (a Actor) sendInput(to string, letter Letter) hooks.Input {
+	return hooks.Input{Event: hooks.MessageSend, From: a.Name, To: to, Message: letter.Text, Summary: letter.Summary}
+}
+
+func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Input) hooks.Outcome {
+	if !s.Hooks.Has(in.Event) {
+		return hooks.Outcome{}
+	}
+	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd, in.Env = s.SessionID, a.Team.Name, s.Dir, cmp.Or(about.Dir, s.Dir), a.env()
+	if about.Name != "" {
+		doing, _ := a.Team.Activity(about.Name) // the event matters more than these details
+		in.SessionID = cmp.Or(doing.Conversation.ID, s.SessionID)
+		in.TranscriptPath, in.PermissionMode = doing.Conversation.Transcript, string(doing.Mode)
+	}
+	if about.Name != Lead && in.TeammateName == "" {
+		in.TeammateName = about.Name
+	}
+	outcome := s.Hooks.Run(ctx, in)
+	for _, note := range outcome.Notes {
+		a.Team.Note(EventTeam, about.Name, "the %s hook says: %s", in.Event, note)
+	}
+	if ctx.Err() == nil {
+		for _, problem := range outcome.Problems {
+			a.Team.Report(problem)
+		}
+	}
+	return outcome
+}
+
+// gate runs a hook that can refuse the change about to be made.
+func (a Actor) gate(ctx context.Context, s scene, about Member, in hooks.Input) error {
+	return verdict(ctx, in.Event, a.runHook(ctx, s, about, in))
+}
+
+func verdict(ctx context.Context, event hooks.Event, outcome hooks.Outcome) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx) // a hook that was cut short has not let anything through
+	}
+	if outcome.Blocked || outcome.Stop {
+		return Refuse("the %s hook refused: %s", event, cmp.Or(strings.TrimSpace(outcome.Feedback), "it gave no reason"))
+	}
+	return nil
+}
+
+// Report puts a problem in the history and tells the lead, unless the same
+// words are still waiting for it.
+func (t Team) Report(problem string) {
+	t.Note(EventProblem, "", "%s", problem)
+	waiting, _ := t.Mail(Lead)
+	if !slices.ContainsFunc(waiting, func(m Mail) bool { return m.From == System && m.Text == problem }) {
+		t.Tell(Lead, Letter{Text: problem})
+	}
+}

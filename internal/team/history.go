@@ -1,0 +1,193 @@
+package team
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"ciurma/internal/plain"
+)
+
+// An EventKind says what an event is about.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventMessage     EventKind = "message"     // a message was delivered
+	EventUndelivered EventKind = "undelivered" // one left its inbox unread; Reason says why
+	EventTask        EventKind = "task"
+	EventMember      EventKind = "member"
+	EventTeam        EventKind = "team"
+	EventProblem     EventKind = "problem"
+	EventOutput      EventKind = "output" // a member's terminal; never stored
+)
+
+// An Event is one line of a team's history.
+type Event struct {
+	Time   time.Time `json:"time"`
+	Kind   EventKind `json:"kind"`
+	From   string    `json:"from,omitempty"` // the sender, or whom the event concerns
+	To     string    `json:"to,omitempty"`
+	ID     string    `json:"id,omitempty"` // the message's or the task's
+	Text   string    `json:"text"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+// Concerns reports whether the event is about the member. Every event concerns "".
+func (e Event) Concerns(name string) bool { return name == "" || e.From == name || e.To == name }
+
+// String renders the event for a terminal. Lines after the first are indented.
+func (e Event) String() string {
+	text := e.Text
+	switch e.Kind {
+	case EventMessage:
+		text = fmt.Sprintf("%s → %s: %s", plain.Line(e.From), e.To, Prose(e.Text))
+	case EventUndelivered:
+		text = fmt.Sprintf("%s → %s, not delivered (%s): %s", plain.Line(e.From), e.To, e.Reason, Prose(e.Text))
+	case EventTask:
+		text = e.From + ": " + e.Text
+	case EventOutput:
+		text = "the latest output of " + e.From + ":\n" + e.Text
+	case EventProblem:
+		text = "problem: " + e.Text
+	}
+	return e.Time.Local().Format(time.TimeOnly) + " " + strings.ReplaceAll(strings.TrimSpace(plain.Text(text)), "\n", "\n         ")
+}
+
+func (t Team) historyFile() string { return t.own("history.jsonl") }
+
+// Note adds an event to the history. It is a remark on a change that has been
+// made already, so a failure to write it is not the caller's failure.
+func (t Team) Note(kind EventKind, who, format string, args ...any) {
+	t.note(Event{Kind: kind, From: who, Text: fmt.Sprintf(format, args...)})
+	t.Changed()
+}
+
+func (t Team) note(e Event) { _ = t.appendHistory(false, e) }
+
+// appendHistory adds events in one write. It costs the same however long the history is.
+func (t Team) appendHistory(durable bool, events ...Event) error {
+	f, err := os.OpenFile(t.historyFile(), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	var lines bytes.Buffer
+	if torn(f) {
+		lines.WriteByte('\n')
+	}
+	encoder := json.NewEncoder(&lines)
+	encoder.SetEscapeHTML(false)
+	for _, e := range events {
+		e.Time = time.Now()
+		if err := encoder.Encode(e); err != nil {
+			return err
+		}
+	}
+	if _, err := f.Write(lines.Bytes()); err != nil || !durable {
+		return err
+	}
+	return f.Sync()
+}
+
+// torn reports whether a crash or a full disk left the last line unfinished.
+func torn(f *os.File) bool {
+	info, err := f.Stat()
+	if err != nil || info.Size() == 0 {
+		return false
+	}
+	var last [1]byte
+	_, err = f.ReadAt(last[:], info.Size()-1)
+	return err == nil && last[0] != '\n'
+}
+
+// A History reads a team's events in order, and remembers how far it got.
+type History struct {
+	path   string
+	offset int64
+}
+
+// History returns a reader at the first event.
+func (t Team) History() *History { return &History{path: t.historyFile()} }
+
+// RecentHistory returns a reader at about the last size bytes of events.
+func (t Team) RecentHistory(size int64) *History {
+	h := t.History()
+	if info, err := os.Stat(h.path); err == nil {
+		h.offset = max(0, info.Size()-size)
+	}
+	return h
+}
+
+// Log reads the events that concern a member, or with no name all of them. A
+// member's end with its last output. A message repeated after a crash shows once.
+func (t Team) Log(h *History, name string) ([]Event, error) {
+	events, delivered := []Event{}, map[[4]string]bool{}
+	err := h.Read(func(e Event) {
+		key := [4]string{e.ID, e.From, e.To, e.Text}
+		if e.Concerns(name) && !(e.Kind == EventMessage && delivered[key]) {
+			events, delivered[key] = append(events, e), e.Kind == EventMessage
+		}
+	})
+	if err != nil || name == "" {
+		return events, err
+	}
+	if _, err := t.Member(name); err != nil {
+		if len(events) > 0 { // it has been one
+			err = nil
+		}
+		return events, err
+	}
+	if output := t.Output(name); output != "" {
+		events = append(events, Event{Time: time.Now(), Kind: EventOutput, From: name, Text: output})
+	}
+	return events, nil
+}
+
+// Follow calls each for the history's events as they come, until ctx is done.
+func (t Team) Follow(ctx context.Context, h *History, each func(Event)) error {
+	rung := t.Watch(ctx)
+	for {
+		if err := h.Read(each); err != nil {
+			return err
+		}
+		if err := await(ctx, rung); err != nil {
+			return err
+		}
+	}
+}
+
+// Read calls each for every event added since the last call. It passes over
+// a line that is not whole.
+func (h *History) Read(each func(Event)) error {
+	f, err := os.Open(h.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer f.Close()
+	if _, err := f.Seek(h.offset, io.SeekStart); err != nil {
+		return err
+	}
+	for lines := bufio.NewReader(f); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		h.offset += int64(len(line))
+		if e := (Event{}); json.Unmarshal(line, &e) == nil && e.Kind != "" {
+			each(e)
+		}
+	}
+}

@@ -1,0 +1,214 @@
+package team
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"ciurma/inbox"
+	"ciurma/internal/statefile"
+)
+
+// savedDir is where teams/<team>/ goes when the team ends, mail and all.
+func (t Team) savedDir() string { return t.own("saved") }
+
+func (t Team) savedInbox(name string) *inbox.Box {
+	return inbox.New(filepath.Join(t.savedDir(), "inboxes", name+".json"), t.own("damaged"))
+}
+
+// Supervise takes the lock that makes the caller the team's one supervisor.
+func (t Team) Supervise() (*statefile.Held, error) {
+	if err := os.MkdirAll(t.own(), 0o700); err != nil {
+		return nil, err
+	}
+	held, err := statefile.Hold(t.supervisorLock())
+	if errors.Is(err, statefile.ErrHeld) {
+		err = t.refuseRunning()
+	}
+	return held, err
+}
+
+func (t Team) refuseRunning() error {
+	return Refuse("team %s is already running: see it with 'ciurma attach --team %[1]s', or choose another name", t.Name)
+}
+
+// CheckFree refuses a name that a new team cannot have.
+func (t Team) CheckFree() error {
+	if supervised, _ := t.Supervised(); supervised {
+		return t.refuseRunning()
+	}
+	return t.checkUnused()
+}
+
+func (t Team) checkUnused() error {
+	switch meta, err := t.Meta(); {
+	case errors.Is(err, ErrNoTeam) || err == nil && meta.Ended():
+		return nil
+	case err != nil:
+		return err
+	case meta.External:
+		return Refuse("team %s belongs to another program: choose another name", t.Name)
+	}
+	return Refuse("team %s did not end in order: bring it back with 'ciurma resume --team %[1]s', or clear it away with 'ciurma clean --team %[1]s'", t.Name)
+}
+
+// Create makes a new team for the caller, who holds Supervise's lock. Of an
+// ended team of the same name, the tasks carry over, unowned, and so does the history.
+func (t Team) Create(meta Meta) error {
+	err := t.locked(func() error {
+		if err := t.checkUnused(); err != nil {
+			return err
+		}
+		members, _ := t.Records()
+		for _, m := range members {
+			if err := t.forget(m, t.savedInbox(m.Name), "a new team took the name"); err != nil {
+				return err
+			}
+		}
+		if err := errors.Join(os.RemoveAll(t.own("members")), os.RemoveAll(t.savedDir())); err != nil {
+			return err
+		}
+		return t.establish(meta, nil)
+	})
+	if err == nil {
+		_, err = t.ReleaseTasks(All)
+	}
+	return err
+}
+
+// Reopen makes a team that ended or crashed live again, with its saved mail.
+// The caller holds Supervise's lock.
+func (t Team) Reopen(meta Meta) error {
+	return t.locked(func() error {
+		if exists(t.savedDir()) && !exists(t.configFile()) {
+			if err := move(t.savedDir(), t.sharedDir()); err != nil {
+				return err
+			}
+		}
+		members, _ := t.Records()
+		meta.EndedAt = time.Time{}
+		return t.establish(meta, members)
+	})
+}
+
+func (t Team) establish(meta Meta, members []Member) error {
+	meta.Version = formatVersion
+	if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(t.tasksDir(), 0o700); err != nil {
+		return err
+	}
+	if _, err := t.seatMembers(meta, members); err != nil {
+		return err
+	}
+	return t.taskFiles().Repair()
+}
+
+// Restore writes again whatever has vanished or been damaged of what the
+// supervisor knows, and returns what it found wrong.
+func (t Team) Restore(meta Meta, members []Member) (found []error, err error) {
+	err = t.locked(func() error {
+		if now, err := t.Meta(); err != nil || now.External {
+			found = append(found, errors.New(t.metaFile()+" was missing or unreadable"))
+			meta.Version = formatVersion
+			if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+				return err
+			}
+		}
+		for _, m := range members {
+			if _, damage := t.record(m.Name); damage != nil {
+				found = append(found, damage)
+				if err := t.writeRecord(m); err != nil {
+					return err
+				}
+			}
+		}
+		if !exists(t.tasksDir()) {
+			found = append(found, errors.New(t.tasksDir()+" was removed, and its tasks are lost"))
+			if err := os.MkdirAll(t.tasksDir(), 0o700); err != nil {
+				return err
+			}
+		}
+		records, _ := t.Records()
+		damage, err := t.seatMembers(meta, records)
+		if damage != nil {
+			found = append(found, damage)
+		}
+		return err
+	})
+	return found, err
+}
+
+// Intact is a quick look at whether Restore has anything to do beyond what View reports.
+func (t Team) Intact() bool { return exists(t.tasksDir()) && exists(t.InboxDir()) }
+
+// End takes the team out of teams/, and keeps its mail for a resume.
+func (t Team) End() error {
+	defer t.Changed()
+	return t.locked(func() error {
+		meta, err := t.Meta()
+		if err != nil || meta.External {
+			return errors.Join(err, t.refuseExternal())
+		}
+		if !meta.Ended() {
+			meta.EndedAt = time.Now()
+			if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+				return err
+			}
+			t.note(Event{Kind: EventTeam, Text: "team " + t.Name + " ended"})
+		}
+		if exists(t.sharedDir()) {
+			err = move(t.sharedDir(), t.savedDir())
+		}
+		return errors.Join(err, os.RemoveAll(t.BinDir()))
+	})
+}
+
+// move puts a folder in the place of another, also across filesystems.
+func move(from, to string) error {
+	if err := errors.Join(os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
+		return err
+	}
+	if os.Rename(from, to) == nil {
+		return nil
+	}
+	if err := os.Mkdir(to, 0o700); err != nil {
+		return err
+	}
+	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+		return err
+	}
+	return os.RemoveAll(from)
+}
+
+// Erase removes all that is kept of a team that has ended, but no worktree.
+func (t Team) Erase() error {
+	if trees, _ := os.ReadDir(t.own("worktrees")); len(trees) > 0 {
+		return Refuse("it still has work in %s", t.own("worktrees"))
+	}
+	return errors.Join(os.RemoveAll(t.tasksDir()), os.RemoveAll(t.own()))
+}
+
+// Untouched returns how long ago the team ended, or last changed as a whole.
+func (t Team) Untouched() time.Duration {
+	info, err := os.Stat(t.metaFile())
+	if err != nil {
+		return 0
+	}
+	return time.Since(info.ModTime())
+}
+
+// PruneStubs removes the locks and history that ciurma kept for other
+// programs' teams, once those teams are gone.
+func PruneStubs(root string) {
+	names, _ := teamNames(root, "ciurma")
+	for _, name := range names {
+		t := Team{Root: root, Name: name}
+		_, err := t.Meta()
+		if supervised, _ := t.Supervised(); errors.Is(err, ErrNoTeam) && !supervised && !exists(t.own("members")) && !exists(t.own("worktrees")) {
+			_ = os.RemoveAll(t.own()) // the next clean tries again
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package team
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"ciurma/inbox"
+)
+
+// Marks are what ciurma adds to an inbox entry, under its own key.
+type Marks struct {
+	Quiet   bool   `json:"quiet,omitempty"`   // starts no turn: it waits for one
+	Revives bool   `json:"revives,omitempty"` // brings its stopped recipient back
+	Retries bool   `json:"retries,omitempty"` // reaches a member whose last turn failed
+	Hops    int    `json:"hops,omitempty"`    // quick replies that led to it
+	Topic   Topic  `json:"topic,omitempty"`
+	Task    string `json:"task,omitempty"`
+	Author  string `json:"author,omitempty"` // who made that task
+
+	// Stranger is set on reading, if the sender is no member.
+	Stranger bool `json:"stranger,omitempty"`
+}
+
+// A Topic marks a notice that events can overtake, so that it can be withdrawn.
+type Topic string
+
+// The topics of notices.
+const (
+	TopicIdle     Topic = "idle"
+	TopicTask     Topic = "task"
+	TopicShutdown Topic = "shutdown"
+	TopicPlan     Topic = "plan"
+	TopicGoOn     Topic = "go-on"
+)
+
+// Mail is an undelivered message.
+type Mail struct {
+	inbox.Message
+	Marks Marks
+}
+
+// Sender names who a message is from, and says so if that is no member.
+func (m Mail) Sender() string {
+	if m.Marks.Stranger {
+		return fmt.Sprintf("%.70s (not a member of this team)", m.From)
+	}
+	return m.From
+}
+
+// Mail returns a member's undelivered messages, oldest first, and changes nothing.
+func (t Team) Mail(name string) ([]Mail, error) {
+	mail, _, err := t.peekAt(t.inbox(name))
+	return mail, err
+}
+
+func (t Team) peekAt(box *inbox.Box) ([]Mail, inbox.Report, error) {
+	messages, report, err := box.Peek()
+	mail := make([]Mail, len(messages))
+	member := map[string]bool{}
+	for i, m := range messages {
+		mail[i].Message = m
+		_ = json.Unmarshal(m.Meta, &mail[i].Marks) // an entry from outside has none
+		if (m.From == User || m.From == System) && m.Meta != nil {
+			continue
+		}
+		if _, seen := member[m.From]; !seen {
+			_, unknown := t.Member(m.From)
+			member[m.From] = unknown == nil
+		}
+		if !member[m.From] {
+			mail[i].Marks = Marks{Stranger: true}
+			mail[i].Meta, _ = json.Marshal(mail[i].Marks)
+		}
+	}
+	return mail, report, err
+}
+
+// Collect is Mail for the one reader of the actor's inbox. It also sets aside
+// and reports what is damaged there.
+func (a Actor) Collect() ([]Mail, error) {
+	mail, report, err := a.Team.peekAt(a.Team.inbox(a.Name))
+	if err != nil || report.Damage == "" {
+		return mail, err
+	}
+	err = a.change(func(scene) (err error) {
+		report, err = a.Team.inbox(a.Name).Repair()
+		return err
+	})
+	if err != nil {
+		return mail, err
+	}
+	a.Team.reportDamage(a.Name, report)
+	return a.Team.Mail(a.Name)
+}
+
+func (t Team) reportDamage(name string, report inbox.Report) {
+	if report.Kept != "" {
+		t.Report(fmt.Sprintf("The inbox of %s was damaged (%s). Its whole messages were saved, and the bad bytes are in %s.", name, report.Damage, report.Kept))
+	}
+}
+
+// Delivered moves messages that the actor has really taken to the history.
+func (a Actor) Delivered(ids []string) error {
+	var report inbox.Report
+	err := a.Team.locked(func() error {
+		// A member that has just stopped did still take them; only its successor must not lose mail.
+		m, err := a.Team.record(a.Name)
+		if err != nil || m.Spawn != a.Spawn {
+			return errors.Join(err, Refuse("this process no longer reads the inbox of %s", a.Name))
+		}
+		report, err = a.Team.archive(a.Team.inbox(a.Name), a.Name, ids, EventMessage, "")
+		return err
+	})
+	a.Team.Changed()
+	a.Team.reportDamage(a.Name, report)
+	return err
+}
+
+// archive moves messages from an inbox to the history. The caller holds the lock.
+func (t Team) archive(box *inbox.Box, name string, ids []string, kind EventKind, reason string) (inbox.Report, error) {
+	return box.Ack(ids, func(messages []inbox.Message) error {
+		events := make([]Event, len(messages))
+		for i, m := range messages {
+			events[i] = Event{Kind: kind, From: m.From, To: name, ID: m.ID, Text: m.Text, Reason: reason}
+		}
+		return t.appendHistory(true, events...)
+	})
+}
+
+// Withdraw moves the matching messages from a member's inbox to the history,
+// unread. A failure leaves them to be delivered, which loses nothing.
+func (t Team) Withdraw(name, reason string, match func(Mail) bool) {
+	mail, _ := t.Mail(name)
+	var ids []string
+	for _, m := range mail {
+		if match(m) {
+			ids = append(ids, m.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return
+	}
+	var report inbox.Report
+	_ = t.locked(func() (err error) {
+		report, err = t.archive(t.inbox(name), name, ids, EventUndelivered, reason)
+		return err
+	})
+	t.Wake(name)
+	t.Changed()
+	t.reportDamage(name, report)
+}
+
+// IDs returns the ids of messages.
+func IDs(mail []Mail) []string {
+	ids := make([]string, len(mail))
+	for i, m := range mail {
+		ids[i] = m.ID
+	}
+	return ids
+}

@@ -1,0 +1,204 @@
+package team
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"ciurma/internal/statefile"
+	"ciurma/internal/worktree"
+	"ciurma/panes"
+)
+
+// A Kind says how a member gets its messages and tasks.
+type Kind string
+
+// The kinds of member.
+const (
+	Model   Kind = "model"   // an agent CLI: its runner pushes them
+	Worker  Kind = "worker"  // runs the tasks that have a command
+	Command Kind = "command" // any program: it pulls them
+	Guest   Kind = "guest"   // run by another program
+)
+
+// A Phase is where the supervisor holds a member to be.
+type Phase string
+
+// The phases that are stored.
+const (
+	PhaseStarting   Phase = "starting"
+	PhaseRunning    Phase = "running"
+	PhaseStopping   Phase = "stopping"
+	PhaseRecovering Phase = "recovering" // crashed, and about to be restarted
+	PhaseStopped    Phase = "stopped"
+	PhaseCrashed    Phase = "crashed"
+)
+
+// Down reports whether the member stays away until someone brings it back.
+func (p Phase) Down() bool { return p == PhaseStopped || p == PhaseCrashed }
+
+// A Member is the supervisor's record of one spawn. Restart and resume keep it.
+type Member struct {
+	Name     string    `json:"name"`
+	Spawn    string    `json:"spawn"` // tells this member from others who had its name
+	Agent    string    `json:"agent"`
+	Kind     Kind      `json:"kind"`
+	Role     string    `json:"role,omitempty"`
+	Color    string    `json:"color,omitempty"`
+	Prompt   string    `json:"-"` // for config.json only
+	Options  Options   `json:"options"`
+	JoinedAt time.Time `json:"joinedAt"`
+
+	// The role's limits on tools, as they were at the spawn. Nil RoleTools is all of them.
+	RoleTools      []string `json:"roleTools"`
+	RoleDisallowed []string `json:"roleDisallowedTools,omitempty"`
+
+	// TrustPlan approves the member's first plan as it arrives.
+	TrustPlan bool `json:"trustPlan,omitempty"`
+
+	Dir  string         `json:"dir"`
+	Tree *worktree.Tree `json:"worktree,omitempty"`
+
+	Place  panes.Place `json:"place"`
+	PaneID string      `json:"pane,omitempty"`
+
+	Phase  Phase     `json:"phase"`
+	Reason string    `json:"reason,omitempty"`
+	Since  time.Time `json:"since"`
+}
+
+// Options are what a member's agent is launched with.
+type Options struct {
+	Model  string `json:"model,omitempty"`
+	Effort string `json:"effort,omitempty"`
+	Mode   Mode   `json:"mode,omitempty"`
+
+	Settings   string   `json:"settings,omitempty"` // a file, or JSON
+	Sources    []string `json:"settingSources"`     // nil is all of them
+	AddDirs    []string `json:"addDirs,omitempty"`
+	Tools      []string `json:"tools"` // nil is all of them
+	Allowed    []string `json:"allowedTools,omitempty"`
+	Disallowed []string `json:"disallowedTools,omitempty"`
+
+	// Words go on the agent's own command line.
+	Words []string `json:"words,omitempty"`
+}
+
+// Pane returns the member's pane, as its backend knows it.
+func (m Member) Pane() panes.Pane { return panes.Pane{ID: m.PaneID, Name: m.Name} }
+
+func (t Team) record(name string) (Member, error) {
+	var m Member
+	err := statefile.ReadJSON(t.memberFile(name, "member.json"), maxFile, &m)
+	return m, err
+}
+
+// Records returns the records of ciurma's own members, the lead first and the
+// rest as they joined. A damaged one is left out, and named in the error.
+func (t Team) Records() ([]Member, error) {
+	entries, err := os.ReadDir(t.own("members"))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	var members []Member
+	for _, entry := range entries {
+		m, damage := t.record(entry.Name())
+		if damage == nil {
+			members = append(members, m)
+		} else if !errors.Is(damage, fs.ErrNotExist) {
+			err = errors.Join(err, damage)
+		}
+	}
+	slices.SortStableFunc(members, func(a, b Member) int { return a.JoinedAt.Compare(b.JoinedAt) })
+	return members, err
+}
+
+// members returns Records and the guests, with whatever could be read.
+func (t Team) members(meta Meta) (members []Member, err error) {
+	if !meta.External {
+		members, err = t.Records()
+	}
+	if meta.Ended() {
+		return members, err
+	}
+	c, damage := t.readConfig()
+	for _, s := range c.Members {
+		if CheckName(s.Name) == nil && !slices.ContainsFunc(members, func(m Member) bool { return m.Name == s.Name }) {
+			members = append(members, s.guest())
+		}
+	}
+	return members, errors.Join(err, damage)
+}
+
+// Member finds one member, whether or not it is running.
+func (t Team) Member(name string) (Member, error) {
+	meta, err := t.Meta()
+	if err != nil {
+		return Member{}, err
+	}
+	return t.member(meta, name)
+}
+
+func (t Team) member(meta Meta, name string) (Member, error) {
+	if CheckName(name) == nil && !meta.External {
+		if m, err := t.record(name); !errors.Is(err, fs.ErrNotExist) {
+			return m, err
+		}
+	}
+	members, err := t.members(meta)
+	names := make([]string, len(members))
+	for i, m := range members {
+		if names[i] = m.Name; m.Name == name {
+			return m, nil
+		}
+	}
+	if err != nil {
+		return Member{}, err
+	}
+	return Member{}, Refuse("no member is named %.70q; the team has %s", name, strings.Join(names, ", "))
+}
+
+// Save stores a member's record and brings config.json in line with it.
+func (t Team) Save(m Member) error {
+	defer t.Changed()
+	return t.locked(func() error {
+		meta, err := t.Ours()
+		if err != nil {
+			return err
+		}
+		return t.save(meta, m)
+	})
+}
+
+func (t Team) save(meta Meta, m Member) error {
+	if err := t.writeRecord(m); err != nil {
+		return err
+	}
+	_, err := t.seatMembers(meta, []Member{m})
+	return err
+}
+
+func (t Team) writeRecord(m Member) error {
+	if err := os.MkdirAll(t.own("members", m.Name), 0o700); err != nil {
+		return err
+	}
+	m.Options.Settings = withoutEnv(m.Options.Settings)
+	return statefile.WriteJSON(t.memberFile(m.Name, "member.json"), m)
+}
+
+// withoutEnv drops the env key from settings given as JSON: it may hold secrets.
+func withoutEnv(settings string) string {
+	var known struct {
+		Env json.RawMessage `json:"env,omitempty"`
+	}
+	rest, err := statefile.Decode([]byte(settings), &known)
+	if err != nil {
+		return settings // a file's name
+	}
+	data, _ := statefile.Encode(&struct{}{}, rest)
+	return string(data)
+}

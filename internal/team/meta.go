@@ -1,0 +1,120 @@
+package team
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"ciurma/internal/hooks"
+	"ciurma/internal/statefile"
+	"ciurma/panes"
+)
+
+// formatVersion is that of everything under ciurma/<team>/.
+const formatVersion = 1
+
+// ErrNoTeam means that no team has the name.
+var ErrNoTeam = errors.New("no such team")
+
+// Meta is what ciurma keeps about a team as a whole.
+type Meta struct {
+	Version   int       `json:"version"`
+	SessionID string    `json:"sessionId"`
+	Dir       string    `json:"dir"`
+	StartedAt time.Time `json:"startedAt"` // by start or the latest resume
+	EndedAt   time.Time `json:"endedAt,omitzero"`
+
+	Supervisor   int         `json:"supervisor"` // its pid, which finds its socket; never proof of life
+	TeammateMode string      `json:"teammateMode,omitempty"`
+	Place        panes.Place `json:"place"`
+	Hooks        hooks.Set   `json:"hooks"`
+
+	Paused    string    `json:"paused,omitempty"` // why, if it is
+	MaxTokens int64     `json:"maxTokens,omitempty"`
+	Retired   Tokens    `json:"retiredTokens,omitzero"` // spent by members whose names were used again
+	Cleared   []Passage `json:"cleared,omitempty"`      // what the person allowed to reach members in bypass mode
+
+	// External marks a team that another program runs. Only Dir and StartedAt are known then.
+	External bool `json:"-"`
+}
+
+// Ended reports whether the team was brought to an orderly end.
+func (m Meta) Ended() bool { return !m.EndedAt.IsZero() }
+
+func (t Team) metaFile() string { return t.own("team.json") }
+
+// Meta reads the team's description.
+func (t Team) Meta() (Meta, error) {
+	var m Meta
+	err := statefile.ReadJSON(t.metaFile(), maxFile, &m)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return t.externalMeta()
+	case err != nil:
+		return m, err
+	case m.Version > formatVersion:
+		return m, fmt.Errorf("team %s was made by a newer ciurma (format %d): upgrade to use it", t.Name, m.Version)
+	case m.Ended():
+		// Another program may have taken up the name since.
+		if c, err := t.readConfig(); err == nil && c.LeadSessionID != m.SessionID {
+			return t.externalMeta()
+		}
+	}
+	return m, nil
+}
+
+func (t Team) externalMeta() (Meta, error) {
+	c, err := t.readConfig()
+	if errors.Is(err, fs.ErrNotExist) {
+		return Meta{}, fmt.Errorf("%w: %s ('ciurma teams' lists them)", ErrNoTeam, t.Name)
+	}
+	m := Meta{External: true, StartedAt: time.UnixMilli(c.CreatedAt)}
+	if len(c.Members) > 0 {
+		m.Dir = c.Members[0].Cwd
+	}
+	return m, err
+}
+
+// open is Meta for a caller who means to change something.
+func (t Team) open() (Meta, error) {
+	m, err := t.Meta()
+	if err == nil && m.Ended() {
+		err = Refuse("team %s has ended: bring it back with 'ciurma resume --team %[1]s'", t.Name)
+	}
+	return m, err
+}
+
+// Ours is Meta for what only a team that ciurma runs can do.
+func (t Team) Ours() (Meta, error) {
+	m, err := t.open()
+	if err == nil && m.External {
+		err = t.refuseExternal()
+	}
+	return m, err
+}
+
+func (t Team) refuseExternal() error {
+	return Refuse("team %s is run by another program, and this needs ciurma's supervisor: only teams, status, send and task work on it", t.Name)
+}
+
+// UpdateMeta changes the description of a team that ciurma runs.
+func (t Team) UpdateMeta(change func(*Meta) error) error {
+	defer t.Changed()
+	return t.locked(func() error {
+		m, err := t.Ours()
+		if err != nil {
+			return err
+		}
+		if err := change(&m); err != nil {
+			return err
+		}
+		return statefile.WriteJSON(t.metaFile(), m)
+	})
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

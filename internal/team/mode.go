@@ -1,0 +1,40 @@
+package team
+
+import "slices"
+
+// A Mode is a permission mode, by Claude Code's name for it.
+type Mode string
+
+// The modes, narrowest first.
+const (
+	ModePlan        Mode = "plan"
+	ModeDontAsk     Mode = "dontAsk"
+	ModeManual      Mode = "default"
+	ModeAcceptEdits Mode = "acceptEdits"
+	ModeAuto        Mode = "auto"
+	ModeBypass      Mode = "bypassPermissions"
+)
+
+var modes = []Mode{ModePlan, ModeDontAsk, ModeManual, ModeAcceptEdits, ModeAuto, ModeBypass}
+
+// ParseMode reads a mode's name. The empty name stands for no choice.
+func ParseMode(name string) (Mode, error) {
+	if name == "manual" {
+		return ModeManual, nil
+	}
+	if name != "" && !slices.Contains(modes, Mode(name)) {
+		return "", Mistaken("%q is not a permission mode: use plan, dontAsk, manual, acceptEdits, auto or bypassPermissions", name)
+	}
+	return Mode(name), nil
+}
+
+// WiderThan reports whether m allows more than other does. A mode that is
+// not known counts as manual.
+func (m Mode) WiderThan(other Mode) bool { return m.rank() > other.rank() }
+
+func (m Mode) rank() int {
+	if !slices.Contains(modes, m) {
+		m = ModeManual
+	}
+	return slices.Index(modes, m)
+}

@@ -1,0 +1,63 @@
+package team
+
+import (
+	"os"
+
+	"ciurma/internal/plain"
+)
+
+// outputChunk is how much terminal output one file holds. Two are kept.
+const outputChunk = 256 << 10
+
+// An OutputLog keeps the latest of what a member wrote to its terminal. It is
+// a file, so it outlives a runner that is killed. Its writes never fail: a
+// full disk must not stop the member's screen.
+type OutputLog struct {
+	path string
+	file *os.File
+	size int
+}
+
+// RecordOutput starts the log of a new run. The last run's is kept behind it.
+func (t Team) RecordOutput(name string) *OutputLog {
+	log := &OutputLog{path: t.memberFile(name, "output")}
+	log.rotate()
+	return log
+}
+
+func (l *OutputLog) Write(p []byte) (int, error) {
+	if l.size >= outputChunk {
+		l.rotate()
+	}
+	n, _ := l.file.Write(p)
+	l.size += n
+	return len(p), nil
+}
+
+func (l *OutputLog) rotate() {
+	l.Close()
+	_ = os.Rename(l.path, l.path+".1")
+	l.file, _ = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	l.size = 0
+}
+
+// Close closes the file.
+func (l *OutputLog) Close() { _ = l.file.Close() }
+
+// Output returns what is kept of a member's terminal output, as plain text.
+func (t Team) Output(name string) string {
+	return plain.Output(t.rawOutput(name))
+}
+
+// LastOutput returns the last few lines of Output.
+func (t Team) LastOutput(name string) string {
+	const enough, lines = 32 << 10, 20
+	raw := t.rawOutput(name)
+	return plain.Tail(plain.Output(raw[max(0, len(raw)-enough):]), lines)
+}
+
+func (t Team) rawOutput(name string) []byte {
+	older, _ := os.ReadFile(t.memberFile(name, "output.1"))
+	newer, _ := os.ReadFile(t.memberFile(name, "output"))
+	return append(older, newer...)
+}

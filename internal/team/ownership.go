@@ -1,0 +1,175 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"ciurma/internal/worktree"
+	"ciurma/internal/worktree/globs"
+	"ciurma/tasks"
+)
+
+// A fileClaim is the hold that a task in progress has on its files.
+type fileClaim struct {
+	Rival
+	files    []string
+	checkout string
+}
+
+type fileClaims []fileClaim
+
+func (t Team) fileClaims(list []Task) fileClaims {
+	var claims fileClaims
+	for _, task := range list {
+		if task.Status == tasks.InProgress && len(task.Notes.Files) > 0 {
+			claims = append(claims, fileClaim{Rival{task.ID, task.Owner}, task.Notes.Files, t.checkout(task.Owner)})
+		}
+	}
+	return claims
+}
+
+// checkout returns the folder of a member's worktree, or "" for the team's own.
+func (t Team) checkout(name string) string {
+	if CheckName(name) == nil {
+		if m, err := t.record(name); err == nil && m.Tree != nil {
+			return m.Dir
+		}
+	}
+	return ""
+}
+
+func (claims fileClaims) rival(id string, files []string, checkout string) *Rival {
+	for _, c := range claims {
+		if c.ID != id && c.checkout == checkout && globs.Overlap(c.files, files) {
+			return &c.Rival
+		}
+	}
+	return nil
+}
+
+// rival finds the task that keeps a member from working on this one's files.
+func (t Team) rival(task tasks.Task, member string) (*Rival, error) {
+	files := notesOf(task).Files
+	if len(files) == 0 {
+		return nil, nil
+	}
+	list, err := t.Tasks()
+	return t.fileClaims(list.Tasks).rival(task.ID, files, t.checkout(member)), err
+}
+
+func (t Team) checkNoRival(task tasks.Task, member string) error {
+	rival, err := t.rival(task, member)
+	if rival != nil {
+		return Refuse("task %s waits for %s, whose task %s has its files: take another for now", task.ID, rival.Owner, rival.ID)
+	}
+	return err
+}
+
+// MayEdit refuses an edit of a file that another member's running task covers.
+func (a Actor) MayEdit(path string) error {
+	meta, err := a.Team.Meta()
+	if err != nil {
+		return err
+	}
+	list, err := a.Team.Tasks()
+	for _, c := range a.Team.fileClaims(list.Tasks) {
+		if c.Owner != a.Name && globs.Covers(cmp.Or(c.checkout, meta.Dir), c.files, path) {
+			return Refuse("%s belongs to %s while task %s is in progress: ask %[2]s with send_message to make the change, or wait for the task", path, c.Owner, c.ID)
+		}
+	}
+	return err
+}
+
+// committed returns the commit that holds a member's work, if it has a
+// worktree, and refuses while some of that work is not committed.
+func committed(ctx context.Context, m Member, id string) (string, error) {
+	if m.Tree == nil {
+		return "", nil
+	}
+	stat, err := m.Tree.Stat(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(stat.Changed) > 0 {
+		return "", Refuse("task %s cannot be completed with uncommitted changes in %s: commit %s first", id, m.Tree.Path, some(stat.Changed))
+	}
+	return m.Tree.Head(ctx)
+}
+
+// absorb merges the work of a task's blockers into the member's worktree.
+func (t Team) absorb(ctx context.Context, m Member, task tasks.Task) error {
+	if m.Tree == nil {
+		return nil
+	}
+	commits := t.commitsBehind(task, map[string]bool{})
+	err := m.Tree.Absorb(ctx, commits)
+	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
+		obstacle := "conflicts with your branch"
+		if conflict.Dirty {
+			obstacle = "would overwrite uncommitted changes"
+		}
+		return Refuse("task %s starts from its blockers' work, which %s in %s. Nothing was changed: in %s, commit your work, run 'git merge' for %s and resolve it, then claim the task again",
+			task.ID, obstacle, some(conflict.Files), m.Tree.Path, strings.Join(commits, " and "))
+	}
+	return err
+}
+
+// commitsBehind lists the commits recorded by a task's blockers. It looks
+// through a blocker that has none, since that one was done in no worktree.
+func (t Team) commitsBehind(task tasks.Task, seen map[string]bool) (commits []string) {
+	for _, id := range task.BlockedBy {
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+		blocker, err := t.taskFiles().Get(id)
+		if commit := notesOf(blocker).Commit; commit != "" {
+			commits = append(commits, commit)
+		} else if err == nil {
+			commits = append(commits, t.commitsBehind(blocker, seen)...)
+		}
+	}
+	return commits
+}
+
+// Merge merges a teammate's branch into the lead's, and returns how many
+// commits that brought. On a conflict it changes nothing and tells the teammate.
+func (a Actor) Merge(ctx context.Context, name string) (int, error) {
+	if err := a.OnlyPerson("run 'ciurma merge' (a lead agent uses git merge)"); err != nil {
+		return 0, err
+	}
+	m, err := a.Team.Member(name)
+	if err != nil {
+		return 0, err
+	}
+	if m.Tree == nil || !a.Team.HasTree(name) {
+		return 0, Refuse("%s has no worktree, so there is nothing to merge", name)
+	}
+	commits, err := m.Tree.Merge(ctx)
+	conflict, ok := errors.AsType[*worktree.ConflictError](err)
+	switch {
+	case !ok:
+		return commits, err
+	case conflict.Dirty:
+		return 0, Refuse("nothing was merged: %v", conflict)
+	}
+	ask := fmt.Sprintf("Your branch %s conflicts with the lead's in %s. In your worktree, merge the commit that 'git -C %q rev-parse HEAD' prints, resolve the conflicts and commit.",
+		m.Tree.Branch, some(conflict.Files), m.Tree.Repo)
+	next := name + " has been asked to resolve it on its branch"
+	if err := a.Post(ctx, name, Letter{Text: ask}); err != nil {
+		next = "resolve it in " + m.Tree.Path
+	}
+	return 0, Refuse("nothing was merged: %s conflicts in %s; %s", m.Tree.Branch, some(conflict.Files), next)
+}
+
+// some lists the first few of what may be many names.
+func some(names []string) string {
+	const few = 20
+	if len(names) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
+	}
+	return strings.Join(names, ", ")
+}

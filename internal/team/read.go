@@ -1,0 +1,108 @@
+package team
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ReadOptions say how Read goes about it.
+type ReadOptions struct {
+	Wait bool // until there is a message
+	Peek bool // leave the messages where they are
+}
+
+// Read shows the actor its undelivered messages, and then acknowledges them.
+// Only a command member reads its own inbox; for any other, Read only peeks,
+// and reports so.
+func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) error) (peeked bool, err error) {
+	if !a.isMember() {
+		return false, Mistake("the person has no inbox: read a member's with --as NAME")
+	}
+	m, err := a.Team.Member(a.Name)
+	if err != nil {
+		return false, err
+	}
+	peeked = opts.Peek || m.Kind != Command || m.Phase.Down()
+	var rung <-chan struct{}
+	for {
+		mail, err := a.readable(peeked)
+		switch {
+		case err != nil:
+			return peeked, err
+		case len(mail) > 0 || !opts.Wait:
+			if err := show(mail); err != nil || peeked || len(mail) == 0 {
+				return peeked, err
+			}
+			return false, a.Delivered(IDs(mail))
+		case rung == nil && peeked:
+			rung = a.Team.Watch(ctx)
+		case rung == nil:
+			rung = a.Team.WatchMember(ctx, a.Name)
+		default:
+			if err := await(ctx, rung); err != nil {
+				return peeked, err
+			}
+		}
+	}
+}
+
+func (a Actor) readable(peek bool) ([]Mail, error) {
+	if peek {
+		if _, err := a.Team.open(); err != nil {
+			return nil, err
+		}
+		return a.Team.Mail(a.Name)
+	}
+	s, err := a.enter()
+	if err != nil || s.Paused != "" {
+		return nil, err
+	}
+	return a.Collect()
+}
+
+// AwaitDelivery returns once the recipient has taken the message, and fails if
+// it no longer can. The history must have been opened before the send.
+func (t Team) AwaitDelivery(ctx context.Context, since History, r Receipt) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rung := t.Watch(ctx)
+	for {
+		// The history is read last: a message enters it before it leaves the inbox.
+		meta, gone := t.open()
+		m, unknown := t.member(meta, r.To)
+		mail, err := t.Mail(r.To)
+		i := slices.IndexFunc(mail, func(m Mail) bool { return m.ID == r.ID })
+		var fate Event
+		err = errors.Join(err, since.Read(func(e Event) {
+			if e.ID == r.ID && e.To == r.To {
+				fate = e
+			}
+		}))
+		switch {
+		case fate.Kind == EventMessage || err == nil && unknown == nil && m.Kind == Guest && i < 0:
+			return nil
+		case fate.Kind == EventUndelivered:
+			return fmt.Errorf("the message never reached %s: %s", r.To, fate.Reason)
+		case gone != nil:
+			return fmt.Errorf("the team ended before %s took the message, which is kept for 'ciurma resume'", r.To)
+		case err != nil || unknown != nil:
+			return errors.Join(err, unknown)
+		case m.Phase.Down() && i >= 0 && !mail[i].Marks.Revives:
+			return fmt.Errorf("%s has %s without taking the message, which stays in its inbox", r.To, m.Phase)
+		}
+		if err := await(ctx, rung); err != nil {
+			return fmt.Errorf("the message is sent, but %s has not taken it yet: %w", r.To, err)
+		}
+	}
+}
+
+func await(ctx context.Context, rung <-chan struct{}) error {
+	select {
+	case <-rung:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

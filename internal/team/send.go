@@ -1,0 +1,233 @@
+package team
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"ciurma/inbox"
+	"ciurma/internal/plain"
+)
+
+// A Letter is a message before it is sent.
+type Letter struct {
+	Text    string
+	Summary string
+	Marks   Marks
+}
+
+// A Receipt tells what became of a message for one recipient.
+type Receipt struct {
+	To      string `json:"to"`
+	ID      string `json:"id,omitempty"`
+	State   State  `json:"state,omitempty"`   // the recipient's, when the message was sent
+	Waiting int    `json:"waiting,omitempty"` // messages in its inbox, this one included
+	Outlook string `json:"outlook,omitempty"` // when the message will be read
+	Error   string `json:"error,omitempty"`
+}
+
+// String says in one line what became of the message.
+func (r Receipt) String() string {
+	switch {
+	case r.Error != "":
+		return fmt.Sprintf("not sent to %s: %s", r.To, r.Error)
+	case r.Waiting > 1:
+		return fmt.Sprintf("sent to %s, behind %d unread: %s", r.To, r.Waiting-1, r.Outlook)
+	}
+	return fmt.Sprintf("sent to %s: %s", r.To, r.Outlook)
+}
+
+// Send puts a message in the inbox of each recipient, or of All. If one of the
+// names cannot be written to, nothing is sent. After that each recipient has
+// its own receipt, and the error joins those that failed.
+func (a Actor) Send(ctx context.Context, to []string, letter Letter) ([]Receipt, error) {
+	if strings.TrimSpace(letter.Text) == "" {
+		return nil, Mistake("the message is empty: give it some text")
+	}
+	if len(letter.Text) > inbox.MaxText {
+		return nil, Refuse("the message is over the limit of %d KiB: put the text in a file and send its path", inbox.MaxText>>10)
+	}
+	s, err := a.enter()
+	if err != nil {
+		return nil, err
+	}
+	if to, err = a.recipients(s, to); err != nil {
+		return nil, err
+	}
+	letter.Marks.Hops = a.hops(s)
+	id := uuid.NewString()
+	receipts := make([]Receipt, len(to))
+	var failures []error
+	for i, name := range to {
+		if receipts[i], err = a.sendOne(ctx, s, name, id, letter); err != nil {
+			receipts[i] = Receipt{To: name, Error: err.Error()}
+			failures = append(failures, fmt.Errorf("not sent to %s: %w", name, err))
+		}
+	}
+	if letter.Marks.Hops == MaxHops {
+		a.Team.Report(fmt.Sprintf("%s and %s are in a chain of %d quick replies, so their messages are being slowed. If it is a loop, tell them to stop answering.",
+			a.Name, strings.Join(to, ", "), MaxHops))
+	}
+	return receipts, errors.Join(failures...)
+}
+
+// Post sends one notice that is part of some other change.
+func (a Actor) Post(ctx context.Context, to string, letter Letter) error {
+	s, err := a.enter()
+	if err == nil {
+		letter.Marks.Hops = a.hops(s)
+		_, err = a.sendOne(ctx, s, to, uuid.NewString(), letter)
+	}
+	return err
+}
+
+// Tell sends a message from ciurma itself. If that cannot be done, the
+// history has it instead.
+func (t Team) Tell(to string, letter Letter) {
+	letter.Text = clip(letter.Text, inbox.MaxText)
+	if err := t.System().Post(context.Background(), to, letter); err != nil {
+		t.note(Event{Kind: EventUndelivered, From: System, To: to, Text: letter.Text, Reason: err.Error()})
+	}
+}
+
+func (a Actor) recipients(s scene, names []string) ([]string, error) {
+	if slices.Equal(names, []string{All}) {
+		return a.everyoneElse(s)
+	}
+	var to []string
+	for _, name := range names {
+		if _, err := a.addressee(s, name); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(to, name) {
+			to = append(to, name)
+		}
+	}
+	return to, nil
+}
+
+func (a Actor) everyoneElse(s scene) ([]string, error) {
+	members, err := a.Team.members(s.Meta)
+	if err != nil {
+		return nil, err
+	}
+	var to []string
+	for _, m := range members {
+		if m.Name != a.Name && !m.Phase.Down() {
+			to = append(to, m.Name)
+		}
+	}
+	if len(to) == 0 {
+		return nil, Refuse("nobody else is running in team %s: spawn a teammate first", a.Team.Name)
+	}
+	return to, nil
+}
+
+// addressee finds a member that the actor may write to.
+func (a Actor) addressee(s scene, name string) (Member, error) {
+	if name == User {
+		return Member{}, Refuse("the person has no inbox: say it in your answer, which they read in your pane")
+	}
+	m, err := a.Team.member(s.Meta, name)
+	if err != nil || !m.Phase.Down() || m.Name == Lead || a.revives(m) {
+		return m, err
+	}
+	remedy := "bring it back with 'ciurma restart " + name + "'"
+	if m.Kind == Model {
+		remedy = "only a message from the lead or the person brings it back"
+	}
+	return m, Refuse("%s has %s (%s): %s", name, m.Phase, m.Reason, remedy)
+}
+
+func (a Actor) revives(m Member) bool {
+	return m.Phase.Down() && m.Name != Lead && m.Kind == Model && (a.Person || a.Name == Lead)
+}
+
+func (a Actor) sendOne(ctx context.Context, s scene, name, id string, letter Letter) (Receipt, error) {
+	if a.Name != System {
+		if err := a.gate(ctx, s, s.self, a.sendInput(name, letter)); err != nil {
+			return Receipt{}, err
+		}
+	}
+	var (
+		to     Member
+		report inbox.Report
+	)
+	err := a.change(func(now scene) (err error) {
+		s = now
+		if to, err = a.addressee(s, name); err != nil {
+			return err
+		}
+		letter.Marks.Revives = a.revives(to)
+		report, err = a.deposit(s, name, id, letter)
+		return err
+	})
+	if err != nil {
+		return Receipt{}, err
+	}
+	a.Team.Wake(name)
+	a.Team.Changed()
+	a.Team.reportDamage(name, report)
+	state := a.Team.presence(s.Meta, to)
+	return Receipt{To: name, ID: id, State: state.State, Waiting: report.Waiting, Outlook: outlook(s.Meta, state, letter.Marks)}, nil
+}
+
+// deposit writes a message. The caller holds the lock.
+func (a Actor) deposit(s scene, to, id string, letter Letter) (inbox.Report, error) {
+	m := inbox.NewMessage(a.Name, letter.Text)
+	m.ID, m.Color, m.Summary = id, s.self.Color, plain.Short(letter.Summary, 200)
+	if letter.Marks != (Marks{}) || !a.isMember() {
+		m.Meta, _ = json.Marshal(letter.Marks) // strings, numbers and flags always encode
+	}
+	if err := os.MkdirAll(a.Team.InboxDir(), 0o700); err != nil {
+		return inbox.Report{}, err
+	}
+	return a.Team.inbox(to).Send(m)
+}
+
+// outlook tells a sender when to expect the message to be read.
+func outlook(meta Meta, to Presence, marks Marks) string {
+	switch {
+	case meta.Paused != "":
+		return "the team is paused; it is delivered after 'ciurma continue'"
+	case marks.Revives:
+		return to.Name + " had " + string(to.State) + "; this brings it back"
+	case marks.Hops >= MaxHops && to.Kind == Model:
+		return "slowed, after a long chain of quick replies: answer only if there is something new"
+	case to.Kind == Guest:
+		return "another program delivers it"
+	case to.State == Working && to.Kind == Model:
+		return to.Name + " is busy; it gets this between tool calls"
+	case to.State == Working && to.Kind == Command:
+		return to.Name + " is busy; it gets this when it reads its inbox"
+	case to.State == Working:
+		return to.Name + " is busy"
+	}
+	return to.Name + " is " + string(to.State) + labelled(": ", to.Reason)
+}
+
+const (
+	// MaxHops is how many quick replies in a row pass before they are slowed.
+	MaxHops = 16
+	// quickReply is how soon after hearing a message an answer continues its chain.
+	quickReply = time.Minute
+)
+
+// hops counts the quick replies, through any members, that led to this one.
+func (a Actor) hops(s scene) int {
+	if s.self.Kind != Model {
+		return 0
+	}
+	doing, _ := a.Team.Activity(a.Name)
+	if time.Since(doing.HeardAt) > quickReply {
+		return 0
+	}
+	return doing.Hops + 1
+}

@@ -1,0 +1,176 @@
+package team
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"ciurma/tasks"
+)
+
+// Status is what 'ciurma status --json' prints.
+type Status struct {
+	Team     string         `json:"team"`
+	State    Condition      `json:"state"`
+	Reason   string         `json:"reason,omitempty"`
+	Dir      string         `json:"dir"`
+	Members  []MemberStatus `json:"members"`
+	Tasks    Progress       `json:"tasks"`
+	Problems []string       `json:"problems,omitempty"`
+}
+
+// MemberStatus is one member in a Status.
+type MemberStatus struct {
+	Name     string      `json:"name"`
+	Agent    string      `json:"agent"`
+	State    State       `json:"state"`
+	Reason   string      `json:"reason"`
+	Pane     string      `json:"pane"`
+	PID      int         `json:"pid"`
+	Model    string      `json:"model"`
+	Task     string      `json:"task"`
+	Unread   int         `json:"unread"`
+	Tokens   *Tokens     `json:"tokens"`
+	Kind     Kind        `json:"-"`
+	Role     string      `json:"role,omitempty"`
+	Worktree *TreeStatus `json:"worktree,omitempty"`
+}
+
+// TreeStatus is the state of a member's git worktree.
+type TreeStatus struct {
+	Path        string `json:"path"`
+	Branch      string `json:"branch"`
+	Ahead       int    `json:"ahead"`
+	Uncommitted int    `json:"uncommitted"`
+	Error       string `json:"error,omitempty"`
+}
+
+func (s TreeStatus) String() string {
+	if s.Error != "" {
+		return "worktree unreadable"
+	}
+	return fmt.Sprintf("%d ahead, %d uncommitted", s.Ahead, s.Uncommitted)
+}
+
+// TreeStatus asks git about a member's worktree. It is nil if there is none.
+func (t Team) TreeStatus(ctx context.Context, m Member) *TreeStatus {
+	if m.Tree == nil || !t.HasTree(m.Name) {
+		return nil
+	}
+	stat, err := m.Tree.Stat(ctx)
+	s := &TreeStatus{Path: m.Tree.Path, Branch: m.Tree.Branch, Ahead: stat.Ahead, Uncommitted: len(stat.Changed)}
+	if err != nil {
+		s.Error = err.Error()
+	}
+	return s
+}
+
+// Status describes the team and every member, those who stopped included.
+func (t Team) Status(ctx context.Context) (Status, error) {
+	v, err := t.View()
+	if err != nil {
+		return Status{}, err
+	}
+	list, err := t.Tasks()
+	v.problem(err)
+	for _, damage := range list.Damaged {
+		v.problem(damage)
+	}
+	s := Status{Team: t.Name, State: v.Condition, Reason: v.Advice(), Dir: v.Meta.Dir, Members: []MemberStatus{}, Tasks: list.Progress(), Problems: v.Problems}
+	for _, p := range v.Members {
+		m := MemberStatus{
+			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Doing.PID, Model: p.Model(),
+			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Doing.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
+		}
+		if p.State != Stopped && (p.State != Crashed || p.Phase == PhaseRecovering) {
+			m.Pane = p.PaneID
+		}
+		s.Members = append(s.Members, m)
+	}
+	return s, nil
+}
+
+// Advice says what the team's condition means, and what to do about it.
+func (v View) Advice() string {
+	resume := "'ciurma resume --team " + v.Team.Name + "'"
+	switch {
+	case v.Condition == TeamPaused:
+		return v.Meta.Paused + "; 'ciurma continue' goes on"
+	case v.Condition == TeamOrphaned:
+		return "the lead process is gone, and the teammates will end soon; " + resume + " takes them back"
+	case v.Condition == TeamExternal:
+		return "another program runs it"
+	case v.Meta.External:
+		return "the program that ran it is gone"
+	case !v.Condition.Live():
+		return resume + " brings it back"
+	}
+	return ""
+}
+
+// AwaitTasks returns once every task is completed, and fails once none of the
+// rest can proceed. It calls seen with each count on the way.
+func (t Team) AwaitTasks(ctx context.Context, seen func(Progress)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rung := t.Watch(ctx)
+	for stuckBefore := false; ; {
+		v, err := t.View()
+		if err != nil {
+			return err
+		}
+		list, err := t.Tasks()
+		if err != nil {
+			return err
+		}
+		progress := list.Progress()
+		if seen(progress); progress.Completed == progress.Total {
+			return nil
+		}
+		// The files are read one by one, so a change in between can look like a
+		// standstill. One that is real is still there at a second look.
+		stuck := !slices.ContainsFunc(list.Tasks, v.canProceed)
+		switch {
+		case stuck && stuckBefore:
+			return fmt.Errorf("no task can proceed (%s): %s", progress, v.obstacles(list))
+		case !stuck:
+			if err := await(ctx, rung); err != nil {
+				return fmt.Errorf("%s: %w", progress, err)
+			}
+		}
+		stuckBefore = stuck
+	}
+}
+
+func (v View) canProceed(task Task) bool {
+	return v.Condition.Live() && task.Open() && slices.ContainsFunc(v.Members, func(p Presence) bool {
+		available := p.State != Stopped && p.State != Crashed || p.Phase == PhaseRecovering
+		return available && (task.Owner == p.Name || task.Owner == "" && checkSuits(p.Member, task.Task) == nil)
+	})
+}
+
+func (v View) obstacles(list TaskList) string {
+	if !v.Condition.Live() {
+		return "the team has " + string(v.Condition)
+	}
+	var reasons []string
+	for _, task := range list.Tasks {
+		switch {
+		case task.Status == tasks.Completed || task.Blocked():
+		case task.Notes.Failure != "":
+			reasons = append(reasons, "task "+task.ID+" "+task.Holdup())
+		case task.Owner != "":
+			reasons = append(reasons, "task "+task.ID+" belongs to "+task.Owner+", who is not running")
+		default:
+			reasons = append(reasons, "no running member can take task "+task.ID)
+		}
+	}
+	for _, damage := range list.Damaged {
+		reasons = append(reasons, damage.Error())
+	}
+	if len(reasons) == 0 {
+		return "the tasks that are left wait for each other"
+	}
+	return strings.ReplaceAll(some(reasons), "\n", " ")
+}

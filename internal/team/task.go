@@ -1,0 +1,214 @@
+package team
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"ciurma/internal/statefile"
+	"ciurma/tasks"
+)
+
+// notesKey is where in a task's metadata our own fields go.
+const notesKey = "ciurma"
+
+// Notes are ciurma's own fields of a task.
+type Notes struct {
+	Creator string   `json:"creator,omitempty"`
+	Turn    int      `json:"turn,omitempty"` // the creator's, in which it made the task
+	Run     bool     `json:"run,omitempty"`  // has a command, which is kept elsewhere
+	Files   []string `json:"files,omitempty"`
+	Failure string   `json:"failure,omitempty"` // keeps the task from being offered until it is released
+	Commit  string   `json:"commit,omitempty"`  // where its owner's worktree stood when it was completed
+
+	Releases   int    `json:"releases,omitempty"`
+	ReleasedBy string `json:"releasedBy,omitempty"`
+}
+
+func notesOf(t tasks.Task) Notes {
+	var n Notes
+	_ = json.Unmarshal(t.Metadata[notesKey], &n) // a task from outside has none
+	return n
+}
+
+func annotate(t *tasks.Task, change func(*Notes)) {
+	n := notesOf(*t)
+	change(&n)
+	data, _ := json.Marshal(n) // strings, numbers and flags always encode
+	if t.Metadata = maps.Clone(t.Metadata); t.Metadata == nil {
+		t.Metadata = map[string]json.RawMessage{}
+	}
+	t.Metadata[notesKey] = data
+}
+
+// A Task is a task file, and what the rest of the list means for it.
+type Task struct {
+	tasks.Task
+	Notes    Notes
+	Blockers []string // the unfinished tasks that it comes after
+	Rival    *Rival   // the running task that has its files
+}
+
+// A Rival is a task in progress whose files overlap another's.
+type Rival struct {
+	ID    string `json:"task"`
+	Owner string `json:"owner"`
+}
+
+// MarshalJSON gives the task file's object, and whether the task must wait.
+func (t Task) MarshalJSON() ([]byte, error) {
+	file, err := t.Task.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	var waits struct {
+		Blocked  bool   `json:"blocked"`
+		WaitsFor *Rival `json:"waitsFor,omitempty"`
+	}
+	rest, err := statefile.Decode(file, &waits)
+	if err != nil {
+		return nil, err
+	}
+	waits.Blocked, waits.WaitsFor = t.Blocked(), t.Rival
+	return statefile.Encode(&waits, rest)
+}
+
+// Blocked reports whether a pending task has to wait for another.
+func (t Task) Blocked() bool {
+	return t.Status == tasks.Pending && (len(t.Blockers) > 0 || t.Rival != nil)
+}
+
+// Ready reports whether the task can be started now.
+func (t Task) Ready() bool {
+	return t.Status == tasks.Pending && !t.Blocked() && t.Notes.Failure == ""
+}
+
+// Open reports whether the task's owner could be working on it now.
+func (t Task) Open() bool { return t.Status == tasks.InProgress || t.Ready() }
+
+// Holdup says in a few words why a pending task is not ready.
+func (t Task) Holdup() string {
+	switch {
+	case t.Status != tasks.Pending:
+		return ""
+	case t.Notes.Failure != "":
+		cause, _, _ := strings.Cut(t.Notes.Failure, "\n")
+		return "failed: " + cause
+	case len(t.Blockers) > 0:
+		return "blocked by " + strings.Join(t.Blockers, ", ")
+	case t.Rival != nil:
+		return fmt.Sprintf("waits for %s, whose task %s has its files", t.Rival.Owner, t.Rival.ID)
+	}
+	return ""
+}
+
+// A TaskList is all of a team's tasks at one moment.
+type TaskList struct {
+	Tasks   []Task
+	Damaged []error
+}
+
+// Tasks reads the task list.
+func (t Team) Tasks() (TaskList, error) {
+	all, err := t.taskFiles().All()
+	list := TaskList{Tasks: make([]Task, len(all.Tasks)), Damaged: all.Damaged}
+	for i, file := range all.Tasks {
+		list.Tasks[i] = Task{Task: file, Notes: notesOf(file), Blockers: all.Blockers(file)}
+	}
+	claims := t.fileClaims(list.Tasks)
+	for i, task := range list.Tasks {
+		if task.Status == tasks.Pending && len(task.Notes.Files) > 0 && len(claims) > 0 {
+			list.Tasks[i].Rival = claims.rival(task.ID, task.Notes.Files, t.checkout(task.Owner))
+		}
+	}
+	return list, err
+}
+
+// Task reads one task.
+func (t Team) Task(id string) (Task, error) {
+	file, err := t.taskFiles().Get(id)
+	if err != nil {
+		return Task{}, err
+	}
+	task := Task{Task: file, Notes: notesOf(file), Blockers: t.taskFiles().Blockers(file)}
+	if task.Status == tasks.Pending {
+		task.Rival, err = t.rival(file, task.Owner)
+	}
+	return task, err
+}
+
+// Where returns the tasks that match.
+func (l TaskList) Where(match func(Task) bool) []Task {
+	return slices.DeleteFunc(slices.Clone(l.Tasks), func(t Task) bool { return !match(t) })
+}
+
+// Current returns the id of a task that the member has in progress, if any.
+func (l TaskList) Current(name string) string {
+	for _, t := range l.Tasks {
+		if t.Owner == name && t.Status == tasks.InProgress {
+			return t.ID
+		}
+	}
+	return ""
+}
+
+// Progress counts a list's tasks.
+type Progress struct {
+	Total      int `json:"total"`
+	Completed  int `json:"completed"`
+	InProgress int `json:"inProgress"`
+	Failed     int `json:"failed"`
+}
+
+// Progress counts the tasks. A damaged one counts as not completed.
+func (l TaskList) Progress() Progress {
+	p := Progress{Total: len(l.Tasks) + len(l.Damaged)}
+	for _, t := range l.Tasks {
+		switch {
+		case t.Status == tasks.Completed:
+			p.Completed++
+		case t.Status == tasks.InProgress:
+			p.InProgress++
+		case t.Notes.Failure != "":
+			p.Failed++
+		}
+	}
+	return p
+}
+
+func (p Progress) String() string {
+	text := fmt.Sprintf("%d/%d tasks done", p.Completed, p.Total)
+	if p.Failed > 0 {
+		text += fmt.Sprintf(", %d failed", p.Failed)
+	}
+	return text
+}
+
+// Command returns what a worker runs for a task. It is kept apart from the
+// task file, which any agent may write.
+func (t Team) Command(task Task) (string, error) {
+	if !task.Notes.Run {
+		return "", nil
+	}
+	data, err := os.ReadFile(t.own("commands", task.ID))
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("task %s has no command on record: give it one with 'ciurma task update %[1]s --run CMD'", task.ID)
+	}
+	return string(data), err
+}
+
+// setCommand stores a task's command, or removes it. The caller holds the lock.
+func (t Team) setCommand(id, command string) error {
+	if command == "" {
+		return os.RemoveAll(t.own("commands", id))
+	}
+	if err := os.MkdirAll(t.own("commands"), 0o700); err != nil {
+		return err
+	}
+	return statefile.Write(t.own("commands", id), []byte(command))
+}

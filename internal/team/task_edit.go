@@ -1,0 +1,279 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"ciurma/internal/hooks"
+	"ciurma/internal/worktree/globs"
+	"ciurma/tasks"
+)
+
+// An Edit is a new task, or a change to one. Nil fields stay as they are.
+type Edit struct {
+	Subject     *string
+	Description *string
+	After       *[]string
+	Owner       *string
+	Run         *string
+	Files       *[]string
+}
+
+// prepare checks what can be checked without the task, and settles the files' paths.
+func (a Actor) prepare(s scene, e *Edit) error {
+	if e.Subject != nil && strings.TrimSpace(*e.Subject) == "" {
+		return Mistake("a task needs a subject")
+	}
+	if e.Run != nil {
+		if err := a.OnlyPerson("give a task a command"); err != nil {
+			return err
+		}
+		if s.External {
+			return a.Team.refuseExternal()
+		}
+	}
+	if e.Files != nil {
+		root := cmp.Or(s.self.Dir, s.Dir)
+		files, err := globs.Clean(root, workingDirIn(root), *e.Files)
+		if err != nil {
+			return Mistake(err.Error())
+		}
+		e.Files = &files
+	}
+	return nil
+}
+
+// workingDirIn returns this process's folder if it lies in root, and else root.
+func workingDirIn(root string) string {
+	if cwd, err := os.Getwd(); err == nil && globs.Covers(root, []string{"**"}, cwd) {
+		return cwd
+	}
+	return root
+}
+
+// apply makes the edit on a task, and checks the result against the team.
+func (a Actor) apply(s scene, e Edit, task *tasks.Task) error {
+	set(&task.Subject, e.Subject)
+	set(&task.Description, e.Description)
+	set(&task.BlockedBy, e.After)
+	if e.Owner != nil && *e.Owner != task.Owner {
+		if task.Status == tasks.Completed {
+			return Refuse("task %s is completed: release it first to have it done again", task.ID)
+		}
+		task.Owner, task.Status = *e.Owner, tasks.Pending
+	}
+	annotate(task, func(n *Notes) {
+		set(&n.Files, e.Files)
+		if e.Run != nil {
+			n.Run = *e.Run != ""
+		}
+		if e.Owner != nil {
+			n.Failure = ""
+		}
+	})
+	if task.Status == tasks.InProgress && e.Files != nil {
+		if err := a.Team.checkNoRival(*task, task.Owner); err != nil {
+			return err
+		}
+	}
+	if task.Owner == "" || e.Owner == nil && e.Run == nil {
+		return nil
+	}
+	owner, err := a.Team.member(s.Meta, task.Owner)
+	if err != nil {
+		return err
+	}
+	if owner.Phase.Down() {
+		return Refuse("%s has %s: bring it back first, or choose another owner", owner.Name, owner.Phase)
+	}
+	return checkSuits(owner, *task)
+}
+
+func set[T any](field, to *T) {
+	if to != nil {
+		*field = *to
+	}
+}
+
+// checkSuits keeps commands and workers to each other.
+func checkSuits(m Member, task tasks.Task) error {
+	switch run := notesOf(task).Run; {
+	case run && m.Kind != Worker:
+		return Refuse("a task with a command is for a worker, and %s is not one", m.Name)
+	case !run && m.Kind == Worker:
+		return Refuse("%s is a worker, which takes only tasks with a command: add --run, or choose another member", m.Name)
+	}
+	return nil
+}
+
+// AddTask creates a task.
+func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
+	s, err := a.enter()
+	if err != nil {
+		return tasks.Task{}, err
+	}
+	e.Subject = cmp.Or(e.Subject, new(""))
+	if err := a.prepare(s, &e); err != nil {
+		return tasks.Task{}, err
+	}
+	task := tasks.Task{Status: tasks.Pending}
+	annotate(&task, func(n *Notes) { n.Creator, n.Turn = a.Name, a.turn(s) })
+	if s.Hooks.Has(hooks.TaskCreated) {
+		if err := a.screenNew(ctx, s, e, &task); err != nil {
+			return task, err
+		}
+	}
+	err = a.change(func(s scene) (err error) {
+		if err := a.apply(s, e, &task); err != nil {
+			return err
+		}
+		// Readers take no lock, so the command has to be there before the task is.
+		if e.Run != nil {
+			if err := a.reserve(&task); err != nil {
+				return err
+			}
+			if err := a.Team.setCommand(task.ID, *e.Run); err != nil {
+				return err
+			}
+		}
+		task, err = a.Team.taskFiles().Create(task)
+		return err
+	})
+	if err != nil {
+		return task, err
+	}
+	a.announce(task, "added")
+	a.tellOwner(ctx, task.ID)
+	return task, nil
+}
+
+// screenNew shows a task to the TaskCreated hook, under the id that it will have.
+func (a Actor) screenNew(ctx context.Context, s scene, e Edit, task *tasks.Task) error {
+	err := a.change(func(s scene) error {
+		if err := a.apply(s, e, task); err != nil {
+			return err
+		}
+		return a.reserve(task)
+	})
+	if err != nil {
+		return err
+	}
+	return a.gate(ctx, s, s.self, Task{Task: *task}.HookInput(hooks.TaskCreated))
+}
+
+// reserve gives a task its id, once its blockers are known to exist.
+func (a Actor) reserve(task *tasks.Task) (err error) {
+	if task.ID != "" {
+		return nil
+	}
+	for _, id := range task.BlockedBy {
+		if _, err := a.Team.taskFiles().Get(id); err != nil {
+			return err
+		}
+	}
+	task.ID, err = a.Team.taskFiles().Reserve()
+	return err
+}
+
+// HookInput describes the task to the hooks of an event.
+func (t Task) HookInput(event hooks.Event) hooks.Input {
+	return hooks.Input{Event: event, TaskID: t.ID, TaskSubject: t.Subject, TaskDescription: t.Description}
+}
+
+func (a Actor) turn(s scene) int {
+	if s.self.Kind != Model {
+		return 0
+	}
+	doing, _ := a.Team.Activity(a.Name)
+	return doing.Turn
+}
+
+// EditTask changes a task. A new owner is told of it, and so is one who loses it.
+func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
+	s, err := a.enter()
+	if err != nil {
+		return err
+	}
+	if err := a.prepare(s, &e); err != nil {
+		return err
+	}
+	var before tasks.Task
+	after, err := a.updateTask(id, func(s scene, task *tasks.Task) error {
+		before = *task
+		if err := a.apply(s, e, task); err != nil || e.Run == nil {
+			return err
+		}
+		return a.Team.setCommand(id, *e.Run)
+	})
+	if err != nil {
+		return err
+	}
+	if after.Owner == before.Owner {
+		a.announce(after, "updated")
+	} else {
+		a.announce(after, "assigned to "+cmp.Or(after.Owner, "nobody"))
+		a.takeFrom(before, "given to "+cmp.Or(after.Owner, "nobody"))
+	}
+	if after.Owner != before.Owner || e.After != nil {
+		a.tellOwner(ctx, id)
+	}
+	a.wakeWaiters(before)
+	return nil
+}
+
+// updateTask changes a task that is the actor's to change.
+func (a Actor) updateTask(id string, change func(scene, *tasks.Task) error) (task tasks.Task, err error) {
+	err = a.change(func(s scene) error {
+		task, err = a.Team.taskFiles().Update(id, func(task *tasks.Task) error {
+			if err := a.checkMine(*task); err != nil {
+				return err
+			}
+			return change(s, task)
+		})
+		return err
+	})
+	return task, err
+}
+
+func (a Actor) checkMine(task tasks.Task) error {
+	if task.Owner == "" || task.Owner == a.Name || a.Leads() {
+		return nil
+	}
+	return Refuse("task %s belongs to %s: ask them or %s", task.ID, task.Owner, Lead)
+}
+
+// RemoveTask deletes a task. A teammate may delete only one that it made.
+func (a Actor) RemoveTask(id string) error {
+	var task tasks.Task
+	err := a.change(func(scene) (err error) {
+		if !a.Leads() {
+			if task, err = a.Team.taskFiles().Get(id); err != nil {
+				return err
+			}
+			if notesOf(task).Creator != a.Name || a.checkMine(task) != nil {
+				return a.OnlyLead("delete another's task")
+			}
+		}
+		if task, err = a.Team.taskFiles().Delete(id); err != nil {
+			return err
+		}
+		return a.Team.setCommand(id, "")
+	})
+	if err != nil {
+		return err
+	}
+	task.ID = id
+	a.announce(task, "deleted")
+	a.takeFrom(task, "deleted")
+	a.wakeWaiters(task)
+	return nil
+}
+
+// announce records a change to a task, and wakes those who watch the list.
+func (a Actor) announce(task tasks.Task, what string) {
+	a.Team.note(Event{Kind: EventTask, From: a.Name, ID: task.ID, Text: fmt.Sprintf("task %s %s: %s", task.ID, what, clip(task.Subject, 200))})
+	a.Team.tasksChanged()
+}

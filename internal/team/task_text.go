@@ -1,0 +1,44 @@
+package team
+
+import (
+	"fmt"
+	"strings"
+
+	"ciurma/internal/plain"
+)
+
+// Describe gives all of a task, for a person or a model.
+func (t Task) Describe() string {
+	return lines(
+		fmt.Sprintf("task %s: %s", t.ID, t.Subject),
+		"status: "+string(t.Status)+labelled(", ", t.Holdup()),
+		labelled("owner: ", t.Owner),
+		labelled("after: ", strings.Join(t.BlockedBy, ", ")),
+		labelled("blocks: ", strings.Join(t.Blocks, ", ")),
+		labelled("files: ", strings.Join(t.Notes.Files, ", ")),
+		labelled("commit: ", t.Notes.Commit),
+		labelled("description: ", t.Description),
+		labelled("failure: ", t.Notes.Failure),
+	)
+}
+
+// Line gives a task in one short line.
+func (t Task) Line() string {
+	return fmt.Sprintf("%s [%s] %s", t.ID, string(t.Status)+labelled(", ", t.Owner)+labelled(", ", t.Holdup()), plain.Short(t.Subject, 120))
+}
+
+// DescribeReady names the first few of the tasks that can be taken next.
+func DescribeReady(ready []Task) string {
+	const few = 8
+	if len(ready) == 0 {
+		return "nothing else is ready for you"
+	}
+	var names []string
+	for _, t := range ready[:min(len(ready), few)] {
+		names = append(names, fmt.Sprintf("%s (%s)", t.ID, plain.Short(t.Subject, 80)))
+	}
+	if len(ready) > few {
+		names = append(names, fmt.Sprintf("and %d more", len(ready)-few))
+	}
+	return "ready now: " + strings.Join(names, ", ")
+}

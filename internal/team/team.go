@@ -1,0 +1,99 @@
+// Package team is a team on disk, and its rules: who is in it, who may do
+// what, and how messages and tasks change.
+//
+// The files are the truth, so everything here works while the supervisor is
+// down. Each change runs its hooks first, then takes the team's one lock,
+// checks again that team and member still exist, and writes.
+package team
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"ciurma/inbox"
+	"ciurma/internal/bell"
+	"ciurma/internal/statefile"
+	"ciurma/tasks"
+)
+
+// maxFile bounds each of our own files, and config.json with its prompts.
+const maxFile = 32 << 20
+
+// A Team names one team's files. It holds no state, so it is never stale.
+type Team struct {
+	Root string `json:"root"`
+	Name string `json:"name"`
+}
+
+// Root returns the folder under which teams are kept.
+func Root() (string, error) {
+	if root := cmp.Or(os.Getenv(EnvHome), os.Getenv("CLAUDE_CONFIG_DIR")); root != "" {
+		return filepath.Abs(root)
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", errors.New("there is no home folder to keep teams in: set HOME or " + EnvHome)
+	}
+	return filepath.Join(home, ".claude"), nil
+}
+
+// The folders that Claude Code reads too.
+func (t Team) sharedDir() string  { return filepath.Join(t.Root, "teams", t.Name) }
+func (t Team) configFile() string { return filepath.Join(t.sharedDir(), "config.json") }
+func (t Team) tasksDir() string   { return filepath.Join(t.Root, "tasks", t.Name) }
+
+// InboxDir is the folder of the members' inbox files.
+func (t Team) InboxDir() string { return filepath.Join(t.sharedDir(), "inboxes") }
+
+// own returns a path in the folder that is ciurma's alone.
+func (t Team) own(elem ...string) string {
+	return filepath.Join(t.Root, "ciurma", t.Name, filepath.Join(elem...))
+}
+
+func (t Team) memberFile(name, file string) string { return t.own("members", name, file) }
+
+// BinDir holds the team's own link to ciurma, which an upgrade leaves alone.
+func (t Team) BinDir() string { return t.own("bin") }
+
+func (t Team) inbox(name string) *inbox.Box {
+	return inbox.New(filepath.Join(t.InboxDir(), name+".json"), t.own("damaged"))
+}
+
+func (t Team) taskFiles() *tasks.List { return tasks.New(t.tasksDir(), t.own("tasks.journal")) }
+
+// locked runs fn under the team's one lock. No subprocess may run inside it.
+func (t Team) locked(fn func() error) error {
+	if err := os.MkdirAll(t.own(), 0o700); err != nil {
+		return err
+	}
+	return statefile.Locked(t.own("lock"), fn)
+}
+
+// Changed tells those who watch the team to look again.
+func (t Team) Changed() { bell.Ring(t.own("bell")) }
+
+// Wake tells the reader of a member's inbox to look again.
+func (t Team) Wake(name string) { bell.Ring(t.memberFile(name, "bell")) }
+
+func (t Team) tasksChanged() { bell.Ring(t.own("tasks.bell")) }
+
+// Watch receives after any change to the team, until ctx is done.
+func (t Team) Watch(ctx context.Context) <-chan struct{} {
+	if meta, err := t.Meta(); err == nil && meta.External {
+		return bell.WatchFolders(ctx, t.sharedDir(), t.InboxDir(), t.tasksDir())
+	}
+	return bell.Watch(ctx, t.own("bell"), t.own("tasks.bell"))
+}
+
+// WatchTasks receives after a change to the task list.
+func (t Team) WatchTasks(ctx context.Context) <-chan struct{} {
+	return bell.Watch(ctx, t.own("tasks.bell"))
+}
+
+// WatchMember receives when there may be mail or news for one member.
+func (t Team) WatchMember(ctx context.Context, name string) <-chan struct{} {
+	return bell.Watch(ctx, t.memberFile(name, "bell"))
+}

@@ -1,0 +1,186 @@
+package team
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"ciurma/internal/proc"
+	"ciurma/internal/statefile"
+)
+
+// A Condition is the state of a team as a whole.
+type Condition string
+
+// The conditions of a team.
+const (
+	TeamRunning  Condition = "running"
+	TeamPaused   Condition = "paused"
+	TeamOrphaned Condition = "orphaned" // members live on, but the supervisor is gone
+	TeamCrashed  Condition = "crashed"  // nothing lives, and it did not end in order
+	TeamEnded    Condition = "ended"
+	TeamExternal Condition = "external" // another program runs it
+)
+
+// Live reports whether some process of the team is running, or may be.
+func (c Condition) Live() bool { return c != TeamCrashed && c != TeamEnded }
+
+// A Presence is a member as it is right now.
+type Presence struct {
+	Member
+	Doing  Activity
+	State  State
+	Reason string
+	Since  time.Time
+
+	// View fills these in.
+	Mail    []Mail
+	Damaged bool // its inbox has more than whole messages in it
+}
+
+// Model returns the model that the member last reported, or else was launched with.
+func (p Presence) Model() string { return cmp.Or(p.Doing.Model, p.Options.Model) }
+
+// Mode returns the permission mode that the member last reported, or else was launched in.
+func (p Presence) Mode() Mode { return cmp.Or(p.Doing.Mode, p.Options.Mode) }
+
+// Free reports whether the member is idle with nothing on its way to wake it.
+func (p Presence) Free() bool {
+	return p.State == Idle && !slices.ContainsFunc(p.Mail, func(m Mail) bool { return !m.Marks.Quiet })
+}
+
+// A View is a team at one moment. Who is alive comes from the locks that the
+// kernel holds for them, never from what was stored.
+type View struct {
+	Team      Team
+	Meta      Meta
+	Condition Condition
+	Members   []Presence
+	Problems  []string // what could not be read
+}
+
+// View looks at the team.
+func (t Team) View() (View, error) {
+	meta, err := t.Meta()
+	if err != nil {
+		return View{}, err
+	}
+	v := View{Team: t, Meta: meta}
+	members, err := t.members(meta)
+	v.problem(err)
+	for _, m := range members {
+		// Mail is read before activity: a runner says that it is working before it
+		// acknowledges, so a member that has just been woken never looks free.
+		box := t.inbox(m.Name)
+		if meta.Ended() {
+			box = t.savedInbox(m.Name)
+		}
+		mail, report, err := t.peekAt(box)
+		v.problem(err)
+		if report.Damage != "" {
+			v.problem(fmt.Errorf("the inbox of %s is damaged: %s", m.Name, report.Damage))
+		}
+		p := t.presence(meta, m)
+		p.Mail, p.Damaged = mail, report.Damage != ""
+		v.Members = append(v.Members, p)
+	}
+	v.Condition, err = t.condition(meta, members)
+	return v, err
+}
+
+func (v *View) problem(err error) {
+	if err != nil {
+		v.Problems = append(v.Problems, err.Error())
+	}
+}
+
+// Member returns one member, or a zero Presence if there is none of that name.
+func (v View) Member(name string) Presence {
+	if i := slices.IndexFunc(v.Members, func(p Presence) bool { return p.Name == name }); i >= 0 {
+		return v.Members[i]
+	}
+	return Presence{}
+}
+
+// Tokens returns what the whole team has used, as far as it is known.
+func (v View) Tokens() Tokens {
+	total := v.Meta.Retired
+	for _, p := range v.Members {
+		if used := p.Doing.Tokens(); used != nil {
+			total = total.Plus(*used)
+		}
+	}
+	return total
+}
+
+func (t Team) supervisorLock() string { return t.own("supervisor") }
+
+// Supervised reports whether the team's supervisor is alive.
+func (t Team) Supervised() (bool, error) { return statefile.IsHeld(t.supervisorLock()) }
+
+func (t Team) condition(meta Meta, members []Member) (Condition, error) {
+	if meta.External {
+		if c, _ := t.readConfig(); c.LeadProcess != nil && !proc.Exists(c.LeadProcess.PID) {
+			return TeamCrashed, nil
+		}
+		return TeamExternal, nil
+	}
+	supervised, err := t.Supervised()
+	switch {
+	case supervised && meta.Paused != "":
+		return TeamPaused, nil
+	case supervised:
+		return TeamRunning, nil
+	case meta.Ended():
+		return TeamEnded, err
+	case slices.ContainsFunc(members, func(m Member) bool { held, _ := t.Attended(m.Name); return held }):
+		return TeamOrphaned, err
+	}
+	return TeamCrashed, err
+}
+
+func (t Team) presence(meta Meta, m Member) Presence {
+	p := Presence{Member: m, Reason: m.Reason, Since: m.Since}
+	if m.Kind == Guest {
+		p.State, p.Reason, p.Since = Unknown, "another program runs it", m.JoinedAt
+		return p
+	}
+	attended, err := t.Attended(m.Name)
+	doing, damage := t.Activity(m.Name)
+	p.Doing = doing
+	switch {
+	case m.Phase == PhaseStopped:
+		p.State = Stopped
+	case m.Phase == PhaseCrashed || m.Phase == PhaseRecovering:
+		p.State = Crashed
+	case meta.Ended():
+		p.State, p.Reason, p.Since = Stopped, "the team ended", meta.EndedAt
+	case err != nil || damage != nil:
+		p.State, p.Reason = Unknown, cmp.Or(err, damage).Error()
+	case !attended:
+		p.State, p.Reason = t.unattended(m)
+	case m.Phase == PhaseStopping:
+		p.State = Stopping
+	case doing.State == "" || m.Phase == PhaseStarting && doing.Since.Before(m.Since):
+		p.State = Starting
+	default:
+		p.State, p.Reason, p.Since = doing.State, cmp.Or(doing.Reason, doing.Holdup), doing.Since
+	}
+	if !p.State.Alive() || p.Doing.Since.Before(m.Since) && p.State == Starting {
+		p.Doing.PID = 0
+	}
+	return p
+}
+
+// unattended judges a member that should be running and has no runner.
+func (t Team) unattended(m Member) (State, string) {
+	supervised, _ := t.Supervised()
+	switch {
+	case supervised && m.Phase == PhaseStarting:
+		return Starting, cmp.Or(m.Reason, "its pane is opening")
+	case supervised && m.Phase == PhaseStopping:
+		return Stopping, m.Reason
+	}
+	return Crashed, "its runner is gone"
+}
