@@ -1,0 +1,176 @@
+package supervisor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/hooks/job"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/approvals"
+	"ciurma/supervisor/internal/runner"
+	"ciurma/supervisor/internal/wire"
+)
+
+// An Approval is a request that waits for the person.
+type Approval struct {
+	ID     string          `json:"id"`
+	Member string          `json:"member"`
+	Kind   string          `json:"kind"` // permission, plan, question or passage
+	Tool   string          `json:"tool"`
+	Input  json.RawMessage `json:"input"`
+}
+
+// A Verdict answers an Approval.
+type Verdict struct {
+	ID      string `json:"id"`
+	Allow   bool   `json:"allow"`
+	ForTeam bool   `json:"forTeam,omitempty"` // allow the same for every teammate, until the team ends
+	Reason  string `json:"reason,omitempty"`
+}
+
+// A Review answers a teammate's plan.
+type Review struct {
+	Name     string `json:"name"`
+	Approve  bool   `json:"approve"`
+	Feedback string `json:"feedback,omitempty"`
+}
+
+// serveAsk answers a runner's request, unless the runner withdraws it first.
+func (s *supervisor) serveAsk(ask runner.Ask, conn *wire.Conn) {
+	ctx := conn.UntilHangup(s.ctx)
+	decide := s.approvals.Wait
+	if ask.Request.Kind == agent.Plan {
+		decide = s.awaitReview
+	}
+	if decision, err := decide(ctx, ask.Member, ask.Request); err == nil {
+		_ = conn.Send(decision) // it may have just been answered in the pane
+	}
+}
+
+// awaitReview puts a plan before the lead and the person, whoever answers first.
+func (s *supervisor) awaitReview(ctx context.Context, name string, request agent.Request) (agent.Decision, error) {
+	m, err := s.member(name)
+	if err != nil {
+		return agent.Decision{}, err
+	}
+	var trusted bool
+	m.do(func() {
+		if trusted, m.record.TrustPlan = m.record.TrustPlan, false; trusted {
+			m.save()
+			m.note("has its plan approved as it arrives, since the lead was planning too")
+		}
+	})
+	decision := agent.Decision{Allow: true}
+	if !trusted {
+		ctx, answered := context.WithCancel(ctx)
+		told := make(chan struct{})
+		go func() {
+			defer close(told)
+			s.showPlan(ctx, name, request)
+		}()
+		decision, err = s.approvals.Wait(ctx, name, request)
+		answered()
+		<-told
+		s.Team.Withdraw(team.Lead, "the plan was answered", func(mail team.Mail) bool { return mail.From == name && mail.Marks.Topic == team.TopicPlan })
+	}
+	decision.Mode = s.modeAfterPlan()
+	return decision, err
+}
+
+func (s *supervisor) showPlan(ctx context.Context, name string, request agent.Request) {
+	var input struct{ Plan string }
+	_ = json.Unmarshal(request.Input, &input) // an empty plan is for the reviewer to reject
+	id := fmt.Sprintf("plan_approval-%d@%s@%s", time.Now().UnixMilli(), name, s.Team.Name)
+	letter := team.Notice{Type: team.PlanRequest, RequestID: id, From: name, PlanContent: input.Plan}.Letter()
+	letter.Marks.Topic = team.TopicPlan
+	if err := (team.Actor{Team: s.Team, Name: name, Env: s.agentEnv}).Post(ctx, team.Lead, letter); err != nil && ctx.Err() == nil {
+		s.Team.Note(team.EventProblem, name, "the plan of %s did not reach the lead, and waits for the person: %v", name, err)
+	}
+}
+
+// modeAfterPlan is the lead's current mode, as far as a teammate can enter it.
+func (s *supervisor) modeAfterPlan() team.Mode {
+	v, _ := s.Team.View() // a lead that cannot be read has no mode, which is manual
+	switch mode := v.Member(team.Lead).Mode(); mode {
+	case team.ModeBypass:
+		return team.ModeAcceptEdits
+	case team.ModeAcceptEdits, team.ModeAuto:
+		return mode
+	}
+	return team.ModeManual
+}
+
+func (s *supervisor) listApprovals(context.Context, team.Actor, none) ([]Approval, error) {
+	list := []Approval{}
+	for _, e := range s.approvals.List() {
+		list = append(list, Approval{ID: e.ID, Member: e.Member, Kind: string(e.Kind), Tool: e.Tool, Input: e.Input})
+	}
+	return list, nil
+}
+
+func (s *supervisor) decide(_ context.Context, a team.Actor, v Verdict) (none, error) {
+	if !a.Person {
+		return none{}, team.Refusal("only the person may answer a request: ask them to answer it in the teammate's pane, on the board, or with 'ciurma approve' in a terminal of their own")
+	}
+	return none{}, s.answer(a, v.ID, agent.Decision{Allow: v.Allow, ForTeam: v.ForTeam, Reason: v.Reason})
+}
+
+func (s *supervisor) review(ctx context.Context, a team.Actor, r Review) (none, error) {
+	if err := a.OnlyLead("review a plan"); err != nil {
+		return none{}, err
+	}
+	if r.Feedback != "" {
+		if err := a.Screen(ctx, r.Name, team.Letter{Text: r.Feedback}); err != nil {
+			return none{}, err
+		}
+	}
+	for _, e := range s.approvals.List() {
+		if e.Member == r.Name && e.Kind == agent.Plan {
+			return none{}, s.answer(a, e.ID, agent.Decision{Allow: r.Approve, Reason: r.Feedback})
+		}
+	}
+	return none{}, team.Refuse("%.70s has no plan waiting for review: you will get a message when one arrives", r.Name)
+}
+
+func (s *supervisor) answer(a team.Actor, id string, decision agent.Decision) error {
+	e, err := s.approvals.Answer(id, decision)
+	if err != nil {
+		return err
+	}
+	verb := "denied"
+	if decision.Allow {
+		verb = "approved"
+	}
+	s.Team.Note(team.EventMember, e.Member, "%s %s request %s of %s (%s)", a.Name, verb, e.ID, e.Member, e.Tool)
+	return nil
+}
+
+// announce tells the person of a new request, without taking a keystroke.
+func (s *supervisor) announce(e approvals.Entry) {
+	const patience = 30 * time.Second
+	text := fmt.Sprintf("%s waits for approval: %s", e.Member, e.Tool)
+	if e.Kind == agent.Question {
+		text = e.Member + " has a question for you, in its pane"
+	}
+	s.console.Announce(text, true)
+	s.Team.Note(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
+	if s.config.NotifyCommand == "" {
+		return
+	}
+	go func() {
+		ctx, cancel := context.WithTimeout(s.ctx, patience)
+		defer cancel()
+		output := job.Tail{Limit: 500}
+		cmd := job.Command(ctx, s.Meta.Dir, "/bin/sh", "-c", s.config.NotifyCommand)
+		cmd.Stdout, cmd.Stderr = &output, &output
+		cmd.Env = environ.With(s.agentEnv, team.EnvHome+"="+s.Team.Root, team.EnvTeam+"="+s.Team.Name,
+			"CIURMA_NOTICE="+text, "CIURMA_REQUEST="+e.ID, "CIURMA_REQUESTER="+e.Member)
+		if err := job.Run(ctx, cmd); err != nil && s.ctx.Err() == nil {
+			s.Team.Note(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
+		}
+	}()
+}

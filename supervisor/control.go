@@ -1,0 +1,100 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/lifecycle"
+	"ciurma/supervisor/internal/runner"
+)
+
+func (s *supervisor) restart(ctx context.Context, a team.Actor, name string) (none, error) {
+	m, err := s.teammate(a, name, "restart a teammate")
+	if err == nil && m.settled() {
+		err = s.checkRoom()
+	}
+	if err != nil {
+		return none{}, err
+	}
+	m.do(func() {
+		m.goOn = !m.life.Phase.Settled()
+		m.fire(lifecycle.Restart, "restarted by "+a.Name)
+	})
+	phase, err := m.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Restarting && p != lifecycle.Starting })
+	if err == nil && phase != lifecycle.Running {
+		m.do(func() {
+			if !m.exit.Wanted || !m.life.Brief {
+				err = fmt.Errorf("%s did not come back (%s)%s", name, m.record.Reason, m.obituary())
+			}
+		})
+	}
+	return none{}, err
+}
+
+// revive brings back a member that has mail from the lead or the person.
+func (s *supervisor) revive(name string) {
+	m, err := s.member(name)
+	if err == nil {
+		err = s.checkRoom()
+	}
+	if err != nil {
+		s.Team.Report(fmt.Sprintf("%s cannot be brought back: %v", name, err))
+		return
+	}
+	m.do(func() {
+		if m.life.Phase.Settled() {
+			m.goOn = false
+			m.fire(lifecycle.Begin, "brought back by a message")
+		}
+	})
+}
+
+func (s *supervisor) interrupt(_ context.Context, a team.Actor, name string) (none, error) {
+	if err := a.OnlyLead("interrupt a member"); err != nil {
+		return none{}, err
+	}
+	m, err := s.member(name)
+	if err != nil {
+		return none{}, err
+	}
+	m.do(func() {
+		if m.link == nil || m.life.Phase.Settled() {
+			err = team.Refuse("%s is not running, so there is nothing to interrupt", name)
+			return
+		}
+		m.link.order(runner.Order{Interrupt: true})
+	})
+	return none{}, err
+}
+
+func (s *supervisor) focus(ctx context.Context, a team.Actor, name string) (none, error) {
+	if err := a.OnlyPerson("move the keyboard's focus"); err != nil {
+		return none{}, err
+	}
+	m, err := s.member(name)
+	if err != nil {
+		return none{}, err
+	}
+	record := m.snapshot()
+	backend := s.backendAt(record.Place)
+	if m.settled() || backend == nil {
+		return none{}, team.Refuse("%s has no pane now: 'ciurma log %[1]s' shows its last output", name)
+	}
+	if record.Place == s.console.Place() {
+		s.viewed.Store(&name)
+	}
+	return none{}, backend.Focus(ctx, record.Pane())
+}
+
+func (s *supervisor) stop(_ context.Context, a team.Actor, force bool) ([]string, error) {
+	if err := a.OnlyLead("end the team"); err != nil {
+		return nil, err
+	}
+	if force {
+		s.hurry.Store(true)
+	}
+	s.quit()
+	<-s.ended
+	return s.ending.Summary, nil
+}

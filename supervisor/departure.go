@@ -1,0 +1,115 @@
+package supervisor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/lifecycle"
+)
+
+func (m *member) lastWords() string { return m.s.Team.LastOutput(m.record.Name) }
+
+// obituary says how the latest run ended.
+func (m *member) obituary() string {
+	if output := m.lastWords(); output != "" {
+		return "\nIts last output:\n" + output
+	}
+	return ""
+}
+
+// mourn tells of a crash that the member will come back from.
+func (m *member) mourn() {
+	m.note("crashed: " + m.record.Reason)
+	m.s.Team.Tell(team.Lead, team.Letter{Text: fmt.Sprintf(
+		"%s crashed (%s). It is being restarted with its conversation, task and mail, so there is nothing for you to do.%s",
+		m.record.Name, m.exit.Cause, m.obituary())})
+}
+
+// retire frees what a member that is down held, and tells those who were counting on it.
+func (m *member) retire() {
+	name, t := m.record.Name, m.s.Team
+	m.note(string(m.record.Phase) + ": " + m.record.Reason)
+	if name == team.Lead {
+		m.dismiss()
+		select {
+		case m.s.leadDown <- struct{}{}:
+		default:
+		}
+		return
+	}
+	released, err := t.ReleaseTasks(name)
+	if err != nil {
+		t.Report(fmt.Sprintf("Some tasks of %s could not be released: %v", name, err))
+	}
+	m.leave.released = released
+	if m.s.ctx.Err() == nil {
+		m.tellLead(released)
+	}
+	m.returnMail()
+	m.dismiss()
+	if m.life.Phase == lifecycle.Stopped && m.s.ctx.Err() == nil && len(released) == 0 {
+		m.leave.kept = t.ClearTrees(m.s.ctx, name)
+	} else if m.record.Tree != nil {
+		m.leave.kept = []string{fmt.Sprintf("kept the worktree of %s at %s, on branch %s", name, m.record.Tree.Path, m.record.Tree.Branch)}
+	}
+}
+
+func (m *member) tellLead(released []string) {
+	if m.leave.toldLead {
+		return
+	}
+	text := fmt.Sprintf("%s has %s (%s).", m.record.Name, m.record.Phase, m.record.Reason)
+	if m.life.Phase == lifecycle.Crashed && m.life.Recovers {
+		text += fmt.Sprintf(" It was restarted %d times and will not be again; a message from you would bring it back.", lifecycle.MaxRestarts)
+	}
+	if len(released) > 0 {
+		text += " Its tasks are free for others: " + strings.Join(released, ", ") + "."
+	}
+	expected := m.leave.by.Name != ""
+	if !expected {
+		text += m.obituary()
+	}
+	m.s.Team.Tell(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: expected && len(released) == 0}})
+}
+
+// returnMail drops the notices that no longer apply, and tells each sender of
+// what is left unread. That stays in the inbox, in case the member comes back.
+func (m *member) returnMail() {
+	name, t := m.record.Name, m.s.Team
+	t.Withdraw(name, name+" "+string(m.record.Phase), func(mail team.Mail) bool { return mail.Marks.Topic != "" })
+	mail, _ := t.Mail(name) // status reports an inbox that cannot be read
+	unread := map[string][]string{}
+	for _, letter := range mail {
+		if letter.From != team.System && !letter.Marks.Stranger {
+			unread[letter.From] = append(unread[letter.From], letter.ID)
+		}
+	}
+	for sender, ids := range unread {
+		text := fmt.Sprintf("%s has %s without reading %d of your messages (%s). They will not be read unless it is brought back.",
+			name, m.record.Phase, len(ids), strings.Join(ids[:min(len(ids), 5)], ", "))
+		t.Tell(sender, team.Letter{Text: text}) // what is for the person goes to the history
+	}
+}
+
+// undo takes back a spawn that failed.
+func (m *member) undo() {
+	m.dismiss()
+	m.leave.failure = fmt.Errorf("%s did not start (%s)%s", m.record.Name, m.exit.Cause, m.obituary())
+	m.s.unspawn(m)
+}
+
+func (s *supervisor) unspawn(m *member) {
+	_, err := s.Team.ReleaseTasks(m.record.Name)
+	if err == nil {
+		err = s.Team.Expel(m.record)
+	}
+	if err == nil && m.record.Tree != nil {
+		err = s.Team.DiscardTree(context.WithoutCancel(s.ctx), m.record)
+	}
+	if err != nil {
+		s.Team.Report(fmt.Sprintf("The failed spawn of %s could not be taken back: %v", m.record.Name, err))
+	}
+	s.unreserve(m, nil)
+}

@@ -1,0 +1,192 @@
+// Package agent is the contract between a runner and the program it hosts.
+//
+// A Driver is all that ciurma knows about one agent: how to launch it, hand it
+// messages, read its state, interrupt it, resume it and count its tokens.
+// Nothing outside a driver's package may depend on which agent it is.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"syscall"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/roles"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/wire"
+)
+
+// A Driver knows one kind of agent. It holds no state.
+type Driver interface {
+	Traits() Traits
+
+	// Parse reads the words that the person gave after --. Those that the
+	// driver also sets become options, and the rest stay words.
+	Parse(words []string) (team.Options, error)
+
+	// Check refuses a member whose restrictions the agent cannot enforce, before
+	// anything is made. Its remarks name what will be ignored.
+	Check(spec Spec) (remarks []string, err error)
+
+	// Start prepares one run. The context lasts as long as the run does, and the
+	// runner ends every process that the session started when it is over.
+	Start(ctx context.Context, spec Spec, host Host) (Session, error)
+}
+
+// Traits are the fixed facts about an agent.
+type Traits struct {
+	Name    string // for --agent
+	Kind    team.Kind
+	Program string // looked up on PATH, if the agent is a CLI
+	Install string // the command that installs it
+	Tested  string // the version that the tests run
+
+	// ClaudeSettings says that the agent obeys Claude Code's settings: its
+	// permission rules and its names for models.
+	ClaudeSettings bool
+}
+
+// Locate finds the agent's CLI on env's PATH. One that has none needs no path.
+func (t Traits) Locate(env []string) (string, error) {
+	if t.Program == "" {
+		return "", nil
+	}
+	path, err := environ.LookPath(env, "", t.Program)
+	if err != nil {
+		return "", fmt.Errorf("%w: install it with '%s', or choose another --agent", err, t.Install)
+	}
+	return path, nil
+}
+
+// A Spec describes one run of a member.
+type Spec struct {
+	Member team.Member
+	Role   roles.Role // zero if it has none
+	Policy Policy
+	Env    []string
+
+	// The runner adds these; Check does not see them.
+	Program  string            // the path of Traits.Program
+	Ciurma   string            // the path of the program that serves 'mcp' and the helpers
+	Scratch  string            // a private folder with a short path, gone after the run
+	Briefing string            // for the system prompt
+	Prompt   string            // the person's own first words, for a lead
+	Resume   team.Conversation // to carry on, if the agent still has it
+}
+
+// A Policy is what the person's settings say about agents in this folder.
+type Policy struct {
+	Trusted  bool     `json:"trusted"`
+	Deny     []string `json:"deny,omitempty"`
+	Inbound  string   `json:"inbound,omitempty"` // crossSessionInbound
+	HooksOff bool     `json:"hooksOff,omitempty"`
+}
+
+// A Session is one run of an agent. Its methods may be called concurrently.
+type Session interface {
+	// Command returns what the runner puts on the terminal.
+	Command() Command
+
+	// Deliver hands over messages in order, never through the keyboard. It is
+	// called only after Ready, and once per message and run unless it fails.
+	// The driver reports Heard and Kept as the agent takes them; one that the
+	// agent's own record already holds is reported Kept and not shown again.
+	Deliver(ctx context.Context, mail []team.Mail) error
+
+	// Interrupt ends the turn in progress, if there is one.
+	Interrupt(ctx context.Context) error
+}
+
+// A Command is a program to run.
+type Command struct {
+	Argv []string
+	Env  []string       // the whole environment
+	Stop syscall.Signal // asks it to end; zero is SIGTERM
+}
+
+// A Watcher is a Session that reads the agent's terminal output.
+type Watcher interface {
+	// Output is called with each chunk before the terminal gets it. It must be
+	// quick, and must not keep p.
+	Output(p []byte)
+}
+
+// A Finisher is a Session that can leave by itself once its work in hand is done.
+type Finisher interface {
+	Finish()
+}
+
+// A Server is a Session that talks to helpers: ciurma processes that run
+// under the agent, such as its hooks.
+type Server interface {
+	// Serve talks to one helper until it returns. The helper named ToolsHelper
+	// connects once the agent has listed the team tools.
+	Serve(ctx context.Context, helper string, conn *wire.Conn)
+}
+
+// ToolsHelper is the helper that runs inside 'ciurma mcp'.
+const ToolsHelper = "mcp"
+
+// A Helper is a Driver with code for the helpers' end of that talk.
+type Helper interface {
+	// Help returns the helper process's exit code.
+	Help(ctx context.Context, call HelperCall) (code int, err error)
+}
+
+// A HelperCall is one helper process.
+type HelperCall struct {
+	Name   string
+	Actor  team.Actor
+	Runner *wire.Conn
+	Stdin  io.Reader
+	Stdout io.Writer
+	Stderr io.Writer
+}
+
+// A Host is the runner, as a session sees it.
+type Host interface {
+	// Report returns once status shows the event.
+	Report(event Event)
+
+	// Ask puts a request in the team's queue, and waits. Cancel ctx when the
+	// request was answered in the pane. After an error, leave it to the pane.
+	Ask(ctx context.Context, request Request) (Decision, error)
+
+	// Recap says who is in the team and what the member's task is, for an agent
+	// whose conversation was cleared, compacted or resumed.
+	Recap() string
+
+	// MayEdit refuses an edit of a file that another member's task covers.
+	MayEdit(path string) error
+
+	// Type writes to the agent's terminal, as its keyboard would.
+	Type(keys []byte)
+}
+
+// A RequestKind says what a request is for.
+type RequestKind string
+
+// The kinds of request.
+const (
+	Permission RequestKind = "permission"
+	Plan       RequestKind = "plan"     // its input has the key "plan"
+	Question   RequestKind = "question" // announced only: it is answered in the pane
+	Passage    RequestKind = "passage"  // mail for a member in bypass mode
+)
+
+// A Request is something that a member may not do on its own say.
+type Request struct {
+	Kind  RequestKind     `json:"kind"`
+	Tool  string          `json:"tool"`
+	Input json.RawMessage `json:"input"`
+}
+
+// A Decision answers a Request.
+type Decision struct {
+	Allow   bool      `json:"allow"`
+	Reason  string    `json:"reason,omitempty"`  // for the model, if it is denied
+	Mode    team.Mode `json:"mode,omitempty"`    // to go on in, after a plan
+	ForTeam bool      `json:"forTeam,omitempty"` // the same is allowed from now on
+}

@@ -1,0 +1,219 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/wire"
+)
+
+// A hookCall is what Claude Code gives a hook.
+type hookCall struct {
+	Event          string          `json:"hook_event_name"`
+	SessionID      string          `json:"session_id"`
+	TranscriptPath string          `json:"transcript_path"`
+	Cwd            string          `json:"cwd"`
+	Source         string          `json:"source"`
+	Subagent       string          `json:"agent_id"`
+	Model          string          `json:"model"`
+	ToModel        string          `json:"to_model"`
+	Mode           team.Mode       `json:"permission_mode"`
+	Prompt         string          `json:"prompt"`
+	Tool           string          `json:"tool_name"`
+	Input          json.RawMessage `json:"tool_input"`
+	Answer         string          `json:"last_assistant_message"`
+	Error          json.RawMessage `json:"error"`
+	File           string          `json:"file_path"`
+
+	Background []json.RawMessage `json:"background_tasks"`
+	Effort     struct {
+		Level string `json:"level"`
+	} `json:"effort"`
+}
+
+// A hookReply is how a hook process ends.
+type hookReply struct {
+	Stdout *hookOutput `json:"stdout,omitempty"`
+	Wake   string      `json:"wake,omitempty"` // for stderr, with exit code 2
+}
+
+type hookOutput struct {
+	Decision string       `json:"decision,omitempty"`
+	Reason   string       `json:"reason,omitempty"`
+	Specific *eventOutput `json:"hookSpecificOutput,omitempty"`
+}
+
+type eventOutput struct {
+	Event      string          `json:"hookEventName"`
+	Context    string          `json:"additionalContext,omitempty"`
+	WatchPaths []string        `json:"watchPaths,omitempty"`
+	Verdict    string          `json:"permissionDecision,omitempty"`
+	Why        string          `json:"permissionDecisionReason,omitempty"`
+	Decision   *dialogDecision `json:"decision,omitempty"`
+}
+
+func (call hookCall) reply(out eventOutput) hookReply {
+	out.Event = call.Event
+	return hookReply{Stdout: &hookOutput{Specific: &out}}
+}
+
+func (s *session) serveHook(ctx context.Context, conn *wire.Conn) {
+	var raw json.RawMessage
+	if conn.Receive(&raw) != nil {
+		return
+	}
+	var call hookCall
+	_ = json.Unmarshal(raw, &call) // a field that changed its type must not hide the others
+	_ = conn.Send(s.onHook(conn.UntilHangup(ctx), call))
+}
+
+func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
+	if call.Subagent == "" {
+		s.host.Report(agent.Using{Model: cmp.Or(call.ToModel, call.Model), Effort: call.Effort.Level, Mode: call.Mode})
+	}
+	switch call.Event {
+	case "SessionStart":
+		return s.onSessionStart(call)
+	case "UserPromptSubmit":
+		return s.onPrompt(ctx, call)
+	case "PreToolUse":
+		return s.beforeTool(call)
+	case "PermissionRequest":
+		return s.onPermissionRequest(ctx, call)
+	case "PostToolUse", "PostToolUseFailure":
+		s.afterTool(call)
+	case "Stop", "StopFailure":
+		s.onStop(call)
+	case "FileChanged":
+		if call.File == wakeFile(s.spec) {
+			return hookReply{Wake: s.post.takeForHook()}
+		}
+	}
+	return hookReply{}
+}
+
+func (s *session) onSessionStart(call hookCall) hookReply {
+	s.record.open(team.Conversation{ID: call.SessionID, Transcript: call.TranscriptPath})
+	s.opened.set()
+	out := eventOutput{WatchPaths: []string{wakeFile(s.spec)}}
+	if call.Source != "startup" {
+		out.Context = s.host.Recap()
+	}
+	return call.reply(out)
+}
+
+func (s *session) onPrompt(ctx context.Context, call hookCall) hookReply {
+	refs := agent.Refs(call.Prompt)
+	if s.post.repeats(refs) {
+		return hookReply{Stdout: &hookOutput{Decision: "block", Reason: "This team message has been delivered already."}}
+	}
+	s.mu.Lock()
+	s.beginTurn()
+	s.mu.Unlock()
+	s.post.heard(refs)
+	s.record.follow()
+	if !s.listed.isSet() {
+		s.awaitTools(ctx)
+	}
+	return hookReply{}
+}
+
+// awaitTools holds the person's first prompt, which would otherwise reach the
+// model before the team tools do.
+func (s *session) awaitTools(ctx context.Context) {
+	const margin = 300 * time.Millisecond // for Claude Code to take in the list
+	select {
+	case <-s.listed.done:
+		time.Sleep(margin)
+	case <-time.After(startPatience):
+	case <-ctx.Done():
+	}
+}
+
+func (s *session) beforeTool(call hookCall) hookReply {
+	s.mu.Lock()
+	if call.Subagent == "" { // a Stop hook of the person's may have sent it back to work
+		if s.ending = nil; !s.prompted {
+			s.beginTurn()
+		}
+	}
+	s.mu.Unlock()
+	s.host.Report(agent.Acted{})
+	if err := cmp.Or(s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
+		return call.reply(eventOutput{Verdict: "deny", Why: err.Error()})
+	}
+	return hookReply{}
+}
+
+// checkRole keeps a role with a list of tools from the MCP tools that are not on it.
+func (s *session) checkRole(tool string) error {
+	role := s.spec.Role
+	if role.Tools == nil || !strings.HasPrefix(tool, "mcp__") || isTeamTool(tool) {
+		return nil
+	}
+	if slices.ContainsFunc(role.Tools, func(rule string) bool {
+		prefix, wild := strings.CutSuffix(rule, "*")
+		return rule == tool || strings.HasPrefix(tool, rule+"__") || wild && strings.HasPrefix(tool, prefix)
+	}) {
+		return nil
+	}
+	return fmt.Errorf("your role %s does not have the tool %s", role.Name, tool)
+}
+
+func (s *session) checkEdit(call hookCall) error {
+	if !slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, call.Tool) {
+		return nil
+	}
+	var input struct {
+		File     string `json:"file_path"`
+		Notebook string `json:"notebook_path"`
+	}
+	_ = json.Unmarshal(call.Input, &input) // the tool itself refuses what is malformed
+	path := cmp.Or(input.File, input.Notebook)
+	if !filepath.IsAbs(path) {
+		path = call.Cwd + string(filepath.Separator) + path // not cleaned: .. may follow a link
+	}
+	if err := s.host.MayEdit(path); team.Refused(err) {
+		return err
+	}
+	return nil
+}
+
+func (s *session) afterTool(call hookCall) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.withdraw(func(a *ask) bool { return a.about(call) })
+	if !s.hasStatus && s.state == team.Blocked && len(s.asks) == 0 {
+		s.enter(team.Working, "")
+	}
+}
+
+// onStop takes down how the turn ended. That it really has is for the status
+// to say, since another Stop hook or a background subagent can keep it going.
+func (s *session) onStop(call hookCall) {
+	end := agent.TurnEnded{Answer: call.Answer}
+	if call.Event == "StopFailure" {
+		end = agent.TurnEnded{Failure: cmp.Or(call.Answer, string(call.Error), "an API error")}
+	}
+	if n := len(call.Background); n > 0 {
+		end.Background = fmt.Sprintf("waiting for %d background jobs", n)
+	}
+	s.record.countSubagents()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case !s.prompted: // the status came first
+	case s.hasStatus:
+		s.ending = &end
+	default:
+		s.endTurn(end)
+	}
+}

@@ -1,0 +1,157 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"time"
+
+	"ciurma/internal/hooks/job"
+	"ciurma/internal/plain"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// Help implements agent.Helper: it is the worker's own process.
+func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
+	if call.Name != "worker" {
+		return 0, nil
+	}
+	w := &worker{HelperCall: call, interrupts: make(chan os.Signal, 1)}
+	signal.Notify(w.interrupts, os.Interrupt)
+	leaving, leave := context.WithCancel(ctx)
+	defer leave()
+	go w.obey(leave)
+
+	w.say("%s is ready for tasks with a command", call.Actor.Name)
+	changed := call.Actor.Team.WatchTasks(ctx)
+	for {
+		w.work(ctx, leaving)
+		select {
+		case <-changed:
+		case <-w.interrupts: // Ctrl-C with no command to take it quits
+			return 0, nil
+		case <-leaving.Done():
+			return 0, nil
+		}
+	}
+}
+
+type worker struct {
+	agent.HelperCall
+	interrupts chan os.Signal
+	resumed    bool
+}
+
+func (w *worker) say(format string, args ...any) {
+	fmt.Fprintln(w.Stdout, plain.Text(fmt.Sprintf(format, args...)))
+}
+
+// obey shows messages, and calls leave when told to or when the runner is gone.
+func (w *worker) obey(leave func()) {
+	defer leave()
+	for {
+		var o order
+		if w.Runner.Receive(&o) != nil || o.Finish {
+			return
+		}
+		var r report
+		for _, m := range o.Show {
+			w.say("✉ %s: %s", m.From, m.Text)
+			r.Shown = append(r.Shown, m.ID)
+		}
+		_ = w.Runner.Send(r)
+	}
+}
+
+// work runs tasks until none is ready. That is one turn.
+func (w *worker) work(ctx, leaving context.Context) {
+	var outcomes []string
+	for task, ok := w.unfinished(); leaving.Err() == nil; ok = false {
+		if !ok {
+			if task, ok = w.claim(ctx); !ok {
+				break
+			}
+		}
+		if outcomes == nil {
+			_ = w.Runner.Send(report{Working: true})
+		}
+		outcomes = append(outcomes, "task "+task.ID+" "+w.do(ctx, task))
+	}
+	if outcomes != nil {
+		_ = w.Runner.Send(report{Done: strings.Join(outcomes, ", ")})
+	}
+}
+
+// unfinished finds the task that a restart or a resume cut short.
+func (w *worker) unfinished() (team.Task, bool) {
+	if w.resumed {
+		return team.Task{}, false
+	}
+	w.resumed = true
+	list, _ := w.Actor.Team.Tasks() // claim reports a list that cannot be read
+	task, err := w.Actor.Team.Task(list.Current(w.Actor.Name))
+	return task, err == nil
+}
+
+func (w *worker) claim(ctx context.Context) (team.Task, bool) {
+	task, err := w.Actor.Claim(ctx, "")
+	if err != nil && !team.Refused(err) {
+		w.say("cannot claim a task: %v", err)
+	}
+	return task, err == nil
+}
+
+// do runs one task to its end, and says how that went.
+func (w *worker) do(ctx context.Context, task team.Task) string {
+	started := time.Now()
+	w.say("\n▶ task %s: %s", task.ID, task.Subject)
+	output := job.Tail{Limit: 16 << 10}
+	err := w.run(task, &output)
+	if err == nil {
+		_, err = w.Actor.Complete(ctx, task.ID)
+	}
+	if err == nil {
+		w.say("✓ task %s completed in %s", task.ID, time.Since(started).Round(time.Millisecond))
+		return "completed"
+	}
+	w.outlive()
+	w.say("✗ task %s failed: %v", task.ID, err)
+	if err := w.Actor.Fail(ctx, task.ID, err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)); err != nil {
+		w.say("%v", err)
+	}
+	return "failed"
+}
+
+func (w *worker) run(task team.Task, output io.Writer) error {
+	command, err := w.Actor.Team.Command(task)
+	if err != nil {
+		return err
+	}
+	w.say("$ %s", command)
+	cmd := exec.Command("/bin/sh", "-c", command)
+	cmd.Env = append(os.Environ(), "CIURMA_TASK="+task.ID)
+	cmd.Stdout = io.MultiWriter(output, w.Stdout)
+	cmd.Stderr = cmd.Stdout
+	cmd.WaitDelay = 200 * time.Millisecond // a server that it left running holds the pipe
+	err = cmd.Run()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return err
+}
+
+// outlive waits out a signal that may have killed the command. One that ends
+// the worker too, in either order, is no failure of the task, and a Ctrl-C was
+// for the command alone.
+func (w *worker) outlive() {
+	select {
+	case <-w.interrupts:
+	case <-time.After(50 * time.Millisecond):
+	}
+}

@@ -1,0 +1,125 @@
+// Package worker is the built-in member that needs no model. It runs the
+// commands of ready tasks one at a time, with their output live in its pane.
+package worker
+
+import (
+	"context"
+	"sync/atomic"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/wire"
+)
+
+// Driver is the agent "worker". Its program is the helper 'ciurma worker'.
+type Driver struct{}
+
+// Traits implements agent.Driver.
+func (Driver) Traits() agent.Traits { return agent.Traits{Name: "worker", Kind: team.Worker} }
+
+// Parse implements agent.Driver.
+func (Driver) Parse(words []string) (team.Options, error) {
+	if len(words) > 0 {
+		return team.Options{}, team.Mistake("a worker takes no words after --: give it commands with 'ciurma task add --run', or use --agent command")
+	}
+	return team.Options{}, nil
+}
+
+// Check implements agent.Driver.
+func (Driver) Check(spec agent.Spec) ([]string, error) { return agent.CheckWithoutModel(spec) }
+
+// Start implements agent.Driver.
+func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agent.Session, error) {
+	return &session{spec: spec, host: host, orders: make(chan order), over: ctx.Done()}, nil
+}
+
+// An order goes from the runner to the worker.
+type order struct {
+	Show   []shown `json:"show,omitempty"`
+	Finish bool    `json:"finish,omitempty"`
+}
+
+type shown struct {
+	ID   string `json:"id"`
+	From string `json:"from"`
+	Text string `json:"text"`
+}
+
+// A report goes from the worker to the runner.
+type report struct {
+	Shown   []string `json:"shown,omitempty"`
+	Working bool     `json:"working,omitempty"`
+	Done    string   `json:"done,omitempty"` // what a run of tasks came to
+}
+
+type session struct {
+	spec    agent.Spec
+	host    agent.Host
+	orders  chan order
+	over    <-chan struct{}
+	served  atomic.Bool
+	working atomic.Bool
+}
+
+func (s *session) Command() agent.Command {
+	return agent.Command{Argv: []string{s.spec.Ciurma, "worker"}, Env: s.spec.Env}
+}
+
+func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
+	var o order
+	for _, m := range mail {
+		o.Show = append(o.Show, shown{ID: m.ID, From: m.Sender(), Text: team.Prose(m.Text)})
+	}
+	s.send(o)
+	return nil
+}
+
+func (s *session) Finish() { s.send(order{Finish: true}) }
+
+func (s *session) send(o order) {
+	select {
+	case s.orders <- o:
+	case <-s.over:
+	}
+}
+
+func (s *session) Interrupt(context.Context) error {
+	if s.working.Load() {
+		s.host.Type([]byte(agent.CtrlC))
+	}
+	return nil
+}
+
+func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
+	if helper != "worker" || s.served.Swap(true) {
+		return
+	}
+	go func() {
+		for {
+			select {
+			case o := <-s.orders:
+				_ = conn.Send(o) // a worker that is gone ends the run
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	s.host.Report(agent.State{State: team.Idle})
+	s.host.Report(agent.Ready{})
+	for {
+		var r report
+		if conn.Receive(&r) != nil {
+			return
+		}
+		switch {
+		case r.Shown != nil:
+			s.host.Report(agent.Kept{IDs: r.Shown})
+		case r.Working:
+			s.working.Store(true)
+			s.host.Report(agent.State{State: team.Working})
+		default:
+			s.working.Store(false)
+			s.host.Report(agent.TurnEnded{Answer: r.Done})
+		}
+	}
+}

@@ -1,0 +1,110 @@
+// Package approvals is the team's one queue of requests that wait for a person.
+//
+// The first answer stands, and a request leaves the queue when its asker stops
+// waiting. Who may answer is for the caller to check.
+package approvals
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// An Entry is a request in the queue.
+type Entry struct {
+	ID     string
+	Member string
+	agent.Request
+
+	answer chan agent.Decision
+}
+
+// A Queue is safe for concurrent use. Set its fields before that.
+type Queue struct {
+	Added   func(Entry) // called when a request starts to wait
+	Removed func()      // called when one has left
+
+	mu      sync.Mutex
+	waiting []Entry
+	granted map[string]bool // actions allowed for every teammate
+}
+
+// Wait queues a request and returns its answer.
+func (q *Queue) Wait(ctx context.Context, member string, request agent.Request) (agent.Decision, error) {
+	e := Entry{ID: uuid.NewString()[:6], Member: member, Request: request, answer: make(chan agent.Decision, 1)}
+	q.mu.Lock()
+	if q.granted[action(request)] {
+		q.mu.Unlock()
+		return agent.Decision{Allow: true}, nil
+	}
+	q.waiting = append(q.waiting, e)
+	q.mu.Unlock()
+	q.Added(e)
+	defer q.Removed()
+	select {
+	case decision := <-e.answer:
+		return decision, nil
+	case <-ctx.Done():
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.waiting = slices.DeleteFunc(q.waiting, func(other Entry) bool { return other.ID == e.ID })
+		return agent.Decision{}, context.Cause(ctx)
+	}
+}
+
+// List returns the waiting requests, oldest first.
+func (q *Queue) List() []Entry {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return slices.Clone(q.waiting)
+}
+
+// Answer decides a request, and returns it. A permission allowed for the team
+// also answers the others like it, now and later.
+func (q *Queue) Answer(id string, decision agent.Decision) (Entry, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	i := slices.IndexFunc(q.waiting, func(e Entry) bool { return e.ID == id })
+	if i < 0 {
+		return Entry{}, team.Refuse("no request %.20q is waiting: it may have been answered already; 'ciurma approvals' lists the rest", id)
+	}
+	e := q.waiting[i]
+	if e.Kind == agent.Question {
+		return e, team.Refuse("that is a question, to be answered in its pane: 'ciurma focus %s'", e.Member)
+	}
+	if decision.Allow && decision.ForTeam && e.Kind == agent.Permission {
+		if q.granted == nil {
+			q.granted = map[string]bool{}
+		}
+		q.granted[action(e.Request)] = true
+	}
+	q.waiting = slices.DeleteFunc(q.waiting, func(other Entry) bool {
+		answered := other.ID == id || q.granted[action(other.Request)]
+		if answered {
+			other.answer <- decision
+		}
+		return answered
+	})
+	return e, nil
+}
+
+// action names what a request would do: its tool and input, whatever the order
+// of the keys. The label that a model gives a command is not part of it.
+func action(r agent.Request) string {
+	input := r.Input
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(input, &fields) == nil {
+		if fields["command"] != nil {
+			delete(fields, "description")
+		}
+		input, _ = json.Marshal(fields) // what was decoded encodes
+	}
+	return string(r.Kind) + " " + r.Tool + " " + string(bytes.TrimSpace(input))
+}

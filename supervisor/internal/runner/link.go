@@ -1,0 +1,109 @@
+package runner
+
+import (
+	"context"
+	"sync"
+
+	"ciurma/internal/rundir"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/wire"
+)
+
+// A link is the runner's connection to whichever supervisor the team has now.
+type link struct {
+	team  team.Team
+	hello Hello
+
+	// orders is closed when the supervisor hangs up, and nil while there is none.
+	// It belongs to the runner's loop.
+	orders chan Order
+
+	mu       sync.Mutex
+	conn     *wire.Conn
+	socket   string
+	news     News
+	relinked chan struct{} // closed at the next connect
+}
+
+func newLink(t team.Team, hello Hello) *link {
+	return &link{team: t, hello: hello, relinked: make(chan struct{})}
+}
+
+// connect reaches the supervisor, if there is one, and tells it how things stand.
+func (l *link) connect() bool {
+	meta, err := l.team.Meta()
+	if supervised, _ := l.team.Supervised(); err != nil || !supervised {
+		return false
+	}
+	socket := rundir.Of(meta.Supervisor).Socket()
+	conn, err := wire.Dial(socket, Call{Hello: &l.hello})
+	if err != nil {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.conn, l.socket, l.orders = conn, socket, make(chan Order)
+	close(l.relinked)
+	l.relinked = make(chan struct{})
+	_ = conn.Send(l.news) // receive notices a link that is broken
+	go receive(conn, l.orders)
+	return true
+}
+
+func receive(conn *wire.Conn, orders chan<- Order) {
+	defer close(orders)
+	defer conn.Close()
+	for {
+		var order Order
+		if conn.Receive(&order) != nil {
+			return
+		}
+		orders <- order
+	}
+}
+
+func (l *link) lost() { l.orders = nil }
+
+func (l *link) close() {
+	if l.conn != nil {
+		l.conn.Close()
+	}
+}
+
+// tell passes on news. Of one run only the first exit is told, unless a later
+// one takes the runner with it.
+func (l *link) tell(news News) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.news.Exit != nil && (news.Exit == nil || !news.Exit.Gone) || news == l.news {
+		return
+	}
+	l.news = news
+	_ = l.conn.Send(news) // a new supervisor gets it at connect
+}
+
+// reset forgets the news of the last run.
+func (l *link) reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.news = News{}
+}
+
+// ask waits for the answer to a request, through any change of supervisor.
+func (l *link) ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
+	for {
+		l.mu.Lock()
+		socket, relinked := l.socket, l.relinked
+		l.mu.Unlock()
+		var decision agent.Decision
+		if wire.Call(ctx, socket, Call{Ask: &Ask{Member: l.hello.Member, Request: request}}, &decision) == nil {
+			return decision, nil
+		}
+		select {
+		case <-relinked:
+		case <-ctx.Done():
+			return decision, ctx.Err()
+		}
+	}
+}

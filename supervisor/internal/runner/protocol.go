@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"time"
+
+	"ciurma/internal/roles"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// A Launch tells a runner what to run. It may hold secrets, so it travels in a
+// private file that is deleted once read, or over the supervisor's socket.
+type Launch struct {
+	Team   team.Team     `json:"team"`
+	Member team.Member   `json:"member"`
+	Role   roles.Role    `json:"role"`
+	Policy agent.Policy  `json:"policy"`
+	Env    []string      `json:"env"`
+	Prompt string        `json:"prompt,omitempty"`
+	GoOn   bool          `json:"goOn,omitempty"` // carry on a turn that was cut off
+	Grace  time.Duration `json:"grace"`          // how long to outlive the supervisor
+}
+
+// A Call opens a runner's connection to the supervisor. One field is set.
+type Call struct {
+	Hello *Hello `json:"hello,omitempty"`
+	Ask   *Ask   `json:"ask,omitempty"`
+}
+
+// A Hello opens the link that lasts as long as both ends do. News goes up it,
+// and orders come down.
+type Hello struct {
+	Member string `json:"member"`
+	Spawn  string `json:"spawn"`
+	PID    int    `json:"pid"`
+}
+
+// An Ask waits for an agent.Decision. Hanging up withdraws it.
+type Ask struct {
+	Member  string        `json:"member"`
+	Request agent.Request `json:"request"`
+}
+
+// News is how the current run stands. The latest is repeated to a new supervisor.
+type News struct {
+	Up   bool  `json:"up,omitempty"` // the agent is ready, or visibly blocked
+	Exit *Exit `json:"exit,omitempty"`
+}
+
+// An Exit is the end of a run.
+type Exit struct {
+	Cause  string `json:"cause"`            // such as "exit status 3"
+	Code   int    `json:"code"`             // as a shell would give it
+	Wanted bool   `json:"wanted,omitempty"` // somebody quit it or closed its pane
+	Gone   bool   `json:"gone,omitempty"`   // the runner is going too
+}
+
+// An Order is what the supervisor tells a runner. One field is set.
+type Order struct {
+	Launch    *Launch `json:"launch,omitempty"` // run again, in the same pane
+	Interrupt bool    `json:"interrupt,omitempty"`
+	Finish    bool    `json:"finish,omitempty"` // leave after the work in hand
+	Stop      bool    `json:"stop,omitempty"`   // TERM, then KILL
+	Close     bool    `json:"close,omitempty"`  // stop, and exit
+}
+
+// A HelperHello opens a helper's connection to its runner.
+type HelperHello struct {
+	Name string `json:"name"`
+}

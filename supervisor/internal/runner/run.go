@@ -1,0 +1,178 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/proc"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+const (
+	// stopGrace is how long an agent has between TERM and KILL.
+	stopGrace = 3 * time.Second
+	// SweepGrace is the same for the processes that it leaves behind.
+	SweepGrace = time.Second
+)
+
+// terminalVariables describe the terminal that a process is in, so they are
+// the pane's own and not the lead's.
+var terminalVariables = []string{
+	"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TMUX", "TMUX_PANE",
+	"ITERM_SESSION_ID", "ITERM_PROFILE", "COLUMNS", "LINES",
+}
+
+// A run is one execution of the agent, from its launch until the last of its
+// descendants is gone.
+type run struct {
+	ctx     context.Context // ends when the agent has exited
+	host    *host
+	session agent.Session // set once started is closed, unless the start failed
+	started chan struct{}
+	over    chan struct{}
+
+	stopping context.Context
+	halt     context.CancelCauseFunc
+}
+
+// A stopped is the reason why a run was told to stop.
+type stopped Exit
+
+func (s stopped) Error() string { return s.Cause }
+
+func (r *runner) start(ctx context.Context, launch Launch) *run {
+	run := &run{started: make(chan struct{}), over: make(chan struct{})}
+	var end context.CancelFunc
+	run.ctx, end = context.WithCancel(ctx)
+	run.stopping, run.halt = context.WithCancelCause(run.ctx)
+	run.host = newHost(r, run, launch)
+	r.link.reset()
+	r.current.Store(run)
+	go func() {
+		defer close(run.over)
+		exit := r.execute(run, launch, end)
+		if why, ok := context.Cause(run.stopping).(stopped); ok { //nolint:errorlint // the cause is never wrapped
+			exit = Exit{Cause: why.Cause, Code: cmp.Or(why.Code, exit.Code), Wanted: why.Wanted}
+		}
+		end()
+		run.host.close(exit)
+		r.link.tell(News{Exit: &exit})
+		proc.Family{Mark: team.Mark(launch.Member.Spawn), Descendants: true}.End(SweepGrace)
+	}()
+	return run
+}
+
+// execute runs the agent and returns how it ended.
+func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
+	log := r.team.RecordOutput(r.caller.Name)
+	defer log.Close()
+	// A start that hangs has no process yet to signal.
+	starting := context.AfterFunc(run.stopping, abort)
+	child, err := r.launch(run, launch, log)
+	starting()
+	close(run.started)
+	if err != nil {
+		return Exit{Cause: err.Error(), Code: 127}
+	}
+	go run.host.deliver(run.session, r.mail)
+	defer context.AfterFunc(run.stopping, func() {
+		child.signal(cmp.Or(run.session.Command().Stop, syscall.SIGTERM))
+		select {
+		case <-run.ctx.Done():
+		case <-time.After(stopGrace):
+			child.signal(syscall.SIGKILL)
+		}
+	})()
+	return child.wait()
+}
+
+func (r *runner) launch(run *run, launch Launch, log *team.OutputLog) (*child, error) {
+	spec, err := r.spec(run, launch)
+	if err != nil {
+		return nil, err
+	}
+	session, err := r.driver.Start(run.ctx, spec, run.host)
+	if err != nil {
+		return nil, err
+	}
+	watch := func([]byte) {}
+	if watcher, ok := session.(agent.Watcher); ok {
+		watch = watcher.Output
+	}
+	child, err := r.term.spawn(session.Command(), spec.Member.Dir, watch, log)
+	if err != nil {
+		return nil, err
+	}
+	run.session = session
+	run.host.update(func(a *team.Activity) { a.PID = child.pid })
+	return child, nil
+}
+
+func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
+	m, last := launch.Member, run.host.snapshot()
+	if _, err := os.Stat(m.Dir); err != nil {
+		return spec, fmt.Errorf("its folder is gone: %w", err)
+	}
+	// What the person changed in the pane outlasts a restart.
+	m.Options.Mode = cmp.Or(last.Mode, m.Options.Mode)
+	m.Options.Effort = cmp.Or(last.Effort, m.Options.Effort)
+	m.Options.Model = cmp.Or(last.Model, m.Options.Model)
+	spec = agent.Spec{
+		Member: m, Role: launch.Role, Policy: launch.Policy, Env: run.host.actor.Env, Prompt: launch.Prompt,
+		Ciurma: filepath.Join(r.team.BinDir(), "ciurma"), Scratch: r.dir.File("run"), Resume: last.Conversation,
+	}
+	traits := r.driver.Traits()
+	if traits.Kind == team.Model {
+		spec.Briefing = briefing(r.team, m)
+	}
+	if spec.Program, err = traits.Locate(spec.Env); err != nil {
+		return spec, err
+	}
+	if err := os.RemoveAll(spec.Scratch); err != nil {
+		return spec, err
+	}
+	return spec, os.Mkdir(spec.Scratch, 0o700)
+}
+
+// environment returns the lead's variables, with this pane's terminal and this member's identity.
+func (r *runner) environment(launch Launch) []string {
+	env := environ.Without(launch.Env, terminalVariables...)
+	env = append(env, environ.Only(os.Environ(), terminalVariables...)...)
+	path := r.team.BinDir() + string(filepath.ListSeparator) + environ.Get(env, "PATH")
+	return environ.With(env, append(r.caller.Env(), "PATH="+path, "PWD="+launch.Member.Dir)...)
+}
+
+// stop ends the run with TERM and then KILL, and has it reported as why.
+func (run *run) stop(why Exit) { run.halt(stopped(why)) }
+
+// awaitSession returns the session once it has started, or nil if it did not.
+func (run *run) awaitSession() agent.Session {
+	<-run.started
+	return run.session
+}
+
+// obey carries out an order without holding up the runner's loop.
+func (run *run) obey(order Order) {
+	if order.Stop {
+		run.stop(Exit{Cause: "stopped", Wanted: true})
+		return
+	}
+	go func() {
+		session := run.awaitSession()
+		finisher, canFinish := session.(agent.Finisher)
+		switch {
+		case session == nil:
+		case order.Interrupt:
+			run.host.interrupt(session)
+		case order.Finish && canFinish:
+			finisher.Finish()
+		}
+	}()
+}

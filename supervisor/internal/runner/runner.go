@@ -1,0 +1,172 @@
+// Package runner is a pane's own process. It puts one member's agent on a
+// terminal, passes bytes and size through untouched, is the one reader of the
+// member's inbox, and ends whatever the agent leaves behind.
+//
+// A runner needs its supervisor only to be told what to do next. Without one
+// it carries on for a grace period, and then ends itself.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"ciurma/internal/proc"
+	"ciurma/internal/rundir"
+	"ciurma/internal/statefile"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/wire"
+)
+
+// ErrCancelled means that the launch was taken by another runner, or given up.
+var ErrCancelled = errors.New("this launch is no longer wanted")
+
+// TakeLaunch reads a launch file into v and deletes it. Of several who try, one succeeds.
+func TakeLaunch(path string, v any) error {
+	const limit = 64 << 20
+	err := statefile.ReadJSON(path, limit, v)
+	if err == nil {
+		err = os.Remove(path)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrCancelled
+	}
+	return err
+}
+
+type runner struct {
+	team   team.Team
+	caller team.Caller
+	driver agent.Driver
+	dir    *rundir.Claim
+	alive  *statefile.Held
+	term   *terminal
+	link   *link
+	mail   chan struct{} // the member's bell, for the run in progress
+
+	current atomic.Pointer[run]
+}
+
+// Run hosts a member until it is told to close, its pane goes, or it has been
+// an orphan for too long. It reports whether it ended with no supervisor.
+func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
+
+	r := &runner{team: launch.Team, caller: launch.Team.CallerFor(launch.Member), driver: driver, mail: make(chan struct{}, 1)}
+	if r.alive, err = r.team.Attend(r.caller.Name); err != nil {
+		return false, fmt.Errorf("take the place of %s: %w", r.caller.Name, err)
+	}
+	defer func() { r.alive.Release() }()
+	if r.dir, err = rundir.Open(); err != nil {
+		return false, err
+	}
+	defer r.dir.Close()
+	if err := errors.Join(r.caller.Declare(r.dir.Dir), proc.AdoptOrphans(ctx)); err != nil {
+		return false, err
+	}
+	r.term = openTerminal(ctx)
+	defer r.term.restore()
+	go wire.Serve(r.dir.Listener, r.serveHelper)
+
+	r.link = newLink(r.team, Hello{Member: r.caller.Name, Spawn: r.caller.Spawn, PID: os.Getpid()})
+	defer r.link.close()
+	return r.serve(ctx, launch, signals), nil
+}
+
+// serve is the runner's loop. It alone starts and ends runs.
+func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Signal) (orphaned bool) {
+	rung := r.team.WatchMember(ctx, r.caller.Name)
+	var grace <-chan time.Time
+	if !r.link.connect() {
+		return true // the supervisor died before anything was started
+	}
+	run := r.start(ctx, launch)
+	defer func() { <-run.over }()
+	for {
+		select {
+		case order, linked := <-r.link.orders:
+			switch {
+			case !linked:
+				r.link.lost()
+				grace = time.After(launch.Grace)
+			case order.Close:
+				run.stop(Exit{Cause: "shut down", Wanted: true})
+				return false
+			case order.Launch != nil:
+				<-run.over
+				launch = *order.Launch
+				run = r.start(ctx, launch)
+			default:
+				run.obey(order)
+			}
+		case <-rung:
+			if meta, err := r.team.Meta(); err == nil && meta.Ended() {
+				run.stop(Exit{Cause: "the team ended", Wanted: true})
+				return false
+			}
+			r.stayKnown(run)
+			if grace != nil && r.link.connect() {
+				grace = nil
+			}
+			nudge(r.mail)
+		case <-grace:
+			if r.link.connect() {
+				grace = nil
+				continue
+			}
+			run.stop(Exit{Cause: "the lead process is gone", Wanted: true})
+			return true
+		case sig := <-signals:
+			exit := Exit{Cause: "its pane was closed", Wanted: true, Gone: true, Code: 128 + int(syscall.SIGHUP)}
+			if sig != syscall.SIGHUP {
+				exit = Exit{Cause: "its runner was " + sig.String(), Gone: true, Code: 128 + int(syscall.SIGTERM)}
+			}
+			r.link.tell(News{Exit: &exit})
+			run.stop(exit)
+			<-run.over
+			supervised, _ := r.team.Supervised()
+			return !supervised
+		}
+	}
+}
+
+// stayKnown takes the member's lock again if its file was removed.
+func (r *runner) stayKnown(run *run) {
+	if r.alive.Intact() {
+		return
+	}
+	if alive, err := r.team.Attend(r.caller.Name); err == nil {
+		r.alive.Release()
+		r.alive = alive
+		run.host.update(func(*team.Activity) {})
+	}
+}
+
+func (r *runner) serveHelper(hello HelperHello, conn *wire.Conn) {
+	run := r.current.Load()
+	if run == nil {
+		return
+	}
+	if server, ok := run.awaitSession().(agent.Server); ok {
+		defer context.AfterFunc(run.ctx, conn.Close)()
+		server.Serve(run.ctx, hello.Name, conn)
+	}
+}
+
+// nudge wakes whoever waits on c, unless that is under way already.
+func nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,72 @@
+package runner
+
+import (
+	"slices"
+	"time"
+
+	"ciurma/internal/team"
+)
+
+// A pending is a message that the session has not been given.
+type pending struct {
+	team.Mail
+	seen  time.Time // when the courier first found it
+	gated bool      // it waits for the person
+}
+
+// A round is what the courier should do now.
+type round struct {
+	due    []team.Mail
+	holdup string        // why some mail waits
+	again  time.Duration // when to look again, if time alone will free some
+}
+
+// sortMail decides which messages an agent in the given state gets now. A
+// message that waits holds up the later ones of its sender, and no others.
+func sortMail(mail []pending, state team.State, now time.Time) (r round) {
+	waiting := map[string]bool{}
+	for _, m := range mail {
+		delay := m.seen.Add(slowdown(m.Marks.Hops)).Sub(now)
+		switch {
+		case waiting[m.From]:
+		case m.gated:
+			r.holdup = "mail from " + m.Sender() + " waits for the person's approval"
+			waiting[m.From] = m.From != team.System // its notices are about different things
+		case delay > 0 && m.From != team.User:
+			r.holdup = "mail from " + m.From + " is slowed: they keep answering each other"
+			waiting[m.From] = true
+			if r.again == 0 || delay < r.again {
+				r.again = delay
+			}
+		default:
+			r.due = append(r.due, m.Mail)
+		}
+	}
+	if !slices.ContainsFunc(r.due, func(m team.Mail) bool { return warrantsTurn(m, state) }) {
+		r.due = nil
+	}
+	return r
+}
+
+// warrantsTurn reports whether a message is reason enough to disturb the agent.
+// The others go along with one that is.
+func warrantsTurn(m team.Mail, state team.State) bool {
+	switch {
+	case state.Busy():
+		return true
+	case m.Marks.Quiet:
+		return false
+	case state == team.Failed:
+		return m.Marks.Retries || m.From == team.Lead || m.From == team.User
+	}
+	return true
+}
+
+// slowdown is how long a message waits after a chain of quick replies: it
+// doubles with each one past the limit, up to a minute.
+func slowdown(hops int) time.Duration {
+	if hops < team.MaxHops {
+		return 0
+	}
+	return min(time.Second<<min(hops-team.MaxHops, 6), time.Minute)
+}

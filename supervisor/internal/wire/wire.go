@@ -1,0 +1,98 @@
+// Package wire carries JSON values between ciurma's processes over a unix socket.
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"sync"
+	"time"
+)
+
+// sendPatience keeps a frozen peer from freezing the sender too.
+const sendPatience = 5 * time.Second
+
+// A Conn is one connection. Any goroutine may Send; one at a time may Receive.
+type Conn struct {
+	conn    net.Conn
+	decoder *json.Decoder
+	sending sync.Mutex
+}
+
+func wrap(conn net.Conn) *Conn {
+	return &Conn{conn: conn, decoder: json.NewDecoder(conn)}
+}
+
+// Dial connects to the socket at path and sends the opening value.
+func Dial(path string, opening any) (*Conn, error) {
+	conn, err := net.DialTimeout("unix", path, sendPatience)
+	if err != nil {
+		return nil, err
+	}
+	c := wrap(conn)
+	if err := c.Send(opening); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Call sends one request and waits for its reply. When ctx is done it hangs
+// up, which withdraws the request.
+func Call(ctx context.Context, path string, request, reply any) error {
+	c, err := Dial(path, request)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	defer context.AfterFunc(ctx, c.Close)()
+	if err = c.Receive(reply); err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// Serve reads the opening value of each connection and calls handle on a
+// goroutine of its own, until the listener is closed.
+func Serve[T any](l net.Listener, handle func(opening T, c *Conn)) {
+	for {
+		conn, err := l.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			c := wrap(conn)
+			defer c.Close()
+			var opening T
+			if c.Receive(&opening) == nil {
+				handle(opening, c)
+			}
+		}()
+	}
+}
+
+// Send writes one value.
+func (c *Conn) Send(v any) error {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	_ = c.conn.SetWriteDeadline(time.Now().Add(sendPatience))
+	return json.NewEncoder(c.conn).Encode(v)
+}
+
+// Receive reads one value into v.
+func (c *Conn) Receive(v any) error { return c.decoder.Decode(v) }
+
+// UntilHangup returns a context that also ends when the peer hangs up. Nothing
+// more can be received after it is called.
+func (c *Conn) UntilHangup(ctx context.Context) context.Context {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, c.conn)
+	}()
+	return ctx
+}
+
+// Close hangs up.
+func (c *Conn) Close() { _ = c.conn.Close() }

@@ -1,0 +1,102 @@
+package supervisor
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"ciurma/internal/plain"
+	"ciurma/internal/team"
+	"ciurma/panes"
+)
+
+// paintDelay lets a burst of changes, such as a spawn, cost one call to the terminal.
+const paintDelay = 150 * time.Millisecond
+
+// A scene is what the borders and the title should show.
+type scene struct {
+	team.View
+	list team.TaskList
+}
+
+// paint keeps the labels true. It has a goroutine to itself, since a terminal may be slow.
+func (s *supervisor) paint(scenes <-chan scene) {
+	shown := map[panes.Pane]panes.Label{}
+	for {
+		var latest scene
+		select {
+		case latest = <-scenes:
+		case <-s.ctx.Done():
+			return
+		}
+		s.awaitEnd(paintDelay)
+		select {
+		case latest = <-scenes:
+		default:
+		}
+		s.label(latest, shown)
+	}
+}
+
+func (s *supervisor) label(now scene, shown map[panes.Pane]panes.Label) {
+	waiting := len(s.approvals.List())
+	summary := now.teamLabel(waiting, s.config.BoardKey)
+	if waiting > 0 || s.Stage.Backend == modeInProcess {
+		s.console.Announce(s.Team.Name+": "+summary, false)
+	} else {
+		s.console.Announce("", false)
+	}
+	changes := map[panes.Place][]panes.Label{}
+	for _, m := range now.Members {
+		label := panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}
+		if m.Name == team.Lead {
+			label.Text = summary
+		} else if m.Phase.Down() || m.State == team.Starting {
+			delete(shown, label.Pane)
+			continue
+		}
+		if m.PaneID != "" && shown[label.Pane] != label {
+			changes[m.Place] = append(changes[m.Place], label)
+		}
+	}
+	for place, labels := range changes {
+		// A label that fails is tried again at the next change.
+		if backend := s.backendAt(place); backend != nil && backend.Label(s.ctx, labels) == nil {
+			for _, label := range labels {
+				shown[label.Pane] = label
+			}
+		}
+	}
+}
+
+func (s scene) memberLabel(m team.Presence) string {
+	parts := []string{string(m.State)}
+	if id := s.list.Current(m.Name); id != "" {
+		parts = append(parts, "task "+id)
+	}
+	if len(m.Mail) > 0 {
+		parts = append(parts, fmt.Sprintf("%d unread", len(m.Mail)))
+	}
+	if m.Reason != "" {
+		parts = append(parts, plain.Short(m.Reason, 80)) // last, since a narrow pane cuts it
+	}
+	return strings.Join(parts, " · ")
+}
+
+// teamLabel puts what needs the person first.
+func (s scene) teamLabel(approvals int, boardKey string) string {
+	var parts []string
+	switch {
+	case approvals == 1:
+		parts = append(parts, "1 approval waiting")
+	case approvals > 1:
+		parts = append(parts, fmt.Sprintf("%d approvals waiting", approvals))
+	}
+	if s.Meta.Paused != "" {
+		parts = append(parts, "paused")
+	}
+	if progress := s.list.Progress(); progress.Total > 0 {
+		parts = append(parts, fmt.Sprintf("%d/%d tasks", progress.Completed, progress.Total))
+	}
+	return strings.Join(append(parts, "Ctrl"+strings.ToUpper(boardKey)[len("ctrl"):]+" board"), " · ")
+}

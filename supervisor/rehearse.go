@@ -1,0 +1,71 @@
+package supervisor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/google/uuid"
+
+	"ciurma/internal/plain"
+	"ciurma/internal/proc"
+	"ciurma/internal/team"
+	"ciurma/panes/iterm2"
+	"ciurma/panes/tmux"
+)
+
+// rehearsal is the lead of the team that Rehearse runs.
+const rehearsal = `set -e
+ciurma spawn probe --agent "$0" --timeout 90s
+ciurma send probe "This is a check of ciurma's delivery. Answer with the word ok." --wait --timeout 90s`
+
+// Rehearse runs a real team of two: it opens a pane for a teammate of the
+// kind o.Agent, passes it one message, and checks that nothing is left.
+func Rehearse(ctx context.Context, o Options) Finding {
+	var remarks bytes.Buffer
+	teammate := o.Agent
+	t := team.Team{Root: o.Root, Name: "doctor-" + uuid.NewString()[:8]}
+	o.Team, o.Agent, o.Words = t.Name, "command", []string{"/bin/sh", "-c", rehearsal, teammate}
+	if _, err := tmux.Version(ctx, o.Env); err == nil || iterm2.Inside(o.Env) {
+		o.TeammateMode = modeTmux
+	}
+	if !o.Terminal {
+		o.Stdout, o.Stderr = io.Discard, &remarks
+	}
+	code, err := Start(ctx, o)
+	if err == nil && code != 0 {
+		err = fmt.Errorf("the rehearsal failed:\n%s", plain.Tail(t.LastOutput(team.Lead)+"\n"+remarks.String(), 20))
+	}
+	meta, _ := t.Meta()
+	if err == nil {
+		err = checkNothingLeft(ctx, t, meta, o.Env)
+	}
+	if meta.Ended() {
+		err = errors.Join(err, t.Erase())
+	}
+	if err != nil {
+		return Finding{Fail, "live", err.Error()}
+	}
+	return Finding{OK, "live", fmt.Sprintf("a %s teammate opened (%s), took a message and left nothing behind", teammate, meta.Place.Backend)}
+}
+
+func checkNothingLeft(ctx context.Context, t team.Team, meta team.Meta, env []string) error {
+	members, err := t.Records()
+	for _, m := range members {
+		if pids := (proc.Family{Mark: team.Mark(m.Spawn)}).PIDs(); len(pids) > 0 {
+			err = errors.Join(err, fmt.Errorf("processes %v of %s are still running: end them", pids, m.Name))
+		}
+	}
+	if backend := reach(env, meta.Place); backend != nil {
+		left, failure := backend.List(ctx)
+		if err = errors.Join(err, failure); len(left) > 0 {
+			err = errors.Join(err, fmt.Errorf("pane %s is still open: close it", left[0].ID))
+		}
+	}
+	if !meta.Ended() {
+		err = errors.Join(err, fmt.Errorf("team %s has not ended: run 'ciurma stop --team %[1]s'", t.Name))
+	}
+	return err
+}
