@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"ciurma/inbox"
+	"ciurma/internal/team"
+)
+
+// An app is what the commands share: the global flags, and the way from them to a team.
+type app struct {
+	teamName string
+	as       string
+}
+
+// An intent says whether a command changes anything. One that does not may
+// mean a team of another directory.
+type intent bool
+
+const (
+	toRead   intent = true
+	toChange intent = false
+)
+
+// root returns the folder of teams. An agent's is that of its own team,
+// whatever its environment claims.
+func root(caller team.Caller) (string, error) {
+	if !caller.Person {
+		return caller.Team.Root, nil
+	}
+	return team.Root()
+}
+
+func (a *app) findTeam(caller team.Caller, in intent) (team.Team, error) {
+	if a.teamName == "" && caller.Team.Name != "" && (!caller.Person || os.Getenv(team.EnvTeam) == "") {
+		return caller.Team, nil
+	}
+	root, err := root(caller)
+	if err != nil {
+		return team.Team{}, err
+	}
+	if name := cmp.Or(a.teamName, os.Getenv(team.EnvTeam)); name != "" {
+		return team.Named(root, name)
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return team.Team{}, err
+	}
+	return team.Find(root, dir, in == toRead)
+}
+
+// team returns the team that a command which only looks means.
+func (a *app) team() (team.Team, error) { return a.findTeam(team.Identify(), toRead) }
+
+// actor returns the caller, in the team that the command means.
+func (a *app) actor(in intent) (team.Actor, error) {
+	caller := team.Identify()
+	t, err := a.findTeam(caller, in)
+	if err != nil {
+		return team.Actor{}, err
+	}
+	return caller.Actor(t, a.as)
+}
+
+// A runFunc is the body of a command.
+type runFunc = func(*cobra.Command, []string) error
+
+// acting makes a command's body from one that changes the team as the caller.
+func (a *app) acting(run func(ctx context.Context, actor team.Actor, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		actor, err := a.actor(toChange)
+		if err != nil {
+			return err
+		}
+		ctx, cancel := withTimeout(cmd)
+		defer cancel()
+		return run(ctx, actor, args)
+	}
+}
+
+// looking makes a command's body from one that only reads the team.
+func (a *app) looking(run func(ctx context.Context, t team.Team, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		t, err := a.team()
+		if err != nil {
+			return err
+		}
+		ctx, cancel := withTimeout(cmd)
+		defer cancel()
+		return run(ctx, t, args)
+	}
+}
+
+// timeoutFlag bounds the context that acting and looking pass on.
+func timeoutFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Duration("timeout", 0, "give up after this long, such as 30s, with exit code 4")
+	return cmd
+}
+
+type timedOut time.Duration
+
+func (t timedOut) Error() string { return "timed out after " + time.Duration(t).String() }
+func (timedOut) Unwrap() error   { return context.DeadlineExceeded }
+
+func withTimeout(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	if limit, _ := cmd.Flags().GetDuration("timeout"); limit > 0 {
+		return context.WithTimeoutCause(cmd.Context(), limit, timedOut(limit))
+	}
+	return cmd.Context(), func() {}
+}
+
+// textOrStdin returns text, or for "-" standard input, of which it reads no
+// more than it takes to know that a message would be too long.
+func textOrStdin(text string) (string, error) {
+	if text != "-" {
+		return text, nil
+	}
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, inbox.MaxText+1))
+	return string(data), err
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// splitWords parts a command's own arguments from the words after --.
+func splitWords(cmd *cobra.Command, args []string) (own, words []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// takes checks the number of a command's own arguments, and says what they should be.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if strings.HasSuffix(cmd.Use, "[-- WORDS]") {
+			args, _ = splitWords(cmd, args)
+		}
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)
+		}
+		return nil
+	}
+}

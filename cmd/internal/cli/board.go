@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/cmd/internal/board"
+	"ciurma/internal/team"
+)
+
+func (a *app) board() *cobra.Command {
+	var overlayKey string
+	cmd := &cobra.Command{
+		Use:   "board",
+		Short: "Watch and steer the whole team on one screen",
+		Long: `Show a live view of the members, the tasks, the latest messages and whatever waits for your
+approval. Ctrl+] opens it from the lead's terminal too. Press ? for the keys.`,
+		Example: "  ciurma board",
+		Args:    takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			actor, err := a.actor(toRead)
+			if err != nil {
+				return err
+			}
+			if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
+				return team.Mistake("the board needs a terminal: use 'ciurma status' or 'ciurma log --follow'")
+			}
+			return board.Run(cmd.Context(), actor, overlayKey)
+		},
+	}
+	cmd.Flags().StringVar(&overlayKey, "overlay", "", "the key that opened the board over the lead, and closes it")
+	cmd.Flags().Lookup("overlay").Hidden = true
+	return cmd
+}

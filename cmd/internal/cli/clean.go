@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor"
+)
+
+func (a *app) clean() *cobra.Command {
+	var (
+		options supervisor.CleanOptions
+		asJSON  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "clean",
+		Short: "List and remove what dead teams left",
+		Long: `End the teams that crashed, with any process or pane of theirs; they can still be resumed. Remove the
+tasks and history of teams that ended more than cleanupPeriodDays ago. A live team, another
+program's team, and a worktree with work in it are never touched.`,
+		Example: `  ciurma clean --dry-run
+  ciurma clean --team build`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if options.Root, err = root(team.Identify()); err != nil {
+				return err
+			}
+			if options.Env, options.Team = os.Environ(), a.teamName; a.teamName != "" {
+				if _, err := team.Named(options.Root, a.teamName); err != nil {
+					return err
+				}
+			}
+			found, err := supervisor.Clean(cmd.Context(), options)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return printJSON(found)
+			case len(found) == 0:
+				remark("nothing to clean")
+				return nil
+			}
+			rows := make([][]string, len(found))
+			for i, l := range found {
+				if rows[i] = []string{l.Team, l.Action, l.What}; options.DryRun {
+					rows[i][1] = "would be " + l.Action
+				}
+			}
+			return printTable([]string{"TEAM", "ACTION", "WHAT"}, rows)
+		},
+	}
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "only list")
+	return jsonFlag(cmd, &asJSON)
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/team"
+)
+
+func (a *app) pause() *cobra.Command {
+	return &cobra.Command{
+		Use:     "pause",
+		Short:   "Interrupt the models, and hold all mail, offers and spawns",
+		Example: "  ciurma pause",
+		Args:    takes(0, 0),
+		RunE: a.acting(func(_ context.Context, actor team.Actor, _ []string) error {
+			return actor.Pause("paused by " + actor.Name)
+		}),
+	}
+}
+
+func (a *app) carryOn() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "continue",
+		Short: "Let a paused team go on",
+		Example: `  ciurma continue
+  ciurma continue --max-tokens 2000000`,
+		Args: takes(0, 0),
+	}
+	cmd.RunE = a.acting(func(_ context.Context, actor team.Actor, _ []string) error {
+		return actor.Continue(maxTokens(cmd))
+	})
+	return maxTokensFlag(cmd)
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/cmd/internal/mcp"
+	"ciurma/internal/team"
+	"ciurma/supervisor"
+)
+
+// plumbing returns the commands that ciurma and the agents run, and people do not.
+func (a *app) plumbing() []*cobra.Command {
+	fromFile := func(run func(context.Context, string) error) runFunc {
+		return func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args[0]) }
+	}
+	helper := func(cmd *cobra.Command, _ []string) error {
+		return exitWith(supervisor.Helper(cmd.Context(), cmd.Name(), os.Stdin, os.Stdout, os.Stderr))
+	}
+	serveTools := a.acting(func(ctx context.Context, actor team.Actor, _ []string) error {
+		return mcp.Serve(ctx, actor, version())
+	})
+	commands := []*cobra.Command{
+		{Use: "lead FILE", Short: "The lead process of a detached team", Args: takes(1, 1), RunE: fromFile(supervisor.Lead)},
+		{Use: "runner FILE", Short: "A member's pane", Args: takes(1, 1), RunE: fromFile(supervisor.Runner)},
+		{Use: "mcp", Short: "Serve the team tools over standard input and output", Args: takes(0, 0), RunE: serveTools},
+		{Use: "hook", Short: "Pass an agent's hook to its runner", Args: takes(0, 0), RunE: helper},
+		{Use: "worker", Short: "The built-in worker", Args: takes(0, 0), RunE: helper},
+	}
+	for _, cmd := range commands {
+		cmd.Hidden = true
+	}
+	return commands
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/plain"
+)
+
+func jsonFlag(cmd *cobra.Command, asJSON *bool) *cobra.Command {
+	cmd.Flags().BoolVar(asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// printJSON writes v as JSON that is safe on a terminal too.
+func printJSON(v any) error { return writeJSON(v, "  ") }
+
+func writeJSON(v any, indent string) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
+	if err := encoder.Encode(v); err != nil {
+		return err
+	}
+	_, err := io.WriteString(os.Stdout, plain.JSON(text.String()))
+	return err
+}
+
+// say prints data.
+func say(format string, args ...any) error {
+	_, err := fmt.Println(plain.Text(fmt.Sprintf(format, args...)))
+	return err
+}
+
+// remark tells the person something that is not the command's data.
+func remark(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, plain.Text(fmt.Sprintf(format, args...)))
+}
+
+func remarkEach(lines []string) {
+	for _, line := range lines {
+		remark("%s", line)
+	}
+}
+
+// printTable lines up rows under a heading, and leaves out the columns that are empty.
+func printTable(heading []string, rows [][]string) error {
+	used := make([]bool, len(heading))
+	for _, row := range rows {
+		for i, cell := range row {
+			used[i] = used[i] || cell != ""
+		}
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range append([][]string{heading}, rows...) {
+		for i, cell := range row {
+			if used[i] {
+				fmt.Fprint(table, plain.Line(cell), "\t")
+			}
+		}
+		fmt.Fprintln(table)
+	}
+	table.Flush()
+	for line := range strings.Lines(text.String()) {
+		if _, err := fmt.Println(strings.TrimRight(line, " \n")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// indent sets off the lines after the first, so that none can pass for an entry of its own.
+func indent(text string) string {
+	return strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ")
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"ciurma/supervisor"
+)
+
+func (a *app) shutdown() *cobra.Command {
+	var r supervisor.ShutdownRequest
+	cmd := &cobra.Command{
+		Use:   "shutdown NAME",
+		Short: "Ask a teammate to leave",
+		Long: `Ask a teammate to leave, and return when it has gone. It may decline with a reason (exit code 3).
+With no answer in time it gets TERM and then KILL. A worker finishes its command first, and a
+command member gets TERM at once. Its unfinished tasks are released.`,
+		Example: `  ciurma shutdown alice
+  ciurma shutdown alice --force`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeArgs(a.memberNames),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			actor, err := a.actor(toChange)
+			if err != nil {
+				return err
+			}
+			r.Name = args[0]
+			report, err := supervisor.Shutdown(cmd.Context(), actor, r)
+			remarkEach(report)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&r.Force, "force", false, "do not ask")
+	cmd.Flags().StringVar(&r.Reason, "reason", "", "`TEXT` to tell the teammate")
+	cmd.Flags().DurationVar(&r.Patience, "timeout", supervisor.ShutdownPatience, "how long it has to answer")
+	return cmd
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor"
+)
+
+func (a *app) spawn() *cobra.Command {
+	var (
+		r      supervisor.SpawnRequest
+		asJSON bool
+	)
+	cmd := &cobra.Command{
+		Use:   "spawn NAME [-- WORDS]",
+		Short: "Add a teammate in a pane of its own",
+		Long: `Add a teammate, and return once it is up or visibly blocked. A spawn that fails leaves nothing.
+WORDS go on the agent's own command line; for --agent command they are the command.`,
+		Example: `  ciurma spawn alice --role security-reviewer --prompt "Review src/auth"
+  ciurma spawn w1 --agent worker
+  ciurma spawn logs --agent command -- ./watch-logs.sh`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	cmd.RunE = a.acting(func(ctx context.Context, actor team.Actor, args []string) (err error) {
+		r.Name = args[0]
+		_, r.Words = splitWords(cmd, args)
+		if r.Prompt, err = textOrStdin(r.Prompt); err != nil {
+			return err
+		}
+		spawned, err := supervisor.Spawn(ctx, actor, r)
+		if err != nil {
+			return err
+		}
+		if remarkEach(spawned.Remarks); asJSON {
+			return printJSON(spawned)
+		}
+		return say("%s", spawned)
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&r.Agent, "agent", "", "its `AGENT`, by default the lead's: "+strings.Join(supervisor.Agents(), ", "))
+	flags.StringVar(&r.Role, "role", "", "a `ROLE` from 'ciurma roles'")
+	flags.StringVar(&r.Model, "model", "", "its `MODEL`")
+	flags.StringVar(&r.PermissionMode, "permission-mode", "", "its permission `MODE`; only the person may widen it")
+	flags.StringVar(&r.Prompt, "prompt", "", "its first message: `TEXT`, or - for standard input")
+	flags.StringVar(&r.Task, "task", "", "assign it the task `ID`")
+	flags.BoolVar(&r.Plan, "plan", false, "have it plan first, and wait for the plan's approval")
+	flags.BoolVar(&r.Worktree, "worktree", false, "give it a git worktree and a branch of its own")
+	complete(cmd, "agent", supervisor.Agents)
+	complete(cmd, "role", a.roleNames)
+	complete(cmd, "permission-mode", permissionModes)
+	complete(cmd, "task", a.taskIDs)
+	return jsonFlag(timeoutFlag(cmd), &asJSON)
+}

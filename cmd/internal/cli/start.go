@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor"
+)
+
+func (a *app) start() *cobra.Command {
+	var o supervisor.Options
+	cmd := &cobra.Command{
+		Use:   "start [PROMPT] [-- WORDS]",
+		Short: "Start a team, with its lead in this terminal",
+		Long: `Start a team. The lead is the first agent CLI on PATH, or else your shell, and it spawns the teammates.
+PROMPT is your first message to the lead. WORDS go on the lead's own command line.
+
+With no terminal and no --detach, the team runs detached, its events are printed, and the exit
+code is the lead's.`,
+		Example: `  ciurma start
+  ciurma start --agent claude --teammate-mode tmux "Split this refactoring among three teammates"
+  ciurma start --detach --team build --agent command -- ./lead.sh`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			own, words := splitWords(cmd, args)
+			o.Prompt, o.Words = strings.Join(own, ""), words
+			if cmd.Flags().Changed("setting-sources") && o.SettingSources == nil {
+				o.SettingSources = []string{}
+			}
+			return a.lead(cmd, o, supervisor.Start)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Agent, "agent", "", "the lead's `AGENT`: "+strings.Join(supervisor.Agents(), ", "))
+	flags.StringVar(&o.Model, "model", "", "the lead's `MODEL`")
+	flags.StringVar(&o.PermissionMode, "permission-mode", "", "the lead's permission `MODE`, which its teammates inherit")
+	flags.StringVar(&o.Settings, "settings", "", "more settings, as a `FILE|JSON`")
+	flags.StringSliceVar(&o.SettingSources, "setting-sources", nil, "read only these `LAYERS` of settings: user, project, local")
+	complete(cmd, "agent", supervisor.Agents)
+	complete(cmd, "permission-mode", permissionModes)
+	return leadFlags(cmd, &o)
+}
+
+func (a *app) resume() *cobra.Command {
+	var o supervisor.Options
+	cmd := &cobra.Command{
+		Use:   "resume",
+		Short: "Bring back a team that ended or crashed",
+		Long: `Bring back a team after a clean exit, a crash or a reboot: by default, this directory's latest.
+Members that still live are adopted. Those that were running come back with their conversations,
+tasks and undelivered mail, in your present environment.`,
+		Example: `  ciurma resume
+  ciurma resume --team build --detach`,
+		Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.lead(cmd, o, supervisor.Resume) },
+	}
+	return leadFlags(cmd, &o)
+}
+
+func leadFlags(cmd *cobra.Command, o *supervisor.Options) *cobra.Command {
+	cmd.Flags().StringVar(&o.TeammateMode, "teammate-mode", "", "where teammates go, a `MODE`: "+strings.Join(supervisor.TeammateModes(), ", "))
+	cmd.Flags().BoolVar(&o.Detach, "detach", false, "run in a tmux session; return once the lead is up, and print the team's name")
+	complete(cmd, "teammate-mode", supervisor.TeammateModes)
+	return maxTokensFlag(timeoutFlag(cmd))
+}
+
+func maxTokensFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Uint64("max-tokens", 0, "pause the team after `N` input, output and cache-write tokens; 0 is no cap")
+	return cmd
+}
+
+// maxTokens returns the cap, or nil if none was given.
+func maxTokens(cmd *cobra.Command) *int64 {
+	if !cmd.Flags().Changed("max-tokens") {
+		return nil
+	}
+	limit, _ := cmd.Flags().GetUint64("max-tokens")
+	return new(int64(min(limit, 1<<60)))
+}
+
+// lead runs Start or Resume with this process's surroundings.
+func (a *app) lead(cmd *cobra.Command, o supervisor.Options, run func(context.Context, supervisor.Options) (int, error)) (err error) {
+	if o, err = surroundings(o); err != nil {
+		return err
+	}
+	o.Team, o.MaxTokens = a.teamName, maxTokens(cmd)
+	if o.Team == "" && team.Identify().Team.Name == "" {
+		o.Team = os.Getenv(team.EnvTeam)
+	}
+	ctx, cancel := withTimeout(cmd)
+	defer cancel()
+	if !o.Terminal { // at a terminal, Ctrl-C must still get out of a question
+		ctx, cancel = signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+		defer cancel()
+	}
+	return exitWith(run(ctx, o))
+}
+
+func surroundings(o supervisor.Options) (_ supervisor.Options, err error) {
+	if o.Root, err = team.Root(); err != nil {
+		return o, err
+	}
+	o.Env, o.Terminal = os.Environ(), isTerminal(os.Stdin) && isTerminal(os.Stdout)
+	o.Stdin, o.Stdout, o.Stderr = os.Stdin, os.Stdout, os.Stderr
+	o.Dir, err = os.Getwd()
+	return o, err
+}

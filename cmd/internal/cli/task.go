@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/team"
+)
+
+func (a *app) task() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "task",
+		Short: "Work with the shared task list",
+		Long: `A task is pending, in progress or completed, and has one owner. It is ready when the tasks that it
+comes after are completed, and no task in progress has its files.`,
+		Example: `  ciurma task add "Write the schema"
+  ciurma task add "Write the API" --after 1
+  ciurma task list`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return team.Mistake("say what to do: task add, claim, list, show, assign, update, release, done or rm")
+		},
+	}
+	cmd.AddCommand(a.taskAdd(), a.taskClaim(), a.taskList(), a.taskShow(), a.taskAssign(), a.taskUpdate(), a.taskRelease(), a.taskDone(), a.taskRemove())
+	return cmd
+}
+
+// editFlags adds the flags that add and update share, and returns what they come to.
+func (a *app) editFlags(cmd *cobra.Command) func() team.Edit {
+	flags := cmd.Flags()
+	description := flags.String("description", "", "what is to be done, as `TEXT`")
+	after := flags.StringSlice("after", nil, "the `ID,...` of tasks that come first")
+	owner := flags.String("owner", "", "assign it to the member `NAME`")
+	run := flags.String("run", "", "a shell `COMMAND` for a worker to run (the person only)")
+	files := flags.StringArray("files", nil, "the files that it covers, as `GLOB,...` with **")
+	complete(cmd, "after", a.taskIDs)
+	complete(cmd, "owner", a.memberNames)
+	return func() team.Edit {
+		return team.Edit{
+			Description: given(cmd, "description", description), After: given(cmd, "after", after),
+			Owner: given(cmd, "owner", owner), Run: given(cmd, "run", run), Files: given(cmd, "files", new(splitGlobs(*files))),
+		}
+	}
+}
+
+// given returns a flag's value, or nil if the flag was left out.
+func given[T any](cmd *cobra.Command, flag string, value *T) *T {
+	if !cmd.Flags().Changed(flag) {
+		return nil
+	}
+	return value
+}
+
+// splitGlobs splits at commas, but not those in "*.{go,md}".
+func splitGlobs(lists []string) []string {
+	depth := 0
+	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool {
+		switch r {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		return r == ',' && depth <= 0
+	})
+}
+
+func (a *app) taskAdd() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "add SUBJECT",
+		Short: "Add a task, and print its id",
+		Example: `  ciurma task add "Port the parser" --files 'parser/**' --owner alice
+  ciurma task add test --after 1,2 --run 'go test ./...'`,
+		Args:              takes(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	edit := a.editFlags(cmd)
+	cmd.RunE = a.acting(func(ctx context.Context, actor team.Actor, args []string) error {
+		e := edit()
+		e.Subject = &args[0]
+		task, err := actor.AddTask(ctx, e)
+		if err != nil {
+			return err
+		}
+		return printTaskID(actor.Team, task.ID, asJSON)
+	})
+	return jsonFlag(timeoutFlag(cmd), &asJSON)
+}
+
+func printTaskID(t team.Team, id string, asJSON bool) error {
+	if !asJSON {
+		return say("%s", id)
+	}
+	task, err := t.Task(id)
+	if err != nil {
+		return err
+	}
+	return printJSON(task)
+}
+
+func (a *app) taskClaim() *cobra.Command {
+	var asJSON bool
+	cmd := a.onTask("claim [ID]", "Take a task, by default the next that is ready, and print its id", func(ctx context.Context, actor team.Actor, args []string) error {
+		task, err := actor.Claim(ctx, strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		return printTaskID(actor.Team, task.ID, asJSON)
+	})
+	cmd.Args, cmd.Example = takes(0, 1), `  while id=$(ciurma task claim); do ./work "$id" && ciurma task done "$id"; done`
+	return jsonFlag(cmd, &asJSON)
+}
+
+// onTask makes a command that changes one task.
+func (a *app) onTask(use, short string, run func(context.Context, team.Actor, []string) error) *cobra.Command {
+	verb, _, _ := strings.Cut(use, " ")
+	return timeoutFlag(&cobra.Command{
+		Use: use, Short: short, Example: "  ciurma task " + verb + " 3",
+		Args: takes(1, 1), ValidArgsFunction: completeArgs(a.taskIDs), RunE: a.acting(run),
+	})
+}
+
+func (a *app) taskAssign() *cobra.Command {
+	cmd := a.onTask("assign ID NAME", "Give a task, even a blocked one, to a member", func(ctx context.Context, actor team.Actor, args []string) error {
+		return actor.EditTask(ctx, args[0], team.Edit{Owner: &args[1]})
+	})
+	cmd.Args, cmd.ValidArgsFunction, cmd.Example = takes(2, 2), completeArgs(a.taskIDs, a.memberNames), "  ciurma task assign 3 alice"
+	return cmd
+}
+
+func (a *app) taskUpdate() *cobra.Command {
+	var edit func() team.Edit
+	cmd := a.onTask("update ID", "Change a task; each flag replaces what was there", func(ctx context.Context, actor team.Actor, args []string) error {
+		e := edit()
+		if e == (team.Edit{}) {
+			return team.Mistake("say what to change, such as with --description or --after (see 'ciurma task update --help')")
+		}
+		return actor.EditTask(ctx, args[0], e)
+	})
+	subject, shared := cmd.Flags().String("subject", "", "a new subject, as `TEXT`"), a.editFlags(cmd)
+	edit = func() team.Edit {
+		e := shared()
+		e.Subject = given(cmd, "subject", subject)
+		return e
+	}
+	cmd.Example = "  ciurma task update 3 --after 1,2"
+	return cmd
+}
+
+func (a *app) taskRelease() *cobra.Command {
+	return a.onTask("release ID", "Make a task pending and nobody's, and clear its failure", func(_ context.Context, actor team.Actor, args []string) error {
+		return actor.Release(args[0])
+	})
+}
+
+func (a *app) taskDone() *cobra.Command {
+	return a.onTask("done ID", "Mark a task completed, and say what is ready now", func(ctx context.Context, actor team.Actor, args []string) error {
+		ready, err := actor.Complete(ctx, args[0])
+		if err == nil {
+			remark("task %s is completed; %s", args[0], team.DescribeReady(ready))
+		}
+		return err
+	})
+}
+
+func (a *app) taskRemove() *cobra.Command {
+	return a.onTask("rm ID", "Delete a task; its id is not used again", func(_ context.Context, actor team.Actor, args []string) error {
+		return actor.RemoveTask(args[0])
+	})
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/plain"
+	"ciurma/internal/team"
+)
+
+func (a *app) taskList() *cobra.Command {
+	var asJSON bool
+	return jsonFlag(&cobra.Command{
+		Use:     "list",
+		Short:   "List the tasks, with their owners and what they wait for",
+		Example: "  ciurma task list --json",
+		Args:    takes(0, 0),
+		RunE: a.looking(func(_ context.Context, t team.Team, _ []string) error {
+			list, err := t.Tasks()
+			if err != nil {
+				return err
+			}
+			for _, damage := range list.Damaged {
+				remark("ciurma: a task is damaged, and keeps its dependents blocked: %v", damage)
+			}
+			if asJSON {
+				return printJSON(list.Tasks)
+			}
+			if len(list.Tasks) == 0 {
+				remark("no tasks")
+				return nil
+			}
+			rows := make([][]string, len(list.Tasks))
+			for i, task := range list.Tasks {
+				rows[i] = []string{task.ID, string(task.Status), task.Owner, plain.Short(task.Subject, 70), task.Holdup()}
+			}
+			return printTable([]string{"ID", "STATUS", "OWNER", "SUBJECT", "WAITING"}, rows)
+		}),
+	}, &asJSON)
+}
+
+func (a *app) taskShow() *cobra.Command {
+	var asJSON bool
+	return jsonFlag(&cobra.Command{
+		Use:               "show ID",
+		Short:             "Show one task in full",
+		Example:           "  ciurma task show 3",
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeArgs(a.taskIDs),
+		RunE: a.looking(func(_ context.Context, t team.Team, args []string) error {
+			task, err := t.Task(args[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(task)
+			}
+			command, err := t.Command(task)
+			if err != nil || command == "" {
+				return cmp.Or(say("%s", task.Describe()), err)
+			}
+			return say("%s\nrun: %s", task.Describe(), command)
+		}),
+	}, &asJSON)
+}

@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"ciurma/cmd/internal/board"
+	"ciurma/internal/team"
+)
+
+func (a *app) wait() *cobra.Command {
+	return timeoutFlag(&cobra.Command{
+		Use:     "wait",
+		Short:   "Wait until every task is completed",
+		Long:    "Wait until every task is completed (exit code 0), or until none of the rest can proceed (exit code 1).",
+		Example: "  ciurma wait --timeout 10m && echo all done",
+		Args:    takes(0, 0),
+		RunE: a.looking(func(ctx context.Context, t team.Team, _ []string) error {
+			if !isTerminal(os.Stderr) {
+				return t.AwaitTasks(ctx, func(team.Progress) {})
+			}
+			defer fmt.Fprintln(os.Stderr)
+			return t.AwaitTasks(ctx, func(p team.Progress) {
+				width, _, _ := term.GetSize(int(os.Stderr.Fd()))
+				fmt.Fprint(os.Stderr, "\r", board.Bar(p, min(max(width, 21), 80)-1), "\x1b[K")
+			})
+		}),
+	})
+}

@@ -1,0 +1,78 @@
+// Package mcp serves the team tools to a member's agent, as the MCP server "team".
+//
+// A model pays for every word of a tool's description and result, so both are
+// short. No tool takes a command or answers a permission.
+package mcp
+
+import (
+	"context"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"ciurma/internal/plain"
+	"ciurma/internal/team"
+	"ciurma/supervisor"
+)
+
+// Serve answers on standard input and output until the agent hangs up.
+func Serve(ctx context.Context, actor team.Actor, version string) error {
+	server := newServer(actor, version)
+	server.AddReceivingMiddleware(afterListing(sync.OnceFunc(func() {
+		go func() { _ = supervisor.RelayTools(ctx) }() // outside a runner, the tools work all the same
+	})))
+	return server.Run(ctx, &sdk.StdioTransport{})
+}
+
+func newServer(actor team.Actor, version string) *sdk.Server {
+	server := sdk.NewServer(&sdk.Implementation{Name: "team", Version: version}, nil)
+	t := tools{actor}
+	add(server, "send_message", "Send a message to a team member. It wakes them, or reaches them between tool calls.", writes, t.sendMessage)
+	add(server, "list_teammates", "List the members, with their state and task.", reads, t.listTeammates)
+	add(server, "task_create", "Add a task to the shared list.", writes, t.taskCreate)
+	add(server, "task_list", "List the shared tasks.", reads, t.taskList)
+	add(server, "task_get", "Show one task in full.", reads, t.taskGet)
+	add(server, "task_claim", "Take a task and start it. Without an id, the next that is ready.", writes, t.taskClaim)
+	add(server, "task_update", "Complete, release, assign, edit or delete a task.", writes, t.taskUpdate)
+	if actor.Leads() {
+		add(server, "spawn_teammate", "Start a teammate in its own pane.", writes, t.spawnTeammate)
+		add(server, "shutdown_teammate", "Ask a teammate to leave, and wait for its answer.", writes, t.shutdownTeammate)
+		add(server, "review_plan", "Approve or reject a teammate's plan.", writes, t.reviewPlan)
+	} else {
+		add(server, "respond_shutdown", "Answer a request to shut down.", writes, t.respondShutdown)
+	}
+	return server
+}
+
+type tools struct{ actor team.Actor }
+
+type none struct{}
+
+const reads, writes = true, false
+
+func add[In any](server *sdk.Server, name, description string, readOnly bool, run func(context.Context, In) (string, error)) {
+	tool := &sdk.Tool{Name: name, Description: description}
+	if readOnly {
+		tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
+	}
+	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+		text, err := run(ctx, in)
+		if err != nil {
+			text = err.Error()
+		}
+		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: plain.Unframed(text)}}}, nil, nil
+	})
+}
+
+// afterListing calls listed when the agent asks for the tools: from then on, a
+// first message will find them in place.
+func afterListing(listed func()) sdk.Middleware {
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			if method == "tools/list" {
+				defer listed()
+			}
+			return next(ctx, method, request)
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"ciurma/internal/team"
+	"ciurma/tasks"
+)
+
+type createInput struct {
+	Subject     string   `json:"subject"`
+	Description string   `json:"description,omitempty" jsonschema:"enough to do it without other context"`
+	BlockedBy   []string `json:"blocked_by,omitempty" jsonschema:"ids of tasks that come first"`
+	Owner       string   `json:"owner,omitempty"`
+	Files       []string `json:"files,omitempty" jsonschema:"globs of the files it will edit, which others then may not"`
+}
+
+func (t tools) taskCreate(ctx context.Context, in createInput) (string, error) {
+	task, err := t.actor.AddTask(ctx, team.Edit{Subject: &in.Subject, Description: &in.Description, After: &in.BlockedBy, Owner: &in.Owner, Files: &in.Files})
+	return "Created task " + task.ID + ".", err
+}
+
+func (t tools) taskList(context.Context, none) (string, error) {
+	const room = 200 // lines, beyond which the completed tasks are only counted
+	list, err := t.actor.Team.Tasks()
+	if len(list.Tasks)+len(list.Damaged) == 0 {
+		return "No tasks.", err
+	}
+	shown := list.Where(func(task team.Task) bool { return task.Status != tasks.Completed || len(list.Tasks) <= room })
+	lines := []string{list.Progress().String()}
+	for _, task := range shown[:min(len(shown), room)] {
+		lines = append(lines, task.Line())
+	}
+	if len(shown) > room {
+		lines = append(lines, fmt.Sprintf("and %d more unfinished", len(shown)-room))
+	}
+	for _, damage := range list.Damaged {
+		lines = append(lines, "damaged: "+damage.Error())
+	}
+	return strings.Join(lines, "\n"), err
+}
+
+type getInput struct {
+	ID string `json:"id"`
+}
+
+func (t tools) taskGet(_ context.Context, in getInput) (string, error) {
+	task, err := t.actor.Team.Task(in.ID)
+	return task.Describe(), err
+}
+
+type claimInput struct {
+	ID string `json:"id,omitempty"`
+}
+
+func (t tools) taskClaim(ctx context.Context, in claimInput) (string, error) {
+	task, err := t.actor.Claim(ctx, in.ID)
+	if errors.Is(err, team.ErrNothingToClaim) {
+		return "", fmt.Errorf("%w: end your turn, and you will be offered the next", err)
+	}
+	return "Claimed " + task.Describe(), err
+}
+
+type updateInput struct {
+	ID          string    `json:"id"`
+	Status      string    `json:"status,omitempty" jsonschema:"completed, in_progress, pending (releases it) or deleted"`
+	Owner       *string   `json:"owner,omitempty"`
+	Subject     *string   `json:"subject,omitempty"`
+	Description *string   `json:"description,omitempty"`
+	BlockedBy   *[]string `json:"blocked_by,omitempty" jsonschema:"replaces the list"`
+	Files       *[]string `json:"files,omitempty"`
+}
+
+func (t tools) taskUpdate(ctx context.Context, in updateInput) (string, error) {
+	edit := team.Edit{Subject: in.Subject, Description: in.Description, After: in.BlockedBy, Owner: in.Owner, Files: in.Files}
+	finish, err := t.statusChange(in)
+	if err == nil && edit != (team.Edit{}) {
+		err = t.actor.EditTask(ctx, in.ID, edit)
+	}
+	if err != nil {
+		return "", err
+	}
+	return finish(ctx)
+}
+
+// statusChange returns the step that follows an update's edit.
+func (t tools) statusChange(in updateInput) (func(context.Context) (string, error), error) {
+	done := func(verb string, change func() error) func(context.Context) (string, error) {
+		return func(context.Context) (string, error) { return "Task " + in.ID + " " + verb + ".", change() }
+	}
+	assigned := in.Owner != nil && *in.Owner != "" && *in.Owner != t.actor.Name
+	switch status := tasks.Status(in.Status); {
+	case status == "" || assigned && (status == tasks.Pending || status == tasks.InProgress): // its new owner starts it
+		return done("updated", func() error { _, err := t.actor.Team.Task(in.ID); return err }), nil
+	case status == tasks.Pending:
+		return done("released", func() error { return t.actor.Release(in.ID) }), nil
+	case status == "deleted":
+		return done("deleted", func() error { return t.actor.RemoveTask(in.ID) }), nil
+	case status == tasks.InProgress:
+		return func(ctx context.Context) (string, error) { return t.taskClaim(ctx, claimInput{in.ID}) }, nil
+	case status == tasks.Completed:
+		return func(ctx context.Context) (string, error) {
+			ready, err := t.actor.Complete(ctx, in.ID)
+			return "Task " + in.ID + " completed; " + team.DescribeReady(ready) + ".", err
+		}, nil
+	}
+	return nil, team.Mistaken("%.40q is not a status: use completed, in_progress, pending or deleted", in.Status)
+}
