@@ -6,6 +6,7 @@ import (
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/agent/claude"
+	"ciurma/supervisor/internal/agent/codex"
 	"ciurma/supervisor/internal/agent/command"
 	"ciurma/supervisor/internal/agent/worker"
 )
@@ -14,6 +15,7 @@ import (
 // the first of them whose CLI is on PATH.
 var drivers = []agent.Driver{
 	claude.Driver{},
+	codex.Driver{},
 	worker.Driver{},
 	command.Driver{},
 }

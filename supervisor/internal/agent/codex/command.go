@@ -1,0 +1,61 @@
+package codex
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// serverArgs returns the app-server's arguments.
+func serverArgs(spec agent.Spec) []string {
+	args := []string{"app-server", "--listen", "unix://" + serverSocket(spec)}
+	for _, word := range spec.Member.Options.Words {
+		if configures(word) {
+			args = append(args, word)
+		}
+	}
+	if spec.Policy.Trusted {
+		args = append(args, fmt.Sprintf(`--config=projects={%s={trust_level="trusted"}}`, quote(spec.Member.Dir)))
+	}
+	return args
+}
+
+// screenArgv returns the command line of the program in the pane.
+func screenArgv(spec agent.Spec) []string {
+	argv, options := []string{spec.Program}, spec.Member.Options
+	if resumable(spec.Resume) {
+		argv = append(argv, "resume", spec.Resume.ID)
+	}
+	// Without --cd, a remote screen does not ask whether the folder is trusted.
+	argv = append(argv, "--remote", "unix://"+relaySocket(spec), "--cd", spec.Member.Dir)
+	if spec.Member.Name != team.Lead {
+		argv = append(argv, "--config=check_for_update_on_startup=false") // its dialog would hold up the spawn
+	}
+	if options.Model != "" {
+		argv = append(argv, "--model="+options.Model)
+	}
+	if options.Effort != "" {
+		argv = append(argv, "--config="+effortKey+"="+quote(options.Effort))
+	}
+	// Codex refuses permission flags with a remote resume, so the relay applies them.
+	return append(argv, slices.DeleteFunc(slices.Clone(options.Words), permits)...)
+}
+
+// resumable reports whether Codex still has a conversation. It writes none before the first turn.
+func resumable(c team.Conversation) bool {
+	_, err := os.Stat(c.Transcript)
+	return c.ID != "" && err == nil
+}
+
+// quote returns s as a TOML string, which has all of JSON's escapes that Go writes.
+func quote(s string) string { return string(encode(s)) }
+
+// encode is for this package's own types, which always encode.
+func encode(v any) json.RawMessage {
+	data, _ := json.Marshal(v)
+	return data
+}

@@ -1,0 +1,152 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"ciurma/supervisor/internal/agent"
+)
+
+// A dialog is a request of the server's that is open in the pane and in the
+// team's queue at once. The server takes the first answer, and says so to both.
+type dialog struct {
+	id       json.RawMessage
+	request  agent.Request
+	yes, no  any // the results that answer it
+	withdraw context.CancelFunc
+}
+
+// An action is what a dialog is about, as the person is shown it. It has no
+// ids, so that an approval for the team fits the same action again.
+type action struct {
+	Command     string          `json:"command,omitempty"`
+	Cwd         string          `json:"cwd,omitempty"`
+	Changes     []change        `json:"changes,omitempty"`
+	GrantRoot   string          `json:"grantRoot,omitempty"`
+	Network     json.RawMessage `json:"networkApprovalContext,omitempty"`
+	Additional  json.RawMessage `json:"additionalPermissions,omitempty"`
+	Permissions json.RawMessage `json:"permissions,omitempty"`
+	Questions   json.RawMessage `json:"questions,omitempty"`
+	Message     string          `json:"message,omitempty"`
+	Description string          `json:"description,omitempty"`
+}
+
+// asking is the parameters of any request that opens a dialog.
+type asking struct {
+	action
+	ThreadID, ItemID         string
+	Kind, Reason, ServerName string
+	Meta                     struct {
+		Kind   string          `json:"codex_approval_kind"`
+		Tool   string          `json:"tool_name"`
+		Params json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
+}
+
+// dialogFor returns the dialog that a request opens, if it opens one.
+func dialogFor(method string, a asking) *dialog {
+	a.Description = a.Reason
+	d := &dialog{request: agent.Request{Kind: agent.Permission, Input: a.shown()}}
+	d.yes, d.no = object{"decision": encode("accept")}, object{"decision": encode("decline")}
+	switch {
+	case method == "item/commandExecution/requestApproval" && a.Kind == "humanCommand":
+		d.request.Kind, d.request.Tool = agent.Question, "shell" // Codex wants this one answered in its own screen
+	case method == "item/commandExecution/requestApproval" && a.Kind == "writeStdin":
+		d.request.Tool = "write_stdin"
+	case method == "item/commandExecution/requestApproval":
+		d.request.Tool = "shell"
+	case method == "item/fileChange/requestApproval" && len(a.Changes) > 0:
+		d.request.Tool = "apply_patch"
+	case method == "item/permissions/requestApproval":
+		d.request.Tool = "request_permissions"
+		d.yes, d.no = object{"permissions": a.Permissions, "scope": encode("turn")}, object{"permissions": encode(object{}), "scope": encode("turn")}
+	case method == "mcpServer/elicitation/request" && a.Meta.Kind == "mcp_tool_call":
+		d.request.Tool, d.request.Input = "mcp__"+a.ServerName+"__"+a.Meta.Tool, encode(a.Meta.Params)
+		d.yes, d.no = object{"action": encode("accept")}, object{"action": encode("decline")}
+	case method == "mcpServer/elicitation/request", method == "item/tool/requestUserInput", method == "item/fileChange/requestApproval":
+		d.request.Kind, d.request.Tool = agent.Question, cmp.Or(a.ServerName, "request_user_input")
+	default:
+		return nil
+	}
+	return d
+}
+
+func (a action) shown() json.RawMessage {
+	for _, field := range []*json.RawMessage{&a.Network, &a.Additional} {
+		if string(*field) == "null" {
+			*field = nil
+		}
+	}
+	return encode(a)
+}
+
+func (s *session) openDialog(l *link, m message) {
+	var a asking
+	if json.Unmarshal(m.Params, &a) != nil {
+		return // what we cannot show in full is left to the pane
+	}
+	t := s.thread
+	if !s.showing(l, a.ThreadID) || t.turn == nil {
+		return
+	}
+	a.Changes = t.turn.patches[a.ItemID]
+	d := dialogFor(m.Method, a)
+	if d == nil {
+		return
+	}
+	ctx, withdraw := context.WithCancel(t.ctx)
+	d.id, d.withdraw = m.ID, withdraw
+	t.dialogs = append(t.dialogs, d)
+	s.show(t)
+	go s.decide(ctx, t, d, a.Changes)
+}
+
+// decide answers a dialog, unless the pane is first.
+func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []change) {
+	if err := s.mayEdit(changes); err != nil {
+		t.decline(d, "That edit was refused: "+err.Error())
+		return
+	}
+	switch decision, err := s.host.Ask(ctx, d.request); {
+	case err != nil || ctx.Err() != nil:
+	case decision.Allow:
+		t.link.answer(d.id, d.yes)
+	default:
+		t.decline(d, "The user denied that. "+decision.Reason)
+	}
+}
+
+// decline sends the reason first, since Codex's answers have no room for one.
+func (t *thread) decline(d *dialog, reason string) {
+	_ = t.note(reason) // the refusal stands without it
+	t.link.answer(d.id, d.no)
+}
+
+func (s *session) mayEdit(changes []change) (err error) {
+	for _, c := range changes {
+		if err = cmp.Or(err, s.host.MayEdit(c.Path)); c.Kind.MovePath != "" {
+			err = cmp.Or(err, s.host.MayEdit(c.Kind.MovePath))
+		}
+	}
+	return err
+}
+
+func (t *thread) closeDialogs(match func(*dialog) bool) {
+	t.dialogs = slices.DeleteFunc(t.dialogs, func(d *dialog) bool {
+		matched := match(d)
+		if matched {
+			d.withdraw()
+		}
+		return matched
+	})
+}
+
+func (t *thread) dialogReason() string {
+	if len(t.dialogs) == 0 {
+		return "a dialog in its pane"
+	}
+	request := t.dialogs[0].request
+	return string(request.Kind) + ": " + request.Tool
+}

@@ -1,0 +1,80 @@
+package codex
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"ciurma/internal/plain"
+	"ciurma/supervisor/internal/agent"
+)
+
+// startServer starts the member's app-server, and returns once it listens. If
+// it ends before ctx does, the run is reported broken.
+func startServer(ctx context.Context, spec agent.Spec, host agent.Host) error {
+	log, err := os.Create(filepath.Join(spec.Scratch, "server.log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := exec.CommandContext(ctx, spec.Program, serverArgs(spec)...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = spec.Member.Dir, spec.Env, log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // the pane's signals are not for it
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("start codex app-server: %w", err)
+	}
+	alive, died := context.WithCancelCause(ctx)
+	go func() {
+		_ = cmd.Wait() // any end is too early
+		died(fmt.Errorf("codex app-server ended with %s%s", cmd.ProcessState, lastWords(log.Name())))
+	}()
+	if err := awaitSocket(alive, serverSocket(spec)); err != nil {
+		return fmt.Errorf("%w (ciurma is tested with Codex %s)", err, testedVersion)
+	}
+	context.AfterFunc(alive, func() {
+		if ctx.Err() == nil {
+			host.Report(agent.Broken{Cause: context.Cause(alive).Error()})
+		}
+	})
+	return nil
+}
+
+func awaitSocket(ctx context.Context, path string) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, fmt.Errorf("codex app-server did not listen within %s", startPatience))
+	defer cancel()
+	return poll(ctx, func() bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
+}
+
+// lastWords returns the end of a log, to go at the end of a sentence.
+func lastWords(log string) string {
+	output, _ := os.ReadFile(log) // the exit status is then all there is to tell
+	return strings.TrimSuffix(": "+plain.Line(plain.Tail(plain.Output(output), 5)), ": ")
+}
+
+// poll waits for something that is moments away.
+func poll(ctx context.Context, done func() bool) error {
+	for !done() {
+		if err := pause(ctx, 20*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,55 @@
+package codex
+
+import (
+	"strings"
+	"time"
+
+	"ciurma/internal/plain"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// Output implements agent.Watcher. Until a conversation opens, only the screen
+// shows what Codex is waiting for.
+func (s *session) Output(p []byte) {
+	const overlap = 512 // a phrase may be split between writes
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.opened {
+		return
+	}
+	s.splash = append(s.splash[max(0, len(s.splash)-overlap):], p...)
+	if reason := startupDialog(s.splash); reason != "" {
+		s.block(reason)
+	}
+}
+
+func startupDialog(output []byte) (reason string) {
+	// The screen may draw a space by moving the cursor.
+	switch text := strings.Join(strings.Fields(plain.Output(output)), ""); {
+	case strings.Contains(text, "Trustthisfolder?"):
+		return "Codex asks in its pane whether to trust the folder"
+	case strings.Contains(text, "SigninwithChatGPT"):
+		return "Codex asks in its pane to be signed in"
+	case strings.Contains(text, "Hooksneedreview"):
+		return "Codex asks in its pane to have its hooks reviewed"
+	}
+	return ""
+}
+
+// watchStartup sees to it that a dialog or a version that we do not know makes no silent member.
+func (s *session) watchStartup(deadline time.Time) {
+	if pause(s.ctx, time.Until(deadline)) != nil {
+		return
+	}
+	s.update(func() {
+		if !s.opened && !s.blocked {
+			s.block("Codex has opened no conversation: see its pane (ciurma is tested with Codex " + testedVersion + ")")
+		}
+	})
+}
+
+func (s *session) block(reason string) {
+	s.blocked = true
+	s.host.Report(agent.State{State: team.Blocked, Reason: reason})
+}

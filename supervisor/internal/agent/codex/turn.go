@@ -1,0 +1,135 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// A turn is what is known of the one in progress.
+type turn struct {
+	id      string
+	trouble string              // an error that Codex is retrying
+	answers []string            // given before a message that kept the turn going
+	latest  string              // the model's last words, if it has done nothing since
+	patches map[string][]change // by item, while they are under way
+}
+
+func newTurn(id string) *turn { return &turn{id: id, patches: map[string][]change{}} }
+
+// follow takes in a notification about the conversation on the screen.
+func (s *session) follow(t *thread, method string, n notice) {
+	if t.turn != nil && t.turn.id == "" {
+		t.turn.id = n.TurnID // it began before the screen came to it
+	}
+	switch {
+	case method == "thread/settings/updated":
+		s.adopt(t, n.ThreadSettings)
+	case method == "thread/status/changed":
+		if t.waiting = len(n.Status.ActiveFlags) > 0; t.turn != nil {
+			s.show(t)
+		}
+	case method == "serverRequest/resolved":
+		t.closeDialogs(func(d *dialog) bool { return string(d.id) == string(n.RequestID) })
+	case method == "turn/started":
+		t.withdrawPlan()
+		t.turn = newTurn(n.Turn.ID)
+		s.show(t)
+	case t.turn == nil:
+	case method == "turn/completed":
+		s.endTurn(t, n.Turn)
+	case method == "error" && n.WillRetry:
+		t.turn.trouble = "retrying: " + n.Error.reason()
+		s.show(t)
+	case method == "item/started":
+		s.itemStarted(t, n.Item)
+	case method == "item/completed":
+		s.itemCompleted(t, n.Item)
+	}
+}
+
+func (s *session) itemStarted(t *thread, it item) {
+	if t.turn.trouble != "" {
+		t.turn.trouble = ""
+		s.show(t)
+	}
+	switch it.Type {
+	case "fileChange":
+		t.turn.patches[it.ID] = it.Changes
+		fallthrough
+	case "commandExecution", "mcpToolCall", "dynamicToolCall", "webSearch":
+		t.turn.latest = ""
+		s.host.Report(agent.Acted{})
+	}
+}
+
+func (s *session) itemCompleted(t *thread, it item) {
+	switch it.Type {
+	case "userMessage":
+		t.turn.keepAnswer()
+		if !s.hear(t, it.ClientID) {
+			t.plan = "" // these words answer it
+		}
+	case "agentMessage":
+		if it.Phase != "commentary" {
+			t.turn.latest = it.Text
+		}
+	case "plan":
+		t.plan = it.Text
+	case "fileChange":
+		delete(t.turn.patches, it.ID)
+	case "contextCompaction":
+		go s.recap(t)
+	}
+}
+
+func (u *turn) keepAnswer() {
+	if answer := strings.TrimSpace(u.latest); answer != "" && !slices.Contains(u.answers, answer) {
+		u.answers = append(u.answers, answer)
+	}
+	u.latest = ""
+}
+
+func (s *session) endTurn(t *thread, info turnInfo) {
+	t.turn.keepAnswer()
+	ended := agent.TurnEnded{Answer: strings.Join(t.turn.answers, "\n\n"), Interrupted: info.Status == "interrupted"}
+	if info.Status == "failed" {
+		ended.Failure = info.Error.reason()
+	}
+	t.turn, t.waiting = nil, false
+	if t.parcel != nil {
+		t.parcel.outlived = append(t.parcel.outlived, info.ID)
+	}
+	t.closeDialogs(func(*dialog) bool { return true })
+	if info.Status == "completed" && t.plan != "" && s.reviewsPlans() && t.settings.permissions().Plan {
+		s.submitPlan(t)
+		return
+	}
+	t.plan = ""
+	s.host.Report(ended)
+}
+
+// abandonTurn ends a turn, or the wait for its plan's review, that Codex will not end for us.
+func (s *session) abandonTurn(t *thread) {
+	if t.turn != nil || t.review != nil {
+		t.withdrawPlan()
+		t.turn, t.plan = nil, ""
+		s.host.Report(agent.TurnEnded{Interrupted: true})
+	}
+}
+
+// show reports the state of the conversation on the screen.
+func (s *session) show(t *thread) {
+	state := agent.State{State: team.Idle}
+	switch {
+	case t.review != nil:
+		state = agent.State{State: team.Blocked, Reason: "its plan waits for review"}
+	case t.turn != nil && t.waiting:
+		state = agent.State{State: team.Blocked, Reason: t.dialogReason()}
+	case t.turn != nil:
+		state = agent.State{State: team.Working, Reason: t.turn.trouble}
+	}
+	s.host.Report(state)
+}
