@@ -118,6 +118,7 @@ func (m *member) hear(l *link, news runner.News) {
 // launch runs the member's agent: in its pane if the runner is still there.
 func (m *member) launch() {
 	m.ordered, m.leave = false, leave{}
+	m.dropShutdownRequests()
 	launch, err := m.describe()
 	m.prompt, m.goOn = "", true
 	switch {

@@ -101,9 +101,6 @@ func (m *member) fire(event lifecycle.Event, reason string) {
 	was := m.life.Phase
 	var action lifecycle.Action
 	if m.life, action = m.life.Next(event, time.Now()); m.life.Phase != was {
-		if was == lifecycle.Asked {
-			m.s.Team.Withdraw(m.record.Name, "the shutdown was settled", func(mail team.Mail) bool { return mail.Marks.Topic == team.TopicShutdown })
-		}
 		m.after(m.life.Deadline(), func() { m.fire(lifecycle.Due, m.overdue()) })
 		m.enter(reason)
 	}

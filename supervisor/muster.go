@@ -50,8 +50,8 @@ func (s *supervisor) muster() bool {
 // resume launches the member, unless its runner has outlived the last supervisor.
 func (m *member) resume() {
 	if m.s.Resume {
-		m.s.Team.Withdraw(m.record.Name, "the team was resumed", func(mail team.Mail) bool { return mail.Marks.Topic == team.TopicShutdown })
 		if attended, _ := m.s.Team.Attended(m.record.Name); attended && !m.endsWithLead() {
+			m.dropShutdownRequests()
 			m.fire(lifecycle.Adopt, "")
 			m.expectLink()
 			m.s.Team.Wake(m.record.Name)

@@ -122,6 +122,11 @@ func (m *member) request() {
 	}(m.leave.by, m.record.Name, m.leave.patience)
 }
 
+// dropShutdownRequests keeps a member that comes back from obeying an old request.
+func (m *member) dropShutdownRequests() {
+	m.s.Team.Withdraw(m.record.Name, "its recipient was launched again", func(mail team.Mail) bool { return mail.Marks.Topic == team.TopicShutdown })
+}
+
 func (s *supervisor) respond(ctx context.Context, a team.Actor, r Response) (none, error) {
 	m, err := s.member(a.Name)
 	if err != nil {

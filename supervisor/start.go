@@ -87,7 +87,11 @@ func (e ending) print(o Options, withOutput bool) {
 func printEvents(ctx context.Context, t team.Team, o Options) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	history, done := t.RecentHistory(0), make(chan struct{})
-	show := func(e team.Event) { fmt.Fprintln(o.Stdout, e) }
+	show := func(e team.Event) {
+		if e.Concerns("") {
+			fmt.Fprintln(o.Stdout, e)
+		}
+	}
 	go func() {
 		defer close(done)
 		_ = t.Follow(ctx, history, show) // the outcome does not depend on these lines

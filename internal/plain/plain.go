@@ -66,43 +66,6 @@ func Short(s string, width int) string {
 	return ansi.Truncate(Line(s), width, "…")
 }
 
-// Output turns what a program wrote to a terminal into lines of text. Cursor
-// moves become spaces and line breaks; other escape sequences are dropped.
-func Output(raw []byte) string {
-	var out strings.Builder
-	var state byte
-	for len(raw) > 0 {
-		seq, _, n, next := ansi.DecodeSequence(raw, state, nil)
-		raw, state = raw[max(n, 1):], next
-		switch {
-		case len(seq) == 0:
-		case ansi.HasCsiPrefix(seq):
-			out.WriteString(spacing(seq[len(seq)-1]))
-		case seq[0] == '\r' || seq[0] == '\n':
-			out.WriteByte('\n')
-		case seq[0] == '\t' || seq[0] >= ' ' && (seq[0] < 0x7f || seq[0] >= 0xc0):
-			out.Write(seq)
-		}
-	}
-	var lines []string
-	for line := range strings.Lines(Text(out.String())) {
-		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func spacing(final byte) string {
-	switch final {
-	case 'C', 'G':
-		return " "
-	case 'A', 'B', 'E', 'F', 'H', 'd', 'f':
-		return "\n"
-	}
-	return ""
-}
-
 // Tail returns the last n lines of s, and no more than a few kilobytes.
 func Tail(s string, n int) string {
 	const maxBytes = 4 << 10

@@ -23,6 +23,7 @@ type EventKind string
 const (
 	EventMessage     EventKind = "message"     // a message was delivered
 	EventUndelivered EventKind = "undelivered" // one left its inbox unread; Reason says why
+	EventOvertaken   EventKind = "overtaken"   // a notice stopped being true before it was read
 	EventTask        EventKind = "task"
 	EventMember      EventKind = "member"
 	EventTeam        EventKind = "team"
@@ -41,8 +42,11 @@ type Event struct {
 	Reason string    `json:"reason,omitempty"`
 }
 
-// Concerns reports whether the event is about the member. Every event concerns "".
-func (e Event) Concerns(name string) bool { return name == "" || e.From == name || e.To == name }
+// Concerns reports whether the event belongs in a member's log, or with no
+// name in the team's. That has no room for notices that came to nothing.
+func (e Event) Concerns(name string) bool {
+	return name == "" && e.Kind != EventOvertaken || name != "" && (e.From == name || e.To == name)
+}
 
 // String renders the event for a terminal. Lines after the first are indented.
 func (e Event) String() string {
@@ -50,7 +54,7 @@ func (e Event) String() string {
 	switch e.Kind {
 	case EventMessage:
 		text = fmt.Sprintf("%s → %s: %s", plain.Line(e.From), e.To, Prose(e.Text))
-	case EventUndelivered:
+	case EventUndelivered, EventOvertaken:
 		text = fmt.Sprintf("%s → %s, not delivered (%s): %s", plain.Line(e.From), e.To, e.Reason, Prose(e.Text))
 	case EventTask:
 		text = e.From + ": " + e.Text

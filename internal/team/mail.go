@@ -22,6 +22,11 @@ type Marks struct {
 	Stranger bool `json:"stranger,omitempty"`
 }
 
+func marksOf(m inbox.Message) (marks Marks) {
+	_ = json.Unmarshal(m.Meta, &marks) // an entry from outside has none
+	return marks
+}
+
 // A Topic marks a notice that events can overtake, so that it can be withdrawn.
 type Topic string
 
@@ -59,8 +64,7 @@ func (t Team) peekAt(box *inbox.Box) ([]Mail, inbox.Report, error) {
 	mail := make([]Mail, len(messages))
 	member := map[string]bool{}
 	for i, m := range messages {
-		mail[i].Message = m
-		_ = json.Unmarshal(m.Meta, &mail[i].Marks) // an entry from outside has none
+		mail[i] = Mail{m, marksOf(m)}
 		if (m.From == User || m.From == System) && m.Meta != nil {
 			continue
 		}
@@ -123,6 +127,9 @@ func (t Team) archive(box *inbox.Box, name string, ids []string, kind EventKind,
 		events := make([]Event, len(messages))
 		for i, m := range messages {
 			events[i] = Event{Kind: kind, From: m.From, To: name, ID: m.ID, Text: m.Text, Reason: reason}
+			if kind == EventUndelivered && marksOf(m).Topic != "" {
+				events[i].Kind = EventOvertaken
+			}
 		}
 		return t.appendHistory(true, events...)
 	})

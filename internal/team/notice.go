@@ -106,7 +106,7 @@ func (n Notice) idleProse() string {
 	case "interrupted":
 		return "My turn was interrupted, and I am idle."
 	}
-	return lines("I am idle."+labelled(" ", n.Summary), labelled("Final answer: ", n.Result))
+	return lines("Idle now."+labelled(" Final answer: ", n.Result), n.Summary)
 }
 
 func labelled(label, text string) string {

@@ -55,6 +55,8 @@ func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 func (c *courier) makeRound() (round, error) {
 	c.mu.Lock()
 	ready, state, cutOff := c.ready, c.agent.State, c.doing.CutOff
+	free := c.opening && state.Busy() || c.member.Kind == team.Worker
+	c.opening = false
 	c.mu.Unlock()
 	meta, err := c.actor.Team.Meta()
 	if err != nil || !ready {
@@ -71,10 +73,7 @@ func (c *courier) makeRound() (round, error) {
 	if err != nil {
 		return round{}, err
 	}
-	if c.member.Kind == team.Worker {
-		state = team.Working // showing it a message costs nothing
-	}
-	r := sortMail(c.pending(meta, mail), state, time.Now())
+	r := sortMail(c.pending(meta, mail), state, free, time.Now())
 	return r, c.hand(r.due)
 }
 

@@ -22,8 +22,9 @@ type round struct {
 }
 
 // sortMail decides which messages an agent in the given state gets now. A
-// message that waits holds up the later ones of its sender, and no others.
-func sortMail(mail []pending, state team.State, now time.Time) (r round) {
+// message that waits holds up the later ones of its sender, and no others. If
+// delivery is free, in that it costs no turn, the quiet messages go too.
+func sortMail(mail []pending, state team.State, free bool, now time.Time) (r round) {
 	waiting := map[string]bool{}
 	for _, m := range mail {
 		delay := m.seen.Add(slowdown(m.Marks.Hops)).Sub(now)
@@ -42,7 +43,7 @@ func sortMail(mail []pending, state team.State, now time.Time) (r round) {
 			r.due = append(r.due, m.Mail)
 		}
 	}
-	if !slices.ContainsFunc(r.due, func(m team.Mail) bool { return warrantsTurn(m, state) }) {
+	if !free && !slices.ContainsFunc(r.due, func(m team.Mail) bool { return warrantsTurn(m, state) }) {
 		r.due = nil
 	}
 	return r
@@ -52,8 +53,6 @@ func sortMail(mail []pending, state team.State, now time.Time) (r round) {
 // The others go along with one that is.
 func warrantsTurn(m team.Mail, state team.State) bool {
 	switch {
-	case state.Busy():
-		return true
 	case m.Marks.Quiet:
 		return false
 	case state == team.Failed:
