@@ -8,6 +8,7 @@ import (
 	"ciurma/supervisor/internal/agent/claude"
 	"ciurma/supervisor/internal/agent/codex"
 	"ciurma/supervisor/internal/agent/command"
+	"ciurma/supervisor/internal/agent/opencode"
 	"ciurma/supervisor/internal/agent/worker"
 )
 
@@ -16,6 +17,7 @@ import (
 var drivers = []agent.Driver{
 	claude.Driver{},
 	codex.Driver{},
+	opencode.Driver{},
 	worker.Driver{},
 	command.Driver{},
 }

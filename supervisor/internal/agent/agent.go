@@ -74,6 +74,10 @@ type Spec struct {
 	Briefing string            // for the system prompt
 	Prompt   string            // the person's own first words, for a lead
 	Resume   team.Conversation // to carry on, if the agent still has it
+
+	// FirstMode is the mode that the member was spawned in. Member.Options.Mode
+	// is the one that an earlier run last reported, if one did.
+	FirstMode team.Mode
 }
 
 // A Policy is what the person's settings say about agents in this folder.

@@ -1,0 +1,151 @@
+package opencode
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	userVariable     = "OPENCODE_SERVER_USERNAME"
+	passwordVariable = "OPENCODE_SERVER_PASSWORD"
+	userName         = "opencode"
+)
+
+var errNotFound = errors.New("not found")
+
+// A client talks to one OpenCode server.
+type client struct {
+	address  string // host:port
+	password string
+	http     http.Client
+}
+
+// newClient chooses the address and password of a server that is yet to be started.
+func newClient() (*client, error) {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("find a port for OpenCode: %w", err)
+	}
+	defer free.Close()
+	// A transport of its own uses no proxy.
+	transport := &http.Transport{DisableKeepAlives: true}
+	return &client{address: free.Addr().String(), password: rand.Text(), http: http.Client{Transport: transport}}, nil
+}
+
+// flags and variables make OpenCode the server that c expects.
+func (c *client) flags() []string {
+	host, port, _ := net.SplitHostPort(c.address)
+	return []string{"--hostname", host, "--port", port, "--mdns=false"}
+}
+
+func (c *client) variables() []string {
+	return []string{userVariable + "=" + userName, passwordVariable + "=" + c.password}
+}
+
+// awaitUp returns once the server answers. One that has only just opened its
+// port may leave a request unanswered for ever, so each try is short.
+func (c *client) awaitUp(ctx context.Context) error {
+	const try, pause = 2 * time.Second, 100 * time.Millisecond
+	for {
+		once, cancel := context.WithTimeout(ctx, try)
+		err := c.get(once, "/global/health", nil)
+		cancel()
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return fmt.Errorf("its API does not answer: %w", err)
+		}
+	}
+}
+
+func (c *client) get(ctx context.Context, path string, reply any) error {
+	return c.call(ctx, http.MethodGet, path, nil, reply)
+}
+
+func (c *client) post(ctx context.Context, path string, body any) error {
+	return c.call(ctx, http.MethodPost, path, body, nil)
+}
+
+// call makes one request. Either of body and reply may be nil.
+func (c *client) call(ctx context.Context, method, path string, body, reply any) error {
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	answer, err := c.open(ctx, method, path, body)
+	if err != nil {
+		return err
+	}
+	defer answer.Close()
+	if reply == nil {
+		return nil
+	}
+	if err := json.NewDecoder(answer).Decode(reply); err != nil {
+		return fmt.Errorf("%s %s: %w", method, path, err)
+	}
+	return nil
+}
+
+func (c *client) open(ctx context.Context, method, path string, body any) (io.ReadCloser, error) {
+	var content bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&content).Encode(body); err != nil {
+			return nil, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.address+path, &content)
+	if err != nil {
+		return nil, err
+	}
+	request.SetBasicAuth(userName, c.password)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound {
+		return nil, fmt.Errorf("%s %s: %w", method, path, errNotFound)
+	}
+	detail, _ := io.ReadAll(io.LimitReader(response.Body, 500))
+	return nil, fmt.Errorf("%s %s: %s %s", method, path, response.Status, bytes.TrimSpace(detail))
+}
+
+// listen hands each event of the server to handle, until the stream or handle fails.
+func (c *client) listen(ctx context.Context, handle func(event) error) error {
+	stream, err := c.open(ctx, http.MethodGet, "/event", nil)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	for lines := bufio.NewReader(stream); ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return fmt.Errorf("read its events: %w", err)
+		}
+		data, found := bytes.CutPrefix(line, []byte("data:"))
+		if !found {
+			continue
+		}
+		var e event
+		if err := json.Unmarshal(data, &e); err != nil {
+			return fmt.Errorf("read its events: %w", err)
+		}
+		if err := handle(e); err != nil {
+			return fmt.Errorf("its event %s: %w", e.Type, err)
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package opencode
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/team"
+)
+
+const (
+	// configVariable holds the highest layer of OpenCode's configuration.
+	configVariable = "OPENCODE_CONFIG_CONTENT"
+	// ownVariable keeps the person's own value of it, for the shell tool.
+	ownVariable = "CIURMA_OPENCODE_CONFIG"
+
+	// toolPatience outlasts a spawn that waits for the person.
+	toolPatience = 24 * time.Hour
+)
+
+// ownLayer returns what the person has in configVariable.
+func ownLayer(env []string) (*object, error) {
+	var config object
+	if err := json.Unmarshal([]byte(cmp.Or(environ.Get(env, configVariable), "{}")), &config); err != nil {
+		return nil, team.Refuse("ciurma adds to $%s, so it must be plain JSON with no comments: %v", configVariable, err)
+	}
+	return &config, nil
+}
+
+// configure returns the person's own layer with the member's needs added.
+func (l *launch) configure() (*object, error) {
+	config, err := ownLayer(l.spec.Env)
+	if err != nil {
+		return nil, err
+	}
+	for _, add := range []func(*object) error{l.addServers, l.addInstructions, l.addShell, l.addRules} {
+		if err := add(config); err != nil {
+			return nil, err
+		}
+	}
+	if v := l.opening; v.Model != (model{}) && (l.spec.Member.Options.Model != "" || v.Variant != "") {
+		for _, name := range []string{v.Agent, l.builder} {
+			config.child("agent").child(name).set("model", v.Model.String())
+			config.child("agent").child(name).set("variant", v.Variant)
+		}
+	}
+	return config, nil
+}
+
+func (l *launch) addServers(config *object) error {
+	servers, err := roleServers(l.spec.Role, l.spec.Env)
+	if err != nil {
+		return err
+	}
+	tools := localServer([]string{l.spec.Ciurma, "mcp"}, nil)
+	tools.Timeout = toolPatience.Milliseconds()
+	servers["team"] = tools
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		config.child("mcp").set(name, servers[name])
+	}
+	return nil
+}
+
+// addInstructions uses a file, since OpenCode would expand "{file:...}" in text given inline.
+func (l *launch) addInstructions(config *object) error {
+	path := filepath.Join(l.spec.Scratch, "team.md")
+	var paths []string
+	config.decode("instructions", &paths)
+	config.set("instructions", append(paths, path))
+	return os.WriteFile(path, []byte(strings.TrimSpace(l.spec.Role.Prompt+"\n\n"+l.spec.Briefing)), 0o600)
+}
+
+// addShell keeps the password, with which an agent could answer its own
+// dialogs, from the shell tool. The wrapper has the name of the real shell,
+// from which OpenCode tells how to call it.
+func (l *launch) addShell(config *object) error {
+	const script = `#!/bin/sh
+%[1]s=$%[2]s
+unset %[2]s %[3]s %[4]s
+exec '%[5]s' "$@"
+`
+	target := realShell(l.setup.config.Shell, l.spec.Env)
+	path := filepath.Join(l.spec.Scratch, filepath.Base(target))
+	config.set("shell", path)
+	quoted := strings.ReplaceAll(target, "'", `'\''`)
+	return os.WriteFile(path, fmt.Appendf(nil, script, configVariable, ownVariable, userVariable, passwordVariable, quoted), 0o700)
+}
+
+// realShell returns the shell that OpenCode's tool would use.
+func realShell(configured string, env []string) string {
+	for _, name := range []string{configured, environ.Get(env, "SHELL"), "bash"} {
+		path, err := environ.LookPath(env, "", name)
+		if base := filepath.Base(path); err == nil && base != "fish" && base != "nu" { // it avoids these
+			return path
+		}
+	}
+	return "/bin/sh"
+}
+
+// addRules narrows every agent that can use a tool, or a subagent would be a way round.
+func (l *launch) addRules(config *object) error {
+	role, err := roleLimits(l.spec.Role)
+	if err != nil {
+		return err
+	}
+	for _, p := range l.setup.profiles {
+		if p.Hidden && p.Mode == "primary" { // it writes titles or summaries
+			continue
+		}
+		own := config.child("agent").child(p.Name)
+		if whole := action(""); own.decode("permission", &whole) {
+			own.child("permission").set(everything, whole)
+		}
+		for _, f := range *l.rulesFor(p, role).layer() {
+			own.child("permission").set(f.key, f.value)
+		}
+	}
+	return nil
+}
+
+// rulesFor returns the rules to put after an agent's own.
+func (l *launch) rulesFor(p profile, role toolLimits) ruleset {
+	mode := l.mode
+	if p.Name == planAgent && mode != "" {
+		mode = team.ModePlan
+	}
+	servers := slices.Concat(slices.Sorted(maps.Keys(l.setup.config.MCP)), slices.Sorted(maps.Keys(l.spec.Role.MCPServers)))
+	tools := rule{teamTools, everything, allow}
+	if !p.selectable() {
+		tools.Action = deny // a subagent would speak in the member's name
+	}
+	return append(p.Permission.narrow(role.over(modeLimits(mode, servers))), tools)
+}

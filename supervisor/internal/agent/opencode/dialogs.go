@@ -1,0 +1,126 @@
+package opencode
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"slices"
+	"time"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// dialogPatience is how long to wait for what normally follows a dialog at once.
+const dialogPatience = 2 * time.Second
+
+// An openAsk is a dialog that is open in the pane.
+type openAsk struct {
+	dialog
+	withdraw context.CancelFunc
+	reason   string // set once it waits for the person
+}
+
+func (s *session) onDialog(d dialog) {
+	if slices.ContainsFunc(s.asks, func(a *openAsk) bool { return a.ID == d.ID }) {
+		return
+	}
+	ctx, cancel := context.WithCancel(s.ctx)
+	a := &openAsk{dialog: d, withdraw: cancel}
+	s.asks = append(s.asks, a)
+	go s.settle(ctx, a)
+}
+
+// withdraw takes dialogs that have closed out of the team's queue.
+func (s *session) withdraw(closed func(dialog) bool) {
+	s.asks = slices.DeleteFunc(s.asks, func(a *openAsk) bool {
+		if !closed(a.dialog) {
+			return false
+		}
+		a.withdraw()
+		return true
+	})
+}
+
+// settle answers a dialog, unless the pane does first.
+func (s *session) settle(ctx context.Context, a *openAsk) {
+	decision, decided := s.ruling(a.dialog)
+	if !decided {
+		var err error
+		if decision, err = s.consult(ctx, a); err != nil || a.Questions != nil {
+			return
+		}
+	}
+	answer := map[string]string{"reply": "once"}
+	if !decision.Allow {
+		// With no message, the turn would end.
+		answer = map[string]string{"reply": "reject", "message": "This was denied. " + decision.Reason}
+	}
+	err := s.api.post(s.ctx, "/permission/"+url.PathEscape(a.ID)+"/reply", answer)
+	if err != nil && !errors.Is(err, errNotFound) {
+		s.block(a, "answer it in its pane, since OpenCode did not take the answer: "+err.Error())
+	}
+}
+
+// ruling answers what the member's mode or the team's tasks have decided already.
+func (s *session) ruling(d dialog) (decision agent.Decision, decided bool) {
+	if d.Questions != nil {
+		return decision, false
+	}
+	var path string
+	if d.Permission == editing && json.Unmarshal(d.Metadata.Filepath, &path) == nil {
+		if err := s.host.MayEdit(path); err != nil {
+			return agent.Decision{Reason: err.Error()}, true
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.granted == team.ModeDontAsk {
+		return agent.Decision{Reason: "The member is in dontAsk mode, where only what a rule allows may run."}, true
+	}
+	// Rules are fixed at launch, so an edit still asks after a plan was approved in a wider mode.
+	rules := s.setup.profile(s.voice.Agent).Permission
+	widened := s.granted != s.mode && d.Permission == editing && !s.subagents[d.SessionID] && len(d.Patterns) > 0 &&
+		!slices.ContainsFunc(d.Patterns, func(file string) bool { return rules.decide(editing, file) != allow })
+	return agent.Decision{Allow: true}, widened
+}
+
+// consult puts a dialog in the team's queue.
+func (s *session) consult(ctx context.Context, a *openAsk) (agent.Decision, error) {
+	if s.mode == team.ModeBypass && a.Questions == nil {
+		// The screen grants it, unless the person has turned that off.
+		s.await(ctx, dialogPatience, func() bool { return false })
+	}
+	request := s.request(ctx, a.dialog)
+	if err := ctx.Err(); err != nil {
+		return agent.Decision{}, err
+	}
+	s.block(a, string(request.Kind)+": "+request.Tool)
+	return s.host.Ask(ctx, request)
+}
+
+func (s *session) block(a *openAsk, reason string) {
+	s.change(func() {
+		a.reason = reason
+		s.showState()
+	})
+}
+
+// request describes a dialog by the whole input of its tool, which has an event of its own.
+func (s *session) request(ctx context.Context, d dialog) agent.Request {
+	if d.Questions != nil {
+		return agent.Request{Kind: agent.Question, Tool: "question", Input: json.RawMessage(`{"questions":` + string(d.Questions) + `}`)}
+	}
+	r := agent.Request{Kind: agent.Permission, Tool: d.Permission}
+	known := s.await(ctx, dialogPatience, func() bool {
+		if s.turn != nil {
+			r.Input = s.turn.inputs[d.Tool.CallID]
+		}
+		return r.Input != nil
+	})
+	if !known {
+		r.Input, _ = json.Marshal(map[string][]string{"patterns": d.Patterns}) // strings always encode
+	}
+	return r
+}

@@ -1,0 +1,179 @@
+package opencode
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+
+	"ciurma/supervisor/internal/agent"
+)
+
+type statusEvent struct {
+	SessionID string
+	Status    status
+}
+
+type errorEvent struct {
+	SessionID string
+	Error     failure
+}
+
+func (s *session) handle(e event) error {
+	switch e.Type {
+	case "server.connected":
+		return s.catchUp()
+	case "session.created", "session.updated":
+		return on(s, e, func(p struct{ Info conversation }) { s.onConversation(p.Info) })
+	case "session.deleted":
+		return on(s, e, func(p struct{ Info conversation }) { s.onDeleted(p.Info.ID) })
+	case "session.compacted":
+		return on(s, e, func(p struct{ SessionID string }) { s.stale = s.stale || p.SessionID == s.current })
+	case "session.status":
+		return on(s, e, func(p statusEvent) { s.onStatus(p.SessionID, p.Status) })
+	case "session.error":
+		return on(s, e, func(p errorEvent) { s.onError(p.SessionID, p.Error) })
+	case "message.updated":
+		return on(s, e, func(p struct{ Info message }) { s.onMessage(p.Info) })
+	case "message.part.updated":
+		return on(s, e, func(p struct{ Part part }) { s.onPart(p.Part) })
+	case "permission.asked", "question.asked":
+		return on(s, e, s.onDialog)
+	case "permission.replied", "question.replied", "question.rejected":
+		return on(s, e, func(p struct{ RequestID string }) { s.withdraw(func(d dialog) bool { return d.ID == p.RequestID }) })
+	}
+	return nil
+}
+
+// on decodes an event, and handles it under the lock.
+func on[T any](s *session, e event, handle func(T)) error {
+	var properties T
+	if err := json.Unmarshal(e.Properties, &properties); err != nil {
+		return err
+	}
+	s.change(func() {
+		handle(properties)
+		s.showState()
+	})
+	return nil
+}
+
+// catchUp learns what happened while nobody listened.
+func (s *session) catchUp() error {
+	s.mu.Lock()
+	current := s.current
+	s.mu.Unlock()
+	var (
+		statuses               map[string]status
+		permissions, questions []dialog
+		entries                []entry
+	)
+	err := errors.Join(s.api.get(s.ctx, "/session/status", &statuses), s.api.get(s.ctx, "/permission", &permissions), s.api.get(s.ctx, "/question", &questions))
+	if err != nil {
+		return err
+	}
+	if current != "" {
+		if err := s.api.get(s.ctx, conversationPath(current)+"/message", &entries); err != nil && !errors.Is(err, errNotFound) {
+			return err
+		}
+	}
+	s.change(func() {
+		s.replay(entries)
+		s.restore(statuses, append(permissions, questions...))
+		s.listening = true
+		s.showState()
+	})
+	return nil
+}
+
+func (s *session) replay(entries []entry) {
+	for _, e := range entries {
+		s.note(e.Info)
+		for _, p := range e.Parts {
+			s.onPart(p)
+		}
+	}
+}
+
+func (s *session) restore(statuses map[string]status, dialogs []dialog) {
+	for id, status := range statuses {
+		s.onStatus(id, status)
+	}
+	for _, id := range slices.Collect(maps.Keys(s.busy)) {
+		if _, listed := statuses[id]; !listed {
+			s.onStatus(id, status{Type: "idle"})
+		}
+	}
+	s.withdraw(func(d dialog) bool {
+		return !slices.ContainsFunc(dialogs, func(open dialog) bool { return open.ID == d.ID })
+	})
+	for _, d := range dialogs {
+		s.onDialog(d)
+	}
+}
+
+func (s *session) onConversation(c conversation) {
+	if c.ParentID != "" {
+		s.subagents[c.ID] = true
+	}
+	if c.Tokens != nil && (c.ID == s.current || c.ParentID != "") {
+		s.host.Report(agent.Used{Conversation: c.ID, Tokens: c.Tokens.count()})
+	}
+}
+
+func (s *session) onDeleted(id string) {
+	if id == s.current {
+		s.switchTo("")
+	}
+}
+
+// switchTo sends mail to another conversation from now on. With none, the next prompt begins one.
+func (s *session) switchTo(id string) {
+	s.keep(s.record.turnOver())
+	s.current, s.stale = id, true
+	s.host.Report(agent.Conversing{ID: id})
+}
+
+// onMessage follows the person: to the conversation that they write in, and
+// to the agent and model that they write to.
+func (s *session) onMessage(m message) {
+	if s.subagents[m.SessionID] {
+		return
+	}
+	if m.Role == "user" && s.record.isNew(m) {
+		if m.SessionID != s.current {
+			s.switchTo(m.SessionID)
+		}
+		s.voice = voice{Agent: m.Agent, Model: m.Model.model, Variant: m.Model.Variant}
+		s.showVoice()
+	}
+	if m.SessionID == s.current {
+		s.note(m)
+	}
+}
+
+func (s *session) note(m message) {
+	switch m.Role {
+	case "user":
+		s.record.add(m)
+	case "assistant":
+		if s.turn != nil {
+			s.turn.see(m)
+		}
+		s.hear(s.record.answer(m))
+	}
+}
+
+func (s *session) onPart(p part) {
+	if p.Type == "text" {
+		s.record.read(p)
+	}
+	if s.turn != nil && s.turn.add(p) {
+		s.host.Report(agent.Acted{})
+	}
+}
+
+func (s *session) showVoice() {
+	mode := modeOf(s.setup.profile(s.voice.Agent), s.granted)
+	s.host.Report(agent.Using{Model: s.voice.Model.String(), Effort: s.voice.Variant, Mode: mode})
+}

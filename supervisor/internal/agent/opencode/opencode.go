@@ -1,0 +1,72 @@
+// Package opencode hosts an unmodified OpenCode.
+//
+// Its ordinary screen runs with its HTTP API open on loopback, behind a random
+// password. Messages, interrupts and answers to its dialogs go in there, and
+// its state comes from the event stream. It is set up through its environment
+// alone, by a layer of configuration that only ever narrows the person's own.
+package opencode
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+const (
+	tested = "1.18.33"
+
+	// startPatience is how long OpenCode has to come up before that is an error.
+	startPatience = 55 * time.Second
+)
+
+// Driver is the agent "opencode".
+type Driver struct{}
+
+// Traits implements agent.Driver.
+func (Driver) Traits() agent.Traits {
+	return agent.Traits{Name: "opencode", Kind: team.Model, Program: "opencode", Install: "npm install -g opencode-ai", Tested: tested}
+}
+
+// Check implements agent.Driver.
+func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
+	if _, err := roleLimits(spec.Role); err != nil {
+		return nil, err
+	}
+	if _, err := roleServers(spec.Role, spec.Env); err != nil {
+		return nil, err
+	}
+	if _, err := ownLayer(spec.Env); err != nil {
+		return nil, err
+	}
+	o := spec.Member.Options
+	if o.Model != "" && parseModel(o.Model) == (model{}) {
+		remarks = append(remarks, fmt.Sprintf("OpenCode names a model provider/model, so it uses its default in place of %q", o.Model))
+	}
+	if o.Mode == team.ModeAuto {
+		remarks = append(remarks, "OpenCode has no auto mode, so it runs in acceptEdits")
+	}
+	if o.Tools != nil || len(o.Disallowed) > 0 || len(spec.Policy.Deny) > 0 {
+		remarks = append(remarks, "OpenCode obeys its own permission rules, not Claude Code's")
+	}
+	return remarks, nil
+}
+
+// Start implements agent.Driver.
+func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agent.Session, error) {
+	deadline := time.Now().Add(startPatience)
+	l, err := prepare(ctx, spec, deadline)
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(ctx, l, host)
+	go s.run(deadline)
+	return s, nil
+}
+
+// unexpected explains an error that a different version of OpenCode would cause.
+func unexpected(err error) error {
+	return fmt.Errorf("OpenCode did not work as expected: %w (check that 'opencode' starts by itself here; ciurma is tested with version %s)", err, tested)
+}

@@ -1,0 +1,75 @@
+package opencode
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// submit puts a teammate's plan up for review. OpenCode has no tool for that:
+// the plan is the answer with which its plan agent ends a turn.
+func (s *session) submit(plan string) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	s.review = cancel
+	input, _ := json.Marshal(map[string]string{"plan": plan}) // strings always encode
+	go func() {
+		decision, err := s.host.Ask(ctx, agent.Request{Kind: agent.Plan, Tool: planAgent, Input: input})
+		var stands bool
+		s.change(func() {
+			if stands = ctx.Err() == nil; !stands {
+				return
+			}
+			if s.dropReview(); err != nil {
+				s.endTurn(agent.TurnEnded{Answer: plan})
+				return
+			}
+			s.adopt(decision)
+			s.beginTurn()
+		})
+		if stands && err == nil {
+			s.tell(decision)
+		}
+	}()
+}
+
+func (s *session) dropReview() {
+	if s.review != nil {
+		s.review()
+		s.review = nil
+	}
+}
+
+// adopt leaves plan mode if the plan was approved.
+func (s *session) adopt(d agent.Decision) {
+	if !d.Allow {
+		return
+	}
+	if s.voice.Agent = s.builder; s.granted == team.ModeManual && d.Mode.WiderThan(team.ModeManual) {
+		s.granted = team.ModeAcceptEdits
+	}
+	s.showVoice()
+}
+
+func (s *session) tell(d agent.Decision) {
+	if !d.Allow {
+		s.resume(shown("The plan was rejected. Revise it, and answer with the whole new plan. Feedback: " + cmp.Or(d.Reason, "none was given")))
+		return
+	}
+	s.showBuilder()
+	s.resume(shown("The plan was approved. Carry it out."))
+}
+
+// showBuilder moves the screen's choice of agent on from plan, so that what
+// the person types next does not take the member back there.
+func (s *session) showBuilder() {
+	const cycle = `{"type": "tui.command.execute", "properties": {"command": "agent.cycle"}}`
+	names := s.setup.selectable()
+	steps := slices.Index(names, s.builder) - slices.Index(names, planAgent)
+	for range (steps + len(names)) % len(names) {
+		_ = s.api.post(s.ctx, "/tui/publish", json.RawMessage(cycle)) // the person can press Tab
+	}
+}

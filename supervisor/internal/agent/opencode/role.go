@@ -1,0 +1,140 @@
+package opencode
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/roles"
+	"ciurma/internal/team"
+)
+
+// toolLimits are a role's limits on tools, by OpenCode's names for them.
+type toolLimits struct {
+	only   []string // nil is all of them
+	denied []string
+}
+
+// roleLimits translates a role's lists of tools, or refuses one that OpenCode cannot keep to.
+func roleLimits(role roles.Role) (t toolLimits, err error) {
+	for _, tool := range slices.Concat(role.Tools, role.DisallowedTools) {
+		if name, _, limited := strings.Cut(tool, "("); limited && permissionFor(name) != "" {
+			return t, team.Refuse("role %s has the rule %s, and OpenCode can only take or leave a whole tool: choose another role or agent", role.Name, tool)
+		}
+	}
+	if role.Tools != nil {
+		// These two are not tools, but guards on the others.
+		t.only = append(permissionsFor(role.Tools), "external_directory", "doom_loop")
+	}
+	t.denied = permissionsFor(role.DisallowedTools)
+	return t, nil
+}
+
+// over returns the limits of a mode with the role's added.
+func (t toolLimits) over(mode []limit) (limits []limit) {
+	if t.only == nil {
+		limits = slices.Clone(mode)
+	} else {
+		limits = append(limits, limit{permission: everything, most: deny})
+	}
+	for _, name := range t.only {
+		l := limit{permission: name, most: allow}
+		if i := slices.IndexFunc(mode, func(m limit) bool { return matches(m.permission, name) }); i >= 0 {
+			l.most, l.exceptions = mode[i].most, mode[i].exceptions
+		}
+		limits = append(limits, l)
+	}
+	for _, name := range t.denied {
+		limits = append(limits, limit{permission: name, most: deny})
+	}
+	return limits
+}
+
+func permissionsFor(tools []string) (names []string) {
+	for _, tool := range tools {
+		if name := permissionFor(tool); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// permissionFor returns what guards OpenCode's counterpart of one of Claude
+// Code's tools, or "" if it has none.
+func permissionFor(tool string) string {
+	if rest, found := strings.CutPrefix(tool, "mcp__"); found {
+		server, name, _ := strings.Cut(rest, "__")
+		return toolName(server + "_" + cmp.Or(name, everything))
+	}
+	switch name := strings.ToLower(tool); name {
+	case "read", "glob", "grep", "bash", "edit", "task", "webfetch", "websearch", "todowrite", "skill", "lsp":
+		return name
+	case "write", "multiedit":
+		return editing
+	case "agent":
+		return "task"
+	case "askuserquestion":
+		return "question"
+	}
+	return ""
+}
+
+// serverTools is the wildcard for the tools of an MCP server.
+func serverTools(server string) string { return toolName(server) + "_*" }
+
+// toolName spells a name as OpenCode does in the name of a tool.
+func toolName(name string) string {
+	return regexp.MustCompile(`[^\w*-]`).ReplaceAllString(name, "_")
+}
+
+// An mcpServer is one entry of the configuration's "mcp".
+type mcpServer struct {
+	Type        string            `json:"type"`
+	Command     []string          `json:"command,omitempty"`
+	Environment map[string]string `json:"environment,omitempty"`
+	URL         string            `json:"url,omitempty"`
+	Headers     map[string]string `json:"headers,omitempty"`
+	Enabled     bool              `json:"enabled"`
+	Timeout     int64             `json:"timeout,omitempty"` // in milliseconds
+}
+
+func localServer(command []string, env map[string]string) mcpServer {
+	environment := map[string]string{passwordVariable: ""}
+	maps.Copy(environment, env)
+	return mcpServer{Type: "local", Command: command, Environment: environment, Enabled: true}
+}
+
+// roleServers translates a role's MCP servers from Claude Code's format.
+func roleServers(role roles.Role, env []string) (map[string]mcpServer, error) {
+	servers := map[string]mcpServer{}
+	for name, definition := range role.MCPServers {
+		var s struct {
+			Type, Command, URL string
+			Args               []string
+			Env, Headers       map[string]string
+		}
+		switch err := json.Unmarshal(expand(definition, env), &s); {
+		case err == nil && s.Command != "":
+			servers[name] = localServer(append([]string{s.Command}, s.Args...), s.Env)
+		case err == nil && strings.HasPrefix(s.URL, "http"):
+			servers[name] = mcpServer{Type: "remote", URL: s.URL, Headers: s.Headers, Enabled: true}
+		default:
+			return nil, team.Refuse("OpenCode cannot run the MCP server %s of role %s: give it a command or an http url", name, role.Name)
+		}
+	}
+	return servers, nil
+}
+
+// expand fills in ${NAME} and ${NAME:-default} inside the strings of some JSON.
+func expand(data []byte, env []string) []byte {
+	variable := regexp.MustCompile(`\$\{(\w+)(?::-([^}"\\]*))?\}`)
+	return variable.ReplaceAllFunc(data, func(use []byte) []byte {
+		found := variable.FindSubmatch(use)
+		quoted, _ := json.Marshal(cmp.Or(environ.Get(env, string(found[1])), string(found[2]))) // a string always encodes
+		return quoted[1 : len(quoted)-1]
+	})
+}

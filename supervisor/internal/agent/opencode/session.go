@@ -1,0 +1,190 @@
+package opencode
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+type session struct {
+	*launch
+	ctx  context.Context
+	host agent.Host
+
+	mu      sync.Mutex
+	changed chan struct{} // closed and replaced at each change
+
+	painted   bool // the screen shows the conversation
+	listening bool // all that follows is up to date
+	ready     bool
+
+	current   string          // the conversation that mail goes to
+	subagents map[string]bool // by conversation
+	voice     voice
+	granted   team.Mode // the launch's mode, until a plan is approved
+	stale     bool      // the next prompt needs a recap
+
+	record record
+	busy   map[string]status // by conversation
+	turn   *turn
+	shown  agent.State
+	asks   []*openAsk
+	review context.CancelFunc // set while a plan waits
+}
+
+func newSession(ctx context.Context, l *launch, host agent.Host) *session {
+	return &session{
+		launch: l, ctx: ctx, host: host, changed: make(chan struct{}),
+		current: l.first, subagents: map[string]bool{}, voice: l.opening, granted: l.mode, stale: l.spec.Resume.ID != "",
+		record: newRecord(), busy: map[string]status{},
+	}
+}
+
+func (s *session) Command() agent.Command { return s.command }
+
+// Output watches for the title that the screen sets once it shows a conversation.
+func (s *session) Output(p []byte) {
+	if bytes.Contains(p, []byte(";OC | ")) {
+		s.change(func() { s.painted = true })
+	}
+}
+
+func (s *session) Interrupt(ctx context.Context) (err error) {
+	s.mu.Lock()
+	busy := slices.Collect(maps.Keys(s.busy))
+	if s.review != nil {
+		s.dropReview()
+		s.endTurn(agent.TurnEnded{Interrupted: true})
+	}
+	s.mu.Unlock()
+	for _, id := range busy {
+		err = errors.Join(err, s.api.post(ctx, conversationPath(id)+"/abort", nil))
+	}
+	return err
+}
+
+// change runs f under the lock, and then wakes whoever awaits a change.
+func (s *session) change(f func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f()
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+// await reports whether cond, which runs under the lock, came true in time.
+func (s *session) await(ctx context.Context, patience time.Duration, cond func() bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		s.mu.Lock()
+		met, changed := cond(), s.changed
+		s.mu.Unlock()
+		if met {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// fail ends the run, unless it is over already.
+func (s *session) fail(err error) {
+	if s.ctx.Err() == nil {
+		s.host.Report(agent.Broken{Cause: unexpected(err).Error()})
+	}
+}
+
+// run brings the member up by the deadline, or ends it with the reason.
+func (s *session) run(deadline time.Time) {
+	ctx, cancel := context.WithDeadline(s.ctx, deadline)
+	defer cancel()
+	if err := s.start(ctx); err != nil {
+		s.fail(err)
+	}
+}
+
+func (s *session) start(ctx context.Context) error {
+	// The person may have turned titles off.
+	const screenPatience = 10 * time.Second
+	s.host.Report(agent.Conversing{ID: s.first})
+	if err := s.api.awaitUp(ctx); err != nil {
+		return err
+	}
+	go s.follow()
+	if err := s.checkTools(ctx); err != nil {
+		return err
+	}
+	if !s.await(ctx, startPatience, func() bool { return s.listening }) {
+		return errors.New("it sends no events")
+	}
+	s.await(ctx, screenPatience, func() bool { return s.painted })
+	if err := s.open(); err != nil {
+		return err
+	}
+	s.change(func() {
+		s.ready = true
+		s.showVoice()
+		s.showState()
+		s.host.Report(agent.Ready{})
+	})
+	return nil
+}
+
+// checkTools returns once OpenCode has connected to the team's server.
+func (s *session) checkTools(ctx context.Context) error {
+	var servers map[string]struct{ Status, Error string }
+	if err := s.api.get(ctx, "/mcp", &servers); err != nil {
+		return err
+	}
+	if tools := servers["team"]; tools.Status != "connected" {
+		return fmt.Errorf("it has no team tools: their server is %q %s", tools.Status, tools.Error)
+	}
+	return nil
+}
+
+// open sends the person's first words, or the recap of a conversation that goes on.
+func (s *session) open() error {
+	switch {
+	case s.prompt != "":
+		s.change(s.beginTurn)
+		return s.say(s.ctx, false, shown(s.prompt))
+	case s.spec.Resume.ID != "":
+		return s.say(s.ctx, true)
+	}
+	return nil
+}
+
+// follow handles events until the run ends. OpenCode closes the stream when it
+// reloads its configuration, as it does after a login.
+func (s *session) follow() {
+	const maxFailures, pause = 10, time.Second
+	for failures := 1; ; failures++ {
+		began := time.Now()
+		err := s.api.listen(s.ctx, s.handle)
+		s.change(func() { s.listening = false })
+		if time.Since(began) > maxFailures*pause {
+			failures = 1
+		}
+		if failures == maxFailures {
+			s.fail(err)
+			return
+		}
+		select {
+		case <-time.After(pause):
+		case <-s.ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package opencode
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/plain"
+	"ciurma/supervisor/internal/agent"
+)
+
+// A setup is how the person has set OpenCode up, all layers merged.
+type setup struct {
+	profiles []profile // the default first
+	config   struct {
+		Model, Shell string
+		MCP          map[string]struct{}
+	}
+	catalog struct {
+		Providers []struct {
+			ID     string
+			Models map[string]struct{ Variants map[string]struct{} }
+		}
+	}
+}
+
+// survey runs a headless OpenCode, set up as the person has it, for as long as
+// use takes. Their rules can only be narrowed once they are known, and nothing
+// but OpenCode knows what its many sources of configuration add up to.
+func survey(ctx context.Context, spec agent.Spec, use func(context.Context, *client) error) error {
+	api, err := newClient()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	args := append([]string{"serve"}, api.flags()...)
+	if slices.Contains(spec.Member.Options.Words, "--pure") {
+		args = append(args, "--pure")
+	}
+	var output bytes.Buffer
+	cmd := exec.CommandContext(ctx, spec.Program, args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = spec.Member.Dir, environ.With(spec.Env, api.variables()...), &output
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 2 * time.Second
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = cmd.Wait() // its output says more than its status
+		cancel()
+	}()
+	if err = api.awaitUp(ctx); err == nil {
+		err = use(ctx, api)
+	}
+	cancel()
+	if <-exited; err != nil && output.Len() > 0 {
+		return fmt.Errorf("%w; it said: %s", err, plain.Short(output.String(), 500))
+	}
+	return err
+}
+
+func (c *client) setup(ctx context.Context) (s setup, err error) {
+	if err := c.get(ctx, "/config", &s.config); err != nil {
+		return s, err
+	}
+	if err := errors.Join(c.get(ctx, "/agent", &s.profiles), c.get(ctx, "/config/providers", &s.catalog)); err != nil {
+		return s, err
+	}
+	if len(s.profiles) == 0 || len(s.profiles[0].Permission) == 0 {
+		return s, errors.New("it does not list its agents' permissions")
+	}
+	return s, nil
+}
+
+// profile returns the agent of that name, or a zero one.
+func (s setup) profile(name string) profile {
+	for _, p := range s.profiles {
+		if p.Name == name {
+			return p
+		}
+	}
+	return profile{}
+}
+
+// selectable returns the names of the agents in the order in which Tab goes through them.
+func (s setup) selectable() (names []string) {
+	for _, p := range s.profiles {
+		if p.selectable() {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// offers reports whether the person can use a model, and whether it has a variant.
+func (s setup) offers(m model, variant string) (hasModel, hasVariant bool) {
+	for _, p := range s.catalog.Providers {
+		if known, found := p.Models[m.ID]; found && p.ID == m.Provider {
+			_, hasVariant = known.Variants[variant]
+			return true, hasVariant
+		}
+	}
+	return false, false
+}
+
+func conversationPath(id string) string { return "/session/" + url.PathEscape(id) }
+
+// holds reports whether OpenCode still has a conversation.
+func (c *client) holds(ctx context.Context, id string) (bool, error) {
+	if id == "" {
+		return false, nil
+	}
+	err := c.get(ctx, conversationPath(id), nil)
+	if errors.Is(err, errNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// latest returns the id of the folder's latest conversation, if it has one.
+func (c *client) latest(ctx context.Context, dir string) (string, error) {
+	var list []conversation
+	if err := c.get(ctx, "/session?roots=true&limit=1&directory="+url.QueryEscape(dir), &list); err != nil || len(list) == 0 {
+		return "", err
+	}
+	return list[0].ID, nil
+}
+
+// begin makes a conversation and returns its id.
+func (c *client) begin(ctx context.Context, title string) (string, error) {
+	var made conversation
+	err := c.call(ctx, http.MethodPost, "/session", map[string]string{"title": title}, &made)
+	if err == nil && made.ID == "" {
+		err = errors.New("its new session has no id")
+	}
+	return made.ID, err
+}
