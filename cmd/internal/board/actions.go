@@ -111,7 +111,7 @@ func (m *model) askPace() {
 		return
 	}
 	m.confirm("Pause the team? Turns are interrupted, and mail and tasks wait.", func() tea.Cmd {
-		return m.act("The team is paused.", func() error { return m.actor.Pause("asked by " + m.actor.Name) })
+		return m.act("The team is paused.", func() error { return m.actor.Pause("paused by " + m.actor.Name) })
 	})
 }
 

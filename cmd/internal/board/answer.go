@@ -19,10 +19,22 @@ func (m *model) review(r request) {
 	m.page.request, m.page.opened = &r, m.now()
 }
 
+// guardLeft is how much longer the keys that answer are ignored. Until then
+// they are not offered either.
+func (m *model) guardLeft() time.Duration {
+	switch {
+	case m.prompt != nil && m.prompt.guarded:
+		return burst - m.now().Sub(m.lastKey)
+	case m.page != nil && m.page.request != nil:
+		return readingTime - m.now().Sub(m.page.opened)
+	}
+	return 0
+}
+
 // pressOnRequest answers nothing by itself: it asks, and Enter confirms.
 func (m *model) pressOnRequest(key string, r request) tea.Cmd {
 	switch {
-	case !m.queue.holds(r.ID) || m.now().Sub(m.page.opened) < readingTime:
+	case !m.queue.holds(r.ID) || m.guardLeft() > 0:
 	case key == "g", key == "enter" && r.Kind == kindQuestion:
 		return m.focus(r.Member)
 	case r.Kind == kindQuestion:
@@ -54,7 +66,7 @@ func (m *model) answer(done string, v supervisor.Verdict) tea.Cmd {
 
 func (m *model) answerHints(r request) []string {
 	switch {
-	case !m.queue.holds(r.ID):
+	case !m.queue.holds(r.ID) || m.guardLeft() > 0:
 		return nil
 	case r.Kind == kindQuestion:
 		return []string{"enter", "go to it"}

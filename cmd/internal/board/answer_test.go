@@ -70,6 +70,18 @@ func TestNoKeyTypedForSomethingElseAnswersARequest(t *testing.T) {
 	}
 }
 
+func TestAKeyIsOfferedOnlyOnceItCounts(t *testing.T) {
+	r := twoRequests(t)
+	r.hit("enter")
+	assert.NotContains(t, r.text(), "y approve")
+	r.wait(readingTime)
+	assert.Contains(t, r.text(), "y approve")
+	r.hit("y")
+	assert.NotContains(t, r.text(), "enter yes")
+	r.wait(burst)
+	assert.Contains(t, r.text(), "enter yes")
+}
+
 func TestARequestThatHasGoneSaysSo(t *testing.T) {
 	r := twoRequests(t)
 	r.hit("enter")

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"golang.org/x/term"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor"
@@ -27,9 +26,6 @@ import (
 // An overlayKey, such as "ctrl+]", says that this key opened the board over a
 // member's screen. It then closes the board too, and so does going to a member.
 func Run(ctx context.Context, actor team.Actor, overlayKey string) error {
-	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stdout.Fd())) {
-		return errors.New("the board needs a terminal: 'ciurma status' prints the team without one")
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 

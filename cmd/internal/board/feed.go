@@ -60,17 +60,38 @@ func (f *feed) run(ctx context.Context) {
 	forQueue, forTrees := make(chan team.View, 1), make(chan team.View, 1)
 	go follow(ctx, forQueue, filesRest, func(v team.View) { f.send(f.readQueue(ctx, v)) })
 	go follow(ctx, forTrees, gitRest, func(v team.View) { f.send(readTrees(ctx, v)) })
-	look := func(struct{}) {
+	follow(ctx, watch(ctx, f.actor.Team), filesRest, func(struct{}) {
 		s := f.readFiles()
 		f.send(s)
 		replace(forQueue, s.View)
 		if slices.ContainsFunc(s.Members, func(p team.Presence) bool { return p.Tree != nil }) {
 			replace(forTrees, s.View)
 		}
-	}
-	changes := f.actor.Team.Watch(ctx)
-	look(struct{}{})
-	follow(ctx, changes, filesRest, look)
+	})
+}
+
+// watch receives at once, and after each change. A lead process cannot ring to
+// say that it has gone, so its lock is tried as the clock moves on.
+func watch(ctx context.Context, t team.Team) <-chan struct{} {
+	changes, rung := make(chan struct{}, 1), t.Watch(ctx)
+	changes <- struct{}{}
+	was, _ := t.Supervised() // the look that follows reports a failure
+	go func() {
+		for clock := time.Tick(time.Second); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-rung:
+				replace(changes, struct{}{})
+			case <-clock:
+			}
+			if is, _ := t.Supervised(); is != was {
+				was = is
+				replace(changes, struct{}{})
+			}
+		}
+	}()
+	return changes
 }
 
 // follow calls look for each change, and then rests: for longer after a slow
@@ -92,7 +113,7 @@ func follow[T any](ctx context.Context, changes <-chan T, rest time.Duration, lo
 }
 
 // replace puts v in a channel of one, whose only sender is the caller.
-func replace(latest chan team.View, v team.View) {
+func replace[T any](latest chan T, v T) {
 	select {
 	case <-latest:
 	default:

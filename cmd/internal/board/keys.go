@@ -137,7 +137,7 @@ func (m *model) hints() []string {
 	}
 	switch {
 	case m.page != nil && m.page.request != nil:
-		return append(m.answerHints(*m.page.request), "↑↓", "scroll", "esc", "back")
+		return append([]string{"↑↓", "scroll", "esc", "back"}, m.answerHints(*m.page.request)...)
 	case m.page != nil:
 		return []string{"↑↓", "scroll", "esc", "back"}
 	case m.selected.kind == memberRow:

@@ -18,6 +18,7 @@ type model struct {
 	overlayKey string
 	viewed     string // the member whose screen lies under the board
 	now        func() time.Time
+	redrawIn   func(time.Duration) tea.Cmd
 	decide     func(context.Context, team.Actor, supervisor.Verdict) error
 
 	team  *snapshot // nil until the first one comes
@@ -39,13 +40,18 @@ type model struct {
 }
 
 func newModel(ctx context.Context, actor team.Actor, c palette) *model {
-	return &model{palette: c, ctx: ctx, actor: actor, now: time.Now, decide: supervisor.Decide}
+	return &model{palette: c, ctx: ctx, actor: actor, now: time.Now, redrawIn: redrawIn, decide: supervisor.Decide}
 }
 
 // A tick moves the clocks on.
 type tick struct{}
 
 func nextTick() tea.Cmd { return tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} }) }
+
+func redrawIn(d time.Duration) tea.Cmd {
+	type redraw struct{}
+	return tea.Tick(d, func(time.Time) tea.Msg { return redraw{} })
+}
 
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd { return nextTick() }
@@ -72,6 +78,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		cmd = m.press(msg)
 		m.lastKey = m.now()
+		if wait := m.guardLeft(); wait > 0 {
+			cmd = tea.Batch(cmd, m.redrawIn(wait))
+		}
 	}
 	m.reconcile()
 	return m, cmd

@@ -34,7 +34,7 @@ func (m *model) confirm(question string, then func() tea.Cmd) {
 
 func (m *model) pressInPrompt(msg tea.KeyPressMsg) tea.Cmd {
 	switch p, key := m.prompt, msg.String(); {
-	case key == "enter" && p.guarded && m.now().Sub(m.lastKey) < burst:
+	case key == "enter" && m.guardLeft() > 0:
 	case key == "enter":
 		m.prompt = nil
 		return p.submit(strings.TrimSpace(p.text))
@@ -72,7 +72,9 @@ func (p *prompt) edit(msg tea.KeyPressMsg) {
 func (m *model) promptLines() []string {
 	p := m.prompt
 	lines := m.paragraph(orange, p.question, 2)
-	if !p.typed {
+	if !p.typed && m.guardLeft() > 0 {
+		return append(lines, "")
+	} else if !p.typed {
 		return append(lines, m.hintLine("enter", "yes", "any other key", "no"))
 	}
 	text := plain.Text(strings.NewReplacer("\n", "↵", "\t", " ").Replace(p.text))

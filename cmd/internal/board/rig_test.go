@@ -30,6 +30,7 @@ func newRig(t *testing.T, teammates ...team.Presence) *rig {
 	r := &rig{clock: epoch()}
 	r.model = newModel(t.Context(), team.Actor{Team: team.Team{Root: t.TempDir(), Name: "shop"}, Name: team.User, Person: true}, palette{})
 	r.now = func() time.Time { return r.clock }
+	r.redrawIn = func(time.Duration) tea.Cmd { return nil }
 	r.decide = func(_ context.Context, _ team.Actor, v supervisor.Verdict) error {
 		r.verdicts = append(r.verdicts, v)
 		return r.refusal

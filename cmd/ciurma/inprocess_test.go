@@ -1,0 +1,128 @@
+package main_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/team"
+	"ciurma/internal/testkit"
+)
+
+// parrot is a teammate that says who it is, and repeats what is typed to it.
+const parrot = `#!/bin/sh
+echo "this is $CIURMA_MEMBER"
+while read -r line; do echo "$CIURMA_MEMBER heard $line"; done
+`
+
+// withoutTmux is a desk whose shell neither is inside tmux nor can find it.
+func withoutTmux(t *testing.T) *desk {
+	t.Helper()
+	d := newDesk(t)
+	bin := filepath.Dir(d.WriteFile("bin/parrot", parrot))
+	sh, err := exec.LookPath("sh")
+	require.NoError(t, err)
+	require.NoError(t, os.Symlink(sh, filepath.Join(bin, "sh")))
+	require.NoError(t, os.Symlink(testkit.Binary(t), filepath.Join(bin, "ciurma")))
+	d.enter("unset TMUX TMUX_PANE; PATH=$PWD/bin; command -v tmux || echo no tmux here")
+	d.see(`^no tmux here`)
+	return d
+}
+
+// inProcess is a team in one terminal: a shell that leads, and the parrot ada.
+func inProcess(t *testing.T) *desk {
+	t.Helper()
+	d := withoutTmux(t)
+	d.enter("PS1='lead> ' ciurma start --team shop --agent command")
+	d.see(`(?s)in-process.*^lead>`)
+	d.Must("spawn", "ada", "--agent", "command", "--", "parrot")
+	return d
+}
+
+// goTo opens the board over whatever is shown, and goes to a member.
+func (d *desk) goTo(place int, name string) {
+	d.t.Helper()
+	d.press("C-]")
+	d.see(`^shop  running`)
+	d.choose(place, name)
+	d.press("Enter")
+}
+
+func (d *desk) awaitTitle(text string) {
+	d.t.Helper()
+	d.Await("the title to hold "+text, func() bool {
+		return strings.Contains(d.Tmux("display", "-p", "-t", d.pane, "#{pane_title}"), text)
+	})
+}
+
+func TestInProcessTeammateIsViewedAndTypedTo(t *testing.T) {
+	t.Parallel()
+	d := inProcess(t)
+	assert.Len(t, d.Panes(), 1)
+	d.press("-l", "echo half")
+	d.see(`^lead> echo half`)
+	assert.NotContains(t, d.Screen(d.pane), "this is ada")
+
+	d.goTo(1, "ada")
+	d.see(`^this is ada`)
+	d.enter("q x")
+	d.see(`^ada heard q x`)
+	d.Must("task", "add", "Schema")
+	d.awaitTitle("0/1 tasks")
+
+	d.goTo(0, team.Lead)
+	d.see(`^lead> echo half`)
+	d.enter("-typed; ciurma focus ada")
+	d.see(`^ada heard q x`)
+	d.goTo(0, team.Lead)
+	d.see(`^half-typed$`)
+}
+
+func TestInProcessTeammateIsRestarted(t *testing.T) {
+	t.Parallel()
+	d := inProcess(t)
+	d.Must("focus", "ada")
+	d.see(`^this is ada`)
+	before := d.status("ada").PID
+
+	d.Must("restart", "ada")
+	assert.NotEqual(t, before, d.status("ada").PID)
+	d.Must("focus", "ada")
+	d.see(`^this is ada`)
+	d.enter("again")
+	d.see(`^ada heard again`)
+
+	d.Must("shutdown", "ada")
+	d.see(`^lead>`)
+}
+
+func TestInProcessTeammatesEndWithTheLeadAndResume(t *testing.T) {
+	t.Parallel()
+	d := inProcess(t)
+	d.Must("send", "ada", "still here")
+	d.enter("exit")
+	d.see("e to end the team")
+	d.press("e")
+	d.see(`^desk>\z`)
+	d.Await("nothing but the shell to be left", func() bool { return len(d.Leftovers()) == 1 })
+
+	d.enter("PS1='again> ' ciurma resume --team shop")
+	d.see(`^again>`)
+	d.Await("ada to be back", func() bool { return d.status("ada").State == team.Working })
+	assert.Equal(t, 1, d.status("ada").Unread)
+	d.goTo(1, "ada")
+	d.see(`^this is ada`)
+}
+
+func TestInProcessCannotDetach(t *testing.T) {
+	t.Parallel()
+	d := withoutTmux(t)
+	d.enter("ciurma start --teammate-mode in-process --detach; echo status $?")
+	d.see(`(?s)--detach needs tmux.*^status 2`)
+	assert.Equal(t, "[]", d.Must("teams", "--json"))
+}
