@@ -82,11 +82,11 @@ func chooseStage(ctx context.Context, mode string, o Options) (stage, error) {
 	session := stage{Backend: modeTmux, Session: true, why: "in a tmux session of its own"}
 	switch watched := o.Terminal && !o.Detach; {
 	case watched && inTmux:
-		return stage{Backend: modeTmux, why: "in tmux panes beside this one"}, noTmux
+		return stage{Backend: modeTmux, why: "in tmux panes"}, noTmux
 	case watched && iterm2.Inside(o.Env):
 		noIt2 := iterm2.Probe(ctx, o.Env)
 		if noIt2 == nil {
-			return stage{Backend: modeITerm2, why: "in iTerm2 panes beside this one"}, nil
+			return stage{Backend: modeITerm2, why: "in iTerm2 panes"}, nil
 		}
 		if noTmux == nil {
 			return session, askForTmux(o, noIt2)

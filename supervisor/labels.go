@@ -95,8 +95,13 @@ func (s scene) teamLabel(approvals int, boardKey string) string {
 	if s.Meta.Paused != "" {
 		parts = append(parts, "paused")
 	}
-	if progress := s.list.Progress(); progress.Total > 0 {
+	progress := s.list.Progress()
+	if progress.Total > 0 {
 		parts = append(parts, fmt.Sprintf("%d/%d tasks", progress.Completed, progress.Total))
 	}
-	return strings.Join(append(parts, "Ctrl"+strings.ToUpper(boardKey)[len("ctrl"):]+" board"), " · ")
+	parts = append(parts, "Ctrl"+strings.ToUpper(boardKey)[len("ctrl"):]+" board")
+	if progress.Failed > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed", progress.Failed)) // last, so that a narrow pane keeps the key
+	}
+	return strings.Join(parts, " · ")
 }

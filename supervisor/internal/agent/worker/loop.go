@@ -28,7 +28,7 @@ func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
 	defer leave()
 	go w.obey(leave)
 
-	w.say("%s is ready for tasks with a command", call.Actor.Name)
+	w.say("ready for tasks with a command")
 	changed := call.Actor.Team.WatchTasks(ctx)
 	for {
 		w.work(ctx, leaving)
