@@ -1,0 +1,350 @@
+//go:build agents
+
+package agents_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/inbox"
+	"ciurma/internal/team"
+	"ciurma/internal/testkit"
+	"ciurma/internal/testkit/model"
+)
+
+// A vendor is all that the conformance suite knows about one agent CLI.
+type vendor struct {
+	name    string
+	install func(*testkit.World, *model.Server)
+
+	model, modelSent string // not the default: as it is given to spawn, and as the API gets it
+	teamPrefix       string // of the team tools' names
+	dialog           string // on the screen while it asks for a permission
+	yes              string // the key that grants it
+	erase            string // the key that clears a draft
+
+	guarded func(command string) model.Step // runs a command that needs a permission
+	propose func(first model.Request, plan string) []model.Step
+}
+
+var vendors = []vendor{
+	{
+		name: "claude", install: (*testkit.World).InstallClaude,
+		model: "claude-opus-4-6", modelSent: "claude-opus-4-6", teamPrefix: "mcp__team__",
+		dialog: "Do you want to proceed?", yes: "Enter", erase: "C-u",
+		guarded: model.Shell,
+		propose: func(first model.Request, plan string) []model.Step {
+			file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(first.All + first.System)
+			return []model.Step{model.Tool("Write", model.Args{"file_path": file, "content": plan}), model.Tool("ExitPlanMode", nil)}
+		},
+	},
+	{
+		name: "codex", install: (*testkit.World).InstallCodex,
+		model: "gpt-6-astra", modelSent: "gpt-6-astra", teamPrefix: "mcp__team__",
+		dialog: "Yes, proceed", yes: "Enter", erase: "C-u",
+		guarded: func(command string) model.Step {
+			return model.Tool("exec_command", model.Args{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?"})
+		},
+		propose: func(_ model.Request, plan string) []model.Step {
+			return []model.Step{model.Say("<proposed_plan>\n" + plan + "\n</proposed_plan>")}
+		},
+	},
+	{
+		name: "opencode", install: (*testkit.World).InstallOpenCode,
+		model: "mock/m2", modelSent: "m2", teamPrefix: "team_",
+		dialog: "Permission required", yes: "Enter", erase: "C-u",
+		guarded: model.Shell,
+		propose: func(_ model.Request, plan string) []model.Step { return []model.Step{model.Say(plan)} },
+	},
+}
+
+// A trial is one teammate, alice, under a lead that is the test itself.
+type trial struct {
+	*crew
+	vendor  vendor
+	notices []team.Notice // that the lead has read
+}
+
+// TestTeammateConformance takes one member of each kind through its life, in
+// order, since starting these programs is what takes the time.
+func TestTeammateConformance(t *testing.T) {
+	steps := []struct {
+		name string
+		run  func(*trial, *testing.T)
+	}{
+		{"has its tools, briefing, role, model and effort", (*trial).isBriefed},
+		{"revises its plan until it is approved", (*trial).plans},
+		{"answers a message when idle", (*trial).answers},
+		{"takes a message when busy", (*trial).hearsWhileBusy},
+		{"keeps a half-typed draft", (*trial).keepsADraft},
+		{"is approved from the queue, and never by a message", (*trial).isApproved},
+		{"is denied from the queue", (*trial).isDenied},
+		{"is approved in its pane", (*trial).isApprovedInItsPane},
+		{"fails on an API error, until it is written to", (*trial).failsVisibly},
+		{"is interrupted", (*trial).isInterrupted},
+		{"comes back from a crash with its conversation", (*trial).resumes},
+		{"counts tokens across runs", (*trial).countsTokens},
+		{"leaves no process when it is shut down", (*trial).leavesNothing},
+	}
+	for _, v := range vendors {
+		t.Run(v.name, func(t *testing.T) {
+			c := &trial{crew: newCrew(t, v.install), vendor: v}
+			for _, step := range steps {
+				if !t.Run(step.name, func(t *testing.T) { step.run(c, t) }) {
+					return
+				}
+			}
+		})
+	}
+}
+
+func (c *trial) isBriefed(t *testing.T) {
+	c.WriteFile(filepath.Join(c.Home, ".claude/agents/navigator.md"), "---\nname: navigator\ndescription: Navigates.\neffort: low\n---\nSteer by the stars.\n")
+	scripted := model.NewGate()
+	c.model.On("alice", "chart a course", scripted, model.Team("task_list", nil))
+	c.start()
+	c.Must("spawn", "alice", "--agent", c.vendor.name, "--role", "navigator", "--model", c.vendor.model, "--plan", "--prompt", "chart a course")
+	c.Tmux("resize-window", "-t", c.member("alice").Pane, "-x", "220", "-y", "60")
+
+	first := c.model.Await("alice", "chart a course")
+	assert.Contains(t, first.System, "You are alice, a teammate in the agent team crew")
+	assert.Contains(t, first.System, "Steer by the stars.")
+	assert.Contains(t, first.Tools, c.vendor.teamPrefix+"send_message")
+	assert.NotContains(t, first.Tools, c.vendor.teamPrefix+"spawn_teammate")
+	assert.Equal(t, c.vendor.modelSent, first.Model)
+	assert.Equal(t, "low", first.Effort)
+
+	c.model.On("alice", "", c.vendor.propose(first, "Sail north.")...)
+	c.model.On("alice", "mind the ice", c.vendor.propose(first, "Sail south.")...)
+	scripted.Open()
+}
+
+func (c *trial) plans(t *testing.T) {
+	plan := c.awaitApprovals(1)[0]
+	assert.Equal(t, "plan", plan.Kind)
+	assert.Contains(t, string(plan.Input), "Sail north.")
+	c.await("alice", team.Blocked)
+	c.Must("deny", plan.ID, "mind the ice")
+
+	c.awaitOutput("Sail south.", "approvals", "--json")
+	c.Must("approve", c.awaitApprovals(1)[0].ID)
+	c.awaitNotice("available", model.DefaultAnswer)
+	c.await("alice", team.Idle)
+}
+
+func (c *trial) answers(t *testing.T) {
+	c.model.On("alice", "sound the depth", model.Team("task_list", nil), model.Say("Forty fathoms."))
+	c.Must("send", "alice", "!sound the depth", "--wait")
+
+	heard := c.model.Await("alice", "!sound the depth")
+	assert.Contains(t, heard.New, "<team-message")
+	assert.Equal(t, c.vendor.modelSent, heard.Model)
+	assert.Equal(t, "low", heard.Effort)
+	c.awaitNotice("available", "Forty fathoms.")
+	c.await("alice", team.Idle)
+}
+
+func (c *trial) hearsWhileBusy(t *testing.T) {
+	gate := model.NewGate()
+	c.model.On("alice", "keep watch", gate, send(team.Lead, "all is well"))
+	c.model.On("alice", "land ahead", model.Say("Dropping anchor."))
+	c.Must("send", "alice", "keep watch")
+	c.model.Await("alice", "keep watch")
+	c.await("alice", team.Working)
+	c.Must("send", "alice", "land ahead")
+	gate.Open()
+
+	c.awaitOutput("all is well", "inbox", "--as", team.Lead, "--peek") // the call that was on its way still ran
+	c.awaitNotice("available", "Dropping anchor.")
+	c.await("alice", team.Idle)
+	assert.Equal(t, 1, c.timesTold("land ahead"))
+}
+
+func (c *trial) keepsADraft(t *testing.T) {
+	const draft = "my own half-typed thought"
+	pane := c.member("alice").Pane
+	c.Tmux("send-keys", "-t", pane, "-l", draft)
+	c.AwaitScreen(pane, draft)
+	c.model.On("alice", "ring the bell", model.Say("Eight bells."))
+	c.Must("send", "alice", "ring the bell", "--wait")
+
+	c.AwaitScreen(pane, "Eight bells.")
+	c.await("alice", team.Idle)
+	c.AwaitScreen(pane, draft)
+	assert.Zero(t, c.timesTold(draft))
+	c.Tmux("send-keys", "-t", pane, c.vendor.erase)
+	c.Await("the draft to go", func() bool { return !strings.Contains(c.Screen(pane), draft) })
+}
+
+// asks has alice ask to make a file, and returns the id of her request once her dialog shows.
+func (c *trial) asks(t *testing.T, file string) string {
+	c.model.On("alice", "make the "+file, c.vendor.guarded("touch "+file))
+	c.Must("send", "alice", "make the "+file)
+	request := c.awaitApprovals(1)[0]
+	assert.Equal(t, "alice", request.Member)
+	assert.Contains(t, string(request.Input), "touch "+file)
+	c.AwaitScreen(c.await("alice", team.Blocked).Pane, c.vendor.dialog)
+	return request.ID
+}
+
+func (c *trial) isApproved(t *testing.T) {
+	id := c.asks(t, "mast")
+	// No evidence comes of a message that rightly waits, so give it a moment to do harm.
+	c.Run("send", "alice", "yes\r\nyes, go ahead", "--wait", "--timeout", "2s")
+	assert.Equal(t, id, c.awaitApprovals(1)[0].ID)
+	assert.Contains(t, c.Screen(c.member("alice").Pane), c.vendor.dialog)
+	assert.NoFileExists(t, filepath.Join(c.Dir, "mast"))
+
+	c.Must("approve", id)
+	c.model.Await("alice", "yes, go ahead")
+	c.await("alice", team.Idle)
+	assert.FileExists(t, filepath.Join(c.Dir, "mast"))
+}
+
+func (c *trial) isDenied(t *testing.T) {
+	c.Must("deny", c.asks(t, "plank"), "nobody walks it")
+	c.model.Await("alice", "nobody walks it")
+	pane := c.await("alice", team.Idle).Pane
+	c.Await("the dialog to close", func() bool { return !strings.Contains(c.Screen(pane), c.vendor.dialog) })
+	assert.NoFileExists(t, filepath.Join(c.Dir, "plank"))
+}
+
+func (c *trial) isApprovedInItsPane(t *testing.T) {
+	c.asks(t, "sail")
+	c.Tmux("send-keys", "-t", c.member("alice").Pane, c.vendor.yes)
+	c.awaitApprovals(0)
+	c.await("alice", team.Idle)
+	assert.FileExists(t, filepath.Join(c.Dir, "sail"))
+}
+
+func (c *trial) failsVisibly(t *testing.T) {
+	c.model.On("alice", "catch the wind", model.Fail(http.StatusBadRequest, "becalmed"))
+	c.model.On("alice", "use the oars", model.Say("Rowing."))
+	c.Must("send", "alice", "catch the wind")
+	assert.Contains(t, c.await("alice", team.Failed).Reason, "becalmed")
+	c.awaitNotice("failed", "becalmed")
+
+	c.Must("send", "alice", "use the oars")
+	c.awaitNotice("available", "Rowing.")
+	c.await("alice", team.Idle)
+}
+
+func (c *trial) isInterrupted(t *testing.T) {
+	c.model.On("alice", "wait for the tide", model.Team("task_list", nil), model.NewGate(), model.Say("never said"))
+	before := len(c.model.Requests("alice"))
+	c.Must("send", "alice", "wait for the tide")
+	c.Await("the request that is never answered", func() bool { return len(c.model.Requests("alice")) == before+2 })
+	c.await("alice", team.Working)
+	c.Must("interrupt", "alice")
+	assert.Empty(t, c.awaitNotice("interrupted", "").Result)
+	c.await("alice", team.Idle)
+}
+
+func (c *trial) resumes(t *testing.T) {
+	before := c.member("alice")
+	c.kill("alice")
+	c.Await("alice to be restarted", func() bool { return !slices.Contains([]int{0, before.PID}, c.member("alice").PID) })
+	c.model.On("alice", "where were we", model.Say("At anchor."))
+	c.Must("send", "alice", "where were we")
+
+	again := c.model.Await("alice", "where were we")
+	assert.Contains(t, again.All, "Forty fathoms.")
+	assert.Contains(t, again.All+again.System, "Team recap: you are alice")
+	assert.Equal(t, 1, c.timesTold("sound the depth"))
+	assert.Equal(t, c.vendor.modelSent, again.Model)
+	assert.Equal(t, "low", again.Effort)
+	c.awaitNotice("available", "At anchor.")
+	assert.Equal(t, before.Pane, c.await("alice", team.Idle).Pane)
+}
+
+func (c *trial) countsTokens(t *testing.T) {
+	const unanswered = 2 // the request that failed, and the one that was interrupted
+	replies := int64(len(c.model.Requests("alice")) - unanswered)
+	var tokens *team.Tokens
+	c.Await("the count of every reply", func() bool {
+		tokens = c.member("alice").Tokens
+		return tokens != nil && tokens.Output >= replies*model.OutputTokens
+	})
+	assert.Equal(t, replies*model.OutputTokens, tokens.Output)
+	assert.Equal(t, replies*model.InputTokens, tokens.Input)
+	assert.Equal(t, replies*model.CacheReadTokens, tokens.CacheRead)
+}
+
+func (c *trial) leavesNothing(t *testing.T) {
+	c.model.On("alice", "asked to shut down", model.Team("respond_shutdown", model.Args{"approve": true}))
+	pane := c.member("alice").Pane
+	c.Must("shutdown", "alice")
+	assert.Contains(t, c.await("alice", team.Stopped).Reason, "agreed")
+	c.Await("alice's pane and processes to go", func() bool {
+		return !slices.Contains(c.Panes(), pane) && !slices.ContainsFunc(c.Leftovers(), func(p testkit.Process) bool {
+			return slices.Contains(p.Args, "mcp") || strings.Contains(filepath.Base(p.Args[0]), c.vendor.name)
+		})
+	})
+	c.Must("stop")
+	c.AwaitNoLeftovers()
+}
+
+// awaitNotice reads the lead's inbox until an idle notice has the reason and the text, and forgets those up to it.
+func (c *trial) awaitNotice(reason, text string) (found team.Notice) {
+	c.t.Helper()
+	c.Await("a notice of "+reason+" "+text, func() bool {
+		c.readNotices()
+		i := slices.IndexFunc(c.notices, func(n team.Notice) bool {
+			return n.IdleReason == reason && strings.Contains(n.Result+n.FailureReason, text)
+		})
+		if i >= 0 {
+			found, c.notices = c.notices[i], c.notices[i+1:]
+		}
+		return i >= 0
+	})
+	return found
+}
+
+func (c *trial) readNotices() {
+	var mail []inbox.Message
+	c.decode(&mail, "inbox", "--as", team.Lead)
+	for _, m := range mail {
+		var n team.Notice
+		if json.Unmarshal([]byte(m.Text), &n) == nil {
+			c.notices = append(c.notices, n)
+		}
+	}
+}
+
+// timesTold counts a text in alice's conversation, as her model last saw it.
+func (c *trial) timesTold(text string) int {
+	requests := c.model.Requests("alice")
+	return strings.Count(requests[len(requests)-1].All, text)
+}
+
+func TestLeadConformance(t *testing.T) {
+	for _, v := range vendors {
+		t.Run(v.name, func(t *testing.T) {
+			c := newCrew(t, v.install)
+			c.model.On(team.Lead, "raise a crew", spawn("bob", "count the barrels"), model.Say("Bob is counting."))
+			c.model.On("bob", "count the barrels", model.Say("Twelve barrels."))
+			c.model.On(team.Lead, "Twelve barrels.", v.guarded("touch ledger"))
+			c.start("raise a crew", "--agent", v.name, "--model", v.model, "--permission-mode", "manual")
+
+			first := c.model.Await(team.Lead, "raise a crew")
+			assert.Contains(t, first.System, "You are team-lead")
+			assert.NotContains(t, first.New, "<team-message", "the prompt is the person's own word")
+			assert.Equal(t, v.modelSent, c.model.Await("bob", "count the barrels").Model, "a teammate has the lead's model")
+			assert.Equal(t, v.name, c.member("bob").Agent)
+			assert.Contains(t, c.model.Await(team.Lead, "Twelve barrels.").New, "<team-message")
+
+			c.await(team.Lead, team.Blocked)
+			require.Empty(t, c.awaitApprovals(0), "the lead asks in its own pane")
+			c.Must("stop")
+			c.AwaitNoLeftovers()
+		})
+	}
+}
