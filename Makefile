@@ -3,13 +3,61 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 AGENTS := @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33
 
+VERSION = $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo devel))
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# Root and packagers install for everyone. Anyone else needs no sudo.
+PREFIX ?= $(if $(DESTDIR)$(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+
+BINARY := bin/ciurma
+SHARE := bin/share
+DIST := dist
+
+MAN_PAGE := man/man1/ciurma.1
+FOR_BASH := bash-completion/completions/ciurma
+FOR_ZSH := zsh/site-functions/_ciurma
+FOR_FISH := fish/vendor_completions.d/ciurma.fish
+SHARED := $(MAN_PAGE) $(FOR_BASH) $(FOR_ZSH) $(FOR_FISH)
+
+MANUAL := CGO_ENABLED=0 GOOS= GOARCH= go run -trimpath ./cmd/internal/manual
+
 TAGS := agents,stress,bench
 SCRIPTS = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-.PHONY: build demo test test-agents test-tmux stress lint agents golangci-lint clean
+.PHONY: build share install uninstall dist docs demo test test-agents test-tmux test-install bench stress lint agents golangci-lint clean
 
 build:
-	CGO_ENABLED=0 go build -o bin/ciurma ./cmd/ciurma
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ciurma/cmd/internal/cli.release=$(VERSION)' -o "$(BINARY)" ./cmd/ciurma
+
+# The man page and the completions.
+share:
+	@for file in $(SHARED); do mkdir -p "$(SHARE)/$${file%/*}"; done
+	@$(MANUAL) man >"$(SHARE)/$(MAN_PAGE)"
+	@$(MANUAL) bash >"$(SHARE)/$(FOR_BASH)"
+	@$(MANUAL) zsh >"$(SHARE)/$(FOR_ZSH)"
+	@$(MANUAL) fish >"$(SHARE)/$(FOR_FISH)"
+
+install: build share
+	@umask 022; mkdir -p "$(DESTDIR)$(PREFIX)/bin" && install -m 755 "$(BINARY)" "$(DESTDIR)$(PREFIX)/bin/ciurma" || \
+		{ echo "Cannot install in $(DESTDIR)$(PREFIX): give a PREFIX that you may write to." >&2; exit 1; }
+	@umask 022; for file in $(SHARED); do \
+		to="$(DESTDIR)$(PREFIX)/share/$$file"; \
+		mkdir -p "$${to%/*}" && install -m 644 "$(SHARE)/$$file" "$$to" || exit; \
+	done
+	@echo "Installed $(DESTDIR)$(PREFIX)/bin/ciurma, with its man page and completions."
+	@[ -n "$(DESTDIR)" ] || [ "$$(command -v ciurma)" = "$(PREFIX)/bin/ciurma" ] || \
+		echo 'To run it by name: export PATH="$(PREFIX)/bin:$$PATH"'
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/ciurma" $(SHARED:%="$(DESTDIR)$(PREFIX)/share/%")
+
+dist:
+	@MAKE="$(MAKE)" scripts/dist.sh "$(DIST)" "$(VERSION)" $(PLATFORMS)
+
+docs:
+	@mkdir -p bin
+	$(MANUAL) markdown >bin/commands.md
+	mv bin/commands.md docs/commands.md
 
 # A team of workers checks this repository. It needs no model and no key.
 demo: build
@@ -24,10 +72,22 @@ test:
 test-agents: agents
 	@scripts/need.sh tmux
 	go mod download
-	scripts/offline.sh go test -tags agents -count 1 -p 1 -timeout 30m ./cmd/ciurma/agents/... ./internal/testkit/...
+	scripts/offline.sh go test -tags agents -count 1 -p 1 -timeout 30m ./cmd/ciurma/agents/... ./internal/testkit/... ./panes/inline/...
 
 test-tmux:
 	scripts/test-tmux-versions.sh
+
+test-install:
+	@scripts/need.sh git tmux
+	MAKE="$(MAKE)" scripts/test-install.sh
+
+# ciurma beside Claude Code's own teams. ROW=spawn runs one part: see docs/performance.md.
+bench: build agents
+	@[ "$$(uname)" = Linux ] || { echo "The benchmark reads /proc, so it takes Linux." >&2; exit 1; }
+	@scripts/need.sh tmux
+	@go mod download
+	@CIURMA_TEST_BINARY="$(abspath $(BINARY))" scripts/offline.sh \
+		go test -C cmd/ciurma/bench -tags bench -count 1 -timeout 30m -run 'TestTargets/$(ROW)'
 
 stress:
 	go test -tags stress -run TestStress -v -timeout 30m ./inbox
@@ -49,4 +109,4 @@ golangci-lint:
 		GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION); }
 
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools
