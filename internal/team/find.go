@@ -135,7 +135,8 @@ func Latest(root, dir string) (Team, error) {
 	return found[0].Team, nil
 }
 
-// near returns the teams of dir, or failing that those of its git repository.
+// near returns the teams of dir, or failing that those of its git repository,
+// or the one in whose worktree it lies.
 func near(teams []Summary, dir string) []Summary {
 	for _, place := range []func(string) string{resolved, repository} {
 		here := place(dir)
@@ -144,7 +145,8 @@ func near(teams []Summary, dir string) []Summary {
 			return found
 		}
 	}
-	return nil
+	beside := filepath.Dir(repository(dir))
+	return slices.DeleteFunc(slices.Clone(teams), func(s Summary) bool { return resolved(s.Team.own("worktrees")) != beside })
 }
 
 func resolved(dir string) string {

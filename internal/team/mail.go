@@ -61,10 +61,16 @@ func (t Team) Mail(name string) ([]Mail, error) {
 
 func (t Team) peekAt(box *inbox.Box) ([]Mail, inbox.Report, error) {
 	messages, report, err := box.Peek()
+	return t.marked(messages), report, err
+}
+
+// marked reads the marks of inbox entries, as far as their senders may set them.
+func (t Team) marked(messages []inbox.Message) []Mail {
 	mail := make([]Mail, len(messages))
 	member := map[string]bool{}
 	for i, m := range messages {
 		mail[i] = Mail{m, marksOf(m)}
+		mail[i].Marks.Revives = mail[i].Marks.Revives && (m.From == Lead || m.From == User)
 		if (m.From == User || m.From == System) && m.Meta != nil {
 			continue
 		}
@@ -77,7 +83,7 @@ func (t Team) peekAt(box *inbox.Box) ([]Mail, inbox.Report, error) {
 			mail[i].Meta, _ = json.Marshal(mail[i].Marks)
 		}
 	}
-	return mail, report, err
+	return mail
 }
 
 // Collect is Mail for the one reader of the actor's inbox. It also sets aside
@@ -125,9 +131,9 @@ func (a Actor) Delivered(ids []string) error {
 func (t Team) archive(box *inbox.Box, name string, ids []string, kind EventKind, reason string) (inbox.Report, error) {
 	return box.Ack(ids, func(messages []inbox.Message) error {
 		events := make([]Event, len(messages))
-		for i, m := range messages {
-			events[i] = Event{Kind: kind, From: m.From, To: name, ID: m.ID, Text: m.Text, Reason: reason}
-			if kind == EventUndelivered && marksOf(m).Topic != "" {
+		for i, m := range t.marked(messages) {
+			events[i] = Event{Kind: kind, From: m.Sender(), To: name, ID: m.ID, Text: m.Text, Reason: reason}
+			if kind == EventUndelivered && m.Marks.Topic != "" {
 				events[i].Kind = EventOvertaken
 			}
 		}

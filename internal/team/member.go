@@ -150,16 +150,24 @@ func (t Team) member(meta Meta, name string) (Member, error) {
 		}
 	}
 	members, err := t.members(meta)
-	names := make([]string, len(members))
-	for i, m := range members {
-		if names[i] = m.Name; m.Name == name {
-			return m, nil
-		}
+	if i := slices.IndexFunc(members, func(m Member) bool { return m.Name == name }); i >= 0 {
+		return members[i], nil
 	}
 	if err != nil {
 		return Member{}, err
 	}
-	return Member{}, Refuse("no member is named %.70q; the team has %s", name, strings.Join(names, ", "))
+	return Member{}, Refuse("no member is named %.70q; the team has %s", name, rollCall(members))
+}
+
+// rollCall names the members for one who got a name wrong, and marks those who are down.
+func rollCall(members []Member) string {
+	names := make([]string, len(members))
+	for i, m := range members {
+		if names[i] = m.Name; m.Phase.Down() {
+			names[i] += " (" + string(m.Phase) + ")"
+		}
+	}
+	return strings.Join(names, ", ")
 }
 
 // Save stores a member's record and brings config.json in line with it.

@@ -135,36 +135,6 @@ func (t Team) commitsBehind(task tasks.Task, seen map[string]bool) (commits []st
 	return commits
 }
 
-// Merge merges a teammate's branch into the lead's, and returns how many
-// commits that brought. On a conflict it changes nothing and tells the teammate.
-func (a Actor) Merge(ctx context.Context, name string) (int, error) {
-	if err := a.OnlyPerson("run 'ciurma merge' (a lead agent uses git merge)"); err != nil {
-		return 0, err
-	}
-	m, err := a.Team.Member(name)
-	if err != nil {
-		return 0, err
-	}
-	if m.Tree == nil || !a.Team.HasTree(name) {
-		return 0, Refuse("%s has no worktree, so there is nothing to merge", name)
-	}
-	commits, err := m.Tree.Merge(ctx)
-	conflict, ok := errors.AsType[*worktree.ConflictError](err)
-	switch {
-	case !ok:
-		return commits, err
-	case conflict.Dirty:
-		return 0, Refuse("nothing was merged: %v", conflict)
-	}
-	ask := fmt.Sprintf("Your branch %s conflicts with the lead's in %s. In your worktree, merge the commit that 'git -C %q rev-parse HEAD' prints, resolve the conflicts and commit.",
-		m.Tree.Branch, some(conflict.Files), m.Tree.Repo)
-	next := name + " has been asked to resolve it on its branch"
-	if err := a.Post(ctx, name, Letter{Text: ask}); err != nil {
-		next = "resolve it in " + m.Tree.Path
-	}
-	return 0, Refuse("nothing was merged: %s conflicts in %s; %s", m.Tree.Branch, some(conflict.Files), next)
-}
-
 // some lists the first few of what may be many names.
 func some(names []string) string {
 	const few = 20

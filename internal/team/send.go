@@ -143,7 +143,8 @@ func (a Actor) addressee(s scene, name string) (Member, error) {
 	if m.Kind == Model {
 		remedy = "only a message from the lead or the person brings it back"
 	}
-	return m, Refuse("%s has %s (%s): %s", name, m.Phase, m.Reason, remedy)
+	members, _ := a.Team.members(s.Meta) // the refusal stands without them
+	return m, Refuse("%s has %s (%s): %s; the team has %s", name, m.Phase, m.Reason, remedy, rollCall(members))
 }
 
 func (a Actor) revives(m Member) bool {
@@ -202,7 +203,7 @@ func outlook(meta Meta, to Presence, marks Marks) string {
 	case marks.Hops >= MaxHops && to.Kind == Model:
 		return "slowed, after a long chain of quick replies: answer only if there is something new"
 	case to.Kind == Guest:
-		return "another program delivers it"
+		return to.Reason
 	case to.State == Working && to.Kind == Model:
 		return to.Name + " is busy; it gets this between tool calls"
 	case to.State == Working && to.Kind == Command:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"ciurma/internal/hooks"
@@ -200,12 +201,16 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	if err := a.prepare(s, &e); err != nil {
 		return err
 	}
-	var before tasks.Task
-	after, err := a.updateTask(id, func(s scene, task *tasks.Task) error {
-		before = *task
-		if err := a.apply(s, e, task); err != nil || e.Run == nil {
+	var before, after tasks.Task
+	err = a.change(func(s scene) (err error) {
+		after, err = a.rewrite(id, func(task *tasks.Task) error {
+			before = *task
+			return a.apply(s, e, task)
+		})
+		if err != nil || e.Run == nil {
 			return err
 		}
+		// Only now is the edit known to be allowed, and no worker can have claimed the task yet.
 		return a.Team.setCommand(id, *e.Run)
 	})
 	if err != nil {
@@ -227,15 +232,20 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 // updateTask changes a task that is the actor's to change.
 func (a Actor) updateTask(id string, change func(scene, *tasks.Task) error) (task tasks.Task, err error) {
 	err = a.change(func(s scene) error {
-		task, err = a.Team.taskFiles().Update(id, func(task *tasks.Task) error {
-			if err := a.checkMine(*task); err != nil {
-				return err
-			}
-			return change(s, task)
-		})
+		task, err = a.rewrite(id, func(task *tasks.Task) error { return change(s, task) })
 		return err
 	})
 	return task, err
+}
+
+// rewrite is updateTask for a caller who holds the lock.
+func (a Actor) rewrite(id string, change func(*tasks.Task) error) (tasks.Task, error) {
+	return a.Team.taskFiles().Update(id, func(task *tasks.Task) error {
+		if err := a.checkMine(*task); err != nil {
+			return err
+		}
+		return change(task)
+	})
 }
 
 func (a Actor) checkMine(task tasks.Task) error {
@@ -257,9 +267,11 @@ func (a Actor) RemoveTask(id string) error {
 				return a.OnlyLead("delete another's task")
 			}
 		}
+		waiting := a.Team.dependents(id) // a damaged task cannot name them itself
 		if task, err = a.Team.taskFiles().Delete(id); err != nil {
 			return err
 		}
+		task.Blocks = waiting
 		return a.Team.setCommand(id, "")
 	})
 	if err != nil {
@@ -270,6 +282,16 @@ func (a Actor) RemoveTask(id string) error {
 	a.takeFrom(task, "deleted")
 	a.wakeWaiters(task)
 	return nil
+}
+
+func (t Team) dependents(id string) (ids []string) {
+	all, _ := t.taskFiles().All() // Delete reports a list that cannot be read
+	for _, task := range all.Tasks {
+		if slices.Contains(task.BlockedBy, id) {
+			ids = append(ids, task.ID)
+		}
+	}
+	return ids
 }
 
 // announce records a change to a task, and wakes those who watch the list.

@@ -121,7 +121,7 @@ func (t Team) Supervised() (bool, error) { return statefile.IsHeld(t.supervisorL
 
 func (t Team) condition(meta Meta, members []Member) (Condition, error) {
 	if meta.External {
-		if c, _ := t.readConfig(); c.LeadProcess != nil && !proc.Exists(c.LeadProcess.PID) {
+		if t.abandoned() {
 			return TeamCrashed, nil
 		}
 		return TeamExternal, nil
@@ -140,10 +140,19 @@ func (t Team) condition(meta Meta, members []Member) (Condition, error) {
 	return TeamCrashed, err
 }
 
+// abandoned reports whether the lead of another program's team is known to be dead.
+func (t Team) abandoned() bool {
+	c, _ := t.readConfig()
+	return c.LeadProcess != nil && !proc.Exists(c.LeadProcess.PID)
+}
+
 func (t Team) presence(meta Meta, m Member) Presence {
 	p := Presence{Member: m, Reason: m.Reason, Since: m.Since}
 	if m.Kind == Guest {
 		p.State, p.Reason, p.Since = Unknown, "another program runs it", m.JoinedAt
+		if meta.External && t.abandoned() {
+			p.Reason = "the program that ran it is gone"
+		}
 		return p
 	}
 	attended, err := t.Attended(m.Name)

@@ -37,9 +37,9 @@ func (a *app) focus() *cobra.Command {
 
 func (a *app) merge() *cobra.Command {
 	cmd := a.onMember("merge", "Merge a teammate's branch into the lead's", func(ctx context.Context, actor team.Actor, name string) error {
-		commits, err := actor.Merge(ctx, name)
+		outcome, err := actor.Merge(ctx, name)
 		if err == nil {
-			remark("merged %d commits of %s", commits, name)
+			remark("%s", outcome)
 		}
 		return err
 	})

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ciurma/internal/team"
@@ -21,7 +22,7 @@ func (t tools) sendMessage(ctx context.Context, in sendInput) (string, error) {
 		return "", team.Mistake("say whom it is for: list_teammates has the names")
 	}
 	receipts, err := t.actor.Send(ctx, to, team.Letter{Text: in.Message, Summary: in.Summary})
-	if len(receipts) <= 1 && err != nil {
+	if !slices.ContainsFunc(receipts, func(r team.Receipt) bool { return r.Error == "" }) {
 		return "", err
 	}
 	lines := make([]string, len(receipts))

@@ -76,6 +76,9 @@ type updateInput struct {
 
 func (t tools) taskUpdate(ctx context.Context, in updateInput) (string, error) {
 	edit := team.Edit{Subject: in.Subject, Description: in.Description, After: in.BlockedBy, Owner: in.Owner, Files: in.Files}
+	if tasks.Status(in.Status) == tasks.InProgress && in.Owner != nil && *in.Owner == t.actor.Name && !t.actor.Leads() {
+		edit.Owner = nil // the claim takes it, or is refused and leaves it free
+	}
 	finish, err := t.statusChange(in)
 	if err == nil && edit != (team.Edit{}) {
 		err = t.actor.EditTask(ctx, in.ID, edit)

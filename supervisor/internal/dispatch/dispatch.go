@@ -88,7 +88,7 @@ func (p *pass) revive() {
 	for _, m := range p.Members {
 		due := false
 		for _, mail := range m.Mail {
-			due = m.Phase.Down() && mail.Marks.Revives && p.first("revive", m.Name, mail.ID) || due
+			due = m.Phase.Down() && m.Kind == team.Model && mail.Marks.Revives && p.first("revive", m.Name, mail.ID) || due
 		}
 		if due {
 			p.plan.Revive = append(p.plan.Revive, m.Name)
