@@ -83,7 +83,7 @@ func (a *app) acting(run func(ctx context.Context, actor team.Actor, args []stri
 		}
 		ctx, cancel := withTimeout(cmd)
 		defer cancel()
-		return run(ctx, actor, args)
+		return interruptibly(ctx, func(ctx context.Context) error { return run(ctx, actor, args) })
 	}
 }
 
@@ -120,12 +120,23 @@ func withTimeout(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 
 // textOrStdin returns text, or for "-" standard input, of which it reads no
 // more than it takes to know that a message would be too long.
-func textOrStdin(text string) (string, error) {
+func textOrStdin(ctx context.Context, text string) (string, error) {
 	if text != "-" {
 		return text, nil
 	}
-	data, err := io.ReadAll(io.LimitReader(os.Stdin, inbox.MaxText+1))
-	return string(data), err
+	var data []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, inbox.MaxText+1))
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return string(data), err
+	case <-ctx.Done():
+		return "", fmt.Errorf("read standard input: %w", context.Cause(ctx))
+	}
 }
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }

@@ -27,7 +27,7 @@ is on disk, and stays there until the recipient has taken it.`,
 		Args:              takes(2, math.MaxInt),
 		ValidArgsFunction: completeArgs(a.recipients),
 		RunE: a.acting(func(ctx context.Context, actor team.Actor, args []string) (err error) {
-			if letter.Text, err = textOrStdin(strings.Join(args[1:], " ")); err != nil {
+			if letter.Text, err = textOrStdin(ctx, strings.Join(args[1:], " ")); err != nil {
 				return err
 			}
 			since := *actor.Team.RecentHistory(0)

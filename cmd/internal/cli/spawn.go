@@ -29,7 +29,7 @@ WORDS go on the agent's own command line; for --agent command they are the comma
 	cmd.RunE = a.acting(func(ctx context.Context, actor team.Actor, args []string) (err error) {
 		r.Name = args[0]
 		_, r.Words = splitWords(cmd, args)
-		if r.Prompt, err = textOrStdin(r.Prompt); err != nil {
+		if r.Prompt, err = textOrStdin(ctx, r.Prompt); err != nil {
 			return err
 		}
 		spawned, err := supervisor.Spawn(ctx, actor, r)

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// tidyPatience is how long an interrupted command has to end what it started.
+const tidyPatience = 5 * time.Second
+
+// interruptibly runs a command that may have a hook or git running, which a
+// Ctrl-C does not reach. A signal cancels ctx, which ends those, and then ends
+// this process as it would have anyway.
+func interruptibly(ctx context.Context, run func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	signals, done := make(chan os.Signal, 1), make(chan error, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+	go func() { done <- run(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case s := <-signals:
+		signal.Stop(signals)
+		cancel()
+		select {
+		case <-done:
+		case <-time.After(tidyPatience):
+		}
+		return dieOf(s.(syscall.Signal))
+	}
+}
+
+// dieOf lets a shell see the signal as the cause, so that a loop around ciurma ends too.
+func dieOf(s syscall.Signal) error {
+	_ = syscall.Kill(os.Getpid(), s)
+	time.Sleep(tidyPatience) // another thread takes the signal
+	return exitStatus(128 + s)
+}
