@@ -131,19 +131,19 @@ func TestBoardMendsStuckTasks(t *testing.T) {
 	d.Must("task", "add", "API", "--after", "1")
 	d.Must("task", "claim", "1", "--as", "ada")
 	d.press("C-t")
-	d.see(`1 in progress ada +Schema +blocks 2\n +2 blocked +- +API +blocked by 1`)
+	d.see(`1 +in progress +ada +Schema +blocks 2\n +2 +blocked +- +API +blocked by 1`)
 
 	d.choose(0, "1")
 	d.confirm("r")
-	d.see(`1 ready +- +Schema`)
+	d.see(`1 +ready +- +Schema`)
 	d.press("a")
 	d.enter("nobody")
 	d.see(`no member.*nobody|nobody.*member`)
 	d.press("a")
 	d.enter("ada")
-	d.see(`1 ready +ada +Schema`)
+	d.see(`1 +ready +ada +Schema`)
 	d.confirm("c")
-	d.see(`(?s)1/2 tasks done.*2 ready`)
+	d.see(`(?s)1/2 tasks done.*2 +ready`)
 }
 
 func TestBoardTellsWhatBecomesOfTheTeam(t *testing.T) {
@@ -162,6 +162,17 @@ func TestBoardTellsWhatBecomesOfTheTeam(t *testing.T) {
 
 	d.Must("stop", "--team", "shop")
 	d.see(`(?s)^shop  ended.*ada +worker +stopped`)
+}
+
+func TestBoardKnowsLittleOfAnotherProgramsTeam(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.WriteFile(d.Home+"/.claude/teams/theirs/config.json", `{"name": "theirs", "members": [{"name": "team-lead"}, {"name": "ada"}]}`)
+	d.enter("ciurma board --team theirs")
+	d.see(`(?s)^theirs  external.*Waiting requests are unknown.*ada .*unknown`)
+	d.choose(1, "ada")
+	d.press("i")
+	d.see(`(?s)Tasks.*another program`)
 }
 
 func TestBoardShowsAWorktree(t *testing.T) {

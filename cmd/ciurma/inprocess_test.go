@@ -119,6 +119,21 @@ func TestInProcessTeammatesEndWithTheLeadAndResume(t *testing.T) {
 	d.see(`^this is ada`)
 }
 
+func TestInProcessViewedTeammateKeepsItsRow(t *testing.T) {
+	t.Parallel()
+	d := inProcess(t)
+	for _, name := range []string{"w1", "w2", "w3", "w4", "w5"} {
+		d.Must("spawn", name, "--agent", "worker")
+	}
+	d.Must("focus", "w5")
+	d.press("C-]")
+	d.see(`w3 .*\n +w5 .*\n.* 1 idle agent$`)
+
+	d.Must("stop")
+	d.see(`^desk>\z`)
+	assert.Equal(t, "0 1", d.Tmux("display", "-p", "-t", d.pane, "#{alternate_on} #{cursor_flag}"), "the board has left the terminal as it was")
+}
+
 func TestInProcessCannotDetach(t *testing.T) {
 	t.Parallel()
 	d := withoutTmux(t)

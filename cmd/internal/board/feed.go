@@ -138,7 +138,10 @@ func (f *feed) readFiles() snapshot {
 func (f *feed) remember(e team.Event) {
 	const widest = 400
 	kept := &f.events
-	if e.Kind == team.EventMessage || e.Kind == team.EventUndelivered {
+	switch e.Kind {
+	case team.EventTeam:
+		return // the header says how the team is
+	case team.EventMessage, team.EventUndelivered:
 		kept, e.Text = &f.messages, team.Prose(e.Text)
 	}
 	e.Text = plain.Short(e.Text, widest)

@@ -2,6 +2,7 @@ package board
 
 import (
 	"os"
+	"strconv"
 
 	"charm.land/lipgloss/v2"
 
@@ -11,18 +12,18 @@ import (
 // A hue is one of a terminal's 256 colours, or 0 for its own foreground.
 type hue uint8
 
-// These are mid-tones, which can be read on light and dark backgrounds alike.
-// So the board has no need to ask the terminal for its colours, and no late
-// answer can end up in the lead's draft.
+// Red, green and cyan are the terminal theme's own, and the rest are mid-tones
+// that can be read on light and dark backgrounds alike. So the board need not
+// ask for the background, whose late answer could end up in the lead's draft.
 const (
 	blue   hue = 33
-	green  hue = 28
+	green  hue = 2
 	yellow hue = 136
 	purple hue = 135
 	orange hue = 166
 	pink   hue = 169
-	cyan   hue = 30
-	red    hue = 167
+	cyan   hue = 6
+	red    hue = 1
 	grey   hue = 244
 )
 
@@ -35,7 +36,7 @@ func (c palette) style(h hue) lipgloss.Style {
 	if c.monochrome || h == 0 {
 		return lipgloss.NewStyle()
 	}
-	return lipgloss.NewStyle().Foreground(lipgloss.ANSIColor(h))
+	return lipgloss.NewStyle().Foreground(lipgloss.Color(strconv.Itoa(int(h))))
 }
 
 func (c palette) paint(h hue, text string) string {

@@ -26,11 +26,8 @@ type table struct {
 
 // newTable fits columns into width. It leaves out the empty ones.
 func newTable(width int, columns []column) table {
-	const leastForLast, roomy = 12, 90
-	t, last := table{gap: " "}, columns[len(columns)-1]
-	if width >= roomy {
-		t.gap = "  "
-	}
+	const leastForLast, ampleForLast = 12, 30
+	t, last := table{gap: "  "}, columns[len(columns)-1]
 	for _, c := range columns[:len(columns)-1] {
 		for _, cell := range c.cells {
 			c.width = max(c.width, min(ansi.StringWidth(cell), c.widest))
@@ -39,6 +36,9 @@ func newTable(width int, columns []column) table {
 			c.width = max(c.width, len(c.title))
 			t.columns = append(t.columns, c)
 		}
+	}
+	if width-t.used() < ampleForLast {
+		t.gap = " "
 	}
 	t.shrink(width - leastForLast)
 	last.width = max(width-t.used(), 0)

@@ -49,10 +49,11 @@ func (m *model) overview(room int) []string {
 	progress := m.progressLines()
 	left := room - len(lines) - len(progress)
 	if m.showTasks {
-		lines = slices.Concat(lines, m.memberLines(left/3), progress)
+		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks))), progress)
 		return append(lines, m.taskLines(room-len(lines))...)
 	}
-	lines = slices.Concat(lines, m.memberLines(left-min(left/4, 6)), progress)
+	forMessages := len(m.latest("", m.team.messages, min(left/4, 6)))
+	lines = slices.Concat(lines, m.memberLines(left-forMessages), progress)
 	return append(lines, m.historyLines(room-len(lines))...)
 }
 

@@ -57,11 +57,11 @@ func TestALargeTeamIsReadableAt80x24(t *testing.T) {
 func TestTheTaskListShowsOwnersAndWhatBlocksWhat(t *testing.T) {
 	r := crowded(t)
 	r.hit("ctrl+t")
-	assert.Regexp(t, `1000 failed +- +Step 1000 +failed: exit status 2\n +998 in progress working-1 Step 998 +blocks 999\n +999 blocked +- +Step 999 +blocked by 998\n`, r.text())
+	assert.Regexp(t, `1000 +failed +- +Step 1000 +failed: exit status 2\n +998 +in progress +working-1 +Step 998 +blocks 999\n +999 +blocked +- +Step 999 +blocked by 998\n`, r.text())
 	r.hit("down", "enter")
 	assert.Contains(t, r.text(), "no such file")
 	r.hit("esc", "end")
-	assert.Regexp(t, `▶ +997 done`, r.text())
+	assert.Regexp(t, `▶ +997 +done`, r.text())
 	r.hit("ctrl+t")
 	assert.NotContains(t, r.text(), "SUBJECT")
 }
@@ -70,7 +70,7 @@ func TestEveryScreenFitsItsTerminal(t *testing.T) {
 	for _, size := range []tea.WindowSizeMsg{{}, {Width: 1, Height: 1}, {Width: 20, Height: 5}, {Width: 39, Height: 10}, {Width: 80, Height: 24}, {Width: 200, Height: 50}} {
 		r := crowded(t)
 		r.send(size)
-		for _, name := range strings.Fields("enter n 字 esc esc down down m a esc x esc end t down enter esc ?") {
+		for name := range strings.FieldsSeq("enter n 字 esc esc down down m a esc x esc end t down enter esc ?") {
 			r.hit(name)
 			require.Len(t, r.screen(), size.Height)
 			for _, line := range r.screen() {
@@ -81,7 +81,7 @@ func TestEveryScreenFitsItsTerminal(t *testing.T) {
 }
 
 func TestMonochromeSaysTheSameWithoutColour(t *testing.T) {
-	const colour = `\x1b\[[0-9;]*38;`
+	const colour = `\x1b\[([0-9]+;)*3[0-9]`
 	r := crowded(t)
 	r.hit("down", "down")
 	coloured := r.text()
@@ -110,7 +110,7 @@ func TestNoTextFromAnAgentActsOnTheTerminal(t *testing.T) {
 	r.send(s)
 	r.send(waiting(asked))
 	styles := regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	for _, name := range strings.Fields("enter y esc esc up x esc t down a esc enter") {
+	for name := range strings.FieldsSeq("enter y esc esc up x esc t down a esc enter") {
 		r.hit(name)
 		assert.NotRegexp(t, `[\x00-\x09\x0b-\x1f\x{9b}\x{202e}]`, styles.ReplaceAllString(r.View().Content, ""), "after %s", name)
 	}
@@ -163,7 +163,7 @@ func TestUnknownTokensAreShownAsUnknown(t *testing.T) {
 func TestAWorktreeShowsCommitsAheadAndUncommittedFiles(t *testing.T) {
 	r := newRig(t, member("ada", team.Working), member("bob", team.Working))
 	r.send(trees{"ada": {Branch: "ciurma/shop/ada", Ahead: 2, Uncommitted: 3}, "bob": {Error: "not a repository"}})
-	assert.Regexp(t, `ada .* ↑2 ±3\n +bob .* \? \?\n`, r.text())
+	assert.Regexp(t, `ada .* ↑2 ±3\n +bob .* \? +\?\n`, r.text())
 	r.hit("down", "down")
 	assert.Contains(t, r.text(), "ciurma/shop/ada: 2 ahead, 3 uncommitted")
 }
