@@ -26,7 +26,7 @@ const (
 )
 
 // Alive reports whether a member in this state is known to have a process.
-func (s State) Alive() bool { return s != Stopped && s != Crashed && s != Unknown }
+func (s State) Alive() bool { return s != "" && s != Stopped && s != Crashed && s != Unknown }
 
 // Busy reports whether a member in this state is in the middle of a turn.
 func (s State) Busy() bool { return s == Working || s == Blocked }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -71,19 +70,21 @@ func (a Actor) Send(ctx context.Context, to []string, letter Letter) ([]Receipt,
 			failures = append(failures, fmt.Errorf("not sent to %s: %w", name, err))
 		}
 	}
-	if letter.Marks.Hops == MaxHops {
-		a.Team.Report(fmt.Sprintf("%s and %s are in a chain of %d quick replies, so their messages are being slowed. If it is a loop, tell them to stop answering.",
-			a.Name, strings.Join(to, ", "), MaxHops))
-	}
+	a.reportLoop(letter, to...)
 	return receipts, errors.Join(failures...)
 }
 
 // Post sends one notice that is part of some other change.
 func (a Actor) Post(ctx context.Context, to string, letter Letter) error {
 	s, err := a.enter()
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	if letter.Marks.Topic != TopicTask { // handing out work is no mere reply
 		letter.Marks.Hops = a.hops(s)
-		_, err = a.sendOne(ctx, s, to, uuid.NewString(), letter)
+	}
+	if _, err = a.sendOne(ctx, s, to, uuid.NewString(), letter); err == nil {
+		a.reportLoop(letter, to)
 	}
 	return err
 }
@@ -212,23 +213,4 @@ func outlook(meta Meta, to Presence, marks Marks) string {
 		return to.Name + " is busy"
 	}
 	return to.Name + " is " + string(to.State) + labelled(": ", to.Reason)
-}
-
-const (
-	// MaxHops is how many quick replies in a row pass before they are slowed.
-	MaxHops = 16
-	// quickReply is how soon after hearing a message an answer continues its chain.
-	quickReply = time.Minute
-)
-
-// hops counts the quick replies, through any members, that led to this one.
-func (a Actor) hops(s scene) int {
-	if s.self.Kind != Model {
-		return 0
-	}
-	doing, _ := a.Team.Activity(a.Name)
-	if time.Since(doing.HeardAt) > quickReply {
-		return 0
-	}
-	return doing.Hops + 1
 }
