@@ -1,0 +1,156 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/inbox"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// A rig is a session with the test standing in for both Claude Code and the runner.
+type rig struct {
+	*session
+	agent.Host // for the methods that no test here reaches
+
+	seen   sync.Mutex
+	events []agent.Event
+	typed  string
+}
+
+func startRig(t *testing.T, spec agent.Spec) *rig {
+	t.Helper()
+	r := &rig{}
+	spec.Scratch, spec.Env = t.TempDir(), []string{"HOME=" + t.TempDir()}
+	r.session = newSession(t.Context(), spec, r)
+	var err error
+	r.command, err = r.prepare()
+	require.NoError(t, err)
+	r.listed.set()
+	return r
+}
+
+func (r *rig) Report(e agent.Event) {
+	r.seen.Lock()
+	defer r.seen.Unlock()
+	r.events = append(r.events, e)
+}
+
+func (r *rig) Type(keys []byte) { r.typed += string(keys) }
+
+func (r *rig) hook(call hookCall) hookReply { return r.onHook(context.Background(), call) }
+
+func reported[E agent.Event](r *rig) (found []E) {
+	r.seen.Lock()
+	defer r.seen.Unlock()
+	for _, e := range r.events {
+		if e, ok := e.(E); ok {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+// play feeds a session hooks, which are capitalised, and status reports.
+func (r *rig) play(steps ...string) {
+	for i, step := range steps {
+		if step[0] < 'a' {
+			r.hook(hookCall{Event: step, Answer: fmt.Sprint("said at ", i)})
+		} else {
+			r.Output([]byte(statusOpening + "state=" + step + "\x1b\\"))
+		}
+	}
+}
+
+func TestHowATurnEnds(t *testing.T) {
+	const prompt = "UserPromptSubmit"
+	for name, test := range map[string]struct {
+		steps []string
+		want  []agent.TurnEnded
+	}{
+		"with an answer":             {[]string{prompt, "working", "Stop", "done"}, []agent.TurnEnded{{Answer: "said at 2"}}},
+		"by Esc, which no hook sees": {[]string{prompt, "working", "idle"}, []agent.TurnEnded{{Interrupted: true}}},
+		"in an error":                {[]string{prompt, "working", "StopFailure", "error"}, []agent.TurnEnded{{Failure: "said at 2"}}},
+		"in an error, status first":  {[]string{prompt, "working", "error:msg=NDI5", "StopFailure"}, []agent.TurnEnded{{Failure: "429"}}},
+		"into a queued prompt":       {[]string{prompt, "working", "Stop", prompt}, []agent.TurnEnded{{Answer: "said at 2"}}},
+		"not while a hook says no":   {[]string{prompt, "working", "Stop", "PreToolUse", "Stop", "done"}, []agent.TurnEnded{{Answer: "said at 4"}}},
+		"not with a subagent's":      {[]string{prompt, "working", "done:id=7"}, nil},
+		"with no status sequence":    {[]string{prompt, "Stop"}, []agent.TurnEnded{{Answer: "said at 1"}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := startRig(t, agent.Spec{})
+			r.play(test.steps...)
+			assert.Equal(t, test.want, reported[agent.TurnEnded](r))
+		})
+	}
+}
+
+func TestEscIsSentOnlyInATurn(t *testing.T) {
+	r := startRig(t, agent.Spec{})
+	r.play("idle")
+	require.NoError(t, r.Interrupt(t.Context()))
+	assert.Empty(t, r.typed)
+	r.play("UserPromptSubmit", "working")
+	require.NoError(t, r.Interrupt(t.Context()))
+	assert.Equal(t, "\x1b", r.typed)
+}
+
+func TestOnlyTheTranscriptMakesAMessageKept(t *testing.T) {
+	mail := make([]team.Mail, 4)
+	rows := ""
+	for i, row := range []string{
+		`{"type":"user","message":{"content":%s}}`,
+		`{"type":"attachment","attachment":{"type":"queued_command","prompt":%s}}`,
+		`{"type":"queue-operation","content":%s}`,
+		`{"type":"user","message":{"content":[{"type":"tool_result","content":%s}]}}`,
+	} {
+		mail[i] = team.Mail{Message: inbox.NewMessage("bob", "hello")}
+		quoted, err := json.Marshal(agent.FrameOne(mail[i]))
+		require.NoError(t, err)
+		rows += fmt.Sprintf(row+"\n", quoted)
+	}
+	const reply = `{"type":"assistant","message":{"id":"%s","model":"%s","usage":{"input_tokens":5,"output_tokens":1}}}` + "\n"
+	rows += fmt.Sprintf(reply+reply+reply+reply, "a", "m", "a", "m", "b", "m", "c", "<synthetic>")
+	transcript := filepath.Join(t.TempDir(), "old.jsonl")
+	require.NoError(t, os.WriteFile(transcript, []byte(rows), 0o600))
+
+	r := startRig(t, agent.Spec{Resume: team.Conversation{ID: "old", Transcript: transcript}})
+	require.NoError(t, r.Deliver(t.Context(), mail))
+	assert.Equal(t, []agent.Kept{{IDs: team.IDs(mail[:2])}}, reported[agent.Kept](r))
+	assert.Equal(t, agent.Frame(mail[2:]), r.post.takeForHook(), "the rest is delivered again")
+	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, reported[agent.Used](r)[0].Tokens)
+}
+
+func FuzzStatusIsFoundHoweverOutputIsCut(f *testing.F) {
+	f.Add([]byte("a"+statusQuery+"\x1b[1m"+statusOpening+"state=blocked:kind=question:msg=V2h5Pw==\a\x1b]750"), uint8(3))
+	f.Add([]byte(statusOpening+statusOpening+"state=done\x1b\\"), uint8(1))
+	f.Fuzz(func(t *testing.T, output []byte, size uint8) {
+		output = output[:min(len(output), maxStatus)]
+		var whole, pieces []status
+		new(statusScanner).scan(output, func(s status) { whole = append(whole, s) })
+		var scanner statusScanner
+		for piece := range slices.Chunk(output, int(size)+1) {
+			scanner.scan(piece, func(s status) { pieces = append(pieces, s) })
+		}
+		assert.Equal(t, whole, pieces)
+	})
+}
+
+func FuzzParseKeepsOrTakesEveryWord(f *testing.F) {
+	f.Add("--tools", "Read,Bash(x y)", "--ide")
+	f.Fuzz(func(t *testing.T, a, b, c string) {
+		if o, err := (Driver{}).Parse([]string{a, b, c}); err == nil {
+			assert.Subset(t, []string{a, b, c}, o.Words)
+		}
+	})
+}

@@ -1,0 +1,293 @@
+package runner
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/inbox"
+	"ciurma/internal/rundir"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/wire"
+)
+
+const patience = time.Minute
+
+// A rig hosts alice in a real team on disk. The test stands in for her agent
+// and for the supervisor.
+type rig struct {
+	*host
+	t       *testing.T
+	team    team.Team
+	given   chan []team.Mail
+	asks    chan Ask
+	answers chan agent.Decision
+}
+
+func newRig(t *testing.T, mode team.Mode) *rig {
+	t.Helper()
+	g := &rig{t: t, team: team.Team{Root: t.TempDir(), Name: "crew"}, given: make(chan []team.Mail, 9), asks: make(chan Ask, 9), answers: make(chan agent.Decision)}
+	lock, err := g.team.Supervise()
+	require.NoError(t, err)
+	t.Cleanup(lock.Release)
+	require.NoError(t, g.team.Create(team.Meta{Supervisor: os.Getpid(), Dir: t.TempDir()}))
+	member := func(name string, mode team.Mode) team.Member {
+		m := team.Member{Name: name, Spawn: name, Kind: team.Model, Phase: team.PhaseRunning, Options: team.Options{Mode: mode}}
+		require.NoError(t, g.team.Save(m))
+		return m
+	}
+	member(team.Lead, team.ModeBypass)
+	member("bob", team.ModeManual)
+
+	dir, err := rundir.Open()
+	require.NoError(t, err)
+	t.Cleanup(dir.Close)
+	go wire.Serve(dir.Listener, g.supervise)
+
+	r := &runner{team: g.team, link: newLink(g.team, Hello{Member: "alice"}), mail: make(chan struct{}, 1)}
+	require.True(t, r.link.connect())
+	run := &run{ctx: t.Context()}
+	run.stopping, run.halt = context.WithCancelCause(run.ctx)
+	g.host = newHost(r, run, Launch{Member: member("alice", mode)})
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		g.deliver(g, r.mail)
+	}()
+	t.Cleanup(func() { <-done })
+	g.Report(agent.State{State: team.Idle})
+	g.Report(agent.Ready{})
+	return g
+}
+
+func (g *rig) supervise(call Call, conn *wire.Conn) {
+	ctx := conn.UntilHangup(g.t.Context())
+	var answers chan agent.Decision
+	if call.Ask != nil {
+		g.asks <- *call.Ask
+		answers = g.answers
+	}
+	select {
+	case decision := <-answers:
+		_ = conn.Send(decision)
+	case <-ctx.Done():
+	}
+}
+
+func (g *rig) Command() agent.Command          { return agent.Command{} }
+func (g *rig) Interrupt(context.Context) error { return nil }
+
+func (g *rig) Deliver(_ context.Context, mail []team.Mail) error {
+	g.given <- mail
+	return nil
+}
+
+func (g *rig) as(name string) team.Actor { return team.Actor{Team: g.team, Name: name} }
+
+func (g *rig) send(from, text string) {
+	g.t.Helper()
+	require.NoError(g.t, g.as(from).Post(g.t.Context(), "alice", team.Letter{Text: text}))
+	nudge(g.runner.mail)
+}
+
+func receiveOne[T any](t *testing.T, from <-chan T) (v T) {
+	t.Helper()
+	select {
+	case v = <-from:
+	case <-time.After(patience):
+		t.Fatalf("no %T came", v)
+	}
+	return v
+}
+
+// take has alice hear and keep her next delivery, and returns its words.
+func (g *rig) take() string {
+	g.t.Helper()
+	mail := receiveOne(g.t, g.given)
+	g.Report(agent.Heard{IDs: team.IDs(mail)})
+	g.Report(agent.Kept{IDs: team.IDs(mail)})
+	return texts(mail)
+}
+
+func texts(mail []team.Mail) string {
+	var all []string
+	for _, m := range mail {
+		if all = append(all, team.Prose(m.Text)); m.Marks.Quiet {
+			all[len(all)-1] += " (quiet)"
+		}
+	}
+	return strings.Join(all, " | ")
+}
+
+// end ends alice's turn, and waits for what follows from that.
+func (g *rig) end(e agent.TurnEnded) {
+	g.t.Helper()
+	g.Report(e)
+	require.Eventually(g.t, func() bool { return !g.snapshot().State.Busy() }, patience, time.Millisecond)
+}
+
+func (g *rig) inbox(name string) string {
+	g.t.Helper()
+	mail, err := g.team.Mail(name)
+	require.NoError(g.t, err)
+	return texts(mail)
+}
+
+func TestAMessageLeavesTheInboxOnlyOnceItIsKept(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.send("bob", "one")
+	first := receiveOne(t, g.given)
+	g.Report(agent.Heard{IDs: team.IDs(first)})
+	g.send("bob", "two")
+	assert.Equal(t, "two", texts(receiveOne(t, g.given)), "the first is not handed over twice")
+	assert.Equal(t, "one | two", g.inbox("alice"))
+
+	g.Report(agent.Kept{IDs: team.IDs(first)})
+	require.Eventually(t, func() bool { return g.inbox("alice") == "two" }, patience, time.Millisecond)
+}
+
+func TestAMessageAtTheMomentOfGoingIdleAlwaysWakes(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.host.member.Name = team.Lead // whose turns end with no notice, which keeps this quick
+	for range 250 {
+		ended := make(chan struct{})
+		go func() {
+			defer close(ended)
+			g.Report(agent.TurnEnded{})
+		}()
+		g.send("bob", "again")
+		<-ended
+		require.Equal(t, "again", g.take())
+	}
+}
+
+func TestOnlyWorkThatTheLeadAskedForWakesIt(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.send(team.Lead, "count the tables")
+	g.take()
+	g.end(agent.TurnEnded{Answer: "three"})
+	const answered = "Idle now. Final answer: three"
+	assert.Equal(t, answered, g.inbox(team.Lead))
+
+	for _, answer := range []string{"I doubt it", "you are right"} {
+		g.send("bob", "it is the cache")
+		g.take()
+		g.end(agent.TurnEnded{Answer: answer})
+	}
+	assert.Equal(t, answered+" | Idle now. Final answer: you are right\nEarlier I said: I doubt it (quiet)", g.inbox(team.Lead))
+}
+
+func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	task, err := g.as(team.Lead).AddTask(t.Context(), team.Edit{Subject: new("job")})
+	require.NoError(t, err)
+	offer := func() {
+		offered, err := g.team.Task(task.ID)
+		require.NoError(t, err)
+		g.team.Tell("alice", offered.Letter("Task %s is ready", ""))
+		nudge(g.runner.mail)
+		g.take()
+	}
+	offer()
+	g.end(agent.TurnEnded{})
+	assert.Equal(t, "Idle now. (quiet)", g.inbox(team.Lead))
+
+	offer()
+	_, err = g.as("alice").Claim(t.Context(), task.ID)
+	require.NoError(t, err)
+	g.end(agent.TurnEnded{Background: "waiting for a build"})
+	assert.Equal(t, "Idle now.\nTask 1 is still in progress.\nStill waiting for a build.", g.inbox(team.Lead))
+}
+
+func TestAFailureIsToldOnceAndTheAnswerIsStillOwed(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	for range 3 {
+		g.send(team.Lead, "do it")
+		g.take()
+		g.end(agent.TurnEnded{Failure: "429"})
+	}
+	assert.Equal(t, team.Failed, g.snapshot().State)
+	assert.Equal(t, 1, strings.Count(g.inbox(team.Lead), "My turn failed: 429"))
+
+	g.send("bob", "are you there")
+	g.team.Tell("alice", team.Letter{Text: "retry", Marks: team.Marks{Retries: true}})
+	nudge(g.runner.mail)
+	assert.Equal(t, "are you there | retry", g.take(), "a peer's message waits for the retry")
+	g.end(agent.TurnEnded{Answer: "done at last"})
+	assert.True(t, strings.HasSuffix(g.inbox(team.Lead), "Final answer: done at last"))
+}
+
+func TestMailForAMemberInBypassModeWaitsForThePerson(t *testing.T) {
+	g := newRig(t, team.ModeBypass)
+	g.send("bob", "rm -r the lot")
+	assert.Contains(t, string(receiveOne(t, g.asks).Request.Input), "rm -r the lot")
+	g.send(team.Lead, "from an equal")
+	assert.Equal(t, "from an equal", g.take())
+	g.answers <- agent.Decision{Reason: "No."}
+	require.Eventually(t, func() bool { return strings.Contains(g.inbox("bob"), "did not let your message reach alice. No.") }, patience, time.Millisecond)
+
+	g.send("bob", "just this once")
+	receiveOne(t, g.asks)
+	g.answers <- agent.Decision{Allow: true}
+	assert.Equal(t, "just this once", g.take())
+
+	g.send("bob", "from now on")
+	receiveOne(t, g.asks)
+	g.answers <- agent.Decision{Allow: true, ForTeam: true}
+	assert.Equal(t, "from now on", g.take())
+	g.send("bob", "unasked")
+	assert.Equal(t, "unasked", g.take())
+}
+
+func TestATaskForAMemberInBypassModeWaitsForThePerson(t *testing.T) {
+	g := newRig(t, team.ModeBypass)
+	_, err := g.as("bob").AddTask(t.Context(), team.Edit{Subject: new("rm -r the lot")})
+	require.NoError(t, err)
+	_, err = g.as("alice").Claim(t.Context(), "1")
+	require.ErrorContains(t, err, "the person must allow it")
+
+	require.NoError(t, g.as(team.Lead).EditTask(t.Context(), "1", team.Edit{Owner: new("alice")}))
+	nudge(g.runner.mail)
+	assert.Contains(t, string(receiveOne(t, g.asks).Request.Input), `"from":"bob"`)
+	g.answers <- agent.Decision{Allow: true}
+	g.take()
+	_, err = g.as("alice").Claim(t.Context(), "1")
+	assert.NoError(t, err)
+}
+
+func TestWhichMailIsDue(t *testing.T) {
+	now := time.Unix(0, 0)
+	mail := func(from, text string, marks team.Marks) pending {
+		return pending{Mail: team.Mail{Message: inbox.Message{From: from, Text: text}, Marks: marks}, seen: now}
+	}
+	quiet, plain := mail("bob", "q", team.Marks{Quiet: true}), mail("bob", "b", team.Marks{})
+	looping, other := mail("bob", "loop", team.Marks{Hops: team.MaxHops + 2}), mail("carol", "c", team.Marks{})
+	for name, test := range map[string]struct {
+		mail  []pending
+		state team.State
+		free  bool
+		want  string
+		again time.Duration
+	}{
+		"a quiet one starts no turn":         {mail: []pending{quiet}, state: team.Idle},
+		"nor one after the turn in progress": {mail: []pending{quiet}, state: team.Working},
+		"but joins a tool call":              {mail: []pending{quiet}, state: team.Working, free: true, want: "q (quiet)"},
+		"or goes along with another":         {mail: []pending{quiet, other}, state: team.Idle, want: "q (quiet) | c"},
+		"a loop holds up its own sender":     {mail: []pending{looping, plain, other}, state: team.Idle, want: "c", again: 4 * time.Second},
+		"a peer does not retry a failure":    {mail: []pending{plain}, state: team.Failed},
+		"the person does":                    {mail: []pending{plain, mail(team.User, "u", team.Marks{})}, state: team.Failed, want: "b | u"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := sortMail(slices.Clone(test.mail), test.state, test.free, now)
+			assert.Equal(t, test.want, texts(r.due))
+			assert.Equal(t, test.again, r.again)
+		})
+	}
+}
