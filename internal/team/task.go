@@ -20,8 +20,9 @@ const notesKey = "ciurma"
 // Notes are ciurma's own fields of a task.
 type Notes struct {
 	Creator string   `json:"creator,omitempty"`
-	Turn    int      `json:"turn,omitempty"` // the creator's, in which it made the task
-	Run     bool     `json:"run,omitempty"`  // has a command, which is kept elsewhere
+	Editors []string `json:"editors,omitempty"` // the others who have changed its words
+	Turn    int      `json:"turn,omitempty"`    // the creator's, in which it made the task
+	Run     bool     `json:"run,omitempty"`     // has a command, which is kept elsewhere
 	Files   []string `json:"files,omitempty"`
 	Failure string   `json:"failure,omitempty"` // keeps the task from being offered until it is released
 	Commit  string   `json:"commit,omitempty"`  // where its owner's worktree stood when it was completed

@@ -205,7 +205,11 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	err = a.change(func(s scene) (err error) {
 		after, err = a.rewrite(id, func(task *tasks.Task) error {
 			before = *task
-			return a.apply(s, e, task)
+			if err := a.apply(s, e, task); err != nil || task.Subject == before.Subject && task.Description == before.Description {
+				return err
+			}
+			annotate(task, a.sign)
+			return a.Team.revoke(s.Meta, id)
 		})
 		if err != nil || e.Run == nil {
 			return err
@@ -227,6 +231,13 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	}
 	a.wakeWaiters(before)
 	return nil
+}
+
+// sign records that a task has the actor's words in it.
+func (a Actor) sign(n *Notes) {
+	if a.Name != n.Creator && !slices.Contains(n.Editors, a.Name) {
+		n.Editors = append(n.Editors, a.Name)
+	}
 }
 
 // updateTask changes a task that is the actor's to change.

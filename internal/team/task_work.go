@@ -84,7 +84,7 @@ func (a Actor) checkClaim(s scene, task tasks.Task) error {
 	if err := checkSuits(s.self, task); err != nil {
 		return err
 	}
-	if a.Team.NeedsClearance(s.Meta, Passage{From: notes.Creator, To: a.Name, Task: task.ID}) {
+	if _, needed := a.Team.taskPassage(s.Meta, Passage{To: a.Name, Task: task.ID}, notes.Creator, notes.Editors); needed {
 		return Refuse("task %s comes from a member with fewer permissions than you, so the person must allow it: end your turn, and it will be offered to you", task.ID)
 	}
 	return a.Team.checkNoRival(task, a.Name)
