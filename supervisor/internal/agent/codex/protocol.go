@@ -62,7 +62,7 @@ type notice struct {
 	ThreadSettings   threadSettings
 	Turn             turnInfo
 	Item             item
-	TokenUsage       struct{ Total usage }
+	TokenUsage       struct{ Total, Last usage }
 	Error            failure
 	WillRetry        bool
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -32,10 +34,11 @@ type session struct {
 	hasMode bool         // one has been given or reported
 	pinned  *permissions // for the next conversation; nil leaves them to Codex
 	outbox  []team.Mail
+	used    agent.Used
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
-	s = &session{ctx: ctx, spec: spec, host: host}
+	s = &session{ctx: ctx, spec: spec, host: host, used: agent.Used{Conversation: uuid.NewString()}}
 	s.changed = sync.NewCond(&s.mu)
 	if s.limits, err = limitsOf(spec.Role); err != nil {
 		return nil, err
@@ -123,10 +126,7 @@ func (s *session) fromServer(l *link, m message, data []byte) (pass [][]byte) {
 	_ = json.Unmarshal(m.Params, &n) // a field of another type is left empty, and the rest are read
 	pass = [][]byte{data}
 	s.update(func() {
-		switch {
-		case m.Method == "thread/tokenUsage/updated":
-			s.host.Report(agent.Used{Conversation: n.ThreadID, Tokens: n.TokenUsage.Total.tokens()})
-		case s.showing(l, n.ThreadID):
+		if s.showing(l, n.ThreadID) {
 			pass = s.deferPlan(s.thread, m.Method, n, data)
 			s.follow(s.thread, m.Method, n)
 		}

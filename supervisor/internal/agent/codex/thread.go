@@ -12,7 +12,8 @@ type thread struct {
 	record *record
 
 	settings threadSettings
-	waiting  bool // for a person
+	total    usage // as Codex last gave it
+	waiting  bool  // for a person
 	dialogs  []*dialog
 	turn     *turn   // in progress
 	parcel   *parcel // on its way

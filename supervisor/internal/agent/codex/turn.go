@@ -33,6 +33,8 @@ func (s *session) follow(t *thread, method string, n notice) {
 		}
 	case method == "serverRequest/resolved":
 		t.closeDialogs(func(d *dialog) bool { return string(d.id) == string(n.RequestID) })
+	case method == "thread/tokenUsage/updated":
+		s.count(t, n)
 	case method == "turn/started":
 		t.withdrawPlan()
 		t.turn = newTurn(n.Turn.ID)
@@ -47,6 +49,16 @@ func (s *session) follow(t *thread, method string, n notice) {
 		s.itemStarted(t, n.Item)
 	case method == "item/completed":
 		s.itemCompleted(t, n.Item)
+	}
+}
+
+// count adds up the requests of this run, under a name of the run's own. Codex's
+// totals would not do: that of a fork includes its parent's.
+func (s *session) count(t *thread, n notice) {
+	fresh := t.turn != nil && t.turn.id == n.TurnID && n.TokenUsage.Total != t.total
+	if t.total = n.TokenUsage.Total; fresh {
+		s.used.Tokens = s.used.Tokens.Plus(n.TokenUsage.Last.tokens())
+		s.host.Report(s.used)
 	}
 }
 

@@ -71,8 +71,14 @@ func nextFlag(words []string) (f flag, rest []string, err error) {
 
 func longName(name string) string {
 	for _, names := range [][2]string{
-		{"-c", configFlag}, {"-s", sandboxFlag}, {"-a", approvalFlag}, {"--yolo", bypassFlag},
-		{"-m", "--model"}, {"-p", "--profile"}, {"-C", "--cd"}, {"-i", "--image"},
+		{"-c", configFlag},
+		{"-s", sandboxFlag},
+		{"-a", approvalFlag},
+		{"--yolo", bypassFlag},
+		{"-m", "--model"},
+		{"-p", "--profile"},
+		{"-C", "--cd"},
+		{"-i", "--image"},
 	} {
 		if name == names[0] {
 			return names[1]

@@ -1,0 +1,245 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/inbox"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+const patience = time.Minute
+
+func receive[T any](t *testing.T, c <-chan T, what string) (v T) {
+	t.Helper()
+	select {
+	case v = <-c:
+	case <-time.After(patience):
+		t.Fatalf("waited in vain for %s", what)
+	}
+	return v
+}
+
+// A fakeHost hands the test what a session reports and asks.
+type fakeHost struct {
+	t      *testing.T
+	events chan agent.Event
+	asks   chan pendingAsk
+}
+
+type pendingAsk struct {
+	agent.Request
+	withdrawn <-chan struct{}
+	decide    chan agent.Decision
+}
+
+func newFakeHost(t *testing.T) *fakeHost {
+	return &fakeHost{t: t, events: make(chan agent.Event, 1000), asks: make(chan pendingAsk, 10)}
+}
+
+func (h *fakeHost) Report(e agent.Event) { h.events <- e }
+func (h *fakeHost) Recap() string        { return "the recap" }
+func (h *fakeHost) Type([]byte)          { h.t.Error("the driver used the keyboard") }
+
+func (h *fakeHost) MayEdit(path string) error {
+	if path == "bobs" {
+		return errors.New("that file is bob's")
+	}
+	return nil
+}
+
+func (h *fakeHost) Ask(ctx context.Context, r agent.Request) (agent.Decision, error) {
+	ask := pendingAsk{r, ctx.Done(), make(chan agent.Decision, 1)}
+	h.asks <- ask
+	select {
+	case d := <-ask.decide:
+		return d, nil
+	case <-ctx.Done():
+		return agent.Decision{}, ctx.Err()
+	}
+}
+
+// await skips to an event.
+func (h *fakeHost) await(want agent.Event) {
+	h.t.Helper()
+	for text := fmt.Sprintf("%#v", want); fmt.Sprintf("%#v", receive(h.t, h.events, text)) != text; {
+		continue
+	}
+}
+
+// next skips to the next event of a type.
+func next[E agent.Event](h *fakeHost) E {
+	h.t.Helper()
+	for {
+		if e, ok := receive(h.t, h.events, fmt.Sprintf("a %T", *new(E))).(E); ok {
+			return e
+		}
+	}
+}
+
+// A peer is the test's end of a connection to the relay.
+type peer struct {
+	t    *testing.T
+	conn *websocket.Conn
+}
+
+func (p peer) send(format string, args ...any) {
+	p.t.Helper()
+	require.NoError(p.t, p.conn.Write(p.t.Context(), websocket.MessageText, fmt.Appendf(nil, format, args...)))
+}
+
+func (p peer) read() (m message) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.t.Context(), patience)
+	defer cancel()
+	_, data, err := p.conn.Read(ctx)
+	require.NoError(p.t, err)
+	require.NoError(p.t, json.Unmarshal(data, &m))
+	return m
+}
+
+// serve answers the next message, which must be a call of method, and returns its parameters.
+func (p peer) serve(method, result string) string {
+	p.t.Helper()
+	m := p.read()
+	require.Equal(p.t, method, m.Method, "%s", m.Params)
+	p.send(`{"id": %s, "result": %s}`, m.ID, result)
+	return string(m.Params)
+}
+
+// A rig is a session between a screen and an app-server that the test plays.
+type rig struct {
+	*fakeHost
+	session        *session
+	screen, server peer
+	thread         string
+	transcript     string
+}
+
+func newRig(t *testing.T, spec agent.Spec) *rig {
+	dir, err := os.MkdirTemp("/tmp", "codex") // short enough for a socket
+	require.NoError(t, err)
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	spec.Scratch = dir
+	r := &rig{fakeHost: newFakeHost(t), transcript: filepath.Join(dir, "rollout.jsonl")}
+	r.session, err = newSession(t.Context(), spec, r.fakeHost)
+	require.NoError(t, err)
+
+	accepted := make(chan *websocket.Conn, 1)
+	go http.Serve(listen(t, serverSocket(spec)), http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { //nolint:errcheck // it ends with the test
+		if conn, err := websocket.Accept(w, request, nil); err == nil {
+			accepted <- conn
+		}
+	}))
+	go relay(t.Context(), listen(t, relaySocket(spec)), serverSocket(spec), r.session)
+	conn, err := dial(t.Context(), relaySocket(spec))
+	require.NoError(t, err)
+	r.screen, r.server = peer{t, conn}, peer{t, receive(t, accepted, "the relay")}
+	t.Cleanup(func() { _, _ = r.screen.conn.CloseNow(), r.server.conn.CloseNow() })
+	return r
+}
+
+func listen(t *testing.T, path string) net.Listener {
+	listener, err := net.Listen("unix", path)
+	require.NoError(t, err)
+	t.Cleanup(func() { listener.Close() })
+	return listener
+}
+
+// ready returns a teammate with a conversation open.
+func ready(t *testing.T) *rig {
+	r := newRig(t, agent.Spec{})
+	r.open("first", "readOnly")
+	r.await(agent.Ready{})
+	return r
+}
+
+// open has the screen start a conversation, and returns what the server was asked.
+func (r *rig) open(thread, sandbox string) (params string) {
+	r.thread = thread
+	r.screen.send(`{"id": 1, "method": "thread/start", "params": {"sandbox": "danger-full-access", "permissions": ":mine", "config": {"mine": 1}, "novel": true}}`)
+	r.server.serve("config/read", `{"config": {"developer_instructions": "the user's own"}}`)
+	return r.server.serve("thread/start", fmt.Sprintf(
+		`{"thread": {"id": %q, "path": %q}, "model": "m", "reasoningEffort": "low", "sandbox": {"type": %q}, "approvalPolicy": "on-request"}`,
+		thread, r.transcript, sandbox))
+}
+
+// notify tells of the open conversation. Fields are the inside of a JSON object.
+func (r *rig) notify(method, fields string, args ...any) {
+	r.server.send(`{"method": %q, "params": {"threadId": %q, %s}}`, method, r.thread, fmt.Sprintf(fields, args...))
+}
+
+func (r *rig) request(method, fields string) {
+	r.server.send(`{"id": 7, "method": %q, "params": {"threadId": %q, %s}}`, method, r.thread, fields)
+}
+
+func (r *rig) begin(turn string) { r.notify("turn/started", `"turn": {"id": %q}`, turn) }
+
+func (r *rig) end(turn, status string) {
+	r.notify("turn/completed", `"turn": {"id": %q, "status": %q}`, turn, status)
+}
+
+func (r *rig) complete(kind, text string) {
+	r.notify("item/completed", `"item": {"type": %q, "text": %q}`, kind, text)
+}
+
+func (r *rig) deliver(ids ...string) {
+	require.NoError(r.t, r.session.Deliver(r.t.Context(), mailOf(ids...)))
+}
+
+func mailOf(ids ...string) (mail []team.Mail) {
+	for _, id := range ids {
+		mail = append(mail, team.Mail{Message: inbox.Message{ID: id, From: "bob", Text: "text of " + id}})
+	}
+	return mail
+}
+
+// An input is what a turn/start carries.
+type input struct {
+	ThreadID, ClientUserMessageID string
+	Input                         []content
+}
+
+func (in input) text() string { return in.Input[0].Text }
+
+// accept takes the driver's next turn/start into a turn.
+func (r *rig) accept(turn string) (in input) {
+	r.t.Helper()
+	require.NoError(r.t, json.Unmarshal([]byte(r.server.serve("turn/start", `{"turn": {"id": "`+turn+`"}}`)), &in))
+	return in
+}
+
+// take has the input enter the turn and the transcript.
+func (r *rig) take(in input) {
+	r.write("user", in.text())
+	r.notify("item/completed", `"item": {"type": "userMessage", "clientId": %q}`, in.ClientUserMessageID)
+}
+
+func (r *rig) write(role, text string) {
+	before, _ := os.ReadFile(r.transcript) // there is none at first
+	entry := encode(object{"payload": encode(historyItem{"message", role, []content{{"input_text", text}}})})
+	require.NoError(r.t, os.WriteFile(r.transcript, fmt.Appendf(before, "%s\n", entry), 0o600))
+}
+
+// shown returns the methods that the screen is told of, up to the one whose parameters hold last.
+func (r *rig) shown(last string) (methods []string) {
+	for {
+		m := r.screen.read()
+		if methods = append(methods, m.Method); strings.Contains(string(m.Params), last) {
+			return methods
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package codex
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+func TestAnAnswerThatAMessageOvertakesIsNotLost(t *testing.T) {
+	r := ready(t)
+	r.begin("1")
+	r.complete("agentMessage", "Let me look.")
+	r.notify("item/started", `"item": {"type": "commandExecution"}`)
+	r.complete("agentMessage", "Twelve oars.")
+	r.complete("userMessage", "")
+	r.complete("agentMessage", "Noted.")
+	r.end("1", "completed")
+	r.await(agent.Acted{})
+	assert.Equal(t, agent.TurnEnded{Answer: "Twelve oars.\n\nNoted."}, next[agent.TurnEnded](r.fakeHost))
+}
+
+func TestRetriesAndFailuresGiveTheirReason(t *testing.T) {
+	r := ready(t)
+	r.begin("1")
+	r.notify("error", `"willRetry": true, "error": {"message": "no network"}`)
+	r.await(agent.State{State: team.Working, Reason: "retrying: no network"})
+	r.notify("turn/completed", `"turn": {"id": "1", "status": "failed", "error": {"message": %q}}`, `{"error": {"message": "becalmed"}}`)
+	assert.Equal(t, agent.TurnEnded{Failure: "becalmed"}, next[agent.TurnEnded](r.fakeHost))
+}
+
+func TestInterruptNamesTheTurnInProgress(t *testing.T) {
+	r := ready(t)
+	assert.NoError(t, r.session.Interrupt(t.Context()), "with no turn, it asks nothing")
+	r.begin("1")
+	r.await(agent.State{State: team.Working})
+	done := make(chan error)
+	go func() { done <- r.session.Interrupt(t.Context()) }()
+	assert.JSONEq(t, `{"threadId": "first", "turnId": "1"}`, r.server.serve("turn/interrupt", "{}"))
+	assert.NoError(t, receive(t, done, "Interrupt"))
+	r.end("1", "interrupted")
+	r.await(agent.TurnEnded{Interrupted: true})
+}
+
+func TestEachRequestIsCountedOnce(t *testing.T) {
+	r := ready(t)
+	report := func(turn string, total int) {
+		r.notify("thread/tokenUsage/updated",
+			`"turnId": %q, "tokenUsage": {"total": {"outputTokens": %d}, "last": {"inputTokens": 14, "cachedInputTokens": 4, "outputTokens": 2}}`, turn, total)
+	}
+	report("inherited", 100)
+	r.begin("1")
+	report("1", 100)
+	report("1", 102)
+	report("1", 102)
+	report("1", 104)
+	r.end("1", "completed")
+	assert.Equal(t, team.Tokens{Input: 10, Output: 2, CacheRead: 4}, next[agent.Used](r.fakeHost).Tokens)
+	assert.Equal(t, team.Tokens{Input: 20, Output: 4, CacheRead: 8}, next[agent.Used](r.fakeHost).Tokens)
+	assert.Equal(t, agent.TurnEnded{}, receive(t, r.events, "the end of the turn"))
+}
