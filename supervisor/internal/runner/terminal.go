@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
@@ -52,9 +52,15 @@ func (t *terminal) restore() {
 	}
 }
 
+// passSize holds the child's descriptor while it uses it, since an exit closes it.
 func (t *terminal) passSize() {
-	if c := t.child.Load(); c != nil {
-		_ = pty.InheritSize(t.in, c.master) // it may have just exited
+	c := t.child.Load()
+	size, err := unix.IoctlGetWinsize(int(t.in.Fd()), unix.TIOCGWINSZ)
+	if c == nil || err != nil {
+		return
+	}
+	if master, err := c.master.SyscallConn(); err == nil {
+		_ = master.Control(func(fd uintptr) { _ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, size) }) // it may have just exited
 	}
 }
 
