@@ -87,7 +87,7 @@ bench: build agents
 	@scripts/need.sh tmux
 	@go mod download
 	@CIURMA_TEST_BINARY="$(abspath $(BINARY))" scripts/offline.sh \
-		go test -C cmd/ciurma/bench -tags bench -count 1 -timeout 30m -run 'TestTargets/$(ROW)'
+		go test -C cmd/ciurma/bench -tags bench -count 1 -timeout 30m -run 'TestTargets/($(ROW))'
 
 stress:
 	go test -tags stress -run TestStress -v -timeout 30m ./inbox

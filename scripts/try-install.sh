@@ -16,15 +16,15 @@ expect() {
 	exit 1
 }
 
-expect "^ciurma $version " ciurma --version
+expect "^ciurma version $version " ciurma --version
 expect '^\.SS ciurma spawn' cat "$prefix/share/man/man1/ciurma.1"
 for script in bash-completion/completions/ciurma zsh/site-functions/_ciurma fish/vendor_completions.d/ciurma.fish; do
 	expect __complete cat "$prefix/share/$script"
 done
 
-mkdir -p project/.claude/agents
+mkdir -p project "$HOME/.claude/agents"
 cd project
-printf '%s\n' --- 'name: proofreader' 'description: Reads proofs.' --- 'Read closely.' >.claude/agents/proofreader.md
+printf '%s\n' --- 'name: proofreader' 'description: Reads proofs.' --- 'Read closely.' >"$HOME/.claude/agents/proofreader.md"
 
 trap 'ciurma stop --force || true; tmux kill-server 2>/dev/null || true' EXIT
 ciurma start --detach --team trial --agent command --timeout 1m

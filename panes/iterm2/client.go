@@ -28,7 +28,9 @@ var errNoSession = errors.New("no such session")
 
 // isSessionID guards every call: to it2, "" is whichever session has the
 // focus, and "active" and "all" are special too.
-var isSessionID = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`).MatchString
+func isSessionID(id string) bool {
+	return regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`).MatchString(id)
+}
 
 // ownSession takes the ID out of "w0t0p0:ID" or "w0t0p0.ID".
 func ownSession(env process.Env) string {

@@ -29,7 +29,9 @@ done
 // line that has to be typed needs no quoting, which shells do not agree on.
 type launcher struct{ path string }
 
-var isPlainPath = regexp.MustCompile(`^/[\w./-]{0,100}$`).MatchString
+func isPlainPath(path string) bool {
+	return regexp.MustCompile(`^/[\w./-]{0,100}$`).MatchString(path)
+}
 
 func newLauncher(env process.Env, argv []string) (launcher, error) {
 	parent := env.Get("TMPDIR")

@@ -68,10 +68,10 @@ func (b *Backend) leadLaunch(argv []string) launch {
 }
 
 // notInSessionName matches what tmux would rewrite, or read as part of a target.
-var notInSessionName = regexp.MustCompile(`[^\pL\pN_-]`)
+const notInSessionName = `[^\pL\pN_-]`
 
 func (b *Backend) newSession(ctx context.Context, l launch, cols, rows int) (*Backend, error) {
-	base := "ciurma-" + notInSessionName.ReplaceAllString(b.place.Team, "_")
+	base := "ciurma-" + regexp.MustCompile(notInSessionName).ReplaceAllString(b.place.Team, "_")
 	name, taken := base, 0
 	var out string
 	var err error

@@ -73,7 +73,8 @@ func exitCode(err error) int {
 	return exitFailed
 }
 
-// Root returns the tree of commands.
+// Root returns the tree of commands. It sets none of cobra's templates: one would
+// make the linker keep every exported method, and the binary a fifth larger.
 func Root() *cobra.Command {
 	a := &app{}
 	root := &cobra.Command{
@@ -89,7 +90,6 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 timed out.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetVersionTemplate("ciurma {{.Version}}\n")
 	root.PersistentFlags().StringVar(&a.teamName, "team", "", "the team's `NAME`; by default $CIURMA_TEAM, or the one running here")
 	root.PersistentFlags().StringVar(&a.as, "as", "", "act as the member `NAME` (the person only)")
 	complete(root, "team", a.teamNames)
