@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"ciurma/internal/environ"
 	"ciurma/internal/team"
@@ -21,17 +20,14 @@ type launch struct {
 	api     *client
 	command agent.Command
 
-	mode     team.Mode // when it is not planning
-	builder  string    // the agent that works
-	opening  voice     // of the first prompt
-	prompt   string    // the person's first words
-	first    string    // the conversation
-	resuming bool
+	mode    team.Mode // when it is not planning
+	builder string    // the agent that works
+	opening voice     // of the first prompt
+	prompt  string    // the person's first words
+	first   string    // the conversation
 }
 
-func prepare(ctx context.Context, spec agent.Spec, deadline time.Time) (*launch, error) {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
+func prepare(ctx context.Context, spec agent.Spec) (*launch, error) {
 	l := &launch{spec: spec, mode: workingMode(spec.FirstMode, spec.Member.Options.Mode)}
 	w := readWishes(spec.Member.Options.Words)
 	var refusal error
@@ -100,7 +96,7 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, w wishes) 
 			return err
 		}
 	}
-	if l.resuming, err = api.holds(ctx, l.first); err != nil || l.resuming {
+	if held, err := api.holds(ctx, l.first); err != nil || held {
 		return err
 	}
 	l.first, err = api.begin(ctx, l.spec.Member.Name)

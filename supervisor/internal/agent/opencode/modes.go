@@ -1,10 +1,6 @@
 package opencode
 
-import (
-	"slices"
-
-	"ciurma/internal/team"
-)
+import "ciurma/internal/team"
 
 // The permissions that the driver has to name.
 const (
@@ -40,23 +36,18 @@ func modeLimits(mode team.Mode, servers []string) (limits []limit) {
 // rules are the person's own, and granted is the mode that ciurma holds it to.
 func modeOf(p profile, granted team.Mode) team.Mode {
 	own := team.ModeAcceptEdits
-	edits := p.Permission.about(editing)
-	switch {
+	switch edits := p.Permission.about(editing); {
 	case p.Name == planAgent:
 		return team.ModePlan
-	case granted == team.ModeBypass && !p.deniesAny(editing, shell, "read", "webfetch", "external_directory"):
-		return team.ModeBypass
-	case edits.has(deny) || edits.has(ask) && granted != team.ModeBypass:
+	case granted == team.ModeBypass: // deny rules hold in every agent's bypass
+		return granted
+	case edits.has(deny) || edits.has(ask):
 		own = team.ModeManual
 	}
 	if granted != "" && own.WiderThan(granted) {
 		return granted
 	}
 	return own
-}
-
-func (p profile) deniesAny(permissions ...string) bool {
-	return slices.ContainsFunc(permissions, func(name string) bool { return p.Permission.about(name).has(deny) })
 }
 
 // workingMode is the mode of a member when it is not planning. The person can

@@ -9,6 +9,7 @@ package opencode
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"ciurma/internal/team"
@@ -18,8 +19,9 @@ import (
 const (
 	tested = "1.18.33"
 
-	// startPatience is how long OpenCode has to come up before that is an error.
-	startPatience = 55 * time.Second
+	// A start that takes slowStart shows as blocked, and after patience it fails.
+	slowStart = 40 * time.Second
+	patience  = 3 * time.Minute
 )
 
 // Driver is the agent "opencode".
@@ -56,14 +58,37 @@ func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 
 // Start implements agent.Driver.
 func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agent.Session, error) {
-	deadline := time.Now().Add(startPatience)
-	l, err := prepare(ctx, spec, deadline)
+	starting, cancel := context.WithTimeout(ctx, patience)
+	up := watchStart(host)
+	l, err := prepare(starting, spec)
 	if err != nil {
+		cancel()
+		up()
 		return nil, err
 	}
 	s := newSession(ctx, l, host)
-	go s.run(deadline)
+	go func() {
+		defer cancel()
+		err := s.connect(starting)
+		if up(); err == nil {
+			err = s.open()
+		}
+		if err != nil {
+			s.fail(err)
+		}
+	}()
 	return s, nil
+}
+
+// watchStart reports a slow start. It reports nothing once up has returned.
+func watchStart(host agent.Host) (up func()) {
+	var first sync.Once
+	timer := time.AfterFunc(slowStart, func() {
+		first.Do(func() {
+			host.Report(agent.State{State: team.Blocked, Reason: "OpenCode is slow to start: see its pane"})
+		})
+	})
+	return func() { first.Do(func() { timer.Stop() }) }
 }
 
 // unexpected explains an error that a different version of OpenCode would cause.

@@ -81,8 +81,8 @@ func (s *session) change(f func()) {
 }
 
 // await reports whether cond, which runs under the lock, came true in time.
-func (s *session) await(ctx context.Context, patience time.Duration, cond func() bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (s *session) await(ctx context.Context, within time.Duration, cond func() bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
 	for {
 		s.mu.Lock()
@@ -106,16 +106,8 @@ func (s *session) fail(err error) {
 	}
 }
 
-// run brings the member up by the deadline, or ends it with the reason.
-func (s *session) run(deadline time.Time) {
-	ctx, cancel := context.WithDeadline(s.ctx, deadline)
-	defer cancel()
-	if err := s.start(ctx); err != nil {
-		s.fail(err)
-	}
-}
-
-func (s *session) start(ctx context.Context) error {
+// connect returns once OpenCode has the team's tools, sends events and shows the conversation.
+func (s *session) connect(ctx context.Context) error {
 	// The person may have turned titles off.
 	const screenPatience = 10 * time.Second
 	s.host.Report(agent.Conversing{ID: s.first})
@@ -126,19 +118,10 @@ func (s *session) start(ctx context.Context) error {
 	if err := s.checkTools(ctx); err != nil {
 		return err
 	}
-	if !s.await(ctx, startPatience, func() bool { return s.listening }) {
+	if !s.await(ctx, patience, func() bool { return s.listening }) {
 		return errors.New("it sends no events")
 	}
 	s.await(ctx, screenPatience, func() bool { return s.painted })
-	if err := s.open(); err != nil {
-		return err
-	}
-	s.change(func() {
-		s.ready = true
-		s.showVoice()
-		s.showState()
-		s.host.Report(agent.Ready{})
-	})
 	return nil
 }
 
@@ -154,15 +137,25 @@ func (s *session) checkTools(ctx context.Context) error {
 	return nil
 }
 
-// open sends the person's first words, or the recap of a conversation that goes on.
-func (s *session) open() error {
+// open sends the person's first words, or the recap of a conversation that
+// goes on, and then lets mail in.
+func (s *session) open() (err error) {
+	s.change(s.showVoice)
 	switch {
 	case s.prompt != "":
 		s.change(s.beginTurn)
-		return s.say(s.ctx, false, shown(s.prompt))
+		err = s.say(s.ctx, false, shown(s.prompt))
 	case s.spec.Resume.ID != "":
-		return s.say(s.ctx, true)
+		err = s.say(s.ctx, true)
 	}
+	if err != nil {
+		return err
+	}
+	s.change(func() {
+		s.ready = true
+		s.showState()
+		s.host.Report(agent.Ready{})
+	})
 	return nil
 }
 
