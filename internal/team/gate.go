@@ -62,6 +62,9 @@ func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Inpu
 
 // gate runs a hook that can refuse the change about to be made.
 func (a Actor) gate(ctx context.Context, s scene, about Member, in hooks.Input) error {
+	if !s.Hooks.Has(in.Event) {
+		return nil
+	}
 	return verdict(ctx, in.Event, a.runHook(ctx, s, about, in))
 }
 
