@@ -174,7 +174,7 @@ func (m *member) join(ctx context.Context, a team.Actor, r SpawnRequest, isolate
 // plantTree makes the member's worktree and prepares it, or leaves none.
 func (m *member) plantTree(ctx context.Context) error {
 	s := m.s
-	tree, err := s.Team.PlantTree(ctx, s.Meta.Dir, m.record.Name)
+	tree, err := s.Team.PlantTree(ctx, s.Meta.Dir, m.record.Name, s.Env)
 	if err != nil {
 		return err
 	}

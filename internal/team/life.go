@@ -186,8 +186,9 @@ func move(from, to string) error {
 // Erase removes all that is kept of a team that has ended, but no worktree.
 func (t Team) Erase() error {
 	if trees, _ := os.ReadDir(t.own("worktrees")); len(trees) > 0 {
-		return Refuse("it still has work in %s", t.own("worktrees"))
+		return Refuse("it still has work in %s", resolved(t.own("worktrees")))
 	}
+	t.clearGround()
 	return errors.Join(os.RemoveAll(t.tasksDir()), os.RemoveAll(t.own()))
 }
 

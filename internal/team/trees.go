@@ -1,12 +1,18 @@
 package team
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"hash/crc32"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"ciurma/internal/environ"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
 	"ciurma/tasks"
@@ -22,15 +28,41 @@ type plot struct {
 func (t Team) plotFile(name string) string { return t.own("worktrees", name+".json") }
 
 // PlantTree gives a member a git worktree of its own, from the HEAD of dir.
-func (t Team) PlantTree(ctx context.Context, dir, name string) (*worktree.Tree, error) {
-	if err := os.MkdirAll(t.own("worktrees"), 0o700); err != nil {
+func (t Team) PlantTree(ctx context.Context, dir, name string, env []string) (*worktree.Tree, error) {
+	ground, err := t.makeGround(env)
+	if err != nil {
 		return nil, err
 	}
-	tree, err := worktree.Create(ctx, dir, t.own("worktrees", name), "ciurma/"+t.Name+"/"+name)
+	tree, err := worktree.Create(ctx, dir, filepath.Join(ground, name), "ciurma/"+t.Name+"/"+name)
 	if err != nil {
 		return nil, Refuse("%s cannot have a worktree: %v", name, err)
 	}
 	return &tree, statefile.WriteJSON(t.plotFile(name), plot{Owner: name, Tree: tree})
+}
+
+// makeGround returns the folder of the team's worktrees. Claude Code asks before
+// every edit inside its own folder, so under such a root the worktrees are in
+// the user's data folder, and only a link to them is in the team's.
+func (t Team) makeGround(env []string) (string, error) {
+	link, ground := t.own("worktrees"), t.own("worktrees")
+	if target, err := os.Readlink(link); err == nil {
+		ground = target
+	} else if t.Root == environ.Get(env, "CLAUDE_CONFIG_DIR") || strings.Contains(t.Root+"/", "/.claude/") {
+		data := cmp.Or(environ.Get(env, "XDG_DATA_HOME"), filepath.Join(environ.Get(env, "HOME"), ".local", "share"))
+		ground = filepath.Join(data, "ciurma", fmt.Sprintf("%s-%08x", t.Name, crc32.ChecksumIEEE([]byte(t.Root))), "worktrees")
+		if err := os.Symlink(ground, link); err != nil && !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+	}
+	return ground, os.MkdirAll(ground, 0o700)
+}
+
+// clearGround removes the folders that makeGround made elsewhere, if they are empty.
+func (t Team) clearGround() {
+	if ground, err := os.Readlink(t.own("worktrees")); err == nil {
+		_ = os.Remove(ground)
+		_ = os.Remove(filepath.Dir(ground))
+	}
 }
 
 // DiscardTree undoes PlantTree, for a spawn that failed.
