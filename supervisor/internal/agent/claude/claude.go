@@ -76,6 +76,7 @@ type session struct {
 	mu        sync.Mutex
 	state     team.State
 	hasStatus bool             // this version writes the status sequence
+	occupied  bool             // the status says working, as it also does for /compact
 	prompted  bool             // a turn is in progress
 	ending    *agent.TurnEnded // told by a hook, and not yet borne out
 	asks      []*ask

@@ -209,6 +209,9 @@ func (s *session) onStop(call hookCall) {
 	s.record.countSubagents()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !s.prompted && s.occupied { // a turn that no prompt began
+		s.beginTurn()
+	}
 	switch {
 	case !s.prompted: // the status came first
 	case s.hasStatus:

@@ -38,6 +38,7 @@ type parcel struct {
 	ref   string
 	post  int // which post carried it; 0 if none has
 	heard bool
+	drops int // times that it was heard and then dropped
 }
 
 // A post gets messages to the session: by its inbox socket, or failing that by the waking hook.
@@ -50,7 +51,7 @@ type post struct {
 
 	mu      sync.Mutex
 	parcels []*parcel       // in order, until they are kept
-	taken   map[string]bool // the refs of all that have been heard
+	taken   map[string]bool // the refs of those that were heard while a copy may be on its way
 	posts   int
 	relay   *wire.Conn
 	byHook  bool // the socket does not work
@@ -243,56 +244,4 @@ func (p *post) serveRelay(_ context.Context, conn *wire.Conn, connected func()) 
 		p.relay = nil
 	}
 	p.stir()
-}
-
-// repeats reports whether a prompt is nothing but mail that came the other way first.
-func (p *post) repeats(refs []string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return len(refs) > 0 && !slices.ContainsFunc(refs, func(ref string) bool { return !p.taken[ref] })
-}
-
-// heard notes that the session has consumed these.
-func (p *post) heard(refs []string) {
-	p.mu.Lock()
-	var ids []string
-	for _, m := range p.parcels {
-		if !m.heard && slices.Contains(refs, m.ref) {
-			m.heard, ids = true, append(ids, m.ID)
-			p.taken[m.ref] = p.ignored > 0 // only then can a copy be on its way
-		}
-	}
-	recovered := ids != nil && p.ignored > 0
-	if recovered {
-		p.ignored = 0
-	}
-	p.mu.Unlock()
-	if recovered {
-		p.host.Report(agent.Holdup{Reason: policyHoldup(p.spec.Policy)})
-	}
-	if ids != nil {
-		p.host.Report(agent.Heard{IDs: ids})
-		p.stir()
-	}
-}
-
-// kept notes that the transcript holds these.
-func (p *post) kept(refs []string) {
-	if !p.idle() {
-		p.heard(refs) // with hooks off, this is the only sign
-	}
-	p.mu.Lock()
-	var ids []string
-	p.parcels = slices.DeleteFunc(p.parcels, func(m *parcel) bool {
-		arrived := slices.Contains(refs, m.ref)
-		if arrived {
-			ids = append(ids, m.ID)
-		}
-		return arrived
-	})
-	p.mu.Unlock()
-	if ids != nil {
-		p.host.Report(agent.Kept{IDs: ids})
-		p.stir()
-	}
 }

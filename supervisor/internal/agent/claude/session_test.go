@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -129,6 +131,30 @@ func TestOnlyTheTranscriptMakesAMessageKept(t *testing.T) {
 	assert.Equal(t, []agent.Kept{{IDs: team.IDs(mail[:2])}}, reported[agent.Kept](r))
 	assert.Equal(t, agent.Frame(mail[2:]), r.post.takeForHook(), "the rest is delivered again")
 	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, reported[agent.Used](r)[0].Tokens)
+}
+
+func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
+	hear := func(t *testing.T, end ...string) (*rig, []team.Mail) {
+		t.Helper()
+		r, mail := startRig(t, agent.Spec{}), []team.Mail{{Message: inbox.NewMessage("bob", "hello")}}
+		r.post.add(mail, r.record.holds)
+		prompt := r.post.takeForHook()
+		r.record.unfollow = func() {} // there is no file to watch
+		r.hook(hookCall{Event: "UserPromptSubmit", Prompt: prompt})
+		r.play(end...)
+		require.Empty(t, reported[agent.Kept](r))
+		<-time.After(transcriptLag)
+		synctest.Wait()
+		return r, mail
+	}
+	synctest.Test(t, func(t *testing.T) {
+		r, mail := hear(t, "working", "Stop", "done")
+		assert.Equal(t, []agent.Kept{{IDs: team.IDs(mail)}}, reported[agent.Kept](r), "is kept if the model answered it")
+
+		r, mail = hear(t, "working", "idle")
+		assert.Empty(t, reported[agent.Kept](r))
+		assert.Equal(t, agent.Frame(mail), r.post.takeForHook(), "is sent again if it was taken away")
+	})
 }
 
 func FuzzStatusIsFoundHoweverOutputIsCut(f *testing.F) {

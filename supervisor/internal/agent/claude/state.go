@@ -70,7 +70,7 @@ func (s *session) whileStarting(state agent.State) {
 func (s *session) idle() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return !s.state.Busy()
+	return !s.state.Busy() && !s.occupied
 }
 
 func (s *session) onStatus(report status) {
@@ -81,7 +81,7 @@ func (s *session) onStatus(report status) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hasStatus = true
+	s.hasStatus, s.occupied = true, report.state == "working"
 	switch report.state {
 	case "working":
 		// /clear and the like show as working too. Only a prompt makes it a turn.
@@ -132,5 +132,5 @@ func (s *session) endTurn(end agent.TurnEnded) {
 	s.ending, s.prompted, s.state = nil, false, team.Idle
 	s.host.Report(end)
 	s.host.Report(agent.State{State: team.Idle, Reason: end.Background})
-	s.post.stir()
+	s.post.turnEnded(!end.Interrupted && end.Failure == "")
 }
