@@ -32,7 +32,7 @@ type vendor struct {
 	erase            string // the key that clears a draft
 
 	guarded func(command string) model.Step // runs a command that needs a permission
-	propose func(first model.Request, plan string) []model.Step
+	propose func(planning model.Request, plan string) []model.Step
 }
 
 var vendors = []vendor{
@@ -41,8 +41,8 @@ var vendors = []vendor{
 		model: "claude-opus-4-6", modelSent: "claude-opus-4-6", teamPrefix: "mcp__team__",
 		dialog: "Do you want to proceed?", yes: "Enter", erase: "C-u",
 		guarded: model.Shell,
-		propose: func(first model.Request, plan string) []model.Step {
-			file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(first.All + first.System)
+		propose: func(planning model.Request, plan string) []model.Step {
+			file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(planning.All)
 			return []model.Step{model.Tool("Write", model.Args{"file_path": file, "content": plan}), model.Tool("ExitPlanMode", nil)}
 		},
 	},
@@ -109,7 +109,7 @@ func TestTeammateConformance(t *testing.T) {
 func (c *trial) isBriefed(t *testing.T) {
 	c.WriteFile(filepath.Join(c.Home, ".claude/agents/navigator.md"), "---\nname: navigator\ndescription: Navigates.\neffort: low\n---\nSteer by the stars.\n")
 	scripted := model.NewGate()
-	c.model.On("alice", "chart a course", scripted, model.Team("task_list", nil))
+	c.model.On("alice", "chart a course", model.Team("task_list", nil), scripted, model.Team("list_teammates", nil))
 	c.start()
 	c.Must("spawn", "alice", "--agent", c.vendor.name, "--role", "navigator", "--model", c.vendor.model, "--plan", "--prompt", "chart a course")
 	c.Tmux("resize-window", "-t", c.member("alice").Pane, "-x", "220", "-y", "60")
@@ -122,8 +122,10 @@ func (c *trial) isBriefed(t *testing.T) {
 	assert.Equal(t, c.vendor.modelSent, first.Model)
 	assert.Equal(t, "low", first.Effort)
 
-	c.model.On("alice", "", c.vendor.propose(first, "Sail north.")...)
-	c.model.On("alice", "mind the ice", c.vendor.propose(first, "Sail south.")...)
+	// Claude Code names its plan file only after the first tool call.
+	planning := c.model.Await("alice", "No tasks.")
+	c.model.On("alice", "", c.vendor.propose(planning, "Sail north.")...)
+	c.model.On("alice", "mind the ice", c.vendor.propose(planning, "Sail south.")...)
 	scripted.Open()
 }
 
