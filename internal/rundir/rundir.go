@@ -6,10 +6,12 @@
 package rundir
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -96,6 +98,16 @@ func Prune() {
 			Of(pid).RemoveIfDead()
 		}
 	}
+}
+
+// OutOfSight reports whether a live folder belongs to a process that the caller
+// cannot see, as from inside a sandbox with process ids of its own.
+func OutOfSight() bool {
+	entries, _ := os.ReadDir(base())
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		pid, err := strconv.Atoi(entry.Name())
+		return err == nil && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) && Of(pid).Live()
+	})
 }
 
 func checkPrivate(dir string) error {

@@ -19,6 +19,9 @@ type Actor struct {
 // Actor returns the caller as an actor in t. The person may act as any member.
 func (c Caller) Actor(t Team, as string) (Actor, error) {
 	a := Actor{Team: t, Name: c.Name, Spawn: c.Spawn, Person: c.Person}
+	if c.Name == "" {
+		return a, Refuse("ciurma cannot tell who is calling from inside this sandbox: use the team tools, or keep the CIURMA_ variables")
+	}
 	if c.Team != t {
 		if !c.Person {
 			return a, Refuse("you are a member of team %s, and cannot act on team %s", c.Team.Name, t.Name)

@@ -56,12 +56,15 @@ func Identify() Caller {
 	}
 	// An agent's sandbox may hide its ancestors, and an orphan has lost them.
 	// Neither turns into the person by that.
+	t := Team{Root: os.Getenv(EnvHome), Name: os.Getenv(EnvTeam)}
 	if spawn := os.Getenv(EnvSpawn); spawn != "" {
-		t := Team{Root: os.Getenv(EnvHome), Name: os.Getenv(EnvTeam)}
 		if m, err := t.record(os.Getenv(EnvMember)); err == nil && m.Spawn == spawn {
 			return t.CallerFor(m)
 		}
 		return Caller{Team: t, Name: os.Getenv(EnvMember), Spawn: spawn}
+	}
+	if rundir.OutOfSight() {
+		return Caller{Team: t} // with no name, it can change nothing
 	}
 	return Caller{Name: User, Person: true}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -82,7 +83,8 @@ func TestCodexLeadsWithTheUsersOwnSettings(t *testing.T) {
 func TestCodexShellIsTheMemberAndNeverThePerson(t *testing.T) {
 	c := newCodexCrew(t)
 	c.WriteFile(c.configPath(), c.config()+"\n[shell_environment_policy]\ninherit = \"core\"\n")
-	c.model.On("alice", "in the sandbox", model.Shell("ciurma task add loot --run true"))
+	c.model.On("alice", "in the sandbox", model.Shell("ciurma task add loot --run true"),
+		model.Shell("env -u CIURMA_SPAWN ciurma task add loot --run true"))
 	c.model.On("bob", "in the open", model.Shell("ciurma send team-lead ahoy; ciurma task add loot --run true"))
 	c.start()
 
@@ -90,6 +92,9 @@ func TestCodexShellIsTheMemberAndNeverThePerson(t *testing.T) {
 	c.Must("spawn", "bob", "--agent", "codex", "--prompt", "Try it in the open.", "--", "--yolo")
 
 	c.model.Await("alice", "only the person may")
+	if runtime.GOOS == "linux" { // where the sandbox hides its ancestors
+		c.model.Await("alice", "cannot tell who is calling")
+	}
 	c.model.Await("bob", "only the person may")
 	assert.Regexp(t, `bob.*\s*ahoy`, c.Must("inbox", "--peek", "--as", team.Lead))
 }
