@@ -91,6 +91,7 @@ func newCharter(ctx context.Context, o Options) (charter, error) {
 	if c.Lead, err = newLead(o, driver); err != nil {
 		return c, err
 	}
+	awaitHandover(ctx, c.Team)
 	if err := c.Team.CheckFree(); err != nil {
 		return c, err
 	}

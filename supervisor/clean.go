@@ -17,7 +17,7 @@ import (
 // worktree that it kept. Processes are known by their mark and panes by their
 // tag: nothing is ended for having an id that the team once had.
 func bury(ctx context.Context, t team.Team, env []string) (kept []string, err error) {
-	lock, err := t.Supervise()
+	lock, err := takeCharge(ctx, t)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"syscall"
 	"time"
 
-	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 )
 
@@ -71,34 +70,34 @@ func Stop(ctx context.Context, a team.Actor, env []string, force bool) ([]string
 	if err := a.OnlyLead("end the team"); err != nil {
 		return nil, err
 	}
+	awaitHandover(ctx, a.Team)
 	meta, err := a.Team.Meta()
 	if err == nil && meta.Ended() {
 		return []string{"team " + a.Team.Name + " has ended already"}, nil
 	}
-	asking := ctx
-	if force {
-		var cancel context.CancelFunc
-		asking, cancel = context.WithCancel(ctx)
-		defer time.AfterFunc(exitPatience/2, cancel).Stop()
-		defer cancel()
-	}
-	lines, err := opStop.call(asking, a, force)
+	lines, err := askToStop(ctx, a, force)
 	switch {
 	case err == nil:
 		awaitExit(meta.Supervisor)
 		return lines, nil
-	case force && !team.Refused(err) && supervisedBy(a.Team, meta.Supervisor):
+	case force && !team.Refused(err) && inCharge(a.Team):
 		_ = syscall.Kill(meta.Supervisor, syscall.SIGKILL)
 		awaitExit(meta.Supervisor)
-	case !errors.Is(err, errUnsupervised):
+	case meta.External || meta.SessionID == "" || inCharge(a.Team):
 		return nil, err
 	}
-	kept, err := bury(ctx, a.Team, env)
+	kept, err := bury(context.WithoutCancel(ctx), a.Team, env)
 	return append(kept, summary(a.Team)...), err
 }
 
-// supervisedBy reports whether the kernel's locks show that pid is the team's supervisor.
-func supervisedBy(t team.Team, pid int) bool {
-	supervised, _ := t.Supervised()
-	return supervised && rundir.Of(pid).Live()
+// askToStop does not wait for ever for a supervisor that may be frozen.
+func askToStop(ctx context.Context, a team.Actor, force bool) ([]string, error) {
+	patience := 4 * exitPatience
+	if force {
+		patience = exitPatience / 2
+	}
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	defer time.AfterFunc(patience, func() { giveUp(errors.New("'ciurma stop --force' ends the team without it")) }).Stop()
+	return opStop.call(ctx, a, force)
 }

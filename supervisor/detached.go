@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/term"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
-	"ciurma/internal/team"
 	"ciurma/panes/tmux"
 	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/wire"
@@ -23,6 +23,12 @@ type bulletin struct {
 	Up     bool     `json:"up,omitempty"`
 	Ending *ending  `json:"ending,omitempty"`
 	Error  *failure `json:"error,omitempty"`
+}
+
+// A leadLine is the starter's end of its connection to the lead process.
+type leadLine struct {
+	conn *wire.Conn
+	news <-chan bulletin
 }
 
 // Lead is the lead process of a team in a tmux session of its own. Its charter
@@ -37,6 +43,13 @@ func Lead(ctx context.Context, path string) error {
 		return runner.ErrCancelled
 	}
 	defer starter.Close()
+	ctx, callOff := context.WithCancel(ctx)
+	defer callOff()
+	go func() {
+		if starter.Receive(&none{}) == nil { // all that a starter ever says is to end the team
+			callOff()
+		}
+	}()
 	// The starter leaves when it likes, so sending to it may fail.
 	end, err := lead(ctx, &c, true, func() { _ = starter.Send(bulletin{Up: true}) })
 	_ = starter.Send(bulletin{Ending: &end, Error: failureOf(err)})
@@ -60,48 +73,46 @@ func (c *charter) runDetached(ctx context.Context, o Options) (int, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case o.Detach && ctx.Err() != nil:
+	case o.Detach && ctx.Err() != nil && last.Ending != nil:
 		return 0, fmt.Errorf("the lead was not up in time, so the team was ended: %w", context.Cause(ctx))
-	case last.Error != nil:
+	case last.Error != nil && ctx.Err() == nil:
 		return 0, last.Error.err()
 	case o.Detach && (last.Ending == nil || last.Ending.Code == 0):
 		fmt.Fprintln(o.Stdout, c.Team.Name)
 		return 0, nil
 	case o.Detach:
-		return 0, fmt.Errorf("the lead exited at once, with status %d:\n%s", last.Ending.Code, last.Ending.Output)
+		return 0, fmt.Errorf("the lead exited at once, with status %d:\n%s", last.Ending.Code, plain.Tail(last.Ending.Output, 20))
 	case last.Ending == nil:
 		o.remark("team %s goes on; 'ciurma attach --team %[1]s' returns to it", c.Team.Name)
 		return 0, nil
 	}
 	last.Ending.print(o, true)
-	return last.Ending.Code, nil
+	return last.Ending.Code, cutShort(ctx)
 }
 
 // accompany stays with the team for as long as the options say, and returns the last news of it.
 func (c *charter) accompany(ctx context.Context, dir *rundir.Claim, o Options) (bulletin, error) {
-	backend, news, err := c.openSession(ctx, dir)
+	backend, line, err := c.openSession(ctx, dir)
 	if err != nil {
 		return bulletin{}, err
 	}
-	last, err := c.await(ctx, news)
+	last, err := c.await(ctx, line)
 	switch {
-	case err != nil || !last.Up || o.Detach:
+	case err != nil || !last.Up || o.Detach && ctx.Err() == nil:
 		return last, err
-	case o.Terminal:
+	case o.Terminal && ctx.Err() == nil:
 		err = attach(context.WithoutCancel(ctx), backend)
-		if supervised, _ := c.Team.Supervised(); supervised {
+		if inCharge(c.Team) {
 			return last, err
 		}
 	}
-	return c.await(ctx, news)
+	return c.await(ctx, line)
 }
 
 // await returns the next bulletin. If the person gives up first, it ends the team.
-func (c *charter) await(ctx context.Context, news <-chan bulletin) (bulletin, error) {
-	defer context.AfterFunc(ctx, func() {
-		_, _ = Stop(context.WithoutCancel(ctx), team.Actor{Team: c.Team, Name: team.User, Person: true}, c.Env, false)
-	})()
-	b, ok := <-news
+func (c *charter) await(ctx context.Context, line leadLine) (bulletin, error) {
+	defer context.AfterFunc(ctx, func() { _ = line.conn.Send(none{}) })() // it may have ended already
+	b, ok := <-line.news
 	if !ok {
 		return b, fmt.Errorf("the lead process of team %s was killed: 'ciurma resume --team %[1]s' brings it back", c.Team.Name)
 	}
@@ -109,19 +120,20 @@ func (c *charter) await(ctx context.Context, news <-chan bulletin) (bulletin, er
 }
 
 // openSession starts the lead process, and returns once that has called back.
-func (c *charter) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Backend, <-chan bulletin, error) {
+func (c *charter) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Backend, leadLine, error) {
 	exe, err := os.Executable()
 	if err != nil {
-		return nil, nil, err
+		return nil, leadLine{}, err
 	}
 	c.Starter = dir.Socket()
 	if err := publish(dir.File("charter"), c); err != nil {
-		return nil, nil, err
+		return nil, leadLine{}, err
 	}
-	called, news := make(chan struct{}), make(chan bulletin, 2)
+	called := make(chan leadLine, 1)
 	go wire.Serve(dir.Listener, func(_ none, conn *wire.Conn) {
-		close(called)
+		news := make(chan bulletin, 2)
 		defer close(news)
+		called <- leadLine{conn, news}
 		for b := (bulletin{}); conn.Receive(&b) == nil; b = (bulletin{}) {
 			news <- b
 		}
@@ -132,13 +144,13 @@ func (c *charter) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Bac
 	}
 	backend, err := tmux.OpenSession(ctx, c.Env, c.Team.Name, c.Meta.SessionID, []string{exe, "lead", dir.File("charter")}, cols, rows)
 	if err != nil {
-		return nil, nil, err
+		return nil, leadLine{}, err
 	}
 	select {
-	case <-called:
-		return backend, news, nil
+	case line := <-called:
+		return backend, line, nil
 	case <-time.After(linkPatience):
-		return nil, nil, errors.New("tmux opened a session, but the lead process did not start in it: run 'ciurma doctor'")
+		return nil, leadLine{}, errors.New("tmux opened a session, but the lead process did not start in it: run 'ciurma doctor'")
 	}
 }
 

@@ -36,8 +36,12 @@ func (s *supervisor) attendLead() {
 
 // finishedScript reports whether the lead was a script that ran to its end, which is no accident.
 func (m *member) finishedScript() (finished bool) {
-	m.do(func() { finished = m.record.Kind == team.Command && len(m.record.Options.Words) > 0 && m.exit.Wanted })
+	m.do(func() { finished = m.isScript() && m.exit.Wanted })
 	return finished
+}
+
+func (m *member) isScript() bool {
+	return m.record.Kind == team.Command && len(m.record.Options.Words) > 0
 }
 
 func (s *supervisor) workingTeammates() (names []string) {
@@ -101,12 +105,16 @@ func readKey(ctx context.Context, keys string) byte {
 }
 
 func (s *supervisor) reopen(_ context.Context, a team.Actor, _ none) (none, error) {
+	if s.ctx.Err() != nil {
+		<-s.ended // and then the caller can resume it
+		return none{}, errEnding
+	}
 	lead, err := s.member(team.Lead)
 	if err != nil {
 		return none{}, err
 	}
 	lead.do(func() {
-		if !a.Person || !lead.life.Phase.Settled() || s.ctx.Err() != nil {
+		if !a.Person || !lead.life.Phase.Settled() {
 			err = team.Refuse("team %s is already running: see it with 'ciurma attach --team %[1]s'", s.Team.Name)
 			return
 		}

@@ -21,8 +21,8 @@ const (
 	linkPatience = 15 * time.Second
 	// exitPatience is how long a runner has to end its agent, sweep and exit.
 	exitPatience = 8 * time.Second
-	// hangupPatience tells a pane that was closed from a terminal that is going
-	// away with the whole team in it, whose members must come back on resume.
+	// hangupPatience is how much later than a member the lead process may hear
+	// that the terminal or the machine is going away.
 	hangupPatience = 60 * time.Millisecond
 )
 
@@ -65,8 +65,8 @@ func (s *supervisor) serveRunner(hello runner.Hello, conn *wire.Conn) {
 		}
 	}()
 	for n := range news {
-		if n.Exit != nil && n.Exit.Gone {
-			s.awaitEnd(hangupPatience)
+		if e := n.Exit; e != nil && (e.Gone || !e.Wanted && e.Code == 128+int(syscall.SIGTERM)) {
+			s.noticeHangup()
 		}
 		m.do(func() { m.hear(l, n) })
 	}
@@ -75,6 +75,17 @@ func (s *supervisor) serveRunner(hello runner.Hello, conn *wire.Conn) {
 			m.kill("its runner was killed")
 		}
 	})
+}
+
+// noticeHangup tells a member that was ended by itself from one that goes with
+// the whole team, and so must keep its task and come back on resume.
+func (s *supervisor) noticeHangup() {
+	if s.awaitEnd(hangupPatience); s.Stage.Backend == modeTmux {
+		_, _ = s.panes.List(s.ctx) // tmux answers once it has closed all that it was closing
+	}
+	if s.console.HungUp() {
+		s.quit()
+	}
 }
 
 func (s *supervisor) awaitEnd(patience time.Duration) {
@@ -164,12 +175,8 @@ func (m *member) openPane(launch runner.Launch) error {
 		m.record.PaneID = m.record.Place.Lead
 	}
 	m.save()
-	m.expectLink()
-	return nil
-}
-
-func (m *member) expectLink() {
 	m.after(linkPatience, func() { m.kill("its pane opened, but ciurma's runner never called from it") })
+	return nil
 }
 
 // endsWithLead reports whether the member's terminal is one that the lead process holds.

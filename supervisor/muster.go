@@ -22,7 +22,9 @@ func (s *supervisor) enlist() error {
 	s.members[team.Lead] = s.newMember(s.Lead, true)
 	for _, record := range records {
 		if record.Name != team.Lead {
-			s.members[record.Name] = s.newMember(record, true)
+			m := s.newMember(record, true)
+			s.members[record.Name] = m
+			m.do(m.adopt) // before any runner can call
 		}
 	}
 	lead := s.Lead
@@ -30,8 +32,8 @@ func (s *supervisor) enlist() error {
 	return s.Team.Save(lead)
 }
 
-// muster launches the lead and those who were running, adopts those who still
-// are, and reports whether the lead came up.
+// muster launches the lead and those who were running but no longer are, and
+// reports whether the lead came up.
 func (s *supervisor) muster() bool {
 	lead, _ := s.member(team.Lead)
 	lead.do(func() {
@@ -47,16 +49,46 @@ func (s *supervisor) muster() bool {
 	return phase == lifecycle.Running
 }
 
-// resume launches the member, unless its runner has outlived the last supervisor.
-func (m *member) resume() {
-	if m.s.Resume {
-		if attended, _ := m.s.Team.Attended(m.record.Name); attended && !m.endsWithLead() {
-			m.dropShutdownRequests()
-			m.fire(lifecycle.Adopt, "")
-			m.expectLink()
-			m.s.Team.Wake(m.record.Name)
-			return
+func (m *member) attended() bool {
+	attended, _ := m.s.Team.Attended(m.record.Name)
+	return attended
+}
+
+// adopt takes on a member whose runner has outlived the last supervisor.
+func (m *member) adopt() {
+	if m.life.Phase != lifecycle.New || m.endsWithLead() || !m.attended() {
+		return
+	}
+	m.goOn = true
+	m.dropShutdownRequests()
+	m.fire(lifecycle.Adopt, "")
+	m.expectOrphan(linkPatience)
+}
+
+// expectOrphan waits for an adopted runner to call. One that was on its way
+// out never does, and its member is launched like the others.
+func (m *member) expectOrphan(patience time.Duration) {
+	const step = 100 * time.Millisecond
+	m.s.Team.Wake(m.record.Name)
+	m.after(step, func() {
+		switch {
+		case !m.attended():
+			m.clearAway()
+			m.launch()
+		case patience > 0:
+			m.expectOrphan(patience - step)
+		default:
+			m.kill("its runner did not answer the resume")
 		}
+	})
+}
+
+// resume launches a member that was not adopted.
+func (m *member) resume() {
+	if m.life.Phase != lifecycle.New {
+		return
+	}
+	if m.s.Resume {
 		awaitRunners(m.s.Team, m.record)
 		m.clearAway()
 	}
@@ -101,7 +133,10 @@ func (m *member) ending() (e ending) {
 	if m.life.Phase == lifecycle.Parked && m.exit.Cause == "" || m.ordered {
 		return e // it was ended, and has no status of its own
 	}
-	if e.Code = m.exit.Code; m.record.Kind != team.Model || !m.exit.Wanted {
+	switch e.Code = m.exit.Code; {
+	case m.isScript() && !m.s.Resume: // after a resume, the log has the earlier run too
+		e.Output = m.s.Team.Output(team.Lead)
+	case m.record.Kind != team.Model || !m.exit.Wanted:
 		e.Output = m.lastWords()
 	}
 	return e

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,7 @@ ciurma send probe "This is a check of ciurma's delivery. Answer with the word ok
 // Rehearse runs a real team of two: it opens a pane for a teammate of the
 // kind o.Agent, passes it one message, and checks that nothing is left.
 func Rehearse(ctx context.Context, o Options) Finding {
-	var remarks bytes.Buffer
+	var output bytes.Buffer
 	teammate := o.Agent
 	t := team.Team{Root: o.Root, Name: "doctor-" + uuid.NewString()[:8]}
 	o.Team, o.Agent, o.Words = t.Name, "command", []string{"/bin/sh", "-c", rehearsal, teammate}
@@ -32,11 +33,11 @@ func Rehearse(ctx context.Context, o Options) Finding {
 		o.TeammateMode = modeTmux
 	}
 	if !o.Terminal {
-		o.Stdout, o.Stderr = io.Discard, &remarks
+		o.Stdout, o.Stderr = &output, io.Discard
 	}
 	code, err := Start(ctx, o)
 	if err == nil && code != 0 {
-		err = fmt.Errorf("the rehearsal failed:\n%s", plain.Tail(t.LastOutput(team.Lead)+"\n"+remarks.String(), 20))
+		err = fmt.Errorf("the rehearsal failed:\n%s", cmp.Or(plain.Tail(output.String(), 20), "see its output above"))
 	}
 	meta, _ := t.Meta()
 	if err == nil {

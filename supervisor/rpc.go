@@ -113,9 +113,6 @@ func (s *supervisor) serveOp(ctx context.Context, r request[json.RawMessage]) (a
 	return result, err
 }
 
-// errUnsupervised means that the team has no supervisor to ask.
-var errUnsupervised = errors.New("has no lead process")
-
 func (o op[Arg, Result]) call(ctx context.Context, a team.Actor, arg Arg) (Result, error) {
 	var answer reply[Result]
 	meta, err := a.Team.Ours()
@@ -123,7 +120,7 @@ func (o op[Arg, Result]) call(ctx context.Context, a team.Actor, arg Arg) (Resul
 		return answer.Result, err
 	}
 	if supervised, err := a.Team.Supervised(); err == nil && !supervised {
-		return answer.Result, fmt.Errorf("team %s %w, and this needs one: 'ciurma resume --team %[1]s' starts it", a.Team.Name, errUnsupervised)
+		return answer.Result, fmt.Errorf("team %s has no lead process, and this needs one: 'ciurma resume --team %[1]s' starts it", a.Team.Name)
 	}
 	r := request[Arg]{Op: string(o), Actor: a, Arg: arg}
 	if deadline, ok := ctx.Deadline(); ok {

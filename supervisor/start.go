@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,12 +42,14 @@ func Resume(ctx context.Context, o Options) (code int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if supervised, _ := t.Supervised(); supervised {
+	if awaitHandover(ctx, t); inCharge(t) {
 		_, err := opReopen.call(ctx, team.Actor{Team: t, Name: team.User, Person: true}, none{})
 		if err == nil {
 			o.remark("team %s was still running, and its lead is open again: see it with 'ciurma attach'", t.Name)
 		}
-		return 0, err
+		if err == nil || inCharge(t) {
+			return 0, err
+		}
 	}
 	c, err := resumedCharter(ctx, t, o)
 	if err != nil {
@@ -64,7 +67,15 @@ func (c *charter) run(ctx context.Context, o Options) (int, error) {
 	}
 	end, err := lead(ctx, c, o.Terminal, func() {})
 	end.print(o, !o.Terminal)
-	return end.Code, err
+	return end.Code, cmp.Or(err, cutShort(ctx))
+}
+
+// cutShort keeps a run that was cancelled, or timed out, from passing for a success.
+func cutShort(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return fmt.Errorf("the team was ended before its lead had finished: %w", context.Cause(ctx))
 }
 
 // An ending is what the person is told when a team has ended.

@@ -70,7 +70,7 @@ func lead(ctx context.Context, c *charter, terminal bool, up func()) (ending, er
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
 
 	var err error
-	if s.lock, err = s.Team.Supervise(); err != nil {
+	if s.lock, err = takeCharge(ctx, s.Team); err != nil {
 		return ending{}, err
 	}
 	defer func() { s.lock.Release() }()
@@ -122,14 +122,14 @@ func (s *supervisor) takeTerminal(terminal bool) (err error) {
 	env := environ.With(s.Env, environ.Only(os.Environ(), "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")...)
 	options := inline.Options{Env: env, Team: s.Team.Name, Tag: s.Meta.SessionID, Key: s.config.BoardKey, OnKey: func() { s.showBoard(env) }}
 	if terminal {
-		options.In, options.Out = os.Stdin, os.Stdout
+		options.In, options.Out, options.OnHangUp = os.Stdin, os.Stdout, s.quit
 	}
 	if s.console, err = inline.New(options); err != nil {
 		return err
 	}
 	s.panes = s.console
 	if m, ok := multiplexers[s.Stage.Backend]; ok {
-		if s.panes, err = m.here(s.ctx, env, s.Team.Name, s.Meta.SessionID); err != nil {
+		if s.panes, err = m.here(context.WithoutCancel(s.ctx), env, s.Team.Name, s.Meta.SessionID); err != nil {
 			return errors.Join(err, s.console.Shut())
 		}
 	}

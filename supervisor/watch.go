@@ -3,11 +3,9 @@ package supervisor
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"ciurma/internal/bell"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/dispatch"
 )
@@ -24,6 +22,8 @@ type watcher struct {
 	list       team.TaskList
 	newest     map[string]string // the id of each member's latest mail
 	reported   map[string]bool   // problems that the lead has heard of
+	tackled    []string          // the problems that the last restore was for
+	tackledAt  time.Time
 	scenes     chan scene
 }
 
@@ -32,7 +32,7 @@ func (s *supervisor) watch() {
 	w := &watcher{supervisor: s, meta: s.Meta, newest: map[string]string{}, reported: map[string]bool{}, scenes: make(chan scene, 1)}
 	go s.paint(w.scenes)
 	changed, tasksChanged := s.Team.Watch(s.ctx), s.Team.WatchTasks(s.ctx)
-	outsiders := bell.WatchFolders(s.ctx, s.Team.InboxDir(), filepath.Dir(s.Team.InboxDir()))
+	outsiders := s.Team.WatchFolders(s.ctx)
 	for stale := true; ; {
 		var again <-chan time.Time
 		if wait := w.look(stale, tasksChanged); wait > 0 {
@@ -56,11 +56,15 @@ func (s *supervisor) watch() {
 func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
 	v, err := w.Team.View()
 	if err != nil || !w.whole(v) {
+		w.tackled, w.tackledAt = v.Problems, time.Now()
 		w.restore()
 		if v, err = w.Team.View(); err != nil {
 			w.report(err)
 			return time.Minute
 		}
+	}
+	if v.Meta.External { // its description has vanished again
+		return time.Second
 	}
 	w.meta = v.Meta
 	// Tasks are read after members, so a member that is idle has no claim unseen.
@@ -97,9 +101,13 @@ func (w *watcher) carryOut(plan dispatch.Plan) {
 	}
 }
 
-// wakeReaders rings for mail from outside programs, which ring no bell.
+// wakeReaders rings for mail from outside programs, which ring no bell, and for
+// runners that may have lost their files.
 func (w *watcher) wakeReaders(v team.View) {
 	for _, m := range v.Members {
+		if m.Kind != team.Guest && m.Phase == team.PhaseRunning && (!m.State.Alive() || m.Doing.State == "") {
+			w.Team.Wake(m.Name)
+		}
 		newest := ""
 		if len(m.Mail) > 0 {
 			newest = m.Mail[len(m.Mail)-1].ID
@@ -116,7 +124,9 @@ func (w *watcher) wakeReaders(v team.View) {
 // whole reports whether the files still hold what the supervisor knows.
 func (w *watcher) whole(v team.View) bool {
 	_, err := os.Stat(w.executable())
-	return err == nil && !v.Meta.External && len(v.Problems) == 0 && w.lock.Intact() && w.Team.Intact() &&
+	// A restore is itself a change, so a problem that it cannot mend would have it run for ever.
+	lasting := slices.Equal(v.Problems, w.tackled) && time.Since(w.tackledAt) < time.Second
+	return err == nil && !v.Meta.External && (len(v.Problems) == 0 || lasting) && w.lock.Intact() && w.Team.Intact() &&
 		!slices.ContainsFunc(w.records(), func(m team.Member) bool { return v.Member(m.Name).Spawn != m.Spawn })
 }
 

@@ -13,6 +13,7 @@ import (
 type process struct {
 	pid, parent int
 	zombie      bool
+	busy        bool // running, or waiting for a processor or a disk; macOS does not say
 }
 
 // Ancestors yields the caller's parent, that one's parent, and so on.
@@ -65,6 +66,15 @@ func (f Family) PIDs() []int {
 		}
 	}
 	return found
+}
+
+// AtRest reports whether the family has members, and each waits for something.
+func (f Family) AtRest() bool {
+	pids := f.PIDs()
+	return len(pids) > 0 && !slices.ContainsFunc(pids, func(pid int) bool {
+		p, ok := lookup(pid)
+		return !ok || p.busy || p.zombie
+	})
 }
 
 // End sends the family TERM, and KILL to those still there after grace. It

@@ -25,7 +25,8 @@ func lookup(pid int) (process, bool) {
 		return process{}, false
 	}
 	parent, err := strconv.Atoi(string(fields[1]))
-	return process{pid: pid, parent: parent, zombie: fields[0][0] == 'Z'}, err == nil
+	state := fields[0][0]
+	return process{pid: pid, parent: parent, zombie: state == 'Z', busy: state == 'R' || state == 'D'}, err == nil
 }
 
 func table() []process {

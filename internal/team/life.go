@@ -147,6 +147,7 @@ func (t Team) Intact() bool { return exists(t.tasksDir()) && exists(t.InboxDir()
 // End takes the team out of teams/, and keeps its mail for a resume.
 func (t Team) End() error {
 	defer t.Changed()
+	defer t.WakeAll() // whoever waits for mail would wait in vain
 	return t.locked(func() error {
 		meta, err := t.Meta()
 		if err != nil || meta.External {
@@ -189,7 +190,16 @@ func (t Team) Erase() error {
 		return Refuse("it still has work in %s", resolved(t.own("worktrees")))
 	}
 	t.clearGround()
-	return errors.Join(os.RemoveAll(t.tasksDir()), os.RemoveAll(t.own()))
+	return errors.Join(os.RemoveAll(t.tasksDir()), t.removeOwn())
+}
+
+// removeOwn moves the folder away first, or a watcher would make its bell anew in it.
+func (t Team) removeOwn() error {
+	aside := filepath.Join(filepath.Dir(t.own()), ".erased-"+t.Name)
+	if err := errors.Join(os.RemoveAll(aside), os.Rename(t.own(), aside)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(aside)
 }
 
 // Untouched returns how long ago the team ended, or last changed as a whole.

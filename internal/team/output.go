@@ -26,7 +26,7 @@ func (t Team) RecordOutput(name string) *OutputLog {
 }
 
 func (l *OutputLog) Write(p []byte) (int, error) {
-	if l.size >= outputChunk {
+	if l.size >= outputChunk || !exists(l.path) {
 		l.rotate()
 	}
 	n, _ := l.file.Write(p)

@@ -88,6 +88,12 @@ func (t Team) Watch(ctx context.Context) <-chan struct{} {
 	return bell.Watch(ctx, t.own("bell"), t.own("tasks.bell"))
 }
 
+// WatchFolders receives after what no bell announces: mail from other programs,
+// and the loss of the team's files.
+func (t Team) WatchFolders(ctx context.Context) <-chan struct{} {
+	return bell.WatchFolders(ctx, t.InboxDir(), t.sharedDir(), t.own(), filepath.Dir(t.tasksDir()))
+}
+
 // WatchTasks receives after a change to the task list.
 func (t Team) WatchTasks(ctx context.Context) <-chan struct{} {
 	return bell.Watch(ctx, t.own("tasks.bell"))

@@ -39,6 +39,9 @@ type Options struct {
 	// OnKey is called when Key is pressed, on a goroutine of its own and never
 	// twice at once. When it is nil, Key is a key like any other.
 	OnKey func()
+
+	// OnHangUp, if set, is called when the terminal has gone away. It must not block.
+	OnHangUp func()
 }
 
 // A Console owns a terminal and the panes that take turns on it. Its methods
@@ -69,6 +72,9 @@ type Console struct {
 }
 
 var _ panes.Backend = (*Console)(nil)
+
+// HungUp reports whether the console had a terminal, and that has gone away.
+func (c *Console) HungUp() bool { return c.term != nil && c.term.hungUp() }
 
 // CheckKey reports why key cannot be Options.Key, if it cannot.
 func CheckKey(key string) error {

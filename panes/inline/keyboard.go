@@ -52,6 +52,9 @@ func (c *Console) readKeys(ctx context.Context) {
 		}
 		n, err := c.term.read(buf, patience)
 		if err != nil {
+			if c.opts.OnHangUp != nil {
+				c.opts.OnHangUp()
+			}
 			return
 		}
 		typed := c.sift(&scanner, buf[:n])

@@ -53,6 +53,8 @@ func (t *terminal) raw() error {
 	return err
 }
 
+func (t *terminal) hungUp() bool { return !term.IsTerminal(t.in) }
+
 func (t *terminal) cook() error { return term.Restore(t.in, t.original) }
 
 // close restores the original line settings, if there is still a terminal.

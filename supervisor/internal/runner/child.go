@@ -6,10 +6,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"ciurma/supervisor/internal/agent"
@@ -22,6 +24,7 @@ type child struct {
 	pane    io.Writer
 	drained chan struct{}
 	exited  chan struct{}
+	waiting atomic.Bool // for output, with none left to show
 }
 
 // spawn starts a command on a PTY with the pane's size and settings.
@@ -51,12 +54,50 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 	t.passSize()
 	go func() {
 		defer close(c.drained)
-		t.passOutput(master, watch, log)
+		t.passOutput(c, watch, log)
 	}()
 	return c, nil
 }
 
 func (c *child) write(keys []byte) { _, _ = c.master.Write(keys) }
+
+func (c *child) Read(output []byte) (int, error) {
+	c.waiting.Store(true)
+	defer c.waiting.Store(false)
+	return c.master.Read(output)
+}
+
+// control holds the PTY's descriptor while act uses it, since an exit closes it.
+func (c *child) control(act func(fd int)) {
+	if raw, err := c.master.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { act(int(fd)) })
+	}
+}
+
+// drain returns when all that the child wrote is shown. A descendant may hold
+// the PTY open, or write to it, for ever.
+func (c *child) drain() {
+	const look, patience = 25 * time.Millisecond, 2 * time.Second
+	for quiet, start := 0, time.Now(); quiet < 2 && time.Since(start) < patience; {
+		select {
+		case <-c.drained:
+			return
+		case <-time.After(look):
+		}
+		if quiet++; c.hasOutput() {
+			quiet = 0
+		}
+	}
+}
+
+func (c *child) hasOutput() (has bool) {
+	c.control(func(fd int) {
+		pending := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+		_, _ = unix.Poll(pending, 0)
+		has = pending[0].Revents&unix.POLLIN != 0
+	})
+	return has || !c.waiting.Load()
+}
 
 // signal reaches the child's process group, unless its id may be another's by now.
 func (c *child) signal(sig syscall.Signal) {
@@ -78,8 +119,6 @@ func (c *child) keepAwake() {
 
 // wait returns once the child has exited and its last output is shown.
 func (c *child) wait() Exit {
-	// A descendant may hold the PTY open for ever.
-	const drainPatience = 50 * time.Millisecond
 	var status syscall.WaitStatus
 	for {
 		_, err := syscall.Wait4(c.pid, &status, syscall.WUNTRACED, nil)
@@ -90,10 +129,7 @@ func (c *child) wait() Exit {
 		}
 	}
 	close(c.exited)
-	select {
-	case <-c.drained:
-	case <-time.After(drainPatience):
-	}
+	c.drain()
 	c.master.Close()
 	_, _ = io.WriteString(c.pane, resetModes)
 	if status.Signaled() {

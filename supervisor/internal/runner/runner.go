@@ -140,14 +140,15 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 	}
 }
 
-// stayKnown takes the member's lock again if its file was removed.
+// stayKnown makes the member's lock and activity anew, if they were removed or damaged.
 func (r *runner) stayKnown(run *run) {
-	if r.alive.Intact() {
-		return
+	if !r.alive.Intact() {
+		if alive, err := r.team.Attend(r.caller.Name); err == nil {
+			r.alive.Release()
+			r.alive = alive
+		}
 	}
-	if alive, err := r.team.Attend(r.caller.Name); err == nil {
-		r.alive.Release()
-		r.alive = alive
+	if doing, err := r.team.Activity(r.caller.Name); err != nil || doing.State == "" {
 		run.host.update(func(*team.Activity) {})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -25,6 +26,7 @@ type terminal struct {
 	in, out *os.File
 	cooked  *term.State // nil if the input is no terminal
 	child   atomic.Pointer[child]
+	sizing  sync.Mutex // or an older size could overtake a newer
 }
 
 func openTerminal(ctx context.Context) *terminal {
@@ -52,15 +54,12 @@ func (t *terminal) restore() {
 	}
 }
 
-// passSize holds the child's descriptor while it uses it, since an exit closes it.
 func (t *terminal) passSize() {
-	c := t.child.Load()
+	t.sizing.Lock()
+	defer t.sizing.Unlock()
 	size, err := unix.IoctlGetWinsize(int(t.in.Fd()), unix.TIOCGWINSZ)
-	if c == nil || err != nil {
-		return
-	}
-	if master, err := c.master.SyscallConn(); err == nil {
-		_ = master.Control(func(fd uintptr) { _ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, size) }) // it may have just exited
+	if c := t.child.Load(); c != nil && err == nil {
+		c.control(func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size) })
 	}
 }
 

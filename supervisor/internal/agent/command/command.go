@@ -11,13 +11,18 @@ import (
 	"time"
 
 	"ciurma/internal/environ"
+	"ciurma/internal/proc"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
 
-// settle is how long a program must last for its spawn to count as a success.
-// It catches one that fails at once, as on a missing library or a bad flag.
-const settle = 40 * time.Millisecond
+// A program has started once it has lasted a moment and waits for something,
+// or has kept busy for long enough. That catches one that fails at once, as on
+// a missing library or a bad flag, however slow the machine is.
+const (
+	moment     = 20 * time.Millisecond
+	longEnough = time.Second
+)
 
 // Driver is the agent "command".
 type Driver struct{}
@@ -42,12 +47,28 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	if err != nil {
 		return nil, err
 	}
-	ready := time.AfterFunc(settle, func() {
-		host.Report(agent.State{State: team.Working})
-		host.Report(agent.Ready{})
-	})
-	context.AfterFunc(ctx, func() { ready.Stop() })
+	go func() {
+		if settles(ctx) {
+			host.Report(agent.State{State: team.Working})
+			host.Report(agent.Ready{})
+		}
+	}()
 	return session{command, host}, nil
+}
+
+// settles reports whether the runner's child gets through its start.
+func settles(ctx context.Context) bool {
+	for rests, start := 0, time.Now(); rests < 2 && time.Since(start) < longEnough; {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(moment):
+		}
+		if rests++; !(proc.Family{Descendants: true}).AtRest() {
+			rests = 0
+		}
+	}
+	return true
 }
 
 func resolve(spec agent.Spec) (agent.Command, error) {

@@ -17,6 +17,14 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
+const (
+	// Ctrl-C quits an idle worker. One within stray of a task's end was meant for its command.
+	stray = time.Second
+	// outlive waits out a signal that may have killed the command. One that ends
+	// the worker too, in either order, is no failure of the task.
+	outlive = 50 * time.Millisecond
+)
+
 // Help implements agent.Helper: it is the worker's own process.
 func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
 	if call.Name != "worker" {
@@ -34,8 +42,10 @@ func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
 		w.work(ctx, leaving)
 		select {
 		case <-changed:
-		case <-w.interrupts: // Ctrl-C with no command to take it quits
-			return 0, nil
+		case <-w.interrupts:
+			if time.Since(w.lastRan) > stray {
+				return 0, nil
+			}
 		case <-leaving.Done():
 			return 0, nil
 		}
@@ -46,6 +56,7 @@ type worker struct {
 	agent.HelperCall
 	interrupts chan os.Signal
 	resumed    bool
+	lastRan    time.Time // when the latest task ended
 }
 
 func (w *worker) say(format string, args ...any) {
@@ -57,7 +68,12 @@ func (w *worker) obey(leave func()) {
 	defer leave()
 	for {
 		var o order
-		if w.Runner.Receive(&o) != nil || o.Finish {
+		if w.Runner.Receive(&o) != nil {
+			return
+		}
+		if o.Finish {
+			leave()
+			w.say("asked to shut down: no further task is taken")
 			return
 		}
 		var r report
@@ -82,6 +98,7 @@ func (w *worker) work(ctx, leaving context.Context) {
 			_ = w.Runner.Send(report{Working: true})
 		}
 		outcomes = append(outcomes, "task "+task.ID+" "+w.do(ctx, task))
+		w.lastRan = time.Now()
 	}
 	if outcomes != nil {
 		_ = w.Runner.Send(report{Done: strings.Join(outcomes, ", ")})
@@ -120,7 +137,7 @@ func (w *worker) do(ctx context.Context, task team.Task) string {
 		w.say("✓ task %s completed in %s", task.ID, time.Since(started).Round(time.Millisecond))
 		return "completed"
 	}
-	w.outlive()
+	time.Sleep(outlive)
 	w.say("✗ task %s failed: %v", task.ID, err)
 	if err := w.Actor.Fail(ctx, task.ID, err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)); err != nil {
 		w.say("%v", err)
@@ -144,14 +161,4 @@ func (w *worker) run(task team.Task, output io.Writer) error {
 		return nil
 	}
 	return err
-}
-
-// outlive waits out a signal that may have killed the command. One that ends
-// the worker too, in either order, is no failure of the task, and a Ctrl-C was
-// for the command alone.
-func (w *worker) outlive() {
-	select {
-	case <-w.interrupts:
-	case <-time.After(50 * time.Millisecond):
-	}
 }
