@@ -78,7 +78,6 @@ func TestATeamOfClaudes(t *testing.T) {
 		assert.Contains(t, c.Panes(), member.TmuxPaneID)
 		assert.Equal(t, "tmux", member.BackendType)
 	}
-	t.Log(c.Screens())
 
 	c.await("carol", team.Idle)
 	c.say("carol", "use British spelling")
@@ -103,7 +102,6 @@ func TestATeamOfClaudes(t *testing.T) {
 	assert.Equal(t, []string{shell}, c.Panes())
 	assert.NoDirExists(t, filepath.Join(root, "teams/crew"))
 	assert.FileExists(t, filepath.Join(root, "tasks/crew/3.json"))
-	t.Log(c.Screens(), c.Must("log", "--team", "crew"))
 	c.Tmux("kill-server")
 	c.AwaitNoLeftovers()
 }

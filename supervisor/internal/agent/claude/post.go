@@ -169,7 +169,7 @@ func (p *post) pack(room int) (mail []team.Mail) {
 // envelope wraps a post as Claude Code's own sessions do, so that its pane
 // shows the sender and the model is told that it is not from the user.
 func envelope(mail []team.Mail) string {
-	from, body := "team", agent.Frame(mail)
+	from, body := "team", fmt.Sprintf("%d messages\n%s", len(mail), agent.Frame(mail))
 	if len(mail) == 1 {
 		from, body = mail[0].From, agent.FrameOne(mail[0])
 	}
