@@ -69,8 +69,9 @@ var vendors = []vendor{
 // A trial is one teammate, alice, under a lead that is the test itself.
 type trial struct {
 	*crew
-	vendor  vendor
-	notices []team.Notice // that the lead has read
+	vendor     vendor
+	notices    []team.Notice // that the lead has read
+	unanswered int           // requests that got no reply from the model
 }
 
 // TestTeammateConformance takes one member of each kind through its life, in
@@ -230,9 +231,11 @@ func (c *trial) isApprovedInItsPane(t *testing.T) {
 func (c *trial) failsVisibly(t *testing.T) {
 	c.model.On("alice", "catch the wind", model.Fail(http.StatusBadRequest, "becalmed"))
 	c.model.On("alice", "use the oars", model.Say("Rowing."))
+	before := len(c.model.Requests("alice"))
 	c.Must("send", "alice", "catch the wind")
 	assert.Contains(t, c.await("alice", team.Failed).Reason, "becalmed")
 	c.awaitNotice("failed", "becalmed")
+	c.unanswered += len(c.model.Requests("alice")) - before // some agents try more than once
 
 	c.Must("send", "alice", "use the oars")
 	c.awaitNotice("available", "Rowing.")
@@ -246,6 +249,7 @@ func (c *trial) isInterrupted(t *testing.T) {
 	c.Await("the request that is never answered", func() bool { return len(c.model.Requests("alice")) == before+2 })
 	c.await("alice", team.Working)
 	c.Must("interrupt", "alice")
+	c.unanswered++
 	assert.Empty(t, c.awaitNotice("interrupted", "").Result)
 	c.await("alice", team.Idle)
 }
@@ -268,8 +272,7 @@ func (c *trial) resumes(t *testing.T) {
 }
 
 func (c *trial) countsTokens(t *testing.T) {
-	const unanswered = 2 // the request that failed, and the one that was interrupted
-	replies := int64(len(c.model.Requests("alice")) - unanswered)
+	replies := int64(len(c.model.Requests("alice")) - c.unanswered)
 	var tokens *team.Tokens
 	c.Await("the count of every reply", func() bool {
 		tokens = c.member("alice").Tokens
