@@ -1,0 +1,116 @@
+//go:build bench && linux
+
+package bench_test
+
+import (
+	"encoding/json"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"ciurma/inbox"
+	"ciurma/internal/testkit"
+	"ciurma/internal/testkit/model"
+)
+
+// hosted is ciurma's manner.
+type hosted struct{ stage }
+
+func newHosted(t *testing.T) side {
+	s := newStage(t)
+	return newSide(s, hosted{s}, "ciurma", "start", "--team", teamName, "--agent", "claude", "--teammate-mode", "tmux")
+}
+
+func (h hosted) send(to, text string) time.Time {
+	started, finish := h.begin("send", to, text)
+	finish()
+	return started
+}
+
+func (hosted) alias(member string) string { return member }
+
+func (hosted) spawn(name, prompt string) model.Step {
+	return model.Team("spawn_teammate", model.Args{"name": name, "prompt": prompt})
+}
+
+func (hosted) remove(name string) model.Step {
+	return model.Team("shutdown_teammate", model.Args{"name": name, "force": true})
+}
+
+func (h hosted) pid(member string) int { return h.member(member).PID }
+
+// builtIn is the manner of Claude Code's own teams.
+type builtIn struct{ stage }
+
+func newBuiltIn(t *testing.T) side {
+	s := newStage(t)
+	s.Setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
+	return newSide(s, builtIn{s}, "claude", "--teammate-mode", "tmux")
+}
+
+// send is timed from the end of the write: the built-in team is charged for no sender.
+func (b builtIn) send(to, text string) time.Time {
+	file := b.inboxFile(to)
+	require.NoError(b.t, os.MkdirAll(filepath.Dir(file), 0o700))
+	_, err := inbox.New(file, b.Dir).Send(inbox.NewMessage("bench", text))
+	require.NoError(b.t, err)
+	return time.Now()
+}
+
+// alias is empty, since the model tells members apart by ciurma's briefing.
+func (builtIn) alias(string) string { return "" }
+
+func (builtIn) spawn(name, prompt string) model.Step {
+	return model.Tool("Agent", model.Args{"name": name, "description": "a teammate", "prompt": prompt})
+}
+
+func (builtIn) remove(name string) model.Step {
+	return model.Tool("TaskStop", model.Args{"task_id": name})
+}
+
+func (b builtIn) pid(member string) int {
+	processes := b.Leftovers()
+	i := slices.IndexFunc(processes, func(p testkit.Process) bool { return slices.Contains(p.Args, member) })
+	require.NotEqual(b.t, -1, i, "%s is not among %q", member, processes)
+	return processes[i].PID
+}
+
+// A solo is a Claude in no team, with no hook on the way from its inbox socket to its model.
+type solo struct {
+	stage
+	socket, token string
+}
+
+func newSolo(t *testing.T) solo {
+	const reveal = `{"hooks": {"SessionStart": [{"hooks": [{"type": "command",
+		"command": "echo $CLAUDE_CODE_MESSAGING_SOCKET $CLAUDE_CODE_MESSAGING_TOKEN >address"}]}]}}`
+	s := solo{stage: newStage(t)}
+	address := s.beacon("address")
+	s.open("claude", "--settings", reveal, "--permission-mode", "manual", opening)
+	line, _ := address.await()
+	s.socket, s.token, _ = strings.Cut(strings.TrimSpace(line), " ")
+	s.model.Await("", opening)
+	s.settle()
+	return s
+}
+
+// post returns the time from a post on the socket to the model request.
+func (s solo) post(text string) time.Duration {
+	type object = map[string]any
+	content := "<cross-session-message from-name=\"bench\">\n" + text + "\n</cross-session-message>"
+	started := time.Now()
+	conn, err := net.Dial("unix", s.socket)
+	require.NoError(s.t, err)
+	lines := json.NewEncoder(conn)
+	require.NoError(s.t, lines.Encode(object{"type": "auth", "token": s.token}))
+	require.NoError(s.t, lines.Encode(object{"type": "user", "message": object{"role": "user", "content": content}}))
+	require.NoError(s.t, conn.Close())
+	defer s.settle()
+	return s.model.Await("", text).At.Sub(started)
+}
