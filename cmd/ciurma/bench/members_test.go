@@ -36,15 +36,23 @@ func spawnClaude(t *testing.T) []row {
 	}
 }
 
-// tmuxRuns counts how often the lead's process runs tmux between the order to
-// spawn and the first model request. Counting takes time, so these spawns are not timed.
+// countingTmux notes each run by the lead or by any ciurma. Those by a teammate's
+// own Claude Code are the same on both sides.
+const countingTmux = `#!/bin/sh
+read -r parent </proc/$PPID/comm
+if [ $PPID = %d ] || [ "$parent" = ciurma ]; then echo >>%q; fi
+exec %q "$@"
+`
+
+// tmuxRuns counts from the order to spawn until the first model request.
+// Counting takes time, so these spawns are not timed.
 func (s side) tmuxRuns() (counts series) {
 	tmux, err := exec.LookPath("tmux")
 	require.NoError(s.t, err)
 	lead := s.paneProcess(s.Panes()[0])
 	for _, name := range []string{"first", "second"} {
 		tally := s.WriteFile(name+".tally", "")
-		s.Link("tmux", s.WriteFile(name+".sh", fmt.Sprintf("#!/bin/sh\n[ $PPID != %d ] || echo >>%q\nexec %q \"$@\"\n", lead, tally, tmux)))
+		s.Link("tmux", s.WriteFile(name+".sh", fmt.Sprintf(countingTmux, lead, tally, tmux)))
 		s.hire(name)
 		marks, err := os.ReadFile(tally)
 		require.NoError(s.t, err)

@@ -99,9 +99,9 @@ func (m *model) pressOnMember(key, name string) tea.Cmd {
 }
 
 func (m *model) pressOnPage(key string) tea.Cmd {
-	switch by := stride(key, m.page.Height()-1); {
+	switch by := stride(key, m.page.height-1); {
 	case by != 0:
-		m.page.SetYOffset(m.page.YOffset() + by)
+		m.page.scroll(by)
 	case key == "esc", key == "?" && m.page.request == nil:
 		m.page = nil
 	case m.page.request != nil:

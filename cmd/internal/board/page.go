@@ -2,43 +2,45 @@ package board
 
 import (
 	"fmt"
-	"strings"
 	"time"
-
-	"charm.land/bubbles/v2/viewport"
 
 	"ciurma/internal/plain"
 )
 
 // A page shows a text in full, over the overview. Its text never changes.
 type page struct {
-	viewport.Model
 	title, text string
+
+	lines         []string // the text, wrapped
+	width, height int
+	top           int // the first line on the screen
 
 	request *request  // what it shows, if that is a request
 	opened  time.Time // and since when
 }
 
 func newPage(title, text string) *page {
-	return &page{Model: viewport.New(), title: title, text: text}
+	return &page{title: title, text: text}
 }
 
 func (p *page) resize(width, height int) {
-	if width != p.Width() {
-		p.SetWidth(width)
-		p.SetContentLines(wrap(p.text, width))
+	if width != p.width {
+		p.width, p.lines = width, wrap(p.text, width)
 	}
-	p.SetHeight(max(height, 1))
-	p.SetYOffset(p.YOffset()) // which keeps it within the text
+	p.height = max(height, 1)
+	p.scroll(0)
 }
 
+// scroll moves down by some lines, and keeps within the text.
+func (p *page) scroll(by int) { p.top = max(min(p.top+by, len(p.lines)-p.height), 0) }
+
 // unseen counts the lines below the screen.
-func (p *page) unseen() int { return max(p.TotalLineCount()-p.YOffset()-p.Height(), 0) }
+func (p *page) unseen() int { return max(len(p.lines)-p.top-p.height, 0) }
 
 func (m *model) pageHeader() []string {
 	p, position := m.page, ""
-	if total := p.TotalLineCount(); total > p.Height() {
-		position = fmt.Sprintf("lines %d–%d of %d", p.YOffset()+1, total-p.unseen(), total)
+	if total := len(p.lines); total > p.height {
+		position = fmt.Sprintf("lines %d–%d of %d", p.top+1, total-p.unseen(), total)
 	}
 	if p.request == nil {
 		return []string{m.rule(0, plain.Line(p.title), position)}
@@ -54,5 +56,6 @@ func (m *model) pageHeader() []string {
 }
 
 func (m *model) pageLines() []string {
-	return append(m.pageHeader(), strings.Split(m.page.View(), "\n")...)
+	p := m.page
+	return append(m.pageHeader(), p.lines[p.top:len(p.lines)-p.unseen()]...)
 }

@@ -2,9 +2,8 @@ package board
 
 import (
 	"os"
-	"strconv"
 
-	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"ciurma/internal/team"
 )
@@ -28,25 +27,32 @@ const (
 )
 
 // A palette styles text. Colour only repeats what words or shapes say.
+//
+// It does without lipgloss, whose init runs 'tmux info' in every ciurma process
+// that starts in a pane.
 type palette struct{ monochrome bool }
 
 func paletteFromEnv() palette { return palette{monochrome: os.Getenv("NO_COLOR") != ""} }
 
-func (c palette) style(h hue) lipgloss.Style {
-	if c.monochrome || h == 0 {
-		return lipgloss.NewStyle()
+func (c palette) style(h hue) ansi.Style {
+	const themed = 16
+	switch {
+	case c.monochrome || h == 0:
+		return nil
+	case h < themed:
+		return ansi.Style{}.ForegroundColor(ansi.BasicColor(h))
 	}
-	return lipgloss.NewStyle().Foreground(lipgloss.Color(strconv.Itoa(int(h))))
+	return ansi.Style{}.ForegroundColor(ansi.IndexedColor(h))
 }
 
 func (c palette) paint(h hue, text string) string {
 	if text == "" {
 		return ""
 	}
-	return c.style(h).Render(text)
+	return c.style(h).Styled(text)
 }
 
-func (c palette) bold(h hue, text string) string { return c.style(h).Bold(true).Render(text) }
+func (c palette) bold(h hue, text string) string { return c.style(h).Bold().Styled(text) }
 
 func memberHue(color string) hue {
 	return map[string]hue{

@@ -81,5 +81,5 @@ func (m *model) promptLines() []string {
 	if over := ansi.StringWidth(text) - (m.width - 3); over > 0 {
 		text = ansi.TruncateLeft(text, over+2, "…")
 	}
-	return append(lines, "> "+text+m.style(0).Reverse(true).Render(" "), m.hintLine("enter", "done", "esc", "cancel"))
+	return append(lines, "> "+text+m.style(0).Reverse(true).Styled(" "), m.hintLine("enter", "done", "esc", "cancel"))
 }
