@@ -57,16 +57,14 @@ func Identify() Caller {
 	// An agent's sandbox may hide its ancestors, and an orphan has lost them.
 	// Neither turns into the person by that.
 	t := Team{Root: os.Getenv(EnvHome), Name: os.Getenv(EnvTeam)}
-	if spawn := os.Getenv(EnvSpawn); spawn != "" {
-		if m, err := t.record(os.Getenv(EnvMember)); err == nil && m.Spawn == spawn {
-			return t.CallerFor(m)
-		}
-		return Caller{Team: t, Name: os.Getenv(EnvMember), Spawn: spawn}
+	spawn := os.Getenv(EnvSpawn)
+	if spawn == "" && !rundir.OutOfSight() {
+		return Caller{Name: User, Person: true}
 	}
-	if rundir.OutOfSight() {
-		return Caller{Team: t} // with no name, it can change nothing
+	if m, err := t.record(os.Getenv(EnvMember)); err == nil && m.Spawn == spawn {
+		return Caller{Team: t, Name: m.Name, Spawn: spawn, Agent: m.Agent}
 	}
-	return Caller{Name: User, Person: true}
+	return Caller{Team: t} // with no name, it can change nothing
 }
 
 // Env returns the variables that tell a member's processes who they are.
