@@ -139,7 +139,7 @@ func TestOfRacingClaimProcessesOneWins(t *testing.T) {
 	w, crew := crewOnDisk(t)
 	id := crew.Add("the one", team.Edit{})
 	results := map[string]*testkit.Result{}
-	for _, name := range strings.Fields("a b c d e f") {
+	for name := range strings.FieldsSeq("a b c d e f") {
 		crew.Enlist(name, team.Command)
 		results[name] = &testkit.Result{}
 	}

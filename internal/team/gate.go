@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
+	"ciurma/internal/environ"
 	"ciurma/internal/hooks"
 )
 
@@ -35,11 +37,26 @@ func (a Actor) sendInput(to string, letter Letter) hooks.Input {
 	return hooks.Input{Event: hooks.MessageSend, From: a.Name, To: to, Message: letter.Text, Summary: letter.Summary}
 }
 
+// A hook may run ciurma, and so set off hooks in turn. These keep that finite.
+const (
+	envHookDepth = "CIURMA_HOOK_DEPTH"
+	maxHookDepth = 3
+)
+
+func (a Actor) hookDepth() int {
+	depth, _ := strconv.Atoi(environ.Get(a.env(), envHookDepth)) // unset outside a hook
+	return depth
+}
+
+func (a Actor) hookEnv() []string {
+	return environ.With(a.env(), envHookDepth+"="+strconv.Itoa(a.hookDepth()+1))
+}
+
 func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Input) hooks.Outcome {
 	if !s.Hooks.Has(in.Event) {
 		return hooks.Outcome{}
 	}
-	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd, in.Env = s.SessionID, a.Team.Name, s.Dir, cmp.Or(about.Dir, s.Dir), a.env()
+	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd, in.Env = s.SessionID, a.Team.Name, s.Dir, cmp.Or(about.Dir, s.Dir), a.hookEnv()
 	if about.Name != "" {
 		doing, _ := a.Team.Activity(about.Name) // the event matters more than these details
 		in.SessionID = cmp.Or(doing.Conversation.ID, s.SessionID)
@@ -64,6 +81,9 @@ func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Inpu
 func (a Actor) gate(ctx context.Context, s scene, about Member, in hooks.Input) error {
 	if !s.Hooks.Has(in.Event) {
 		return nil
+	}
+	if a.hookDepth() >= maxHookDepth {
+		return Refuse("hooks have set each other off %d deep: keep the %s hook from causing its own event", maxHookDepth, in.Event)
 	}
 	return verdict(ctx, in.Event, a.runHook(ctx, s, about, in))
 }

@@ -137,7 +137,7 @@ func (t Team) Log(h *History, name string) ([]Event, error) {
 	events, delivered := []Event{}, map[[4]string]bool{}
 	err := h.Read(func(e Event) {
 		key := [4]string{e.ID, e.From, e.To, e.Text}
-		if e.Concerns(name) && !(e.Kind == EventMessage && delivered[key]) {
+		if repeat := e.Kind == EventMessage && delivered[key]; e.Concerns(name) && !repeat {
 			events, delivered[key] = append(events, e), e.Kind == EventMessage
 		}
 	})

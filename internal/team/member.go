@@ -173,6 +173,9 @@ func rollCall(members []Member) string {
 // Save stores a member's record and brings config.json in line with it.
 func (t Team) Save(m Member) error {
 	defer t.Changed()
+	if m.Phase.Down() {
+		defer t.Wake(m.Name) // whoever waits for its mail would wait in vain
+	}
 	return t.locked(func() error {
 		meta, err := t.Ours()
 		if err != nil {

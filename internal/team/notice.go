@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -118,9 +119,5 @@ func labelled(label, text string) string {
 
 // lines joins the parts that are not empty.
 func lines(parts ...string) string {
-	var text string
-	for _, part := range parts {
-		text += labelled("\n", part)
-	}
-	return strings.TrimPrefix(text, "\n")
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }

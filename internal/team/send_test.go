@@ -168,6 +168,17 @@ func TestAWaitingSenderLearnsWhatBecameOfItsMessage(t *testing.T) {
 	}
 }
 
+func TestAReaderIsRungWhenItsMemberOrTeamEnds(t *testing.T) {
+	t.Parallel()
+	c := teamtest.New(t, "ana", "bo")
+	bell := func(name string) string { return filepath.Join(c.Root, "ciurma/shop/members", name, "bell") }
+	c.Dismiss("ana")
+	assert.FileExists(t, bell("ana"))
+	assert.NoFileExists(t, bell("bo"))
+	require.NoError(t, c.End())
+	assert.FileExists(t, bell("bo"))
+}
+
 func TestMailThatCouldNotBeShownStays(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t)

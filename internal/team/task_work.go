@@ -90,11 +90,9 @@ func (a Actor) checkClaim(s scene, task tasks.Task) error {
 	return a.Team.checkNoRival(task, a.Name)
 }
 
-// begin readies the claimer's worktree, and undoes the claim if it cannot.
+// begin readies the claimer's worktree, and undoes the claim if it cannot. A
+// repeated claim readies it too, since a crash may have cut the first one short.
 func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) error {
-	if before.Status == tasks.InProgress {
-		return nil
-	}
 	if err := a.Team.absorb(ctx, self, task); err != nil {
 		if self.Kind != Model {
 			a.Team.Tell(a.Name, Letter{Text: err.Error()})
@@ -109,7 +107,9 @@ func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) 
 		a.Team.tasksChanged()
 		return errors.Join(err, undo)
 	}
-	a.announce(task, "claimed")
+	if before.Status != tasks.InProgress {
+		a.announce(task, "claimed")
+	}
 	return nil
 }
 

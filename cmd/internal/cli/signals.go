@@ -35,13 +35,14 @@ func interruptibly(ctx context.Context, run func(context.Context) error) error {
 		case <-done:
 		case <-time.After(tidyPatience):
 		}
-		return dieOf(s.(syscall.Signal))
+		return dieOf(s)
 	}
 }
 
 // dieOf lets a shell see the signal as the cause, so that a loop around ciurma ends too.
-func dieOf(s syscall.Signal) error {
-	_ = syscall.Kill(os.Getpid(), s)
-	time.Sleep(tidyPatience) // another thread takes the signal
-	return exitStatus(128 + s)
+func dieOf(s os.Signal) error {
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
+		time.Sleep(tidyPatience) // another thread takes the signal
+	}
+	return exitStatus(exitFailed)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,10 +39,11 @@ func printStatus(s team.Status) error {
 	if s.Reason != "" {
 		headline += " (" + s.Reason + ")"
 	}
+	lines := []string{headline}
 	for _, problem := range s.Problems {
-		headline += "\nproblem: " + indent(problem)
+		lines = append(lines, "problem: "+indent(problem))
 	}
-	if err := say("%s", headline); err != nil {
+	if err := say("%s", strings.Join(lines, "\n")); err != nil {
 		return err
 	}
 	rows := make([][]string, len(s.Members))
