@@ -24,7 +24,7 @@ func (s *supervisor) enlist() error {
 		if record.Name != team.Lead {
 			m := s.newMember(record, true)
 			s.members[record.Name] = m
-			m.do(m.adopt) // before any runner can call
+			m.do(m.recall) // before any runner can call
 		}
 	}
 	lead := s.Lead
@@ -54,15 +54,20 @@ func (m *member) attended() bool {
 	return attended
 }
 
-// adopt takes on a member whose runner has outlived the last supervisor.
-func (m *member) adopt() {
-	if m.life.Phase != lifecycle.New || m.endsWithLead() || !m.attended() {
-		return
+// recall adopts a member whose runner has outlived the last supervisor. Any
+// other that was running is shown as starting, so that the lead never sees it crashed.
+func (m *member) recall() {
+	switch {
+	case m.life.Phase != lifecycle.New:
+	case m.endsWithLead() || !m.attended():
+		m.record.Phase, m.record.Reason, m.record.Since = team.PhaseStarting, "", time.Now()
+		m.save()
+	default:
+		m.goOn = true
+		m.dropShutdownRequests()
+		m.fire(lifecycle.Adopt, "")
+		m.expectOrphan(linkPatience)
 	}
-	m.goOn = true
-	m.dropShutdownRequests()
-	m.fire(lifecycle.Adopt, "")
-	m.expectOrphan(linkPatience)
 }
 
 // expectOrphan waits for an adopted runner to call. One that was on its way

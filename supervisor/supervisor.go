@@ -94,8 +94,8 @@ func lead(ctx context.Context, c *charter, terminal bool, up func()) (ending, er
 	watching.Go(s.watch)
 	if s.muster() {
 		up()
+		s.attendLead()
 	}
-	s.attendLead()
 	s.quit()
 	watching.Wait()
 	err = s.disband()

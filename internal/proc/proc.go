@@ -45,7 +45,11 @@ type Family struct {
 }
 
 // PIDs lists the family's living members.
-func (f Family) PIDs() []int {
+func (f Family) PIDs() []int { return f.pidsWith(nil) }
+
+// pidsWith also counts those that were members a moment ago, since an unmarked
+// one is lost from sight when its parent dies.
+func (f Family) pidsWith(known []int) []int {
 	self := os.Getpid()
 	children := map[int][]int{}
 	var found []int
@@ -54,7 +58,7 @@ func (f Family) PIDs() []int {
 			continue
 		}
 		children[p.parent] = append(children[p.parent], p.pid)
-		if f.Descendants && p.parent == self || f.Mark != "" && slices.Contains(environ(p.pid), f.Mark) {
+		if slices.Contains(known, p.pid) || f.Descendants && p.parent == self || f.Mark != "" && slices.Contains(environ(p.pid), f.Mark) {
 			found = append(found, p.pid)
 		}
 	}
@@ -83,9 +87,9 @@ func (f Family) End(grace time.Duration) {
 	const killPatience = 3 * time.Second
 	start := time.Now()
 	termed := map[int]bool{}
+	var pids []int
 	for pause := time.Millisecond; time.Since(start) < grace+killPatience; pause = min(2*pause, 50*time.Millisecond) {
-		pids := f.PIDs()
-		if len(pids) == 0 {
+		if pids = f.pidsWith(pids); len(pids) == 0 {
 			return
 		}
 		for _, pid := range pids {

@@ -1,0 +1,102 @@
+package proc_test
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/proc"
+)
+
+const patience, pause = time.Minute, 5 * time.Millisecond
+
+// startFamily runs a script under a new mark, and returns the ids on the first line that it prints.
+func startFamily(t *testing.T, script string) (family proc.Family, pids []int) {
+	t.Helper()
+	family = proc.Family{Mark: "PROC_TEST=" + uuid.NewString()}
+	cmd := exec.Command("/bin/sh", "-c", script)
+	cmd.Env = []string{family.Mark, "PATH=/usr/bin:/bin"}
+	out, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() {
+		family.End(0)
+		_ = cmd.Wait() // it was killed
+	})
+	line, err := bufio.NewReader(out).ReadString('\n')
+	require.NoError(t, err)
+	for field := range strings.FieldsSeq(line) {
+		pid, err := strconv.Atoi(field)
+		require.NoError(t, err)
+		pids = append(pids, pid)
+	}
+	return family, pids
+}
+
+func TestAFamilyIsTheMarkedAndTheirDescendants(t *testing.T) {
+	family, pids := startFamily(t, "env -i sleep 600 & echo $$ $!; wait")
+
+	assert.ElementsMatch(t, pids, family.PIDs())
+	assert.Empty(t, proc.Family{Mark: family.Mark[:len(family.Mark)-1]}.PIDs(), "a mark is a whole entry")
+	assert.Empty(t, proc.Family{}.PIDs())
+	assert.Subset(t, proc.Family{Descendants: true}.PIDs(), pids)
+	assert.NotContains(t, proc.Family{Descendants: true}.PIDs(), os.Getpid())
+}
+
+func TestEndKillsTheDeafAndSparesOthers(t *testing.T) {
+	family, deaf := startFamily(t, "trap '' TERM HUP; sleep 600 & echo $$ $!; wait")
+	_, others := startFamily(t, "echo $$; sleep 600")
+
+	family.End(10 * time.Millisecond)
+
+	assert.False(t, slices.ContainsFunc(deaf, proc.Exists))
+	assert.True(t, proc.Exists(others[0]))
+}
+
+func TestEndKillsAnUnmarkedChildWhoseParentGoesFirst(t *testing.T) {
+	family, pids := startFamily(t, `env -i /bin/sh -c 'trap "" TERM; echo $$; exec sleep 60' & wait`)
+
+	family.End(100 * time.Millisecond)
+
+	assert.False(t, proc.Exists(pids[0]))
+}
+
+func TestEndAsksFirstEvenOneThatIsSuspended(t *testing.T) {
+	farewell := t.TempDir() + "/farewell"
+	family, _ := startFamily(t, fmt.Sprintf("trap ': >%s; exit' TERM; echo $$; while :; do kill -STOP $$; done", farewell))
+
+	family.End(patience)
+
+	assert.FileExists(t, farewell)
+}
+
+func TestAZombieDoesNotExist(t *testing.T) {
+	_, pids := startFamily(t, "echo $$")
+	require.Eventually(t, func() bool { return !proc.Exists(pids[0]) }, patience, pause)
+}
+
+func TestAFamilyIsAtRestOnlyWhileItHasMembers(t *testing.T) {
+	family, _ := startFamily(t, "echo $$; exec sleep 600")
+	require.Eventually(t, family.AtRest, patience, pause)
+
+	family.End(0)
+
+	assert.False(t, family.AtRest())
+}
+
+func TestAncestorsBeginWithTheParent(t *testing.T) {
+	ancestors := slices.Collect(proc.Ancestors())
+	require.NotEmpty(t, ancestors)
+	assert.Equal(t, os.Getppid(), ancestors[0])
+	assert.NotContains(t, ancestors, 1)
+}
