@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Extra holds the keys of a JSON object that a struct has no field for, so
@@ -54,7 +55,13 @@ func Encode(v any, extra Extra) ([]byte, error) {
 	return slices.Concat(fields[:len(fields)-1], []byte(","), rest[1:]), nil
 }
 
+// knownKeys remembers keysOf, which a list would otherwise work out for each entry.
+var knownKeys sync.Map
+
 func keysOf(structType reflect.Type) []string {
+	if keys, ok := knownKeys.Load(structType); ok {
+		return keys.([]string)
+	}
 	var keys []string
 	for _, field := range reflect.VisibleFields(structType) {
 		tag := field.Tag.Get("json")
@@ -63,5 +70,6 @@ func keysOf(structType reflect.Type) []string {
 			keys = append(keys, cmp.Or(name, field.Name))
 		}
 	}
+	knownKeys.Store(structType, keys)
 	return keys
 }
