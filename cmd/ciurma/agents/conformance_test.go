@@ -229,7 +229,7 @@ func (c *trial) isApprovedInItsPane(t *testing.T) {
 }
 
 func (c *trial) failsVisibly(t *testing.T) {
-	c.model.On("alice", "catch the wind", model.Fail(http.StatusBadRequest, "becalmed"))
+	restore := c.model.Outage("alice", http.StatusBadRequest, "becalmed")
 	c.model.On("alice", "use the oars", model.Say("Rowing."))
 	before := len(c.model.Requests("alice"))
 	c.Must("send", "alice", "catch the wind")
@@ -237,6 +237,7 @@ func (c *trial) failsVisibly(t *testing.T) {
 	c.awaitNotice("failed", "becalmed")
 	c.unanswered += len(c.model.Requests("alice")) - before // some agents try more than once
 
+	restore()
 	c.Must("send", "alice", "use the oars")
 	c.awaitNotice("available", "Rowing.")
 	c.await("alice", team.Idle)

@@ -21,8 +21,6 @@ func (o *object) find(key string) int {
 	return slices.IndexFunc(*o, func(f field) bool { return f.key == key })
 }
 
-func (o *object) has(key string) bool { return o.find(key) >= 0 }
-
 // set puts a key last, with the value.
 func (o *object) set(key string, value any) {
 	*o = append(slices.DeleteFunc(*o, func(f field) bool { return f.key == key }), field{key, value})
