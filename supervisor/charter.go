@@ -161,7 +161,7 @@ func (c *charter) complete(ctx context.Context, o Options) error {
 	c.Meta.TeammateMode = cmp.Or(o.TeammateMode, c.Meta.TeammateMode)
 	mode := cmp.Or(c.Meta.TeammateMode, s.TeammateMode, modeAuto)
 	if c.Stage, err = chooseStage(ctx, mode, o); err != nil {
-		return err
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	if mode == modeAuto {
 		remarks = append(remarks, "the team runs "+c.Stage.why)

@@ -142,7 +142,7 @@ func (c *charter) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Bac
 	if err != nil || cols == 0 {
 		cols, rows = 200, 50 // tmux fits it to whoever attaches
 	}
-	backend, err := tmux.OpenSession(ctx, c.Env, c.Team.Name, c.Meta.SessionID, []string{exe, "lead", dir.File("charter")}, cols, rows)
+	backend, err := tmux.OpenSession(context.WithoutCancel(ctx), c.Env, c.Team.Name, c.Meta.SessionID, []string{exe, "lead", dir.File("charter")}, cols, rows)
 	if err != nil {
 		return nil, leadLine{}, err
 	}

@@ -129,7 +129,7 @@ func (s *supervisor) disband() error {
 	if list, _ := s.Team.Tasks(); !cameUp && s.ending.Code != 0 && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
 		return errors.Join(err, s.Team.Erase()) // nothing happened that is worth keeping
 	}
-	s.ending.Summary = append(kept, summary(s.Team)...)
+	s.ending.Summary = slices.Concat(kept, summary(s.Team))
 	return err
 }
 

@@ -81,9 +81,10 @@ func newCasualty(t *testing.T, state team.State) *casualty {
 	case team.Working:
 		c.Must("task", "add", "toil", "--run", "until-file never")
 		c.Must("spawn", "ann", "--agent", "worker")
-		c.AwaitScreen(c.member("ann").Pane, "waiting for never")
+		c.awaitOutput("ann", "waiting for never")
 	default:
 		c.Must("spawn", "ann", "--agent", "worker")
+		c.awaitOutput("ann", "ready for tasks")
 	}
 	c.was = c.awaitState("ann", state)
 	return c
@@ -203,7 +204,7 @@ func TestAModelDrivenTeammateComesBackThreeTimesAndThenStaysDown(t *testing.T) {
 	s.signal(fourth.PID, syscall.SIGKILL)
 	s.awaitPanes(1)
 	assert.Equal(t, team.Crashed, s.member("ann").State)
-	assert.Empty(t, s.owner("1"))
+	assert.Empty(t, s.taskOwner())
 	told := s.toldLead("ann")
 	require.Len(t, told, 4, "once for each crash")
 	assert.Contains(t, told[3], "will not be again")
@@ -248,7 +249,7 @@ func TestASpawnThatTimesOutIsTakenBack(t *testing.T) {
 
 	assert.Equal(t, 4, spawn.Code, spawn.Stderr)
 	assert.Zero(t, s.member("ann"))
-	assert.Empty(t, s.owner("1"))
+	assert.Empty(t, s.taskOwner())
 	assert.NoFileExists(t, s.team.InboxDir()+"/ann.json")
 	s.awaitPanes(1)
 	s.stop()
@@ -280,7 +281,7 @@ func TestPanesThatGoWithTheLeadsTerminalWereNotClosedByHand(t *testing.T) {
 	s.Tmux("kill-server")
 
 	s.AwaitNoLeftovers()
-	assert.Equal(t, "ann", s.owner("1"))
+	assert.Equal(t, "ann", s.taskOwner())
 }
 
 func TestAnOrphanThatDiesAsItIsAdoptedIsLaunchedAgain(t *testing.T) {
@@ -303,6 +304,6 @@ func TestAnOrphanThatDiesAsItIsAdoptedIsLaunchedAgain(t *testing.T) {
 		ann := c.member("ann")
 		return ann.State == team.Working && ann.PID > 0 && ann.PID != c.was.PID
 	})
-	assert.Equal(t, "ann", c.owner("1"))
+	assert.Equal(t, "ann", c.taskOwner())
 	c.stop()
 }

@@ -73,7 +73,7 @@ func TestOrphansEndThemselvesAndGiveTheWindowBack(t *testing.T) {
 	h.awaitTeam(team.TeamEnded)
 	h.Await("only the person's shell to be left", func() bool { return len(h.Leftovers()) == 1 })
 	assert.Equal(t, before, h.options())
-	assert.Equal(t, "ann", h.owner("1"))
+	assert.Equal(t, "ann", h.taskOwner())
 }
 
 func TestTwentyTeammatesFitInASmallTerminal(t *testing.T) {

@@ -147,6 +147,11 @@ func (s *ship) awaitPanes(n int) {
 	s.Await("the right number of panes", func() bool { return len(s.Panes()) == n })
 }
 
+func (s *ship) awaitOutput(name, text string) {
+	s.t.Helper()
+	s.Await(name+" to print "+text, func() bool { return strings.Contains(s.team.Output(name), text) })
+}
+
 // awaitFile returns once a file of the project holds the text.
 func (s *ship) awaitFile(name, text string) {
 	s.t.Helper()
@@ -187,9 +192,10 @@ func (s *ship) toldLead(name string) (texts []string) {
 	return texts
 }
 
-func (s *ship) owner(id string) string {
+// taskOwner returns the owner of the team's first task.
+func (s *ship) taskOwner() string {
 	s.t.Helper()
-	task, err := s.team.Task(id)
+	task, err := s.team.Task("1")
 	require.NoError(s.t, err)
 	return task.Owner
 }

@@ -78,7 +78,7 @@ func (w *watcher) run(ctx context.Context) {
 			if !event.Has(fsnotify.Write) {
 				w.arm() // the file was removed or replaced
 			}
-		case <-w.errors:
+		case <-w.errors: //nolint:errcheck // events were lost, so the reader must look again
 		case <-time.After(wait):
 			w.arm()
 		}

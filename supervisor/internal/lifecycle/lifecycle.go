@@ -100,13 +100,13 @@ func (l Life) to(phase Phase, action Action) (Life, Action) {
 }
 
 func (l Life) whileDown(e Event) (Life, Action) {
-	switch {
-	case e == Begin || e == Restart:
+	switch e {
+	case Begin, Restart:
 		l.restarts = nil
 		return l.to(Starting, Launch)
-	case e == Adopt:
+	case Adopt:
 		return l.to(Starting, Nothing)
-	case e == End:
+	case End:
 		return l.to(Parked, Nothing)
 	}
 	return l, Nothing

@@ -21,7 +21,7 @@ import (
 // a missing library or a bad flag, however slow the machine is.
 const (
 	moment     = 20 * time.Millisecond
-	longEnough = time.Second
+	longEnough = 50 // moments
 )
 
 // Driver is the agent "command".
@@ -58,7 +58,7 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 
 // settles reports whether the runner's child gets through its start.
 func settles(ctx context.Context) bool {
-	for rests, start := 0, time.Now(); rests < 2 && time.Since(start) < longEnough; {
+	for rests, looks := 0, 0; rests < 2 && looks < longEnough; looks++ {
 		select {
 		case <-ctx.Done():
 			return false
