@@ -17,16 +17,20 @@ const tidyPatience = 5 * time.Second
 func interruptibly(ctx context.Context, run func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	signals, done := make(chan os.Signal, 1), make(chan error, 1)
+	signals, done := make(chan os.Signal, 1), make(chan struct{})
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
 	}
 	defer signal.Stop(signals)
-	go func() { done <- run(ctx) }()
+	var err error
+	go func() {
+		defer close(done)
+		err = run(ctx)
+	}()
 	select {
-	case err := <-done:
+	case <-done:
 		return err
 	case s := <-signals:
 		signal.Stop(signals)
