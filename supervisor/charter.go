@@ -191,13 +191,16 @@ func (c *charter) trustedSettings(o Options) (settings.Settings, error) {
 		return s, err
 	}
 	leftOut := strings.Join(s.LeftOut, ", ")
-	if o.Terminal && !o.Detach {
+	if o.Terminal && !o.Detach && !settings.Declined(c.Team.Root, c.Meta.Dir) {
 		o.remark("this folder brings its own %s, which can run commands as you", leftOut)
 		if o.confirm("Trust " + plain.Line(c.Meta.Dir) + "?") {
 			if err := settings.Trust(c.Team.Root, c.Meta.Dir); err != nil {
 				return s, err
 			}
 			return c.settings()
+		}
+		if err := settings.Decline(c.Team.Root, c.Meta.Dir); err != nil {
+			return s, err
 		}
 	}
 	o.remark("this folder is not trusted, so ciurma left out its %s; 'ciurma trust' changes that", leftOut)

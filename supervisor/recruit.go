@@ -87,6 +87,9 @@ func (s *supervisor) admit(a team.Actor, r SpawnRequest) (lead team.Presence, er
 		if task.Status != tasks.Pending {
 			return lead, team.Refuse("task %s is %s: release it first, or choose another", task.ID, task.Status)
 		}
+		if task.Owner != "" && task.Owner != a.Name {
+			return lead, team.Refuse("task %s belongs to %s: release it first, or assign it once %s is up", task.ID, task.Owner, r.Name)
+		}
 	}
 	v, err := s.Team.View()
 	if err == nil && v.Meta.Paused != "" {

@@ -116,6 +116,9 @@ func printEvents(ctx context.Context, t team.Team, o Options) (stop func()) {
 
 // Attach brings a running team onto this terminal.
 func Attach(ctx context.Context, t team.Team, env []string) error {
+	if err := team.Identify().OnlyPerson("attach a terminal"); err != nil {
+		return err
+	}
 	meta, err := t.Ours()
 	if err != nil {
 		return err

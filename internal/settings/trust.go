@@ -14,7 +14,8 @@ import (
 const claudeStateLimit = 256 << 20
 
 type trustFile struct {
-	Folders []string `json:"folders"`
+	Folders  []string `json:"folders"`
+	Declined []string `json:"declined,omitempty"`
 }
 
 func trustPath(root string) string { return within(root, "ciurma", "trusted.json") }
@@ -50,13 +51,29 @@ func (src Sources) claudeTrusts(names ...string) bool {
 
 // Trust records under ciurma's root that the person trusts dir.
 func Trust(root, dir string) error {
+	return recordAnswer(root, dir, func(f *trustFile) *[]string { return &f.Folders })
+}
+
+// Decline records that the person was asked about dir, and said no.
+func Decline(root, dir string) error {
+	return recordAnswer(root, dir, func(f *trustFile) *[]string { return &f.Declined })
+}
+
+// Declined reports whether the person has said no to dir, and so need not be asked again.
+func Declined(root, dir string) bool {
+	var file trustFile
+	folder, err := realPath(dir)
+	return err == nil && readOptional(trustPath(root), &file) == nil && slices.Contains(file.Declined, folder)
+}
+
+func recordAnswer(root, dir string, list func(*trustFile) *[]string) error {
 	folder, err := realPath(dir)
 	path := trustPath(root)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = statefile.Locked(path+".lock", func() error { return addTrusted(path, folder) })
+		err = statefile.Locked(path+".lock", func() error { return addFolder(path, folder, list) })
 	}
 	if err != nil {
 		return fmt.Errorf("trust %s: %w", dir, err)
@@ -64,12 +81,12 @@ func Trust(root, dir string) error {
 	return nil
 }
 
-func addTrusted(path, folder string) error {
+func addFolder(path, folder string, list func(*trustFile) *[]string) error {
 	var file trustFile
 	if err := readOptional(path, &file); err != nil {
 		return fmt.Errorf("%w: mend or delete that file", err)
 	}
-	file.Folders = appendNew(file.Folders, folder)
+	*list(&file) = appendNew(*list(&file), folder)
 	return statefile.WriteJSON(path, file)
 }
 

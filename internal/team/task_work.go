@@ -50,6 +50,8 @@ func (a Actor) claimable(s scene) ([]string, error) {
 	for _, task := range list.Tasks {
 		task.Rival = nil // take decides that, for this member's checkout
 		switch {
+		case s.self.Kind == Worker && task.Owner == a.Name && task.Status == tasks.InProgress: // a restart cut it short
+			own = slices.Insert(own, 0, task.ID)
 		case !task.Ready() || checkSuits(s.self, task.Task) != nil:
 		case task.Owner == a.Name:
 			own = append(own, task.ID)

@@ -55,7 +55,6 @@ func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
 type worker struct {
 	agent.HelperCall
 	interrupts chan os.Signal
-	resumed    bool
 	lastRan    time.Time // when the latest task ended
 }
 
@@ -88,44 +87,29 @@ func (w *worker) obey(leave func()) {
 // work runs tasks until none is ready. That is one turn.
 func (w *worker) work(ctx, leaving context.Context) {
 	var outcomes []string
-	for task, ok := w.unfinished(); leaving.Err() == nil; ok = false {
-		if !ok {
-			if task, ok = w.claim(ctx); !ok {
-				break
-			}
+	for leaving.Err() == nil {
+		task, err := w.Actor.Claim(ctx, "")
+		if err != nil && !team.Refused(err) {
+			w.say("cannot claim a task: %v", err)
+		}
+		if err != nil {
+			break
 		}
 		if outcomes == nil {
 			_ = w.Runner.Send(report{Working: true})
 		}
-		outcomes = append(outcomes, "task "+task.ID+" "+w.do(ctx, task))
-		w.lastRan = time.Now()
+		outcome, recorded := w.do(ctx, task)
+		if outcomes, w.lastRan = append(outcomes, "task "+task.ID+" "+outcome), time.Now(); !recorded {
+			break // or it would be run again at once
+		}
 	}
 	if outcomes != nil {
 		_ = w.Runner.Send(report{Done: strings.Join(outcomes, ", ")})
 	}
 }
 
-// unfinished finds the task that a restart or a resume cut short.
-func (w *worker) unfinished() (team.Task, bool) {
-	if w.resumed {
-		return team.Task{}, false
-	}
-	w.resumed = true
-	list, _ := w.Actor.Team.Tasks() // claim reports a list that cannot be read
-	task, err := w.Actor.Team.Task(list.Current(w.Actor.Name))
-	return task, err == nil
-}
-
-func (w *worker) claim(ctx context.Context) (team.Task, bool) {
-	task, err := w.Actor.Claim(ctx, "")
-	if err != nil && !team.Refused(err) {
-		w.say("cannot claim a task: %v", err)
-	}
-	return task, err == nil
-}
-
 // do runs one task to its end, and says how that went.
-func (w *worker) do(ctx context.Context, task team.Task) string {
+func (w *worker) do(ctx context.Context, task team.Task) (outcome string, recorded bool) {
 	started := time.Now()
 	w.say("\n▶ task %s: %s", task.ID, task.Subject)
 	output := job.Tail{Limit: 16 << 10}
@@ -135,14 +119,14 @@ func (w *worker) do(ctx context.Context, task team.Task) string {
 	}
 	if err == nil {
 		w.say("✓ task %s completed in %s", task.ID, time.Since(started).Round(time.Millisecond))
-		return "completed"
+		return "completed", true
 	}
 	time.Sleep(outlive)
 	w.say("✗ task %s failed: %v", task.ID, err)
-	if err := w.Actor.Fail(ctx, task.ID, err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)); err != nil {
+	if err = w.Actor.Fail(ctx, task.ID, err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)); err != nil {
 		w.say("%v", err)
 	}
-	return "failed"
+	return "failed", err == nil || team.Refused(err)
 }
 
 func (w *worker) run(task team.Task, output io.Writer) error {
