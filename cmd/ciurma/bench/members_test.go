@@ -116,7 +116,10 @@ func (s side) kill(name string) float64 {
 }
 
 func footprint(t *testing.T) []row {
-	const watch = 30 * time.Second // long enough to take in the slowest timer
+	const (
+		redraws = 20 * time.Second // how long Claude Code goes on drawing after its start
+		watch   = 30 * time.Second // long enough to take in the slowest timer
+	)
 	s := newHosted(t)
 	names := []string{"alice", "bob", "carol"}
 	for _, name := range names {
@@ -126,7 +129,7 @@ func footprint(t *testing.T) []row {
 	for _, name := range names {
 		helpers = append(helpers, s.helpers(name))
 	}
-	s.settle()
+	time.Sleep(redraws)
 	var before, rates, memory series
 	for _, processes := range helpers {
 		before = append(before, wakeUps(processes))

@@ -48,7 +48,9 @@ func (r rig) open(command ...string) {
 	r.Tmux(append([]string{"new-session", "-d", "-x", "200", "-y", "50", "-c", r.Dir, "env"}, command...)...)
 }
 
-func (r rig) team() team.Team { return team.Team{Root: filepath.Join(r.Home, ".claude"), Name: teamName} }
+func (r rig) team() team.Team {
+	return team.Team{Root: filepath.Join(r.Home, ".claude"), Name: teamName}
+}
 
 func (r rig) actor(name string) team.Actor {
 	actor, err := team.Caller{Name: team.User, Person: true}.Actor(r.team(), name)

@@ -98,4 +98,3 @@ func (s side) dismiss(name string) {
 	s.Await(name+"'s pane to close", func() bool { return len(s.Panes()) == 1 })
 	s.settle()
 }
-
