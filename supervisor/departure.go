@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/lifecycle"
 )
@@ -33,10 +34,7 @@ func (m *member) retire() {
 	m.note(string(m.record.Phase) + ": " + m.record.Reason)
 	if name == team.Lead {
 		m.dismiss()
-		select {
-		case m.s.leadDown <- struct{}{}:
-		default:
-		}
+		bell.Nudge(m.s.leadDown)
 		return
 	}
 	released, err := t.ReleaseTasks(name)

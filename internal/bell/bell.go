@@ -30,6 +30,15 @@ func Ring(path string) {
 	_, _ = f.WriteString("!")
 }
 
+// Nudge is Ring within one process: it wakes whoever waits on c, a channel with
+// room for one, unless that is under way already.
+func Nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
 // Watch returns a channel that receives after any of the bells was rung, until
 // ctx is done. No ring that comes after Watch returns is missed.
 func Watch(ctx context.Context, paths ...string) <-chan struct{} {
@@ -82,10 +91,7 @@ func (w *watcher) run(ctx context.Context) {
 		case <-time.After(wait):
 			w.arm()
 		}
-		select {
-		case w.rung <- struct{}{}:
-		default:
-		}
+		Nudge(w.rung)
 	}
 }
 

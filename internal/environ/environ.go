@@ -47,7 +47,7 @@ func Only(env []string, names ...string) []string {
 // LookPath finds a program as a shell in dir with this environment would.
 func LookPath(env []string, dir, program string) (string, error) {
 	if strings.Contains(program, "/") {
-		if !filepath.IsAbs(program) {
+		if dir != "" && !filepath.IsAbs(program) {
 			program = filepath.Join(dir, program)
 		}
 		return exec.LookPath(program)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"ciurma/internal/environ"
 )
 
 const (
@@ -100,7 +102,7 @@ func (s Settings) variable(env []string, name string) string {
 	if value, ok := s.Env[name]; ok {
 		return value
 	}
-	return lookup(env, name)
+	return environ.Get(env, name)
 }
 
 func isOtherVendors(model string) bool {

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"ciurma/internal/environ"
 )
 
 // Sources says where settings come from.
@@ -56,7 +58,7 @@ func (src Sources) uses(s scope) bool {
 
 // claudeDir is Claude Code's user folder, or "" if the environment names none.
 func (src Sources) claudeDir() string {
-	return cmp.Or(lookup(src.Env, "CLAUDE_CONFIG_DIR"), within(lookup(src.Env, "HOME"), ".claude"))
+	return cmp.Or(environ.Get(src.Env, "CLAUDE_CONFIG_DIR"), within(environ.Get(src.Env, "HOME"), ".claude"))
 }
 
 // userDirs lists the user's folders that are in use, lowest first.
@@ -101,14 +103,4 @@ func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// lookup finds a variable. As for a process, the last one of a name counts.
-func lookup(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

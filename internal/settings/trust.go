@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ciurma/internal/environ"
 	"ciurma/internal/statefile"
 )
 
@@ -44,7 +45,7 @@ func (src Sources) claudeTrusts(names ...string) bool {
 			Accepted bool `json:"hasTrustDialogAccepted"`
 		} `json:"projects"`
 	}
-	path := within(cmp.Or(lookup(src.Env, "CLAUDE_CONFIG_DIR"), lookup(src.Env, "HOME")), ".claude.json")
+	path := within(cmp.Or(environ.Get(src.Env, "CLAUDE_CONFIG_DIR"), environ.Get(src.Env, "HOME")), ".claude.json")
 	accepted := func(name string) bool { return state.Projects[name].Accepted }
 	return statefile.ReadJSON(path, claudeStateLimit, &state) == nil && slices.ContainsFunc(names, accepted)
 }

@@ -7,54 +7,33 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
+
+	"ciurma/internal/environ"
 )
 
 // An Env is an environment in the form of os.Environ.
 type Env []string
 
 // Get returns a variable's last value, which is the one a child would see.
-func (e Env) Get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (e Env) Get(name string) string { return environ.Get(e, name) }
 
 // Without returns a copy that lacks the variable.
-func (e Env) Without(name string) Env {
-	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
-}
+func (e Env) Without(name string) Env { return environ.Without(e, name) }
 
 // Command prepares a program, given as a path or as a name on e's PATH.
 // The error for a missing one wraps exec.ErrNotFound.
 func (e Env) Command(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
-	path, ok := e.find(program)
-	if !ok {
+	path, err := environ.LookPath(e, "", program)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", program, exec.ErrNotFound)
 	}
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env = append([]string{}, e...) // nil would mean this process's own
 	return cmd, nil
-}
-
-func (e Env) find(program string) (string, bool) {
-	if strings.Contains(program, "/") {
-		path, err := exec.LookPath(program)
-		return path, err == nil
-	}
-	for _, dir := range filepath.SplitList(e.Get("PATH")) {
-		if path, err := exec.LookPath(filepath.Join(dir, program)); filepath.IsAbs(dir) && err == nil {
-			return path, true
-		}
-	}
-	return "", false
 }
 
 // A Call is one run of a program.

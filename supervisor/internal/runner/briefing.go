@@ -53,17 +53,17 @@ func briefing(t team.Team, m team.Member) string {
 
 // recap is what a member is told when its conversation no longer says where it stands.
 func recap(t team.Team, m team.Member) string {
-	text := fmt.Sprintf("Team recap: you are %s in the team %s. Other members: %s.", m.Name, t.Name, roster(t, m))
+	parts := []string{fmt.Sprintf("Team recap: you are %s in the team %s. Other members: %s.", m.Name, t.Name, roster(t, m))}
 	list, _ := t.Tasks() // task_list reports a list that cannot be read
 	for _, task := range list.Tasks {
 		if task.Owner == m.Name && task.Status != tasks.Completed {
-			text += fmt.Sprintf(" Your task %s is %s: %s.", task.ID, task.Status, plain.Short(task.Subject, 200))
+			parts = append(parts, fmt.Sprintf("Your task %s is %s: %s.", task.ID, task.Status, plain.Short(task.Subject, 200)))
 		}
 	}
 	if len(list.Tasks) > 0 {
-		text += fmt.Sprintf(" The team has %s.", list.Progress())
+		parts = append(parts, fmt.Sprintf("The team has %s.", list.Progress()))
 	}
-	return text
+	return strings.Join(parts, " ")
 }
 
 func roster(t team.Team, self team.Member) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -57,5 +58,5 @@ func (c *courier) askPassage(ctx context.Context, g *gate, m team.Mail, passage 
 		_ = t.Clear(passage) // if this fails, the person is asked again next time
 	}
 	close(g.allowed)
-	nudge(c.runner.mail)
+	bell.Nudge(c.runner.mail)
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -112,7 +113,7 @@ func (h *host) Report(event agent.Event) {
 	if h.ready || h.agent.State == team.Blocked {
 		h.runner.link.tell(News{Up: true})
 	}
-	nudge(h.runner.mail)
+	bell.Nudge(h.runner.mail)
 }
 
 func (h *host) apply(event agent.Event) {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ciurma/inbox"
+	"ciurma/internal/bell"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -94,7 +95,7 @@ func (g *rig) as(name string) team.Actor { return team.Actor{Team: g.team, Name:
 func (g *rig) send(from, text string) {
 	g.t.Helper()
 	require.NoError(g.t, g.as(from).Post(g.t.Context(), "alice", team.Letter{Text: text}))
-	nudge(g.runner.mail)
+	bell.Nudge(g.runner.mail)
 }
 
 func receiveOne[T any](t *testing.T, from <-chan T) (v T) {
@@ -155,7 +156,7 @@ func TestAMessageLeavesTheInboxOnlyOnceItIsKept(t *testing.T) {
 
 func TestAMessageAtTheMomentOfGoingIdleAlwaysWakes(t *testing.T) {
 	g := newRig(t, team.ModeManual)
-	g.host.member.Name = team.Lead // whose turns end with no notice, which keeps this quick
+	g.member.Name = team.Lead // whose turns end with no notice, which keeps this quick
 	for range 250 {
 		ended := make(chan struct{})
 		go func() {
@@ -192,7 +193,7 @@ func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
 		offered, err := g.team.Task(task.ID)
 		require.NoError(t, err)
 		g.team.Tell("alice", offered.Letter("Task %s is ready", ""))
-		nudge(g.runner.mail)
+		bell.Nudge(g.runner.mail)
 		g.take()
 	}
 	offer()
@@ -218,7 +219,7 @@ func TestAFailureIsToldOnceAndTheAnswerIsStillOwed(t *testing.T) {
 
 	g.send("bob", "are you there")
 	g.team.Tell("alice", team.Letter{Text: "retry", Marks: team.Marks{Retries: true}})
-	nudge(g.runner.mail)
+	bell.Nudge(g.runner.mail)
 	assert.Equal(t, "are you there | retry", g.take(), "a peer's message waits for the retry")
 	g.end(agent.TurnEnded{Answer: "done at last"})
 	assert.True(t, strings.HasSuffix(g.inbox(team.Lead), "Final answer: done at last"))
@@ -254,7 +255,7 @@ func TestATaskForAMemberInBypassModeWaitsForThePerson(t *testing.T) {
 	require.ErrorContains(t, err, "the person must allow it")
 
 	require.NoError(t, g.as(team.Lead).EditTask(t.Context(), "1", team.Edit{Owner: new("alice")}))
-	nudge(g.runner.mail)
+	bell.Nudge(g.runner.mail)
 	assert.Contains(t, string(receiveOne(t, g.asks).Request.Input), `"from":"bob"`)
 	g.answers <- agent.Decision{Allow: true}
 	g.take()

@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/proc"
 	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
@@ -118,7 +119,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			if grace != nil && r.link.connect() {
 				grace = nil
 			}
-			nudge(r.mail)
+			bell.Nudge(r.mail)
 		case <-grace:
 			if r.link.connect() {
 				grace = nil
@@ -161,13 +162,5 @@ func (r *runner) serveHelper(hello HelperHello, conn *wire.Conn) {
 	if server, ok := run.awaitSession().(agent.Server); ok {
 		defer context.AfterFunc(run.ctx, conn.Close)()
 		server.Serve(run.ctx, hello.Name, conn)
-	}
-}
-
-// nudge wakes whoever waits on c, unless that is under way already.
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

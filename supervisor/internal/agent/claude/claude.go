@@ -135,11 +135,3 @@ func (l *latch) isSet() bool {
 		return false
 	}
 }
-
-// nudge wakes whoever waits on c, unless that is under way already.
-func nudge(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}

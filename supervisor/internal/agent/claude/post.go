@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/wire"
@@ -65,7 +66,7 @@ func newPost(spec agent.Spec, host agent.Host, idle func() bool) *post {
 	}
 }
 
-func (p *post) stir() { nudge(p.stirred) }
+func (p *post) stir() { bell.Nudge(p.stirred) }
 
 // add queues mail, but for what the transcript holds already.
 func (p *post) add(mail []team.Mail, recorded func(ref string) bool) {

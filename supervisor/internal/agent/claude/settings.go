@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"ciurma/internal/settings"
 	"ciurma/supervisor/internal/agent"
@@ -87,7 +88,7 @@ func merge(base, top json.RawMessage) json.RawMessage {
 		}
 		merged = baseObject
 	case json.Unmarshal(base, &baseList) == nil && json.Unmarshal(top, &topList) == nil:
-		merged = append(baseList, topList...)
+		merged = slices.Concat(baseList, topList)
 	}
 	data, _ := json.Marshal(merged) // what was decoded encodes
 	return data

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -23,7 +24,7 @@ const (
 func (s *session) Output(p []byte) {
 	s.scanner.scan(p, s.onStatus)
 	if s.written += len(p); s.written > dialogScreen {
-		nudge(s.output)
+		bell.Nudge(s.output)
 	}
 }
 
