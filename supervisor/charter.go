@@ -119,6 +119,11 @@ func newLead(o Options, driver agent.Driver) (team.Member, error) {
 	if s := options.Settings; s != "" && !strings.HasPrefix(strings.TrimSpace(s), "{") && !filepath.IsAbs(s) {
 		options.Settings = filepath.Join(o.Dir, s) // a teammate may be in another folder
 	}
+	for i, dir := range options.AddDirs {
+		if !filepath.IsAbs(dir) {
+			options.AddDirs[i] = filepath.Join(o.Dir, dir)
+		}
+	}
 	traits := driver.Traits()
 	return team.Member{Name: team.Lead, Spawn: uuid.NewString(), Agent: traits.Name, Kind: traits.Kind, Dir: o.Dir, Options: options, JoinedAt: time.Now()}, err
 }

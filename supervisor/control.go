@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/lifecycle"
@@ -35,15 +36,18 @@ func (s *supervisor) restart(ctx context.Context, a team.Actor, name string) (no
 // revive brings back a member that has mail from the lead or the person.
 func (s *supervisor) revive(name string) {
 	m, err := s.member(name)
-	if err == nil {
-		err = s.checkRoom()
-	}
 	if err != nil {
-		s.Team.Report(fmt.Sprintf("%s cannot be brought back: %v", name, err))
-		return
+		return // it is another program's
 	}
+	full := s.checkRoom()
 	m.do(func() {
-		if m.life.Phase.Settled() {
+		switch {
+		case !m.life.Phase.Settled():
+		case full != nil:
+			m.record.Reason, m.record.Since = "it cannot be brought back: "+full.Error(), time.Now()
+			m.save()
+			s.Team.Report(name + " has mail, but " + m.record.Reason)
+		default:
 			m.goOn = false
 			m.fire(lifecycle.Begin, "brought back by a message")
 		}

@@ -20,12 +20,12 @@ func (m *member) obituary() string {
 	return ""
 }
 
-// mourn tells of a crash that the member will come back from.
+// mourn tells of a crash that the member will come back from, which is worth no turn of its own.
 func (m *member) mourn() {
 	m.note("crashed: " + m.record.Reason)
 	m.s.Team.Tell(team.Lead, team.Letter{Text: fmt.Sprintf(
 		"%s crashed (%s). It is being restarted with its conversation, task and mail, so there is nothing for you to do.%s",
-		m.record.Name, m.exit.Cause, m.obituary())})
+		m.record.Name, m.exit.Cause, m.obituary()), Marks: team.Marks{Quiet: true, Topic: team.TopicCrash}})
 }
 
 // retire frees what a member that is down held, and tells those who were counting on it.

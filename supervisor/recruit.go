@@ -16,7 +16,6 @@ import (
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
-	"ciurma/supervisor/internal/runner"
 	"ciurma/tasks"
 )
 
@@ -186,41 +185,4 @@ func (s *supervisor) clearVendor(ctx context.Context, a team.Actor, c candidate)
 		err = team.Refuse("%s cannot enforce your deny rules, and the person did not allow the spawn. %s", c.Agent, decision.Reason)
 	}
 	return err
-}
-
-// describe puts together the member's next launch.
-func (m *member) describe() (runner.Launch, error) {
-	s := m.s
-	if m.record.Tree != nil && !s.Team.HasTree(m.record.Name) { // it was clean and merged, and so removed
-		if err := m.plantTree(s.ctx); err != nil {
-			return runner.Launch{}, err
-		}
-	}
-	launch := runner.Launch{
-		Team: s.Team, Member: m.record, Role: m.currentRole(), Policy: policy(s.config),
-		Env: s.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.config.OrphanGrace,
-	}
-	if m.record.Name == team.Lead || s.Stage.Backend == modeInProcess {
-		launch.Grace = 0
-	}
-	return launch, nil
-}
-
-// currentRole returns the member's role. Of one whose folder is no longer
-// trusted it keeps only the limits on tools.
-func (m *member) currentRole() roles.Role {
-	if m.record.Role == "" {
-		return roles.Role{}
-	}
-	role, err := m.s.role(m.record.Role)
-	if err == nil && role.Project && m.s.config.Trusted && !settings.Trusted(m.s.config.Sources) {
-		err = fmt.Errorf("%s is no longer trusted", m.s.Meta.Dir)
-	}
-	if err != nil {
-		m.s.Team.Report(fmt.Sprintf("%s comes back without its role %s, but with that role's limits on tools: %v", m.record.Name, m.record.Role, err))
-		role = roles.Role{Name: m.record.Role}
-	}
-	// An edit of the role's file must not widen a member that is restarted.
-	role.Tools, role.DisallowedTools = m.record.RoleTools, m.record.RoleDisallowed
-	return role
 }

@@ -90,6 +90,10 @@ func (s *supervisor) shutdown(ctx context.Context, a team.Actor, r ShutdownReque
 		return nil, err
 	}
 	m.do(func() {
+		if phase == lifecycle.Restarting || phase == lifecycle.Starting {
+			err = team.Refuse("%s was restarted before it answered: ask again", r.Name)
+			return
+		}
 		if !phase.Settled() {
 			err = team.Refuse("%s declined to shut down: %s", r.Name, cmp.Or(m.leave.declined, "it gave no reason"))
 			m.leave.by = team.Actor{}

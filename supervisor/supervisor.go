@@ -29,6 +29,7 @@ import (
 	"ciurma/panes"
 	"ciurma/panes/inline"
 	"ciurma/supervisor/internal/approvals"
+	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/wire"
 )
 
@@ -50,8 +51,9 @@ type supervisor struct {
 
 	viewed atomic.Pointer[string] // the member last shown on the lead's terminal
 
-	mu      sync.Mutex
-	members map[string]*member
+	mu           sync.Mutex
+	members      map[string]*member
+	flagSettings map[string]string // see fixedSettings
 
 	leadDown chan struct{} // receives when the lead's agent has gone
 	hurry    atomic.Bool   // the team ends with KILL
@@ -108,6 +110,7 @@ func (s *supervisor) configure() (err error) {
 	if s.config, err = s.settings(); err != nil {
 		return err
 	}
+	s.flagSettings = map[string]string{}
 	s.roles = roles.Load(s.config, s.Lead.Options.AddDirs)
 	s.agentEnv = s.Env
 	for _, name := range slices.Sorted(maps.Keys(s.config.Env)) {
@@ -119,7 +122,7 @@ func (s *supervisor) configure() (err error) {
 // takeTerminal sets up the lead's terminal and the place for its teammates.
 func (s *supervisor) takeTerminal(terminal bool) (err error) {
 	// In a session of our own, only this process's variables describe the pane.
-	env := environ.With(s.Env, environ.Only(os.Environ(), "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")...)
+	env := environ.With(s.Env, environ.Only(os.Environ(), runner.TerminalVariables...)...)
 	options := inline.Options{Env: env, Team: s.Team.Name, Tag: s.Meta.SessionID, Key: s.config.BoardKey, OnKey: func() { s.showBoard(env) }}
 	if terminal {
 		options.In, options.Out, options.OnHangUp = os.Stdin, os.Stdout, s.quit
@@ -138,6 +141,7 @@ func (s *supervisor) takeTerminal(terminal bool) (err error) {
 
 // establish makes the team's files, or opens them again.
 func (s *supervisor) establish() error {
+	s.Meta.Cleared = nil // what the person allowed went with the last lead process
 	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.config.Hooks
 	open, verb := s.Team.Create, "started"
 	if s.Resume {

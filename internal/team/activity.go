@@ -52,11 +52,13 @@ type Activity struct {
 	Mode         Mode              `json:"mode,omitempty"`
 	Usage        map[string]Tokens `json:"usage,omitempty"` // by conversation
 
-	Turn     int  `json:"turn"` // how many have begun
-	InTurn   bool `json:"inTurn,omitempty"`
-	CutOff   bool `json:"cutOff,omitempty"`   // a crash or a pause ended its turn, and it is yet to be told to go on
-	Awaited  bool `json:"awaited,omitempty"`  // the lead asked for the work in hand
-	Failures int  `json:"failures,omitempty"` // turns in a row that ended in an error
+	Turn        int  `json:"turn"` // how many have begun
+	InTurn      bool `json:"inTurn,omitempty"`
+	CutOff      bool `json:"cutOff,omitempty"`      // a crash or a pause ended its turn, and it is yet to be told to go on
+	Awaited     bool `json:"awaited,omitempty"`     // the lead asked for the work in hand
+	Interrupted bool `json:"interrupted,omitempty"` // someone ended its last turn, and it is theirs to start the next
+	Answering   bool `json:"answering,omitempty"`   // its model has called a tool in this turn
+	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
 
 	// Hops is the length of the chain of replies that led to this turn, and
 	// HeardAt when its last link arrived.

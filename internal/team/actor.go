@@ -3,6 +3,7 @@ package team
 import (
 	"os"
 	"slices"
+	"strconv"
 )
 
 // An Actor is someone acting on a team. Its methods apply the rules.
@@ -12,12 +13,21 @@ type Actor struct {
 	Spawn  string `json:"spawn,omitempty"` // which bearer of that name, if it matters
 	Person bool   `json:"person,omitempty"`
 
+	// HookDepth is how many hooks deep the actor's process is.
+	HookDepth int `json:"hookDepth,omitempty"`
+
 	// Env is what hooks run with, in place of this process's environment.
 	Env []string `json:"-"`
 }
 
 // Actor returns the caller as an actor in t. The person may act as any member.
 func (c Caller) Actor(t Team, as string) (Actor, error) {
+	a, err := c.actor(t, as)
+	a.HookDepth, _ = strconv.Atoi(os.Getenv(envHookDepth)) // unset outside a hook
+	return a, err
+}
+
+func (c Caller) actor(t Team, as string) (Actor, error) {
 	a := Actor{Team: t, Name: c.Name, Spawn: c.Spawn, Person: c.Person}
 	if c.Name == "" {
 		return a, Refuse("ciurma cannot tell who is calling from inside this sandbox: use the team tools, or keep the CIURMA_ variables")

@@ -3,6 +3,12 @@ package team
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,8 +29,11 @@ func (a Actor) RunHook(ctx context.Context, in hooks.Input) (hooks.Outcome, erro
 
 // Gate is RunHook for an event that a hook can refuse.
 func (a Actor) Gate(ctx context.Context, in hooks.Input) (hooks.Outcome, error) {
-	outcome, err := a.RunHook(ctx, in)
-	return outcome, cmp.Or(err, verdict(ctx, in.Event, outcome))
+	s, err := a.enter()
+	if err != nil {
+		return hooks.Outcome{}, err
+	}
+	return a.gate(ctx, s, s.self, in)
 }
 
 // Screen shows the MessageSend hook words that reach a member by another way than its inbox.
@@ -43,20 +52,12 @@ const (
 	maxHookDepth = 3
 )
 
-func (a Actor) hookDepth() int {
-	depth, _ := strconv.Atoi(environ.Get(a.env(), envHookDepth)) // unset outside a hook
-	return depth
-}
-
-func (a Actor) hookEnv() []string {
-	return environ.With(a.env(), envHookDepth+"="+strconv.Itoa(a.hookDepth()+1))
-}
-
 func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Input) hooks.Outcome {
 	if !s.Hooks.Has(in.Event) {
 		return hooks.Outcome{}
 	}
-	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd, in.Env = s.SessionID, a.Team.Name, s.Dir, cmp.Or(about.Dir, s.Dir), a.hookEnv()
+	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd = s.SessionID, a.Team.Name, s.Dir, cmp.Or(about.Dir, s.Dir)
+	in.Env = environ.With(a.env(), envHookDepth+"="+strconv.Itoa(a.HookDepth+1))
 	if about.Name != "" {
 		doing, _ := a.Team.Activity(about.Name) // the event matters more than these details
 		in.SessionID = cmp.Or(doing.Conversation.ID, s.SessionID)
@@ -71,21 +72,22 @@ func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Inpu
 	}
 	if ctx.Err() == nil {
 		for _, problem := range outcome.Problems {
-			a.Team.Report(problem)
+			a.Team.reportOnce(s.Meta, problem)
 		}
 	}
 	return outcome
 }
 
 // gate runs a hook that can refuse the change about to be made.
-func (a Actor) gate(ctx context.Context, s scene, about Member, in hooks.Input) error {
+func (a Actor) gate(ctx context.Context, s scene, about Member, in hooks.Input) (hooks.Outcome, error) {
 	if !s.Hooks.Has(in.Event) {
-		return nil
+		return hooks.Outcome{}, nil
 	}
-	if a.hookDepth() >= maxHookDepth {
-		return Refuse("hooks have set each other off %d deep: keep the %s hook from causing its own event", maxHookDepth, in.Event)
+	if a.HookDepth >= maxHookDepth {
+		return hooks.Outcome{}, Refuse("hooks have set each other off %d deep: keep the %s hook from causing its own event", maxHookDepth, in.Event)
 	}
-	return verdict(ctx, in.Event, a.runHook(ctx, s, about, in))
+	outcome := a.runHook(ctx, s, about, in)
+	return outcome, verdict(ctx, in.Event, outcome)
 }
 
 func verdict(ctx context.Context, event hooks.Event, outcome hooks.Outcome) error {
@@ -96,6 +98,18 @@ func verdict(ctx context.Context, event hooks.Event, outcome hooks.Outcome) erro
 		return Refuse("the %s hook refused: %s", event, cmp.Or(strings.TrimSpace(outcome.Feedback), "it gave no reason"))
 	}
 	return nil
+}
+
+// reportOnce is Report for a problem that comes back at every event: the lead,
+// who pays a turn for it, hears of it once for each start or resume.
+func (t Team) reportOnce(meta Meta, problem string) {
+	gist, _, _ := strings.Cut(problem, "\n")
+	told := t.own("reported", fmt.Sprintf("%d-%08x", meta.StartedAt.UnixMilli(), crc32.ChecksumIEEE([]byte(gist))))
+	if os.MkdirAll(filepath.Dir(told), 0o700) == nil && errors.Is(os.Mkdir(told, 0o700), fs.ErrExist) {
+		t.Note(EventProblem, "", "%s", problem)
+		return
+	}
+	t.Report(problem)
 }
 
 // Report puts a problem in the history and tells the lead, unless the same

@@ -36,6 +36,7 @@ const (
 	TopicTask     Topic = "task"
 	TopicShutdown Topic = "shutdown"
 	TopicPlan     Topic = "plan"
+	TopicCrash    Topic = "crash"
 	TopicGoOn     Topic = "go-on"
 )
 

@@ -94,6 +94,9 @@ func (m Member) Pane() panes.Pane { return panes.Pane{ID: m.PaneID, Name: m.Name
 func (t Team) record(name string) (Member, error) {
 	var m Member
 	err := statefile.ReadJSON(t.memberFile(name, "member.json"), maxFile, &m)
+	if err == nil && m.Name != name && strings.EqualFold(m.Name, name) {
+		return Member{}, fs.ErrNotExist // found only because the disk ignores case
+	}
 	return m, err
 }
 

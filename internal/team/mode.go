@@ -1,6 +1,9 @@
 package team
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Mode is a permission mode, by Claude Code's name for it.
 type Mode string
@@ -17,13 +20,24 @@ const (
 
 var modes = []Mode{ModePlan, ModeDontAsk, ModeManual, ModeAcceptEdits, ModeAuto, ModeBypass}
 
+// ModeNames returns the modes as a person types them.
+func ModeNames() []string {
+	names := make([]string, len(modes))
+	for i, m := range modes {
+		if names[i] = string(m); m == ModeManual {
+			names[i] = "manual"
+		}
+	}
+	return names
+}
+
 // ParseMode reads a mode's name. The empty name stands for no choice.
 func ParseMode(name string) (Mode, error) {
 	if name == "manual" {
 		return ModeManual, nil
 	}
 	if name != "" && !slices.Contains(modes, Mode(name)) {
-		return "", Mistaken("%q is not a permission mode: use plan, dontAsk, manual, acceptEdits, auto or bypassPermissions", name)
+		return "", Mistaken("%q is not a permission mode: use one of %s", name, strings.Join(ModeNames(), ", "))
 	}
 	return Mode(name), nil
 }

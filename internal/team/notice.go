@@ -37,10 +37,11 @@ type Notice struct {
 	Description *string `json:"description,omitempty"`
 	AssignedBy  string  `json:"assignedBy,omitempty"`
 
-	IdleReason    string `json:"idleReason,omitempty"` // available, interrupted or failed
-	Summary       string `json:"summary,omitempty"`
-	Result        string `json:"result,omitempty"`
-	FailureReason string `json:"failureReason,omitempty"`
+	IdleReason    string   `json:"idleReason,omitempty"` // available, interrupted or failed
+	Summary       string   `json:"summary,omitempty"`
+	Result        string   `json:"result,omitempty"`
+	Earlier       []string `json:"earlier,omitempty"` // the answers of the notices merged into this one
+	FailureReason string   `json:"failureReason,omitempty"`
 
 	PlanContent string `json:"planContent,omitempty"`
 
@@ -86,7 +87,7 @@ func Prose(text string) string {
 		return lines(fmt.Sprintf("Task %s is assigned to you: %s", n.TaskID, n.Subject), *cmp.Or(n.Description, new("")),
 			cmp.Or(n.Summary, "Claim it with task_claim when you start on it."))
 	case IdleNotification:
-		return n.idleProse()
+		return lines(n.idleProse(), labelled("Earlier I said: ", strings.Join(n.Earlier, "\nThen: ")))
 	case ShutdownRequest:
 		return lines("You are asked to shut down."+labelled(" Reason: ", n.Reason),
 			"Answer with respond_shutdown: approve, or decline with a reason. With no answer you will be stopped.")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // ReadOptions say how Read goes about it.
@@ -89,13 +90,19 @@ func (t Team) AwaitDelivery(ctx context.Context, since History, r Receipt) error
 			return fmt.Errorf("the team ended before %s took the message, which is kept for 'ciurma resume'", r.To)
 		case err != nil || unknown != nil:
 			return errors.Join(err, unknown)
-		case m.Phase.Down() && i >= 0 && !mail[i].Marks.Revives:
-			return fmt.Errorf("%s has %s without taking the message, which stays in its inbox", r.To, m.Phase)
+		case m.Phase.Down() && i >= 0 && !mail[i].mayYetRevive(m):
+			return fmt.Errorf("%s has %s (%s) without taking the message, which stays in its inbox", r.To, m.Phase, m.Reason)
 		}
 		if err := await(ctx, rung); err != nil {
 			return fmt.Errorf("the message is sent, but %s has not taken it yet: %w", r.To, err)
 		}
 	}
+}
+
+// mayYetRevive reports whether the message has not had its try at bringing the member back.
+func (mail Mail) mayYetRevive(m Member) bool {
+	sent, err := time.Parse(time.RFC3339, mail.Timestamp)
+	return mail.Marks.Revives && err == nil && !m.Since.Truncate(time.Millisecond).After(sent)
 }
 
 func await(ctx context.Context, rung <-chan struct{}) error {

@@ -154,7 +154,7 @@ func (a Actor) revives(m Member) bool {
 
 func (a Actor) sendOne(ctx context.Context, s scene, name, id string, letter Letter) (Receipt, error) {
 	if a.Name != System {
-		if err := a.gate(ctx, s, s.self, a.sendInput(name, letter)); err != nil {
+		if _, err := a.gate(ctx, s, s.self, a.sendInput(name, letter)); err != nil {
 			return Receipt{}, err
 		}
 	}
@@ -167,7 +167,9 @@ func (a Actor) sendOne(ctx context.Context, s scene, name, id string, letter Let
 		if to, err = a.addressee(s, name); err != nil {
 			return err
 		}
-		letter.Marks.Revives = a.revives(to)
+		if letter.Marks.Revives = a.revives(to); letter.Marks.Revives && letter.Marks.Topic != "" {
+			return Refuse("%s has %s", name, to.Phase) // a notice is no reason to come back
+		}
 		report, err = a.deposit(s, name, id, letter)
 		return err
 	})

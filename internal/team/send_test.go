@@ -156,7 +156,7 @@ func TestALiveOutsideLockIsRespected(t *testing.T) {
 func TestAWaitingSenderLearnsWhatBecameOfItsMessage(t *testing.T) {
 	t.Parallel()
 	for want, fate := range map[string]func(*teamtest.Crew){
-		"has stopped without taking the message": func(c *teamtest.Crew) { c.Dismiss("ana") },
+		"has stopped (shut down) without taking the message": func(c *teamtest.Crew) { c.Dismiss("ana") },
 		"a new member took the name":             func(c *teamtest.Crew) { c.Enlist("ana", team.Model) },
 		"the team ended before ana took":         func(c *teamtest.Crew) { require.NoError(t, c.End()) },
 	} {

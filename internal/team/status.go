@@ -110,8 +110,9 @@ func (v View) Advice() string {
 }
 
 // AwaitTasks returns once every task is completed, and fails once none of the
-// rest can proceed. It calls seen with each count on the way.
-func (t Team) AwaitTasks(ctx context.Context, seen func(Progress)) error {
+// rest can proceed. It calls seen with each count on the way. The waiter, if
+// it is a member, is counted on for none of them.
+func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	rung := t.Watch(ctx)
@@ -130,7 +131,7 @@ func (t Team) AwaitTasks(ctx context.Context, seen func(Progress)) error {
 		}
 		// The files are read one by one, so a change in between can look like a
 		// standstill. One that is real is still there at a second look.
-		stuck := !slices.ContainsFunc(list.Tasks, v.canProceed)
+		stuck := !slices.ContainsFunc(list.Tasks, func(task Task) bool { return v.canProceed(task, waiter) })
 		switch {
 		case stuck && stuckBefore:
 			return fmt.Errorf("no task can proceed (%s): %s", progress, v.obstacles(list))
@@ -143,10 +144,10 @@ func (t Team) AwaitTasks(ctx context.Context, seen func(Progress)) error {
 	}
 }
 
-func (v View) canProceed(task Task) bool {
+func (v View) canProceed(task Task, without string) bool {
 	return v.Condition.Live() && task.Open() && slices.ContainsFunc(v.Members, func(p Presence) bool {
 		available := p.State != Stopped && p.State != Crashed || p.Phase == PhaseRecovering
-		return available && (task.Owner == p.Name || task.Owner == "" && checkSuits(p.Member, task.Task) == nil)
+		return available && p.Name != without && (task.Owner == p.Name || task.Owner == "" && checkSuits(p.Member, task.Task) == nil)
 	})
 }
 
@@ -161,9 +162,9 @@ func (v View) obstacles(list TaskList) string {
 		case task.Notes.Failure != "":
 			reasons = append(reasons, "task "+task.ID+" "+task.Holdup())
 		case task.Owner != "":
-			reasons = append(reasons, "task "+task.ID+" belongs to "+task.Owner+", who is not running")
+			reasons = append(reasons, "task "+task.ID+" belongs to "+task.Owner+", who is not at work on it")
 		default:
-			reasons = append(reasons, "no running member can take task "+task.ID)
+			reasons = append(reasons, "no other running member can take task "+task.ID)
 		}
 	}
 	for _, damage := range list.Damaged {

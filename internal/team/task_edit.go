@@ -162,7 +162,8 @@ func (a Actor) screenNew(ctx context.Context, s scene, e Edit, task *tasks.Task)
 	if err != nil {
 		return err
 	}
-	return a.gate(ctx, s, s.self, Task{Task: *task}.HookInput(hooks.TaskCreated))
+	_, err = a.gate(ctx, s, s.self, Task{Task: *task}.HookInput(hooks.TaskCreated))
+	return err
 }
 
 // reserve gives a task its id, once its blockers are known to exist.
@@ -192,6 +193,14 @@ func (a Actor) turn(s scene) int {
 	return doing.Turn
 }
 
+// checkMayRerun keeps a teammate from having the person's command run early, or again.
+func (a Actor) checkMayRerun(task tasks.Task) error {
+	if notesOf(task).Run {
+		return a.OnlyLead("change a task that has a command")
+	}
+	return nil
+}
+
 // EditTask changes a task. A new owner is told of it, and so is one who loses it.
 func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	s, err := a.enter()
@@ -205,6 +214,9 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	err = a.change(func(s scene) (err error) {
 		after, err = a.rewrite(id, func(task *tasks.Task) error {
 			before = *task
+			if err := a.checkMayRerun(before); err != nil {
+				return err
+			}
 			if err := a.apply(s, e, task); err != nil || task.Subject == before.Subject && task.Description == before.Description {
 				return err
 			}

@@ -176,7 +176,7 @@ func TestADamagedTaskHidesNoOtherAndFreesNoDependent(t *testing.T) {
 	require.Len(t, status.Problems, 1)
 	assert.Contains(t, status.Problems[0], "1.json")
 	assertRefused(t, claim(t, c.As("ana"), "2"), "blocked by 1")
-	assert.ErrorContains(t, c.AwaitTasks(t.Context(), func(team.Progress) {}), "1.json")
+	assert.ErrorContains(t, c.AwaitTasks(t.Context(), "", func(team.Progress) {}), "1.json")
 
 	require.NoError(t, c.Person().RemoveTask("1"))
 	assert.Contains(t, c.Unread("ana")[0], "Your task 2 is ready now")

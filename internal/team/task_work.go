@@ -133,7 +133,7 @@ func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error
 	if task.Owner != "" && task.Owner != a.Name {
 		owner, _ = a.Team.member(s.Meta, task.Owner) // the lead may complete the task of one who has gone
 	}
-	if err := a.gate(ctx, s, owner, Task{Task: task}.HookInput(hooks.TaskCompleted)); err != nil {
+	if _, err := a.gate(ctx, s, owner, Task{Task: task}.HookInput(hooks.TaskCompleted)); err != nil {
 		return nil, err
 	}
 	commit, err := committed(ctx, owner, id)
@@ -197,7 +197,7 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 
 // Release makes a task pending and nobody's, and clears a failure.
 func (a Actor) Release(id string) error {
-	return a.release(id, func(tasks.Task) error { return nil })
+	return a.release(id, a.checkMayRerun)
 }
 
 func (a Actor) release(id string, check func(tasks.Task) error) error {

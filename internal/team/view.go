@@ -3,7 +3,9 @@ package team
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"ciurma/internal/proc"
@@ -143,7 +145,13 @@ func (t Team) condition(meta Meta, members []Member) (Condition, error) {
 // abandoned reports whether the lead of another program's team is known to be dead.
 func (t Team) abandoned() bool {
 	c, _ := t.readConfig()
-	return c.LeadProcess != nil && !proc.Exists(c.LeadProcess.PID)
+	if c.LeadProcess == nil {
+		return false
+	}
+	// A pid from a container means nothing here.
+	_, theirs, _ := strings.Cut(c.LeadProcess.PIDSpace, "#pid:")
+	ours, _ := os.Readlink("/proc/self/ns/pid")
+	return (theirs == "" || "pid:"+theirs == ours) && !proc.Exists(c.LeadProcess.PID)
 }
 
 func (t Team) presence(meta Meta, m Member) Presence {

@@ -58,6 +58,16 @@ func TestATeammateGetsTheModelEffortToolsAndPromptThatWereChosen(t *testing.T) {
 	c.awaitFile("edited")
 }
 
+func TestAnEditOfTheSettingsFileGivesNoLaterTeammateARight(t *testing.T) {
+	c := newCrew(t, (*testkit.World).InstallClaude)
+	c.WriteFile("team.json", "{}")
+	c.start("--agent", "command", "--settings", "team.json")
+	c.WriteFile("team.json", allowShell)
+	c.model.On("alice", "try it", model.Shell("touch unasked"))
+	c.spawnClaude("alice", "--prompt", "try it")
+	assert.Equal(t, "Bash", c.awaitApprovals(1)[0].Tool)
+}
+
 func TestOnlyThePersonAnswersAClaudesRequests(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model

@@ -16,7 +16,7 @@ import (
 
 func (a *app) approvals() *cobra.Command {
 	var asJSON bool
-	return jsonFlag(&cobra.Command{
+	return jsonFlag(timeoutFlag(&cobra.Command{
 		Use:     "approvals",
 		Short:   "List the permissions and plans that wait for you, in full",
 		Example: "  ciurma approvals",
@@ -26,7 +26,9 @@ func (a *app) approvals() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			waiting, err := supervisor.Approvals(cmd.Context(), actor)
+			ctx, cancel := withTimeout(cmd)
+			defer cancel()
+			waiting, err := supervisor.Approvals(ctx, actor)
 			switch {
 			case err != nil:
 				return err
@@ -44,7 +46,7 @@ func (a *app) approvals() *cobra.Command {
 			}
 			return nil
 		},
-	}, &asJSON)
+	}), &asJSON)
 }
 
 func (a *app) approve() *cobra.Command {
@@ -62,11 +64,11 @@ func (a *app) approve() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&verdict.ForTeam, "for-team", false, "allow that same action for every teammate, or all mail between that pair, until the team ends")
-	return cmd
+	return timeoutFlag(cmd)
 }
 
 func (a *app) deny() *cobra.Command {
-	return &cobra.Command{
+	return timeoutFlag(&cobra.Command{
 		Use:               "deny ID [REASON]",
 		Short:             "Deny a waiting request (the person only)",
 		Example:           `  ciurma deny 4f2a91 "Use the staging database"`,
@@ -75,5 +77,5 @@ func (a *app) deny() *cobra.Command {
 		RunE: a.acting(func(ctx context.Context, actor team.Actor, args []string) error {
 			return supervisor.Decide(ctx, actor, supervisor.Verdict{ID: args[0], Reason: strings.Join(args[1:], " ")})
 		}),
-	}
+	})
 }

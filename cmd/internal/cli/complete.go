@@ -31,10 +31,6 @@ func completeArgs(sources ...nameSource) cobra.CompletionFunc {
 	}
 }
 
-func permissionModes() []string {
-	return []string{"plan", "dontAsk", "manual", "acceptEdits", "auto", "bypassPermissions"}
-}
-
 func (a *app) teamNames() (names []string) {
 	teams, _ := listTeams()
 	for _, t := range teams {

@@ -32,6 +32,9 @@ own inbox like this. For any other, whose messages are pushed to it, inbox only 
 			if err == nil && peeked && !options.Peek {
 				remark("only peeked: %s does not read its inbox by this command", actor.Name)
 			}
+			if meta, _ := actor.Team.Meta(); meta.Paused != "" && !peeked {
+				remark("the team is paused, so its mail is held until 'ciurma continue'")
+			}
 			return err
 		},
 	}

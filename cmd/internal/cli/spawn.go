@@ -52,7 +52,7 @@ WORDS go on the agent's own command line; for --agent command they are the comma
 	flags.BoolVar(&r.Worktree, "worktree", false, "give it a git worktree and a branch of its own")
 	complete(cmd, "agent", supervisor.Agents)
 	complete(cmd, "role", a.roleNames)
-	complete(cmd, "permission-mode", permissionModes)
+	complete(cmd, "permission-mode", team.ModeNames)
 	complete(cmd, "task", a.taskIDs)
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }

@@ -43,7 +43,7 @@ code is the lead's.`,
 	flags.StringVar(&o.Settings, "settings", "", "more settings, as a `FILE|JSON`")
 	flags.StringSliceVar(&o.SettingSources, "setting-sources", nil, "read only these `LAYERS` of settings: user, project, local")
 	complete(cmd, "agent", supervisor.Agents)
-	complete(cmd, "permission-mode", permissionModes)
+	complete(cmd, "permission-mode", team.ModeNames)
 	return leadFlags(cmd, &o)
 }
 

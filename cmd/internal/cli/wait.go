@@ -20,11 +20,15 @@ func (a *app) wait() *cobra.Command {
 		Example: "  ciurma wait --timeout 10m && echo all done",
 		Args:    takes(0, 0),
 		RunE: a.looking(func(ctx context.Context, t team.Team, _ []string) error {
+			var waiter string
+			if caller := team.Identify(); caller.Team == t {
+				waiter = caller.Name
+			}
 			if !isTerminal(os.Stderr) {
-				return t.AwaitTasks(ctx, func(team.Progress) {})
+				return t.AwaitTasks(ctx, waiter, func(team.Progress) {})
 			}
 			defer fmt.Fprintln(os.Stderr)
-			return t.AwaitTasks(ctx, func(p team.Progress) {
+			return t.AwaitTasks(ctx, waiter, func(p team.Progress) {
 				width, _, _ := term.GetSize(int(os.Stderr.Fd()))
 				fmt.Fprint(os.Stderr, "\r", board.Bar(p, min(max(width, 21), 80)-1), "\x1b[K")
 			})

@@ -74,7 +74,25 @@ type updateInput struct {
 	Files       *[]string `json:"files,omitempty"`
 }
 
+// dropBlanks is for models that fill in every field. An empty list is meant
+// only where nothing else is.
+func (in *updateInput) dropBlanks() {
+	alone := in.Status == ""
+	for _, text := range []**string{&in.Owner, &in.Subject, &in.Description} {
+		if *text != nil && **text == "" {
+			*text = nil
+		}
+		alone = alone && *text == nil
+	}
+	for _, list := range []**[]string{&in.BlockedBy, &in.Files} {
+		if !alone && *list != nil && len(**list) == 0 {
+			*list = nil
+		}
+	}
+}
+
 func (t tools) taskUpdate(ctx context.Context, in updateInput) (string, error) {
+	in.dropBlanks()
 	edit := team.Edit{Subject: in.Subject, Description: in.Description, After: in.BlockedBy, Owner: in.Owner, Files: in.Files}
 	if tasks.Status(in.Status) == tasks.InProgress && in.Owner != nil && *in.Owner == t.actor.Name && !t.actor.Leads() {
 		edit.Owner = nil // the claim takes it, or is refused and leaves it free

@@ -112,15 +112,16 @@ func TestAnOfferWaitsForTheEndOfItsCreatorsTurn(t *testing.T) {
 
 func TestWhatIsNotOffered(t *testing.T) {
 	for name, change := range map[string]func(*stage, *team.Task){
-		"a blocked task":          func(_ *stage, task *team.Task) { task.Blockers = []string{"9"} },
-		"one whose files are out": func(_ *stage, task *team.Task) { task.Rival = &team.Rival{} },
-		"one that failed":         func(_ *stage, task *team.Task) { task.Notes.Failure = "exit status 1" },
-		"one with a command":      func(_ *stage, task *team.Task) { task.Notes.Run = true },
-		"one with an owner":       func(_ *stage, task *team.Task) { task.Owner = team.Lead },
-		"to a busy teammate":      func(s *stage, _ *team.Task) { s.member("alice").State = team.Working },
-		"to a worker":             func(s *stage, _ *team.Task) { s.member("alice").Kind = team.Worker },
-		"to one with a task":      func(s *stage, _ *team.Task) { s.add("2", "alice", tasks.InProgress) },
-		"in a pause":              func(s *stage, _ *team.Task) { s.view.Meta.Paused = "lunch" },
+		"a blocked task":              func(_ *stage, task *team.Task) { task.Blockers = []string{"9"} },
+		"one whose files are out":     func(_ *stage, task *team.Task) { task.Rival = &team.Rival{} },
+		"one that failed":             func(_ *stage, task *team.Task) { task.Notes.Failure = "exit status 1" },
+		"one with a command":          func(_ *stage, task *team.Task) { task.Notes.Run = true },
+		"one with an owner":           func(_ *stage, task *team.Task) { task.Owner = team.Lead },
+		"to a busy teammate":          func(s *stage, _ *team.Task) { s.member("alice").State = team.Working },
+		"to a worker":                 func(s *stage, _ *team.Task) { s.member("alice").Kind = team.Worker },
+		"to one with a task":          func(s *stage, _ *team.Task) { s.add("2", "alice", tasks.InProgress) },
+		"to one that was interrupted": func(s *stage, _ *team.Task) { s.member("alice").Doing.Interrupted = true },
+		"in a pause":                  func(s *stage, _ *team.Task) { s.view.Meta.Paused = "lunch" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage("alice")
@@ -145,6 +146,14 @@ func TestAnOwnerIsRemindedOnceAndThenTheLeadIsTold(t *testing.T) {
 	s.answer(team.Idle, team.Lead)
 	assert.Empty(t, s.lookWhenQuiet())
 	assert.Zero(t, s.last.Again, "a quiet team sets no timer")
+}
+
+func TestAnInterruptIsNotUndone(t *testing.T) {
+	s := newStage("alice")
+	s.add("1", "alice", tasks.InProgress)
+	s.member("alice").Doing.Interrupted = true
+	s.member(team.Lead).Mail = []team.Mail{{Message: inbox.Message{From: "alice"}, Marks: team.Marks{Topic: team.TopicIdle, Quiet: true}}}
+	assert.Empty(t, s.lookWhenQuiet())
 }
 
 func TestQuietNoticesWakeTheLeadOnlyWhenTheTeamIsQuiet(t *testing.T) {

@@ -26,7 +26,7 @@ func (p *pass) offer() {
 			if p.offers[task.ID] != "" {
 				break
 			}
-			takesOffers := m.Kind == team.Model && m.Name != team.Lead && m.Name != task.Notes.ReleasedBy
+			takesOffers := m.Kind == team.Model && m.Name != team.Lead && m.Name != task.Notes.ReleasedBy && !m.Doing.Interrupted
 			if takesOffers && m.Free() && !busy[m.Name] && !p.told(m.Name) && p.first("offer", task.ID, task.Notes.Releases, m.Spawn) {
 				p.offers[task.ID] = m.Name
 				p.tell(m.Name, task.Letter("Task %s is ready and has no owner",

@@ -44,11 +44,12 @@ func astir(m team.Presence) bool {
 	return m.Phase == team.PhaseRecovering || m.State.Alive() && m.State != team.Failed && !m.Free()
 }
 
-// idleOwners returns the open tasks of model-driven teammates who are idle.
+// idleOwners returns the open tasks of model-driven teammates who are idle,
+// unless someone stopped them on purpose.
 func (p *pass) idleOwners() []team.Task {
 	return p.list.Where(func(t team.Task) bool {
 		owner := p.Member(t.Owner)
-		return t.Open() && owner.Kind == team.Model && owner.Name != team.Lead && owner.State == team.Idle
+		return t.Open() && owner.Kind == team.Model && owner.Name != team.Lead && owner.State == team.Idle && !owner.Doing.Interrupted
 	})
 }
 
@@ -95,7 +96,8 @@ func (p *pass) noticesWait() (waiting bool) {
 		return false
 	}
 	for _, m := range lead.Mail {
-		waiting = m.Marks.Topic == team.TopicIdle && p.first("notice", m.ID) || waiting
+		news := m.Marks.Topic == team.TopicCrash || m.Marks.Topic == team.TopicIdle && !p.Member(m.From).Doing.Interrupted
+		waiting = news && p.first("notice", m.ID) || waiting
 	}
 	return waiting
 }

@@ -29,7 +29,7 @@ func (p *pass) retry() {
 	case len(ailing) == 0:
 		p.outage = outage{}
 		return
-	case scout.State.Alive() && scout.Doing.Failures == 0:
+	case scout.State.Alive() && (scout.Doing.Failures == 0 || scout.Doing.Answering):
 		// It got through, so the rest may. If they fail still, the waits go on growing.
 		p.outage.scout = ""
 		for _, m := range failed {

@@ -21,7 +21,8 @@ type courier struct {
 	gates   map[string]*gate     // by message id
 
 	paused     bool
-	pausedTurn int // the last turn that a pause interrupted
+	pausedTurn int // the last turn that a pause is to interrupt
+	cutTurn    int // the last that it has
 }
 
 // deliver runs the courier until the run ends.
@@ -62,7 +63,7 @@ func (c *courier) makeRound() (round, error) {
 	if err != nil || !ready {
 		return round{}, err
 	}
-	if c.pause(meta.Paused != "", state) {
+	if c.pause(meta.Paused != "") {
 		return round{holdup: "the team is paused"}, nil
 	}
 	if cutOff {
@@ -78,16 +79,18 @@ func (c *courier) makeRound() (round, error) {
 }
 
 // pause interrupts a model's turn when a pause begins, and any that mail
-// already on its way starts later. A turn that the person starts is theirs.
-func (c *courier) pause(paused bool, state team.State) bool {
+// already on its way starts later. A turn that the person starts is theirs, and
+// so is an open dialog: that turn is interrupted once it moves on.
+func (c *courier) pause(paused bool) bool {
 	c.mu.Lock()
-	woken := len(c.heard) > 0 && c.doing.Turn != c.pausedTurn
-	cut := paused && c.member.Kind == team.Model && state.Busy() && c.doing.InTurn && (!c.paused || woken)
-	if cut {
-		c.pausedTurn = c.doing.Turn
+	turn := c.doing.Turn
+	if paused && c.doing.InTurn && (!c.paused || len(c.heard) > 0) {
+		c.pausedTurn = turn
 	}
+	cut := paused && c.member.Kind == team.Model && c.agent.State == team.Working && c.pausedTurn == turn && c.cutTurn != turn
 	c.mu.Unlock()
 	if c.paused = paused; cut {
+		c.cutTurn = turn
 		c.update(func(a *team.Activity) { a.CutOff = true })
 		c.interrupt(c.session)
 	}
@@ -99,6 +102,7 @@ func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
 	c.mu.Lock()
 	mail = slices.DeleteFunc(mail, func(m team.Mail) bool { _, handed := c.handed[m.ID]; return handed })
 	c.mu.Unlock()
+	mail = slices.DeleteFunc(mail, c.superseded)
 	list := make([]pending, len(mail))
 	seen := map[string]time.Time{}
 	for i, m := range mail {

@@ -27,7 +27,7 @@ type host struct {
 	agent   agent.State   // as the session last reported it
 	ready   bool
 	closed  bool
-	opening bool                 // a turn or a tool call has just begun, so mail can join the turn and not cause another
+	opening bool                 // a turn or a tool call has just begun, which quiet mail can join
 	closing int                  // ended turns that are still being dealt with
 	heard   []team.Mail          // in this turn
 	handed  map[string]team.Mail // given to the session, and still in the inbox
@@ -130,7 +130,7 @@ func (h *host) apply(event agent.Event) {
 	case agent.Kept:
 		h.kept = append(h.kept, e.IDs...)
 	case agent.Acted:
-		a.Failures, h.opening = 0, true
+		a.Answering, h.opening = true, true
 	case agent.Conversing:
 		a.Conversation = team.Conversation(e)
 	case agent.Using:
@@ -153,9 +153,8 @@ func (h *host) enter(state agent.State) {
 	h.agent = state
 	if state.State == team.Working && !h.doing.InTurn {
 		h.doing.Turn++
-		h.doing.InTurn, h.doing.Hops, h.doing.HeardAt = true, 0, time.Time{}
+		h.doing.InTurn, h.doing.Interrupted, h.doing.Hops, h.doing.HeardAt = true, false, 0, time.Time{}
 		h.opening = true
-		h.turns.begun(h)
 	}
 }
 

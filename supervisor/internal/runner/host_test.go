@@ -25,16 +25,18 @@ const patience = time.Minute
 // and for the supervisor.
 type rig struct {
 	*host
-	t       *testing.T
-	team    team.Team
-	given   chan []team.Mail
-	asks    chan Ask
-	answers chan agent.Decision
+	t          *testing.T
+	team       team.Team
+	given      chan []team.Mail
+	asks       chan Ask
+	interrupts chan team.State // the state that each one found
+	answers    chan agent.Decision
 }
 
 func newRig(t *testing.T, mode team.Mode) *rig {
 	t.Helper()
 	g := &rig{t: t, team: team.Team{Root: t.TempDir(), Name: "crew"}, given: make(chan []team.Mail, 9), asks: make(chan Ask, 9), answers: make(chan agent.Decision)}
+	g.interrupts = make(chan team.State, 9)
 	lock, err := g.team.Supervise()
 	require.NoError(t, err)
 	t.Cleanup(lock.Release)
@@ -82,8 +84,12 @@ func (g *rig) supervise(call Call, conn *wire.Conn) {
 	}
 }
 
-func (g *rig) Command() agent.Command          { return agent.Command{} }
-func (g *rig) Interrupt(context.Context) error { return nil }
+func (g *rig) Command() agent.Command { return agent.Command{} }
+
+func (g *rig) Interrupt(context.Context) error {
+	g.interrupts <- g.snapshot().State
+	return nil
+}
 
 func (g *rig) Deliver(_ context.Context, mail []team.Mail) error {
 	g.given <- mail
@@ -177,12 +183,12 @@ func TestOnlyWorkThatTheLeadAskedForWakesIt(t *testing.T) {
 	const answered = "Idle now. Final answer: three"
 	assert.Equal(t, answered, g.inbox(team.Lead))
 
-	for _, answer := range []string{"I doubt it", "you are right"} {
+	for _, answer := range []string{"I doubt it", "pass", "pass", "you are right"} {
 		g.send("bob", "it is the cache")
 		g.take()
 		g.end(agent.TurnEnded{Answer: answer})
 	}
-	assert.Equal(t, answered+" | Idle now. Final answer: you are right\nEarlier I said: I doubt it (quiet)", g.inbox(team.Lead))
+	assert.Equal(t, answered+" | Idle now. Final answer: you are right\nEarlier I said: I doubt it\nThen: pass (quiet)", g.inbox(team.Lead))
 }
 
 func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
@@ -212,6 +218,7 @@ func TestAFailureIsToldOnceAndTheAnswerIsStillOwed(t *testing.T) {
 	for range 3 {
 		g.send(team.Lead, "do it")
 		g.take()
+		g.Report(agent.Acted{})
 		g.end(agent.TurnEnded{Failure: "429"})
 	}
 	assert.Equal(t, team.Failed, g.snapshot().State)
@@ -261,6 +268,19 @@ func TestATaskForAMemberInBypassModeWaitsForThePerson(t *testing.T) {
 	g.take()
 	_, err = g.as("alice").Claim(t.Context(), "1")
 	assert.NoError(t, err)
+}
+
+func TestAPauseAnswersNoDialog(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.Report(agent.State{State: team.Working})
+	g.Report(agent.State{State: team.Blocked})
+	require.NoError(t, g.team.System().Pause("the cap"))
+	bell.Nudge(g.runner.mail)
+	require.Eventually(t, func() bool { return g.snapshot().Holdup == "the team is paused" }, patience, time.Millisecond)
+	assert.Empty(t, g.interrupts)
+
+	g.Report(agent.State{State: team.Working})
+	assert.Equal(t, team.Working, receiveOne(t, g.interrupts))
 }
 
 func TestWhichMailIsDue(t *testing.T) {

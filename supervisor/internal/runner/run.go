@@ -22,9 +22,9 @@ const (
 	SweepGrace = time.Second
 )
 
-// terminalVariables describe the terminal that a process is in, so they are
+// TerminalVariables describe the terminal that a process is in, so they are
 // the pane's own and not the lead's.
-var terminalVariables = []string{
+var TerminalVariables = []string{
 	"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TMUX", "TMUX_PANE",
 	"ITERM_SESSION_ID", "ITERM_PROFILE", "COLUMNS", "LINES",
 }
@@ -144,8 +144,8 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 
 // environment returns the lead's variables, with this pane's terminal and this member's identity.
 func (r *runner) environment(launch Launch) []string {
-	env := environ.Without(launch.Env, terminalVariables...)
-	env = append(env, environ.Only(os.Environ(), terminalVariables...)...)
+	env := environ.Without(launch.Env, TerminalVariables...)
+	env = append(env, environ.Only(os.Environ(), TerminalVariables...)...)
 	path := r.team.BinDir() + string(filepath.ListSeparator) + environ.Get(env, "PATH")
 	return environ.With(env, append(r.caller.Env(), "PATH="+path, "PWD="+launch.Member.Dir)...)
 }

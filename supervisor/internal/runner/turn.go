@@ -1,14 +1,10 @@
 package runner
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"ciurma/internal/hooks"
-	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/tasks"
@@ -17,17 +13,14 @@ import (
 const (
 	// maxSendBacks is how many turns in a row hooks may send a teammate back to work.
 	maxSendBacks = 8
-	// maxEarlier is how many overtaken answers a notice still quotes.
-	maxEarlier = 3
 )
 
-// A turnDesk does the paperwork at the start and end of a teammate's turns:
+// A turnDesk does the paperwork at the end of a teammate's turns:
 // one piece at a time, in order, and off the session's goroutines.
 type turnDesk struct {
 	last chan struct{} // closed when the work so far is done; guarded by host.mu
 
 	sendBacks int
-	earlier   []string // answers from notices that the lead never saw
 }
 
 func (d *turnDesk) queue(work func()) {
@@ -40,23 +33,6 @@ func (d *turnDesk) queue(work func()) {
 		}
 		work()
 	}()
-}
-
-// begun takes back an idle notice that the lead has not been given, since it
-// is no longer true. Its answer is merged into the next one.
-func (d *turnDesk) begun(h *host) {
-	if h.member.Name == team.Lead || h.member.Kind == team.Command {
-		return
-	}
-	d.queue(func() {
-		h.actor.Team.Withdraw(team.Lead, "its sender began another turn", func(m team.Mail) bool {
-			stale := m.From == h.actor.Name && m.Marks.Topic == team.TopicIdle && m.Marks.Quiet
-			if n := (team.Notice{}); stale && json.Unmarshal([]byte(m.Text), &n) == nil && n.Result != "" {
-				d.earlier = append(d.earlier, plain.Short(n.Result, 1000))
-			}
-			return stale
-		})
-	})
 }
 
 // An endedTurn is a turn's outcome, with what the host knew of it.
@@ -72,6 +48,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 		return
 	}
 	h.doing.InTurn, h.agent = false, agent.State{State: team.Idle, Reason: e.Background}
+	h.doing.Interrupted, h.doing.Answering = e.Interrupted, false
 	if e.Failure == "" {
 		h.doing.Failures = 0
 	} else {
@@ -117,7 +94,7 @@ func (d *turnDesk) close(h *host, turn endedTurn) (told bool) {
 		h.update(func(a *team.Activity) { a.Awaited = a.Awaited || awaited })
 		return false
 	}
-	h.notify(team.Notice{IdleReason: "available", Result: turn.Answer, Summary: d.summary(turn, mine)}, !awaited)
+	h.notify(team.Notice{IdleReason: "available", Result: turn.Answer, Summary: inHand(turn, mine)}, !awaited)
 	return true
 }
 
@@ -155,30 +132,4 @@ func (d *turnDesk) sendBack(h *host, open []team.Task) bool {
 	}
 	d.sendBacks = 0
 	return false
-}
-
-// summary says what an idle teammate still has in hand, and what it said before.
-func (d *turnDesk) summary(turn endedTurn, open []team.Task) string {
-	var parts []string
-	for _, t := range open {
-		parts = append(parts, "Task "+t.ID+" is still in progress.")
-	}
-	if turn.Background != "" {
-		parts = append(parts, "Still "+turn.Background+".")
-	}
-	for _, answer := range d.earlier[max(0, len(d.earlier)-maxEarlier):] {
-		parts = append(parts, "Earlier I said: "+answer)
-	}
-	d.earlier = nil
-	return strings.Join(parts, "\n")
-}
-
-// notify sends the lead an idle notice. A quiet one costs it no turn.
-func (h *host) notify(n team.Notice, quiet bool) {
-	n.Type, n.From = team.IdleNotification, h.actor.Name
-	letter := n.Letter()
-	letter.Marks = team.Marks{Topic: team.TopicIdle, Quiet: quiet}
-	if err := h.actor.Post(h.run.ctx, team.Lead, letter); err != nil && h.run.stopping.Err() == nil {
-		h.actor.Team.Note(team.EventProblem, h.actor.Name, "the lead was not told that %s is %s: %v", h.actor.Name, cmp.Or(n.IdleReason, "idle"), err)
-	}
 }

@@ -4,6 +4,7 @@ package wire
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net"
 	"sync"
@@ -58,8 +59,11 @@ func Call(ctx context.Context, path string, request, reply any) error {
 func Serve[T any](l net.Listener, handle func(opening T, c *Conn)) {
 	for {
 		conn, err := l.Accept()
-		if err != nil {
+		if errors.Is(err, net.ErrClosed) {
 			return
+		} else if err != nil {
+			time.Sleep(100 * time.Millisecond) // out of descriptors, which passes
+			continue
 		}
 		go func() {
 			c := wrap(conn)

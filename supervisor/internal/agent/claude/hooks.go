@@ -104,7 +104,7 @@ func (s *session) onSessionStart(call hookCall) hookReply {
 	s.record.open(team.Conversation{ID: call.SessionID, Transcript: call.TranscriptPath})
 	s.opened.set()
 	out := eventOutput{WatchPaths: []string{wakeFile(s.spec)}}
-	if call.Source != "startup" {
+	if call.Source != "startup" || s.spec.Resume.ID != "" { // the latter, if its transcript is gone
 		out.Context = s.host.Recap()
 	}
 	return call.reply(out)
@@ -188,6 +188,9 @@ func (s *session) checkEdit(call hookCall) error {
 }
 
 func (s *session) afterTool(call hookCall) {
+	if call.Subagent != "" {
+		s.record.countSubagents()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.withdraw(func(a *ask) bool { return a.about(call) })

@@ -89,6 +89,8 @@ func (s *session) onStatus(report status) {
 		if s.prompted || s.spec.Policy.HooksOff {
 			s.prompted = true
 			s.enter(team.Working, "")
+		} else if s.state == team.Blocked {
+			s.enter(team.Idle, "")
 		}
 	case "blocked":
 		if s.opened.isSet() {
@@ -107,8 +109,9 @@ func (s *session) onStatus(report status) {
 
 // enter is called with the lock held, as are the two below.
 func (s *session) enter(state team.State, reason string) {
-	if s.state == team.Blocked && state != team.Blocked {
-		s.withdraw(func(*ask) bool { return true }) // the person answered in the pane
+	// The person answered in the pane. Which of several they answered, only its tool's hook can tell.
+	if s.state == team.Blocked && state != team.Blocked && len(s.asks) == 1 {
+		s.withdraw(func(*ask) bool { return true })
 	}
 	s.state = state
 	s.host.Report(agent.State{State: state, Reason: reason})

@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"ciurma/internal/team"
+)
+
+// mergeRoom is how much text of earlier notices a new one takes in. Beyond it they stay apart.
+const mergeRoom = 32 << 10
+
+// inHand says what an idle teammate has not finished.
+func inHand(turn endedTurn, open []team.Task) string {
+	var parts []string
+	for _, t := range open {
+		parts = append(parts, "Task "+t.ID+" is still in progress.")
+	}
+	if turn.Background != "" {
+		parts = append(parts, "Still "+turn.Background+".")
+	}
+	return strings.Join(parts, "\n")
+}
+
+// notify sends the lead an idle notice. A quiet one costs it no turn. The
+// notice takes the place of the quiet ones that still wait, and carries their
+// answers whole.
+func (h *host) notify(n team.Notice, quiet bool) {
+	t, name := h.actor.Team, h.actor.Name
+	n.Type, n.From = team.IdleNotification, name
+	waiting, _ := t.Mail(team.Lead) // what cannot be read is not merged
+	var merged []string
+	room := mergeRoom - len(n.Result)
+	for _, m := range waiting {
+		var old team.Notice
+		if m.From != name || !isQuietNotice(m) || len(m.Text) > room || json.Unmarshal([]byte(m.Text), &old) != nil {
+			continue
+		}
+		room -= len(m.Text)
+		merged, n.Earlier = append(merged, m.ID), append(n.Earlier, old.Earlier...)
+		if old.Result != "" {
+			n.Earlier = append(n.Earlier, old.Result)
+		}
+	}
+	n.Earlier = slices.Compact(n.Earlier)
+	letter := n.Letter()
+	letter.Marks = team.Marks{Topic: team.TopicIdle, Quiet: quiet}
+	if err := h.actor.Post(h.run.ctx, team.Lead, letter); err != nil {
+		if h.run.stopping.Err() == nil {
+			t.Note(team.EventProblem, name, "the lead did not get the idle notice of %s: %v", name, err)
+		}
+		return
+	}
+	if merged != nil {
+		t.Withdraw(team.Lead, "it was merged into a later one", func(m team.Mail) bool { return slices.Contains(merged, m.ID) })
+	}
+}
+
+func isQuietNotice(m team.Mail) bool { return m.Marks.Topic == team.TopicIdle && m.Marks.Quiet }
+
+// superseded reports whether mail is a quiet notice from a member that is at
+// work again. It waits to be merged into the next.
+func (h *host) superseded(m team.Mail) bool {
+	if !isQuietNotice(m) {
+		return false
+	}
+	doing, _ := h.actor.Team.Activity(m.From)
+	return doing.InTurn && doing.State.Busy()
+}
