@@ -148,7 +148,7 @@ var storedPhases = map[lifecycle.Phase]team.Phase{
 // enter records the phase that has just begun.
 func (m *member) enter(reason string) {
 	phase, stored := storedPhases[m.life.Phase]
-	if !stored {
+	if !stored || phase == team.PhaseStarting && !m.life.Proven { // joining has stored that
 		return
 	}
 	switch m.life.Phase {

@@ -101,8 +101,8 @@ func (w *watcher) carryOut(plan dispatch.Plan) {
 	}
 }
 
-// wakeReaders rings for mail from outside programs, which ring no bell, and for
-// runners that may have lost their files.
+// wakeReaders rings for new mail, since an outside program rings no bell and a
+// ring can be missed, and for runners that may have lost their files.
 func (w *watcher) wakeReaders(v team.View) {
 	for _, m := range v.Members {
 		if m.Kind != team.Guest && m.Phase == team.PhaseRunning && (!m.State.Alive() || m.Doing.State == "") {

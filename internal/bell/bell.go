@@ -15,6 +15,9 @@ import (
 const (
 	// recheck covers a missed file event.
 	recheck = 30 * time.Second
+	// idleRecheck is the same for a process that spends hours asleep. Each time
+	// that a Go program wakes, its runtime wakes some sixty times more.
+	idleRecheck = 5 * time.Minute
 	// poll stands in for file events where the system has no watch to give.
 	poll = 200 * time.Millisecond
 )
@@ -42,13 +45,19 @@ func Nudge(c chan<- struct{}) {
 // Watch returns a channel that receives after any of the bells was rung, until
 // ctx is done. No ring that comes after Watch returns is missed.
 func Watch(ctx context.Context, paths ...string) <-chan struct{} {
-	return start(ctx, &watcher{paths: paths, create: true})
+	return start(ctx, &watcher{paths: paths, create: true, recheck: recheck})
 }
 
 // WatchFolders is Watch for writers that ring no bell: it receives after any
 // change in the folders.
 func WatchFolders(ctx context.Context, dirs ...string) <-chan struct{} {
-	return start(ctx, &watcher{paths: dirs})
+	return start(ctx, &watcher{paths: dirs, recheck: recheck})
+}
+
+// WatchIdly watches one file that exists, for a process that should cost
+// nothing while it is idle. It makes up for a missed event only after minutes.
+func WatchIdly(ctx context.Context, path string) <-chan struct{} {
+	return start(ctx, &watcher{paths: []string{path}, recheck: idleRecheck})
 }
 
 func start(ctx context.Context, w *watcher) <-chan struct{} {
@@ -62,13 +71,14 @@ func start(ctx context.Context, w *watcher) <-chan struct{} {
 }
 
 type watcher struct {
-	paths  []string
-	create bool // whether the paths are bells, made if they are missing
-	rung   chan struct{}
-	notify *fsnotify.Watcher // nil if the system would not give one
-	events <-chan fsnotify.Event
-	errors <-chan error
-	armed  bool
+	paths   []string
+	create  bool // whether the paths are bells, made if they are missing
+	recheck time.Duration
+	rung    chan struct{}
+	notify  *fsnotify.Watcher // nil if the system would not give one
+	events  <-chan fsnotify.Event
+	errors  <-chan error
+	armed   bool
 }
 
 func (w *watcher) run(ctx context.Context) {
@@ -76,7 +86,7 @@ func (w *watcher) run(ctx context.Context) {
 		defer w.notify.Close()
 	}
 	for {
-		wait := recheck
+		wait := w.recheck
 		if !w.armed {
 			wait = poll
 		}

@@ -2,20 +2,33 @@ package team
 
 import (
 	"os"
+	"sync"
+	"time"
 
 	"ciurma/internal/plain"
 )
 
-// outputChunk is how much terminal output one file holds. Two are kept.
-const outputChunk = 256 << 10
+const (
+	// outputChunk is how much terminal output one file holds. Two are kept.
+	outputChunk = 256 << 10
+
+	// A write of floodSize or more is taken for part of a flood, which is
+	// logged in pieces of floodBatch, at most floodDelay late.
+	floodSize  = 1 << 10
+	floodBatch = 64 << 10
+	floodDelay = 20 * time.Millisecond
+)
 
 // An OutputLog keeps the latest of what a member wrote to its terminal. It is
 // a file, so it outlives a runner that is killed. Its writes never fail: a
 // full disk must not stop the member's screen.
 type OutputLog struct {
 	path string
-	file *os.File
-	size int
+
+	mu      sync.Mutex
+	file    *os.File
+	size    int
+	pending []byte
 }
 
 // RecordOutput starts the log of a new run. The last run's is kept behind it.
@@ -26,23 +39,47 @@ func (t Team) RecordOutput(name string) *OutputLog {
 }
 
 func (l *OutputLog) Write(p []byte) (int, error) {
-	if l.size >= outputChunk || !exists(l.path) {
-		l.rotate()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	first := len(l.pending) == 0
+	switch l.pending = append(l.pending, p...); {
+	case len(p) < floodSize || len(l.pending) >= floodBatch:
+		l.flush()
+	case first:
+		time.AfterFunc(floodDelay, func() {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.flush()
+		})
 	}
-	n, _ := l.file.Write(p)
-	l.size += n
 	return len(p), nil
 }
 
+func (l *OutputLog) flush() {
+	if len(l.pending) == 0 {
+		return
+	}
+	if l.size >= outputChunk || !exists(l.path) {
+		l.rotate()
+	}
+	n, _ := l.file.Write(l.pending)
+	l.size, l.pending = l.size+n, l.pending[:0]
+}
+
 func (l *OutputLog) rotate() {
-	l.Close()
+	_ = l.file.Close()
 	_ = os.Rename(l.path, l.path+".1")
 	l.file, _ = os.OpenFile(l.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	l.size = 0
 }
 
-// Close closes the file.
-func (l *OutputLog) Close() { _ = l.file.Close() }
+// Close writes what is pending, and closes the file.
+func (l *OutputLog) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.flush()
+	_ = l.file.Close()
+}
 
 // Output returns what is kept of a member's terminal output, as plain text.
 func (t Team) Output(name string) string {

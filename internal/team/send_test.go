@@ -157,8 +157,8 @@ func TestAWaitingSenderLearnsWhatBecameOfItsMessage(t *testing.T) {
 	t.Parallel()
 	for want, fate := range map[string]func(*teamtest.Crew){
 		"has stopped (shut down) without taking the message": func(c *teamtest.Crew) { c.Dismiss("ana") },
-		"a new member took the name":             func(c *teamtest.Crew) { c.Enlist("ana", team.Model) },
-		"the team ended before ana took":         func(c *teamtest.Crew) { require.NoError(t, c.End()) },
+		"a new member took the name":                         func(c *teamtest.Crew) { c.Enlist("ana", team.Model) },
+		"the team ended before ana took":                     func(c *teamtest.Crew) { require.NoError(t, c.End()) },
 	} {
 		c := teamtest.New(t, "ana")
 		since := *c.RecentHistory(0)

@@ -103,3 +103,10 @@ func (t Team) WatchTasks(ctx context.Context) <-chan struct{} {
 func (t Team) WatchMember(ctx context.Context, name string) <-chan struct{} {
 	return bell.Watch(ctx, t.memberFile(name, "bell"))
 }
+
+// WatchAsRunner is WatchMember for the member's runner, which counts on the
+// supervisor to ring again for mail that it has missed.
+func (t Team) WatchAsRunner(ctx context.Context, name string) <-chan struct{} {
+	t.Wake(name) // which makes the file
+	return bell.WatchIdly(ctx, t.memberFile(name, "bell"))
+}

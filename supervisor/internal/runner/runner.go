@@ -86,7 +86,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 
 // serve is the runner's loop. It alone starts and ends runs.
 func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Signal) (orphaned bool) {
-	rung := r.team.WatchMember(ctx, r.caller.Name)
+	rung := r.team.WatchAsRunner(ctx, r.caller.Name)
 	var grace <-chan time.Time
 	if !r.link.connect() {
 		return true // the supervisor died before anything was started

@@ -82,7 +82,7 @@ func (r *record) follow() {
 	ctx, r.unfollow = context.WithCancel(r.ctx)
 	go func() {
 		path := r.awaitFile(ctx)
-		for grown := bell.WatchFolders(ctx, path); ; {
+		for grown := bell.WatchIdly(ctx, path); ; {
 			r.read()
 			select {
 			case <-grown:
