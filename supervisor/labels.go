@@ -51,7 +51,7 @@ func (s *supervisor) label(now scene, shown map[panes.Pane]panes.Label) {
 		label := panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}
 		if m.Name == team.Lead {
 			label.Text = summary
-		} else if m.Phase.Down() || m.State == team.Starting {
+		} else if m.Phase.Down() || starting(m) {
 			delete(shown, label.Pane)
 			continue
 		}
@@ -67,6 +67,12 @@ func (s *supervisor) label(now scene, shown map[panes.Pane]panes.Label) {
 			}
 		}
 	}
+}
+
+// starting reports whether a pane's first label still holds. It does for the
+// moment between being up and taking the prompt, which is not worth a call to the terminal.
+func starting(m team.Presence) bool {
+	return m.State == team.Starting || m.State == team.Idle && m.Reason == "" && m.Doing.Turn == 0 && !m.Free()
 }
 
 func (s scene) memberLabel(m team.Presence) string {

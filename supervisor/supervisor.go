@@ -80,6 +80,7 @@ func lead(ctx context.Context, c *charter, terminal bool, up func()) (ending, er
 		return ending{}, err
 	}
 	defer s.dir.Close()
+	rundir.Prune() // every command has to look past the folders of killed processes
 	if err := s.configure(); err != nil {
 		return ending{}, err
 	}
