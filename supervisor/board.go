@@ -6,6 +6,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/term"
+
 	"ciurma/internal/environ"
 	"ciurma/internal/team"
 )
@@ -14,6 +16,9 @@ import (
 // process's child is the person's and not the lead's.
 func (s *supervisor) showBoard(env []string) {
 	s.console.Lend(func() {
+		// The board leaves the terminal as it found it. If that were cooked, a key
+		// typed just after it closes would be echoed onto the lead's screen.
+		_, _ = term.MakeRaw(int(os.Stdin.Fd()))
 		cmd := exec.CommandContext(s.ctx, s.executable(), "board", "--team", s.Team.Name, "--overlay", s.config.BoardKey)
 		cmd.Env = environ.With(env, team.EnvHome+"="+s.Team.Root)
 		if name := s.viewed.Load(); name != nil {

@@ -107,9 +107,7 @@ func (m *member) hear(l *link, news runner.News) {
 	if m.link != l {
 		return
 	}
-	if m.s.ctx.Err() != nil {
-		m.fire(lifecycle.End, "the team ended")
-	}
+	m.heedEnd()
 	switch {
 	case news.Exit != nil:
 		l.leaving = l.leaving || news.Exit.Gone

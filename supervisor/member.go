@@ -199,8 +199,17 @@ func (m *member) perform(action lifecycle.Action) {
 	}
 }
 
+// heedEnd puts the team's end before whatever comes with it, so that a member
+// which that end cuts short keeps its tasks and comes back on resume.
+func (m *member) heedEnd() {
+	if m.s.ctx.Err() != nil {
+		m.fire(lifecycle.End, "the team ended")
+	}
+}
+
 // exited applies the end of a run.
 func (m *member) exited(exit runner.Exit) {
+	m.heedEnd()
 	if !m.life.Phase.Settled() && m.life.Phase != lifecycle.Recovering {
 		m.exit = exit
 	}

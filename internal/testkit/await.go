@@ -36,7 +36,14 @@ func (w *World) AwaitNoLeftovers() {
 	}
 }
 
-func (w *World) deserted() bool { return len(w.Panes()) == 0 && len(w.Leftovers()) == 0 }
+// deserted also waits out a tmux server that is about to exit, which would drop the next client.
+func (w *World) deserted() bool {
+	if len(w.Panes()) > 0 || len(w.Leftovers()) > 0 {
+		return false
+	}
+	exitEmpty, gone := w.tryTmux("show-options", "-sv", "exit-empty")
+	return gone != nil || strings.TrimSpace(exitEmpty) == "off"
+}
 
 // eventually asks less and less often, so that a long wait leaves the
 // processor to the programs that it is waiting for.
