@@ -3,6 +3,9 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 AGENTS := @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33
 
+# The commits that were released. `make compat` holds this checkout to each.
+RELEASES := 072507a
+
 VERSION = $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo devel))
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
@@ -21,10 +24,10 @@ SHARED := $(MAN_PAGE) $(FOR_BASH) $(FOR_ZSH) $(FOR_FISH)
 
 MANUAL := CGO_ENABLED=0 GOOS= GOARCH= go run -trimpath ./cmd/internal/manual
 
-TAGS := agents,stress,bench
+TAGS := agents,stress,bench,compat
 SCRIPTS = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-.PHONY: build share install uninstall dist docs demo test test-agents test-tmux test-install bench stress lint agents golangci-lint clean
+.PHONY: build share install uninstall dist docs demo test test-agents test-tmux test-install compat bench stress lint agents golangci-lint clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ciurma/cmd/internal/cli.release=$(VERSION)' -o "$(BINARY)" ./cmd/ciurma
@@ -81,6 +84,11 @@ test-install:
 	@scripts/need.sh git tmux
 	MAKE="$(MAKE)" scripts/test-install.sh
 
+compat:
+	@scripts/need.sh git tmux
+	go test -C scripts/apidiff
+	scripts/compat.sh $(RELEASES)
+
 # ciurma beside Claude Code's own teams. ROW=spawn runs one part: see docs/performance.md.
 bench: build agents
 	@[ "$$(uname)" = Linux ] || { echo "The benchmark reads /proc, so it takes Linux." >&2; exit 1; }
@@ -95,6 +103,7 @@ stress:
 lint: golangci-lint
 	@scripts/need.sh shellcheck
 	.tools/bin/golangci-lint run --build-tags $(TAGS) ./...
+	cd scripts/apidiff && "$(CURDIR)/.tools/bin/golangci-lint" run
 	go vet -tags $(TAGS) ./...
 	GOOS=darwin GOARCH=arm64 go build ./...
 	GOOS=darwin GOARCH=arm64 go vet -tags $(TAGS) ./...

@@ -39,6 +39,18 @@ func (w *World) owns(env []string) bool {
 	return slices.Contains(env, marker+"="+w.root) || slices.Contains(env, "HOME="+w.root+"/home")
 }
 
+// CutPower kills every process of the world, tmux included. It stops them all
+// first, so that none can react to the death of another.
+func (w *World) CutPower() {
+	w.t.Helper()
+	servers := slices.DeleteFunc(w.processes(), func(p Process) bool { return !p.tmuxServer })
+	// The servers go first, since tmux continues a pane that has stopped.
+	for _, p := range slices.Concat(servers, w.Leftovers()) {
+		_ = syscall.Kill(p.PID, syscall.SIGSTOP) // It may have just ended.
+	}
+	w.killProcesses()
+}
+
 // killProcesses goes round until none is left, since a process may fork as it dies.
 func (w *World) killProcesses() {
 	gone := eventually(func() bool {
