@@ -43,11 +43,12 @@ func (w *World) owns(env []string) bool {
 // first, so that none can react to the death of another.
 func (w *World) CutPower() {
 	w.t.Helper()
+	// A tmux server stops first and dies last: while it runs it continues a pane
+	// that has stopped, and when it dies the kernel does.
 	servers := slices.DeleteFunc(w.processes(), func(p Process) bool { return !p.tmuxServer })
-	// The servers go first, since tmux continues a pane that has stopped.
-	for _, p := range slices.Concat(servers, w.Leftovers()) {
-		_ = syscall.Kill(p.PID, syscall.SIGSTOP) // It may have just ended.
-	}
+	signalAll(servers, syscall.SIGSTOP)
+	signalAll(w.Leftovers(), syscall.SIGSTOP)
+	signalAll(w.Leftovers(), syscall.SIGKILL)
 	w.killProcesses()
 }
 
@@ -55,12 +56,16 @@ func (w *World) CutPower() {
 func (w *World) killProcesses() {
 	gone := eventually(func() bool {
 		left := w.processes()
-		for _, p := range left {
-			_ = syscall.Kill(p.PID, syscall.SIGKILL) // It may have just ended.
-		}
+		signalAll(left, syscall.SIGKILL)
 		return len(left) == 0
 	})
 	if !gone {
 		w.t.Errorf("processes survived SIGKILL: %v", w.processes())
+	}
+}
+
+func signalAll(processes []Process, signal syscall.Signal) {
+	for _, p := range processes {
+		_ = syscall.Kill(p.PID, signal) // It may have just ended.
 	}
 }
