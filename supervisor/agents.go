@@ -37,7 +37,7 @@ func driverNamed(name string) (agent.Driver, error) {
 			return d, nil
 		}
 	}
-	return nil, team.Mistaken("%.70q is not an agent: use one of %s", name, strings.Join(Agents(), ", "))
+	return nil, team.Usagef("%.70q is not an agent: use one of %s", name, strings.Join(Agents(), ", "))
 }
 
 // installedDriver returns the first agent whose CLI is on env's PATH, or else

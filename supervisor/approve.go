@@ -87,8 +87,8 @@ func (s *supervisor) showPlan(ctx context.Context, name string, request agent.Re
 	id := fmt.Sprintf("plan_approval-%d@%s@%s", time.Now().UnixMilli(), name, s.Team.Name)
 	letter := team.Notice{Type: team.PlanRequest, RequestID: id, From: name, PlanContent: input.Plan}.Letter()
 	letter.Marks.Topic = team.TopicPlan
-	if err := (team.Actor{Team: s.Team, Name: name, Env: s.agentEnv}).Post(ctx, team.Lead, letter); err != nil && ctx.Err() == nil {
-		s.Team.Note(team.EventProblem, name, "the plan of %s did not reach the lead, and waits for the person: %v", name, err)
+	if err := (team.Actor{Team: s.Team, Name: name, Env: s.agentEnv}).SendNotice(ctx, team.Lead, letter); err != nil && ctx.Err() == nil {
+		s.Team.Log(team.EventProblem, name, "the plan of %s did not reach the lead, and waits for the person: %v", name, err)
 	}
 }
 
@@ -114,7 +114,7 @@ func (s *supervisor) listApprovals(context.Context, team.Actor, none) ([]Approva
 
 func (s *supervisor) decide(_ context.Context, a team.Actor, v Verdict) (none, error) {
 	if !a.Person {
-		return none{}, team.Refusal("only the person may answer a request: ask them to answer it in the teammate's pane, on the board, or with 'ciurma approve' in a terminal of their own")
+		return none{}, team.RefusedError("only the person may answer a request: ask them to answer it in the teammate's pane, on the board, or with 'ciurma approve' in a terminal of their own")
 	}
 	return none{}, s.answer(a, v.ID, agent.Decision{Allow: v.Allow, ForTeam: v.ForTeam, Reason: v.Reason})
 }
@@ -124,7 +124,7 @@ func (s *supervisor) review(ctx context.Context, a team.Actor, r Review) (none, 
 		return none{}, err
 	}
 	if r.Feedback != "" {
-		if err := a.Screen(ctx, r.Name, team.Letter{Text: r.Feedback}); err != nil {
+		if err := a.RunSendHook(ctx, r.Name, team.Letter{Text: r.Feedback}); err != nil {
 			return none{}, err
 		}
 	}
@@ -133,7 +133,7 @@ func (s *supervisor) review(ctx context.Context, a team.Actor, r Review) (none, 
 			return none{}, s.answer(a, e.ID, agent.Decision{Allow: r.Approve, Reason: r.Feedback})
 		}
 	}
-	return none{}, team.Refuse("%.70s has no plan waiting for review: you will get a message when one arrives", r.Name)
+	return none{}, team.Refusef("%.70s has no plan waiting for review: you will get a message when one arrives", r.Name)
 }
 
 func (s *supervisor) answer(a team.Actor, id string, decision agent.Decision) error {
@@ -145,7 +145,7 @@ func (s *supervisor) answer(a team.Actor, id string, decision agent.Decision) er
 	if decision.Allow {
 		verb = "approved"
 	}
-	s.Team.Note(team.EventMember, e.Member, "%s %s request %s of %s (%s)", a.Name, verb, e.ID, e.Member, e.Tool)
+	s.Team.Log(team.EventMember, e.Member, "%s %s request %s of %s (%s)", a.Name, verb, e.ID, e.Member, e.Tool)
 	return nil
 }
 
@@ -157,7 +157,7 @@ func (s *supervisor) announce(e approvals.Entry) {
 		text = e.Member + " has a question for you, in its pane"
 	}
 	s.console.Announce(text, true)
-	s.Team.Note(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
+	s.Team.Log(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
 	if s.config.NotifyCommand == "" {
 		return
 	}
@@ -170,7 +170,7 @@ func (s *supervisor) announce(e approvals.Entry) {
 		cmd.Env = environ.With(s.agentEnv, team.EnvHome+"="+s.Team.Root, team.EnvTeam+"="+s.Team.Name,
 			"CIURMA_NOTICE="+text, "CIURMA_REQUEST="+e.ID, "CIURMA_REQUESTER="+e.Member)
 		if err := job.Run(ctx, cmd); err != nil && s.ctx.Err() == nil {
-			s.Team.Note(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
+			s.Team.Log(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
 		}
 	}()
 }

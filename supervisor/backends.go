@@ -67,12 +67,12 @@ type stage struct {
 // for is never swapped for another without the person's say.
 func chooseStage(ctx context.Context, mode string, o Options) (stage, error) {
 	if !slices.Contains(TeammateModes(), mode) {
-		return stage{}, team.Mistaken("%.70q is not a teammate mode: use auto, tmux, iterm2 or in-process", mode)
+		return stage{}, team.Usagef("%.70q is not a teammate mode: use auto, tmux, iterm2 or in-process", mode)
 	}
 	inTmux := environ.Get(o.Env, "TMUX") != ""
 	switch {
 	case o.Detach && (mode == modeInProcess || mode == modeITerm2):
-		return stage{}, team.Mistaken("--detach needs tmux, and the teammate mode is %s: drop --detach, or use --teammate-mode tmux", mode)
+		return stage{}, team.Usagef("--detach needs tmux, and the teammate mode is %s: drop --detach, or use --teammate-mode tmux", mode)
 	case mode == modeInProcess:
 		return stage{Backend: modeInProcess}, nil
 	case mode == modeITerm2:

@@ -27,7 +27,7 @@ func (s *supervisor) showBoard(env []string) {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
 		if err := cmd.Run(); err != nil && s.ctx.Err() == nil {
-			s.Team.Note(team.EventProblem, "", "the board failed: %v", err)
+			s.Team.Log(team.EventProblem, "", "the board failed: %v", err)
 		}
 	})
 }

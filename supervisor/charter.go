@@ -134,7 +134,7 @@ func resumedCharter(ctx context.Context, t team.Team, o Options) (c charter, err
 		return c, err
 	}
 	if c.Meta.External {
-		return c, team.Refuse("team %s is another program's: resume it there", t.Name)
+		return c, team.Refusef("team %s is another program's: resume it there", t.Name)
 	}
 	if c.Lead, err = t.Member(team.Lead); err != nil {
 		return c, err
@@ -237,6 +237,6 @@ func overlay(base, top team.Options) team.Options {
 	base.AddDirs = slices.Concat(base.AddDirs, top.AddDirs)
 	base.Allowed = slices.Concat(base.Allowed, top.Allowed)
 	base.Disallowed = slices.Concat(base.Disallowed, top.Disallowed)
-	base.Words = slices.Concat(base.Words, top.Words)
+	base.Args = slices.Concat(base.Args, top.Args)
 	return base
 }

@@ -29,15 +29,15 @@ func bury(ctx context.Context, t team.Team, env []string) (kept []string, err er
 	if err := t.End(); err != nil {
 		return nil, err
 	}
-	members, _ := t.Records() // one that cannot be read ends after its grace period
+	members, _ := t.OwnMembers() // one that cannot be read ends after its grace period
 	t.WakeAll()
 	awaitRunners(t, members...)
 	places := []panes.Place{meta.Place}
 	for _, m := range members {
-		proc.Family{Mark: team.Mark(m.Spawn)}.End(runner.SweepGrace)
+		proc.Family{Mark: team.SpawnMark(m.Spawn)}.End(runner.SweepGrace)
 		places = append(places, m.Place)
 	}
-	kept = t.ClearTrees(ctx, team.All)
+	kept = t.RemoveWorktrees(ctx, team.All)
 	rundir.Prune()
 	for _, place := range distinct(places) {
 		if backend := reach(env, place); backend != nil {
@@ -109,7 +109,7 @@ func (o CleanOptions) cleanEnded(ctx context.Context, s team.Summary) []Leftover
 		}
 		return nil
 	}
-	lock, err := s.Team.Supervise()
+	lock, err := s.Team.HoldSupervisorLock()
 	if err != nil {
 		return nil // it has just been resumed
 	}
@@ -117,7 +117,7 @@ func (o CleanOptions) cleanEnded(ctx context.Context, s team.Summary) []Leftover
 	if meta, err := s.Team.Meta(); err != nil || !meta.Ended() {
 		return nil
 	}
-	if kept := s.Team.ClearTrees(ctx, team.All); len(kept) > 0 || !expired {
+	if kept := s.Team.RemoveWorktrees(ctx, team.All); len(kept) > 0 || !expired {
 		return keptLeftovers(s.Name, kept)
 	}
 	if err := s.Team.Erase(); err != nil {

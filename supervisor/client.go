@@ -80,7 +80,7 @@ func Stop(ctx context.Context, a team.Actor, env []string, force bool) ([]string
 	case err == nil:
 		awaitExit(meta.Supervisor)
 		return lines, nil
-	case force && !team.Refused(err) && inCharge(a.Team):
+	case force && !team.IsRefused(err) && inCharge(a.Team):
 		_ = syscall.Kill(meta.Supervisor, syscall.SIGKILL)
 		awaitExit(meta.Supervisor)
 	case meta.External || meta.SessionID == "" || inCharge(a.Team):

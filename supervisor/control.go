@@ -25,7 +25,7 @@ func (s *supervisor) restart(ctx context.Context, a team.Actor, name string) (no
 	phase, err := m.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Restarting && p != lifecycle.Starting })
 	if err == nil && phase != lifecycle.Running {
 		m.do(func() {
-			if !m.exit.Wanted || !m.life.Brief {
+			if !m.exit.Wanted || !m.life.MayExitEarly {
 				err = fmt.Errorf("%s did not come back (%s)%s", name, m.record.Reason, m.obituary())
 			}
 		})
@@ -46,7 +46,7 @@ func (s *supervisor) revive(name string) {
 		case full != nil:
 			m.record.Reason, m.record.Since = "it cannot be brought back: "+full.Error(), time.Now()
 			m.save()
-			s.Team.Report(name + " has mail, but " + m.record.Reason)
+			s.Team.ReportProblem(name + " has mail, but " + m.record.Reason)
 		default:
 			m.goOn = false
 			m.fire(lifecycle.Begin, "brought back by a message")
@@ -64,7 +64,7 @@ func (s *supervisor) interrupt(_ context.Context, a team.Actor, name string) (no
 	}
 	m.do(func() {
 		if m.link == nil || m.life.Phase.Settled() {
-			err = team.Refuse("%s is not running, so there is nothing to interrupt", name)
+			err = team.Refusef("%s is not running, so there is nothing to interrupt", name)
 			return
 		}
 		m.link.order(runner.Order{Interrupt: true})
@@ -73,7 +73,7 @@ func (s *supervisor) interrupt(_ context.Context, a team.Actor, name string) (no
 }
 
 func (s *supervisor) focus(ctx context.Context, a team.Actor, name string) (none, error) {
-	if err := a.OnlyPerson("move the keyboard's focus"); err != nil {
+	if err := a.OnlyUser("move the keyboard's focus"); err != nil {
 		return none{}, err
 	}
 	m, err := s.member(name)
@@ -83,7 +83,7 @@ func (s *supervisor) focus(ctx context.Context, a team.Actor, name string) (none
 	record := m.snapshot()
 	backend := s.backendAt(record.Place)
 	if m.settled() || backend == nil {
-		return none{}, team.Refuse("%s has no pane now: 'ciurma log %[1]s' shows its last output", name)
+		return none{}, team.Refusef("%s has no pane now: 'ciurma log %[1]s' shows its last output", name)
 	}
 	if record.Place == s.console.Place() {
 		s.viewed.Store(&name)

@@ -23,7 +23,7 @@ func (m *member) obituary() string {
 // mourn tells of a crash that the member will come back from, which is worth no turn of its own.
 func (m *member) mourn() {
 	m.note("crashed: " + m.record.Reason)
-	m.s.Team.Tell(team.Lead, team.Letter{Text: fmt.Sprintf(
+	m.s.Team.SendFromSystem(team.Lead, team.Letter{Text: fmt.Sprintf(
 		"%s crashed (%s). It is being restarted with its conversation, task and mail, so there is nothing for you to do.%s",
 		m.record.Name, m.exit.Cause, m.obituary()), Marks: team.Marks{Quiet: true, Topic: team.TopicCrash}})
 }
@@ -39,7 +39,7 @@ func (m *member) retire() {
 	}
 	released, err := t.ReleaseTasks(name)
 	if err != nil {
-		t.Report(fmt.Sprintf("Some tasks of %s could not be released: %v", name, err))
+		t.ReportProblem(fmt.Sprintf("Some tasks of %s could not be released: %v", name, err))
 	}
 	m.leave.released = released
 	if m.s.ctx.Err() == nil {
@@ -48,7 +48,7 @@ func (m *member) retire() {
 	m.returnMail()
 	m.dismiss()
 	if m.life.Phase == lifecycle.Stopped && m.s.ctx.Err() == nil && len(released) == 0 {
-		m.leave.kept = t.ClearTrees(m.s.ctx, name)
+		m.leave.kept = t.RemoveWorktrees(m.s.ctx, name)
 	} else if m.record.Tree != nil {
 		m.leave.kept = []string{fmt.Sprintf("kept the worktree of %s at %s, on branch %s", name, m.record.Tree.Path, m.record.Tree.Branch)}
 	}
@@ -69,7 +69,7 @@ func (m *member) tellLead(released []string) {
 	if !expected {
 		text += m.obituary()
 	}
-	m.s.Team.Tell(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: expected && len(released) == 0}})
+	m.s.Team.SendFromSystem(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: expected && len(released) == 0}})
 }
 
 // returnMail drops the notices that no longer apply, and tells each sender of
@@ -87,7 +87,7 @@ func (m *member) returnMail() {
 	for sender, ids := range unread {
 		text := fmt.Sprintf("%s has %s without reading %d of your messages (%s). They will not be read unless it is brought back.",
 			name, m.record.Phase, len(ids), strings.Join(ids[:min(len(ids), 5)], ", "))
-		t.Tell(sender, team.Letter{Text: text}) // what is for the person goes to the history
+		t.SendFromSystem(sender, team.Letter{Text: text}) // what is for the person goes to the history
 	}
 }
 
@@ -101,13 +101,13 @@ func (m *member) undo() {
 func (s *supervisor) unspawn(m *member) {
 	_, err := s.Team.ReleaseTasks(m.record.Name)
 	if err == nil {
-		err = s.Team.Expel(m.record)
+		err = s.Team.UndoJoin(m.record)
 	}
 	if err == nil && m.record.Tree != nil {
-		err = s.Team.DiscardTree(context.WithoutCancel(s.ctx), m.record)
+		err = s.Team.DiscardWorktree(context.WithoutCancel(s.ctx), m.record)
 	}
 	if err != nil {
-		s.Team.Report(fmt.Sprintf("The failed spawn of %s could not be taken back: %v", m.record.Name, err))
+		s.Team.ReportProblem(fmt.Sprintf("The failed spawn of %s could not be taken back: %v", m.record.Name, err))
 	}
 	s.unreserve(m, nil)
 }

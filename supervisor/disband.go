@@ -32,7 +32,7 @@ func (s *supervisor) disband() error {
 			_ = backend.Release(ctx)
 		}
 	}
-	kept := s.Team.ClearTrees(ctx, team.All)
+	kept := s.Team.RemoveWorktrees(ctx, team.All)
 	err := s.Team.End()
 	lead, _ := s.member(team.Lead)
 	var cameUp bool
@@ -63,7 +63,7 @@ func summary(t team.Team) (lines []string) {
 	v, _ := t.View() // what cannot be read is left out
 	for _, m := range v.Members {
 		if m.Kind == team.Model {
-			lines = append(lines, fmt.Sprintf("%s: %s", m.Name, m.Doing.Tokens().Describe()))
+			lines = append(lines, fmt.Sprintf("%s: %s", m.Name, m.Activity.Tokens().Describe()))
 		}
 	}
 	if total := v.Tokens(); len(lines) > 1 && total != (team.Tokens{}) {

@@ -26,10 +26,10 @@ func awaitHandover(ctx context.Context, t team.Team) {
 
 // takeCharge takes the team's lock, unless another supervisor is in charge.
 func takeCharge(ctx context.Context, t team.Team) (*statefile.Held, error) {
-	lock, err := t.Supervise()
-	if team.Refused(err) {
+	lock, err := t.HoldSupervisorLock()
+	if team.IsRefused(err) {
 		awaitHandover(ctx, t)
-		return t.Supervise()
+		return t.HoldSupervisorLock()
 	}
 	return lock, err
 }

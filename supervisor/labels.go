@@ -72,7 +72,7 @@ func (s *supervisor) label(now scene, shown map[panes.Pane]panes.Label) {
 // starting reports whether a pane's first label still holds. It does for the
 // moment between being up and taking the prompt, which is not worth a call to the terminal.
 func starting(m team.Presence) bool {
-	return m.State == team.Starting || m.State == team.Idle && m.Reason == "" && m.Doing.Turn == 0 && !m.Free()
+	return m.State == team.Starting || m.State == team.Idle && m.Reason == "" && m.Activity.Turn == 0 && !m.Free()
 }
 
 func (s scene) memberLabel(m team.Presence) string {

@@ -74,7 +74,7 @@ func (m *member) endsWithLead() bool {
 // describe puts together the member's next launch.
 func (m *member) describe() (runner.Launch, error) {
 	s := m.s
-	if m.record.Tree != nil && !s.Team.HasTree(m.record.Name) { // it was clean and merged, and so removed
+	if m.record.Tree != nil && !s.Team.HasWorktree(m.record.Name) { // it was clean and merged, and so removed
 		if err := m.plantTree(s.ctx); err != nil {
 			return runner.Launch{}, err
 		}
@@ -119,7 +119,7 @@ func (m *member) currentRole() roles.Role {
 		err = fmt.Errorf("%s is no longer trusted", m.s.Meta.Dir)
 	}
 	if err != nil {
-		m.s.Team.Report(fmt.Sprintf("%s comes back without its role %s, but with that role's limits on tools: %v", m.record.Name, m.record.Role, err))
+		m.s.Team.ReportProblem(fmt.Sprintf("%s comes back without its role %s, but with that role's limits on tools: %v", m.record.Name, m.record.Role, err))
 		role = roles.Role{Name: m.record.Role}
 	}
 	// An edit of the role's file must not widen a member that is restarted.

@@ -37,7 +37,7 @@ func (m *member) finishedScript() (finished bool) {
 }
 
 func (m *member) isScript() bool {
-	return m.record.Kind == team.Command && len(m.record.Options.Words) > 0
+	return m.record.Kind == team.Command && len(m.record.Options.Args) > 0
 }
 
 func (s *supervisor) workingTeammates() (names []string) {
@@ -111,7 +111,7 @@ func (s *supervisor) reopen(_ context.Context, a team.Actor, _ none) (none, erro
 	}
 	lead.do(func() {
 		if !a.Person || !lead.life.Phase.Settled() {
-			err = team.Refuse("team %s is already running: see it with 'ciurma attach --team %[1]s'", s.Team.Name)
+			err = team.Refusef("team %s is already running: see it with 'ciurma attach --team %[1]s'", s.Team.Name)
 			return
 		}
 		lead.goOn = true

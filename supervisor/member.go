@@ -41,9 +41,9 @@ type member struct {
 func (s *supervisor) newMember(record team.Member, proven bool) *member {
 	m := &member{s: s, record: record, published: record, changed: make(chan struct{}), heard: func() {}}
 	m.life = lifecycle.Life{
-		Proven:   proven,
-		Recovers: record.Kind == team.Model && record.Name != team.Lead,
-		Brief:    record.Kind == team.Command,
+		Spawned:      proven,
+		Recovers:     record.Kind == team.Model && record.Name != team.Lead,
+		MayExitEarly: record.Kind == team.Command,
 	}
 	if record.Phase.Down() && record.Name != team.Lead {
 		m.life.Phase, m.phase = lifecycle.Stopped, lifecycle.Stopped
@@ -59,7 +59,7 @@ func (m *member) do(fn func()) {
 	fn()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.published, m.phase, m.proven = m.record, m.life.Phase, m.life.Proven
+	m.published, m.phase, m.proven = m.record, m.life.Phase, m.life.Spawned
 	close(m.changed)
 	m.changed = make(chan struct{})
 }
@@ -148,7 +148,7 @@ var storedPhases = map[lifecycle.Phase]team.Phase{
 // enter records the phase that has just begun.
 func (m *member) enter(reason string) {
 	phase, stored := storedPhases[m.life.Phase]
-	if !stored || phase == team.PhaseStarting && !m.life.Proven { // joining has stored that
+	if !stored || phase == team.PhaseStarting && !m.life.Spawned { // joining has stored that
 		return
 	}
 	switch m.life.Phase {
@@ -170,31 +170,31 @@ func (m *member) enter(reason string) {
 
 func (m *member) save() {
 	if err := m.s.Team.Save(m.record); err != nil {
-		m.s.Team.Note(team.EventProblem, m.record.Name, "the record of %s could not be written: %v", m.record.Name, err)
+		m.s.Team.Log(team.EventProblem, m.record.Name, "the record of %s could not be written: %v", m.record.Name, err)
 	}
 }
 
 func (m *member) note(what string) {
-	m.s.Team.Note(team.EventMember, m.record.Name, "%s %s", m.record.Name, what)
+	m.s.Team.Log(team.EventMember, m.record.Name, "%s %s", m.record.Name, what)
 }
 
 func (m *member) perform(action lifecycle.Action) {
 	switch action {
 	case lifecycle.Launch:
 		m.launch()
-	case lifecycle.Request:
+	case lifecycle.AskToStop:
 		m.request()
 	case lifecycle.Terminate:
 		m.terminate()
 	case lifecycle.Kill:
 		m.kill("it did not answer in time, and was killed")
-	case lifecycle.Mourn:
+	case lifecycle.ReportCrash:
 		m.mourn()
-	case lifecycle.Retire:
+	case lifecycle.Release:
 		m.retire()
-	case lifecycle.Dismiss:
+	case lifecycle.ClosePane:
 		m.dismiss()
-	case lifecycle.Undo:
+	case lifecycle.UndoSpawn:
 		m.undo()
 	}
 }

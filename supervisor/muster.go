@@ -10,9 +10,9 @@ import (
 
 // enlist gives the lead, and each teammate of an earlier run, its loop.
 func (s *supervisor) enlist() error {
-	records, damage := s.Team.Records()
+	records, damage := s.Team.OwnMembers()
 	if damage != nil {
-		s.Team.Report("Some members could not be brought back: " + damage.Error())
+		s.Team.ReportProblem("Some members could not be brought back: " + damage.Error())
 	}
 	s.members[team.Lead] = s.newMember(s.Lead, true)
 	for _, record := range records {
@@ -34,8 +34,8 @@ func (s *supervisor) muster() bool {
 	lead.do(func() {
 		if lead.prompt = s.Prompt; s.Prompt != "" && s.Lead.Kind != team.Model {
 			person := team.Actor{Team: s.Team, Name: team.User, Person: true, Env: s.agentEnv}
-			if err := person.Post(s.ctx, team.Lead, team.Letter{Text: s.Prompt}); err != nil {
-				s.Team.Report("The prompt did not reach the lead: " + err.Error())
+			if err := person.SendNotice(s.ctx, team.Lead, team.Letter{Text: s.Prompt}); err != nil {
+				s.Team.ReportProblem("The prompt did not reach the lead: " + err.Error())
 			}
 		}
 		lead.resume()
@@ -50,7 +50,7 @@ func (s *supervisor) muster() bool {
 }
 
 func (m *member) attended() bool {
-	attended, _ := m.s.Team.Attended(m.record.Name)
+	attended, _ := m.s.Team.RunnerAlive(m.record.Name)
 	return attended
 }
 

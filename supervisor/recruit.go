@@ -39,7 +39,7 @@ func (s *supervisor) recruit(ctx context.Context, a team.Actor, r SpawnRequest) 
 	}
 	if r.Role != "" {
 		if c.role, err = s.role(r.Role); err != nil {
-			return c, team.Refusal(err.Error())
+			return c, team.RefusedError(err.Error())
 		}
 	}
 	given, err := c.driver.Parse(r.Words)
@@ -73,10 +73,10 @@ func (s *supervisor) admit(a team.Actor, r SpawnRequest) (lead team.Presence, er
 		return lead, err
 	}
 	if len(r.Words) > 0 && !a.Person {
-		return lead, a.OnlyPerson("spawn with words after --")
+		return lead, a.OnlyUser("spawn with words after --")
 	}
 	if len(r.Prompt) > inbox.MaxText {
-		return lead, team.Refuse("the prompt is over the limit of %d KiB: put the text in a file and give its path", inbox.MaxText>>10)
+		return lead, team.Refusef("the prompt is over the limit of %d KiB: put the text in a file and give its path", inbox.MaxText>>10)
 	}
 	if r.Task != "" {
 		task, err := s.Team.Task(r.Task)
@@ -84,22 +84,22 @@ func (s *supervisor) admit(a team.Actor, r SpawnRequest) (lead team.Presence, er
 			return lead, err
 		}
 		if task.Status != tasks.Pending {
-			return lead, team.Refuse("task %s is %s: release it first, or choose another", task.ID, task.Status)
+			return lead, team.Refusef("task %s is %s: release it first, or choose another", task.ID, task.Status)
 		}
 		if task.Owner != "" && task.Owner != a.Name {
-			return lead, team.Refuse("task %s belongs to %s: release it first, or assign it once %s is up", task.ID, task.Owner, r.Name)
+			return lead, team.Refusef("task %s belongs to %s: release it first, or assign it once %s is up", task.ID, task.Owner, r.Name)
 		}
 	}
 	v, err := s.Team.View()
 	if err == nil && v.Meta.Paused != "" {
-		err = team.Refusal("the team is paused, so nobody can be spawned until 'ciurma continue'")
+		err = team.RefusedError("the team is paused, so nobody can be spawned until 'ciurma continue'")
 	}
 	return v.Member(team.Lead), err
 }
 
 // inherited is what a teammate gets of the lead's own options.
 func inherited(lead team.Options) team.Options {
-	lead.Model, lead.Effort, lead.Mode, lead.Words = "", "", "", nil
+	lead.Model, lead.Effort, lead.Mode, lead.Args = "", "", "", nil
 	return lead
 }
 
@@ -124,7 +124,7 @@ func (c *candidate) chooseMode(a team.Actor, r SpawnRequest, lead team.Presence)
 		mode = cmp.Or(lead.Mode(), mode)
 	}
 	if asked != "" && asked.WiderThan(mode) && !a.Person {
-		return a.OnlyPerson(fmt.Sprintf("give a teammate a wider mode (%s) than the lead's (%s)", asked, mode))
+		return a.OnlyUser(fmt.Sprintf("give a teammate a wider mode (%s) than the lead's (%s)", asked, mode))
 	}
 	c.TrustPlan = mode == team.ModePlan && !r.Plan
 	mode = cmp.Or(asked, mode)
@@ -143,7 +143,7 @@ func (c *candidate) chooseMode(a team.Actor, r SpawnRequest, lead team.Presence)
 
 // screenSpawn runs the TeammateSpawn hook, and returns the model to ask for.
 func (s *supervisor) screenSpawn(ctx context.Context, a team.Actor, c candidate, model string) (string, error) {
-	outcome, err := a.Gate(ctx, hooks.Input{
+	outcome, err := a.RunBlockingHook(ctx, hooks.Input{
 		Event: hooks.TeammateSpawn, TeammateName: c.Name, Agent: c.Agent, Role: c.Role, Model: model, Prompt: c.Prompt,
 	})
 	return cmp.Or(outcome.Model, model), err
@@ -162,7 +162,7 @@ func (c *candidate) chooseModel(s *supervisor, asked string, lead team.Presence)
 	}
 	c.Options.Model, c.Options.Effort = model, cmp.Or(c.Options.Effort, c.role.Effort)
 	if c.Agent == lead.Agent && (model == lead.Model() || model == lead.Options.Model) {
-		c.Options.Effort = cmp.Or(c.Options.Effort, lead.Doing.Effort, lead.Options.Effort)
+		c.Options.Effort = cmp.Or(c.Options.Effort, lead.Activity.Effort, lead.Options.Effort)
 	}
 }
 
@@ -182,7 +182,7 @@ func (s *supervisor) clearVendor(ctx context.Context, a team.Actor, c candidate)
 	}{c.Agent, rules})
 	decision, err := s.approvals.Wait(ctx, team.Lead, agent.Request{Kind: agent.Permission, Tool: "spawn_teammate", Input: input})
 	if err == nil && !decision.Allow {
-		err = team.Refuse("%s cannot enforce your deny rules, and the person did not allow the spawn. %s", c.Agent, decision.Reason)
+		err = team.Refusef("%s cannot enforce your deny rules, and the person did not allow the spawn. %s", c.Agent, decision.Reason)
 	}
 	return err
 }

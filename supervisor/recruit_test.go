@@ -45,7 +45,7 @@ func TestATeammateGetsTheLeadsModeAndNothingWider(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := candidate{Member: team.Member{Kind: team.Model}, role: roles.Role{PermissionMode: test.role}}
-			lead := team.Presence{Doing: team.Activity{Mode: test.lead}}
+			lead := team.Presence{Activity: team.Activity{Mode: test.lead}}
 			err := c.chooseMode(team.Actor{Name: team.Lead, Person: test.person}, SpawnRequest{PermissionMode: test.asked, Plan: test.plan}, lead)
 			if test.want == refused {
 				assert.ErrorContains(t, err, "only the person may give a teammate a wider mode")
@@ -60,7 +60,7 @@ func TestATeammateGetsTheLeadsModeAndNothingWider(t *testing.T) {
 
 func TestEffortFollowsTheLeadsModelOnly(t *testing.T) {
 	t.Parallel()
-	lead := team.Presence{Member: team.Member{Agent: "claude"}, Doing: team.Activity{Model: "opus", Effort: "high"}}
+	lead := team.Presence{Member: team.Member{Agent: "claude"}, Activity: team.Activity{Model: "opus", Effort: "high"}}
 	for name, test := range map[string]struct {
 		driver        agent.Driver
 		asked         string
@@ -99,7 +99,7 @@ func TestOnlyThePersonSpawnsWithWords(t *testing.T) {
 	s, r := &supervisor{charter: &charter{Team: crew.Team}}, SpawnRequest{Name: "ana", Words: []string{"--dangerously-skip-permissions"}}
 	_, err := s.admit(crew.As(team.Lead), r)
 	assert.ErrorContains(t, err, "only the person may spawn with words after --")
-	_, err = s.admit(crew.Person(), r)
+	_, err = s.admit(crew.User(), r)
 	assert.NoError(t, err)
 }
 
@@ -107,6 +107,6 @@ func TestATeammateInheritsTheLeadsLimitsButNotItsWords(t *testing.T) {
 	t.Parallel()
 	limits := team.Options{Settings: "s.json", Sources: []string{"user"}, Tools: []string{"Read"}, Allowed: []string{"Bash(ls)"}, Disallowed: []string{"Edit"}}
 	lead := limits
-	lead.Model, lead.Effort, lead.Mode, lead.Words = "opus", "high", team.ModeBypass, []string{"--continue"}
+	lead.Model, lead.Effort, lead.Mode, lead.Args = "opus", "high", team.ModeBypass, []string{"--continue"}
 	assert.Equal(t, limits, overlay(inherited(lead), team.Options{}))
 }

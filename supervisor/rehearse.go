@@ -53,9 +53,9 @@ func Rehearse(ctx context.Context, o Options) Finding {
 }
 
 func checkNothingLeft(ctx context.Context, t team.Team, meta team.Meta, env []string) error {
-	members, err := t.Records()
+	members, err := t.OwnMembers()
 	for _, m := range members {
-		if pids := (proc.Family{Mark: team.Mark(m.Spawn)}).PIDs(); len(pids) > 0 {
+		if pids := (proc.Family{Mark: team.SpawnMark(m.Spawn)}).PIDs(); len(pids) > 0 {
 			err = errors.Join(err, fmt.Errorf("processes %v of %s are still running: end them", pids, m.Name))
 		}
 	}

@@ -115,7 +115,7 @@ func (s *supervisor) serveOp(ctx context.Context, r request[json.RawMessage]) (a
 
 func (o op[Arg, Result]) call(ctx context.Context, a team.Actor, arg Arg) (Result, error) {
 	var answer reply[Result]
-	meta, err := a.Team.Ours()
+	meta, err := a.Team.OwnMeta()
 	if err != nil {
 		return answer.Result, err
 	}
@@ -159,8 +159,8 @@ func failureOf(err error) *failure {
 	if err == nil {
 		return nil
 	}
-	_, mistake := errors.AsType[team.Mistake](err)
-	return &failure{Text: err.Error(), Refused: team.Refused(err), Mistake: mistake, TimedOut: errors.Is(err, context.DeadlineExceeded)}
+	_, mistake := errors.AsType[team.UsageError](err)
+	return &failure{Text: err.Error(), Refused: team.IsRefused(err), Mistake: mistake, TimedOut: errors.Is(err, context.DeadlineExceeded)}
 }
 
 func (f *failure) err() error {
@@ -168,9 +168,9 @@ func (f *failure) err() error {
 	case f == nil:
 		return nil
 	case f.Refused:
-		return team.Refusal(f.Text)
+		return team.RefusedError(f.Text)
 	case f.Mistake:
-		return team.Mistake(f.Text)
+		return team.UsageError(f.Text)
 	}
 	return f
 }

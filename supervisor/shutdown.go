@@ -58,7 +58,7 @@ func (s *supervisor) teammate(a team.Actor, name, do string) (*member, error) {
 		return nil, err
 	}
 	if name == team.Lead {
-		return nil, team.Refuse("the lead goes only with the team: use 'ciurma stop'")
+		return nil, team.Refusef("the lead goes only with the team: use 'ciurma stop'")
 	}
 	return s.member(name)
 }
@@ -91,11 +91,11 @@ func (s *supervisor) shutdown(ctx context.Context, a team.Actor, r ShutdownReque
 	}
 	m.do(func() {
 		if phase == lifecycle.Restarting || phase == lifecycle.Starting {
-			err = team.Refuse("%s was restarted before it answered: ask again", r.Name)
+			err = team.Refusef("%s was restarted before it answered: ask again", r.Name)
 			return
 		}
 		if !phase.Settled() {
-			err = team.Refuse("%s declined to shut down: %s", r.Name, cmp.Or(m.leave.declined, "it gave no reason"))
+			err = team.Refusef("%s declined to shut down: %s", r.Name, cmp.Or(m.leave.declined, "it gave no reason"))
 			m.leave.by = team.Actor{}
 			return
 		}
@@ -120,8 +120,8 @@ func (m *member) request() {
 	go func(by team.Actor, name string, patience time.Duration) {
 		ctx, cancel := context.WithTimeout(m.s.ctx, patience)
 		defer cancel()
-		if err := by.Post(ctx, name, letter); err != nil && ctx.Err() == nil {
-			m.s.Team.Note(team.EventProblem, name, "the shutdown request did not reach %s: %v", name, err)
+		if err := by.SendNotice(ctx, name, letter); err != nil && ctx.Err() == nil {
+			m.s.Team.Log(team.EventProblem, name, "the shutdown request did not reach %s: %v", name, err)
 		}
 	}(m.leave.by, m.record.Name, m.leave.patience)
 }
@@ -143,15 +143,15 @@ func (s *supervisor) respond(ctx context.Context, a team.Actor, r Response) (non
 		}
 	})
 	if asked.id == "" {
-		return none{}, team.Refusal("nobody has asked you to shut down: go on with your work, or end your turn")
+		return none{}, team.RefusedError("nobody has asked you to shut down: go on with your work, or end your turn")
 	}
 	notice := team.Notice{Type: team.ShutdownRejected, RequestID: asked.id, From: a.Name, Reason: r.Reason}
 	if r.Approve {
 		notice.Type = team.ShutdownApproved
 	}
-	letter, pass := notice.Letter(), a.Post
+	letter, pass := notice.Letter(), a.SendNotice
 	if letter.Marks.Quiet = true; asked.toldLead {
-		pass = a.Screen
+		pass = a.RunSendHook
 	}
 	if err := pass(ctx, team.Lead, letter); err != nil {
 		r.Reason = "its reason was withheld: " + err.Error()

@@ -86,20 +86,20 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r SpawnRequest) (S
 	return spawned, err
 }
 
-const errEnding = team.Refusal("the team is ending")
+const errEnding = team.RefusedError("the team is ending")
 
 // reserve takes a name for a new member, and returns the one that had it.
 func (s *supervisor) reserve(m *member) (former *member, err error) {
 	name := m.record.Name
 	if other, err := s.Team.Member(name); err == nil && other.Kind == team.Guest {
-		return nil, team.Refuse("%s is a member that another program runs: choose another name", name)
+		return nil, team.Refusef("%s is a member that another program runs: choose another name", name)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	taken := map[string]int{}
 	for other, loop := range s.members {
 		if strings.EqualFold(other, name) && (other != name || !loop.settled()) {
-			return nil, team.Refuse("%s already exists: send it a message, or choose another name", other)
+			return nil, team.Refusef("%s already exists: send it a message, or choose another name", other)
 		}
 		if !loop.settled() {
 			taken[loop.snapshot().Color]++
@@ -143,7 +143,7 @@ func (s *supervisor) checkCount() error {
 		}
 	}
 	if running >= s.config.MaxTeammates {
-		return team.Refuse("the team has %d teammates, which is the limit (maxTeammates in ciurma.json): shut one down first", running)
+		return team.Refusef("the team has %d teammates, which is the limit (maxTeammates in ciurma.json): shut one down first", running)
 	}
 	return nil
 }
@@ -160,7 +160,7 @@ func (m *member) join(ctx context.Context, a team.Actor, r SpawnRequest, isolate
 	m.record.JoinedAt, m.record.Since, m.record.Phase = time.Now(), time.Now(), team.PhaseStarting
 	err := s.Team.Join(m.record)
 	if m.record.Prompt = ""; err == nil && r.Prompt != "" {
-		err = a.Post(ctx, r.Name, team.Letter{Text: r.Prompt})
+		err = a.SendNotice(ctx, r.Name, team.Letter{Text: r.Prompt})
 	}
 	if err == nil && r.Task != "" {
 		err = a.EditTask(ctx, r.Task, team.Edit{Owner: &r.Name})
@@ -174,7 +174,7 @@ func (m *member) join(ctx context.Context, a team.Actor, r SpawnRequest, isolate
 // plantTree makes the member's worktree and prepares it, or leaves none.
 func (m *member) plantTree(ctx context.Context) error {
 	s := m.s
-	tree, err := s.Team.PlantTree(ctx, s.Meta.Dir, m.record.Name, s.Env)
+	tree, err := s.Team.CreateWorktree(ctx, s.Meta.Dir, m.record.Name, s.Env)
 	if err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (m *member) plantTree(ctx context.Context) error {
 		return nil
 	}
 	if err := tree.Setup(ctx, s.config.WorktreeSetup, s.agentEnv); err != nil {
-		_ = s.Team.DiscardTree(context.WithoutCancel(ctx), m.record) // 'ciurma clean' finds one that stays
+		_ = s.Team.DiscardWorktree(context.WithoutCancel(ctx), m.record) // 'ciurma clean' finds one that stays
 		return fmt.Errorf("prepare the worktree of %s: %w", m.record.Name, err)
 	}
 	return nil
@@ -195,7 +195,7 @@ func (m *member) awaitHandshake(ctx context.Context) error {
 	_, gaveUp := m.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Starting })
 	var proven bool
 	m.do(func() {
-		if proven = m.life.Proven; !proven {
+		if proven = m.life.Spawned; !proven {
 			m.fire(lifecycle.Force, "its spawn was given up")
 		}
 	})

@@ -14,7 +14,7 @@ import (
 // Start starts a team and returns the exit code for it: the lead's, once the
 // team has ended, or 0 if the team goes on detached.
 func Start(ctx context.Context, o Options) (int, error) {
-	if err := team.Identify().OnlyPerson("start a team"); err != nil {
+	if err := team.Identify().OnlyUser("start a team"); err != nil {
 		return 0, err
 	}
 	c, err := newCharter(ctx, o)
@@ -30,7 +30,7 @@ func Start(ctx context.Context, o Options) (int, error) {
 // Resume brings back a team that ended or crashed, and returns as Start does.
 func Resume(ctx context.Context, o Options) (code int, err error) {
 	caller := team.Identify()
-	if err := caller.OnlyPerson("resume a team"); err != nil {
+	if err := caller.OnlyUser("resume a team"); err != nil {
 		return 0, err
 	}
 	var t team.Team
@@ -116,10 +116,10 @@ func printEvents(ctx context.Context, t team.Team, o Options) (stop func()) {
 
 // Attach brings a running team onto this terminal.
 func Attach(ctx context.Context, t team.Team, env []string) error {
-	if err := team.Identify().OnlyPerson("attach a terminal"); err != nil {
+	if err := team.Identify().OnlyUser("attach a terminal"); err != nil {
 		return err
 	}
-	meta, err := t.Ours()
+	meta, err := t.OwnMeta()
 	if err != nil {
 		return err
 	}

@@ -142,7 +142,7 @@ func (s *supervisor) takeTerminal(terminal bool) (err error) {
 
 // establish makes the team's files, or opens them again.
 func (s *supervisor) establish() error {
-	s.Meta.Cleared = nil // what the person allowed went with the last lead process
+	s.Meta.Approved = nil // what the person allowed went with the last lead process
 	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.config.Hooks
 	open, verb := s.Team.Create, "started"
 	if s.Resume {
@@ -152,7 +152,7 @@ func (s *supervisor) establish() error {
 		return err
 	}
 	s.Meta.EndedAt = time.Time{}
-	s.Team.Note(team.EventTeam, "", "team %s %s in %s", s.Team.Name, verb, s.Meta.Dir)
+	s.Team.Log(team.EventTeam, "", "team %s %s in %s", s.Team.Name, verb, s.Meta.Dir)
 	if err := pinExecutable(s.executable()); err != nil {
 		return errors.Join(fmt.Errorf("keep a copy of ciurma for the team: %w", err), s.Team.End())
 	}
@@ -170,7 +170,7 @@ func (s *supervisor) member(name string) (*member, error) {
 	if _, err := s.Team.Member(name); err != nil {
 		return nil, err
 	}
-	return nil, team.Refuse("%s is run by another program, not by ciurma", name)
+	return nil, team.Refusef("%s is run by another program, not by ciurma", name)
 }
 
 func (s *supervisor) everyone() []*member {

@@ -57,13 +57,13 @@ func (m *member) dismiss() {
 func (m *member) clearAway() {
 	const grace = 50 * time.Millisecond // they have had SIGHUP already
 	_ = os.Remove(m.launchFile())
-	proc.Family{Mark: team.Mark(m.record.Spawn)}.End(grace)
+	proc.Family{Mark: team.SpawnMark(m.record.Spawn)}.End(grace)
 	backend := m.s.backendAt(m.record.Place)
 	if m.record.Name == team.Lead || m.record.PaneID == "" || backend == nil || m.s.ctx.Err() != nil {
 		return // at the team's end, the panes are released together
 	}
 	if err := backend.Close(m.s.ctx, m.record.Pane()); err != nil && m.s.ctx.Err() == nil {
-		m.s.Team.Note(team.EventProblem, m.record.Name, "the pane of %s could not be closed: %v", m.record.Name, err)
+		m.s.Team.Log(team.EventProblem, m.record.Name, "the pane of %s could not be closed: %v", m.record.Name, err)
 	}
 }
 
@@ -76,7 +76,7 @@ func awaitExit(pid int) {
 func awaitRunners(t team.Team, members ...team.Member) {
 	for _, m := range members {
 		poll(exitPatience, func() bool {
-			attended, _ := t.Attended(m.Name)
+			attended, _ := t.RunnerAlive(m.Name)
 			return !attended
 		})
 	}

@@ -90,7 +90,7 @@ func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
 
 func (w *watcher) carryOut(plan dispatch.Plan) {
 	for _, letter := range plan.Letters {
-		w.Team.Tell(letter.To, letter.Letter)
+		w.Team.SendFromSystem(letter.To, letter.Letter)
 	}
 	for _, name := range plan.Revive {
 		go w.revive(name)
@@ -105,7 +105,7 @@ func (w *watcher) carryOut(plan dispatch.Plan) {
 // ring can be missed, and for runners that may have lost their files.
 func (w *watcher) wakeReaders(v team.View) {
 	for _, m := range v.Members {
-		if m.Kind != team.Guest && m.Phase == team.PhaseRunning && (!m.State.Alive() || m.Doing.State == "") {
+		if m.Kind != team.Guest && m.Phase == team.PhaseRunning && (!m.State.Alive() || m.Activity.State == "") {
 			w.Team.Wake(m.Name)
 		}
 		newest := ""
@@ -143,7 +143,7 @@ func (w *watcher) records() (records []team.Member) {
 // restore writes again what has vanished or been damaged, and tells the lead.
 func (w *watcher) restore() {
 	if !w.lock.Intact() {
-		if lock, err := w.Team.Supervise(); err == nil {
+		if lock, err := w.Team.HoldSupervisorLock(); err == nil {
 			w.lock.Release()
 			w.lock = lock
 		}
@@ -153,7 +153,7 @@ func (w *watcher) restore() {
 	}
 	found, err := w.Team.Restore(w.meta, w.records())
 	if w.report(err); len(found) > 0 {
-		w.Team.Report("Some of the team's files had vanished or were damaged, and were written again: " + errors.Join(found...).Error())
+		w.Team.ReportProblem("Some of the team's files had vanished or were damaged, and were written again: " + errors.Join(found...).Error())
 		w.Team.WakeAll()
 	}
 }
@@ -163,7 +163,7 @@ func (w *watcher) report(problems ...error) {
 	for _, problem := range problems {
 		if problem != nil && !w.reported[problem.Error()] {
 			w.reported[problem.Error()] = true
-			w.Team.Report(problem.Error())
+			w.Team.ReportProblem(problem.Error())
 		}
 	}
 }

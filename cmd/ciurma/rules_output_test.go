@@ -22,8 +22,8 @@ func TestNoEscapeSequenceReachesTheTerminal(t *testing.T) {
 	fill := strings.NewReplacer("HOSTILE", string(quoted)).Replace
 
 	w, crew := crewOnDisk(t)
-	ana := crew.Enlist("ana", team.Command)
-	require.NoError(t, crew.Publish("ana", team.Activity{State: team.Blocked, Reason: hostile, Model: hostile}))
+	ana := crew.AddMember("ana", team.Command)
+	require.NoError(t, crew.SaveActivity("ana", team.Activity{State: team.Blocked, Reason: hostile, Model: hostile}))
 	crew.Add(hostile, team.Edit{Description: new(hostile)})
 	crew.Write("tasks/shop/2.json", fill(`{"id": "2", "subject": "s", "description": "", "status": "pending", "owner": HOSTILE, "blockedBy": [HOSTILE]}`))
 	crew.Write("tasks/shop/3.json", fill(`{"id": "3", "subject": "s", "status": HOSTILE}`))
@@ -65,8 +65,8 @@ func TestJSONHasItsDocumentedShape(t *testing.T) {
 		assert.Equal(t, "[]", w.Must(strings.Fields(line+" --json")...), line)
 	}
 
-	require.NoError(t, crew.Publish(team.Lead, team.Activity{State: team.Idle, PID: 42, Usage: map[string]team.Tokens{"": {Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}}}))
-	_, err := crew.Enlist("ana", team.Command).Claim(t.Context(), crew.Add("schema", team.Edit{}))
+	require.NoError(t, crew.SaveActivity(team.Lead, team.Activity{State: team.Idle, PID: 42, Usage: map[string]team.Tokens{"": {Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}}}))
+	_, err := crew.AddMember("ana", team.Command).Claim(t.Context(), crew.Add("schema", team.Edit{}))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"id", "outlook", "state", "to", "waiting"}, keysOfFirst("send ana hello"))
 	assert.Equal(t, []string{"blocked", "blockedBy", "blocks", "description", "id", "metadata", "owner", "status", "subject"}, keysOfFirst("task list"))
@@ -90,7 +90,7 @@ func TestExitCodesTellMistakesFromRefusals(t *testing.T) {
 	t.Parallel()
 	w, crew := crewOnDisk(t)
 	crew.Add("never done", team.Edit{Owner: new(team.Lead)})
-	crew.Enlist("ana", team.Command)
+	crew.AddMember("ana", team.Command)
 	for line, want := range map[string]int{
 		"status --team nope":  1,
 		"frobnicate":          2,

@@ -21,7 +21,7 @@ import (
 )
 
 // crewOnDisk returns a world whose team has files and no process.
-func crewOnDisk(t *testing.T) (*testkit.World, *teamtest.Crew) {
+func crewOnDisk(t *testing.T) (*testkit.World, *teamtest.Fixture) {
 	t.Helper()
 	w := testkit.NewWorld(t)
 	w.InstallCiurma()
@@ -72,7 +72,7 @@ func TestNoSendIsLostWhileSendersAndTheReaderAreKilled(t *testing.T) {
 	t.Parallel()
 	const senders, rounds = 32, 4
 	w, crew := crewOnDisk(t)
-	crew.Enlist("reader", team.Command)
+	crew.AddMember("reader", team.Command)
 
 	sent := make([][]string, senders) // the ids that each was given, in order
 	sending := killer{usual: 200 * time.Millisecond}
@@ -140,7 +140,7 @@ func TestOfRacingClaimProcessesOneWins(t *testing.T) {
 	id := crew.Add("the one", team.Edit{})
 	results := map[string]*testkit.Result{}
 	for name := range strings.FieldsSeq("a b c d e f") {
-		crew.Enlist(name, team.Command)
+		crew.AddMember(name, team.Command)
 		results[name] = &testkit.Result{}
 	}
 	var racing sync.WaitGroup
@@ -148,7 +148,7 @@ func TestOfRacingClaimProcessesOneWins(t *testing.T) {
 		racing.Go(func() { *result = w.Run("task", "claim", id, "--as", name) })
 	}
 	racing.Wait()
-	_, winner := crew.Standing(id)
+	_, winner := crew.StatusAndOwner(id)
 	require.Contains(t, results, winner)
 	for name, result := range results {
 		want := testkit.Result{Stderr: "ciurma: task 1 is already claimed by " + winner + "\n", Code: 3}

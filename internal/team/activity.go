@@ -88,8 +88,8 @@ func (t Team) Activity(name string) (Activity, error) {
 	return a, err
 }
 
-// Publish stores a member's activity.
-func (t Team) Publish(name string, a Activity) error {
+// SaveActivity stores a member's activity.
+func (t Team) SaveActivity(name string, a Activity) error {
 	data, err := statefile.Marshal(a)
 	if err != nil {
 		return err
@@ -98,15 +98,15 @@ func (t Team) Publish(name string, a Activity) error {
 	return statefile.Publish(t.memberFile(name, "activity.json"), data)
 }
 
-// Attend takes the lock by which a member's runner is known to be alive.
-func (t Team) Attend(name string) (*statefile.Held, error) {
-	if err := os.MkdirAll(t.own("members", name), 0o700); err != nil {
+// HoldRunnerLock takes the lock by which a member's runner is known to be alive.
+func (t Team) HoldRunnerLock(name string) (*statefile.Held, error) {
+	if err := os.MkdirAll(t.privatePath("members", name), 0o700); err != nil {
 		return nil, err
 	}
 	return statefile.Hold(t.memberFile(name, "alive"))
 }
 
-// Attended reports whether a member's runner is alive.
-func (t Team) Attended(name string) (bool, error) {
+// RunnerAlive reports whether a member's runner is alive.
+func (t Team) RunnerAlive(name string) (bool, error) {
 	return statefile.IsHeld(t.memberFile(name, "alive"))
 }

@@ -30,18 +30,18 @@ func (c Caller) Actor(t Team, as string) (Actor, error) {
 func (c Caller) actor(t Team, as string) (Actor, error) {
 	a := Actor{Team: t, Name: c.Name, Spawn: c.Spawn, Person: c.Person}
 	if c.Name == "" {
-		return a, Refuse("ciurma cannot tell who is calling from inside this sandbox: use the team tools, or keep the CIURMA_ variables")
+		return a, Refusef("ciurma cannot tell who is calling from inside this sandbox: use the team tools, or keep the CIURMA_ variables")
 	}
 	if c.Team != t {
 		if !c.Person {
-			return a, Refuse("you are a member of team %s, and cannot act on team %s", c.Team.Name, t.Name)
+			return a, Refusef("you are a member of team %s, and cannot act on team %s", c.Team.Name, t.Name)
 		}
 		a.Name, a.Spawn = User, ""
 	}
 	if as == "" {
 		return a, nil
 	}
-	if err := c.OnlyPerson("use --as"); err != nil || as == a.Name {
+	if err := c.OnlyUser("use --as"); err != nil || as == a.Name {
 		return a, err
 	}
 	if as == User {
@@ -57,15 +57,15 @@ func (t Team) System() Actor { return Actor{Team: t, Name: System} }
 // Leads reports whether the actor has the lead's say over members and tasks.
 func (a Actor) Leads() bool { return a.Person || a.Name == Lead || a.Name == System }
 
-// OnlyPerson refuses what no agent may do.
-func (a Actor) OnlyPerson(do string) error { return onlyPerson(a.Person, do) }
+// OnlyUser refuses what no agent may do.
+func (a Actor) OnlyUser(do string) error { return onlyUser(a.Person, do) }
 
 // OnlyLead refuses what no teammate may do.
 func (a Actor) OnlyLead(do string) error {
 	if a.Leads() {
 		return nil
 	}
-	return Refuse("only the lead or the person may %s: ask %s", do, Lead)
+	return Refusef("only the lead or the person may %s: ask %s", do, Lead)
 }
 
 func (a Actor) isMember() bool { return a.Name != User && a.Name != System }
@@ -77,15 +77,15 @@ func (a Actor) env() []string {
 	return os.Environ()
 }
 
-// A scene is the team and the actor as they stand at one moment.
-type scene struct {
+// A snapshot is the team and the actor as they stand at one moment.
+type snapshot struct {
 	Meta
 	self Member // zero for the person outside and for ciurma
 }
 
-// enter checks that the team is there and that the actor is still part of it.
-func (a Actor) enter() (s scene, err error) {
-	if s.Meta, err = a.Team.open(); err != nil || !a.isMember() {
+// load checks that the team is there and that the actor is still part of it.
+func (a Actor) load() (s snapshot, err error) {
+	if s.Meta, err = a.Team.liveMeta(); err != nil || !a.isMember() {
 		return s, err
 	}
 	if s.self, err = a.Team.member(s.Meta, a.Name); err != nil {
@@ -93,29 +93,29 @@ func (a Actor) enter() (s scene, err error) {
 	}
 	switch {
 	case a.Spawn != "" && a.Spawn != s.self.Spawn:
-		err = Refuse("this process belongs to an earlier member named %s, which has left the team", a.Name)
+		err = Refusef("this process belongs to an earlier member named %s, which has left the team", a.Name)
 	case s.self.Phase.Down():
-		err = Refuse("%s has %s, and can no longer act in the team", a.Name, s.self.Phase)
+		err = Refusef("%s has %s, and can no longer act in the team", a.Name, s.self.Phase)
 	}
 	return s, err
 }
 
 // Check refuses an actor that is no longer part of the team.
 func (a Actor) Check() error {
-	_, err := a.enter()
+	_, err := a.load()
 	return err
 }
 
 // change runs fn under the team's lock, once enter has passed again.
-func (a Actor) change(fn func(scene) error) error {
-	if !exists(a.Team.own()) {
+func (a Actor) change(fn func(snapshot) error) error {
+	if !exists(a.Team.privatePath()) {
 		// Taking the lock would make a folder for a team that may not exist.
-		if _, err := a.enter(); err != nil {
+		if _, err := a.load(); err != nil {
 			return err
 		}
 	}
 	return a.Team.locked(func() error {
-		s, err := a.enter()
+		s, err := a.load()
 		if err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func Identify() Caller {
 	if spawn == "" && !rundir.OutOfSight() {
 		return Caller{Name: User, Person: true}
 	}
-	if m, err := t.record(os.Getenv(EnvMember)); err == nil && m.Spawn == spawn {
+	if m, err := t.readMember(os.Getenv(EnvMember)); err == nil && m.Spawn == spawn {
 		return Caller{Team: t, Name: m.Name, Spawn: spawn, Agent: m.Agent}
 	}
 	return Caller{Team: t} // with no name, it can change nothing
@@ -69,18 +69,18 @@ func Identify() Caller {
 
 // Env returns the variables that tell a member's processes who they are.
 func (c Caller) Env() []string {
-	return []string{EnvHome + "=" + c.Team.Root, EnvTeam + "=" + c.Team.Name, EnvMember + "=" + c.Name, Mark(c.Spawn)}
+	return []string{EnvHome + "=" + c.Team.Root, EnvTeam + "=" + c.Team.Name, EnvMember + "=" + c.Name, SpawnMark(c.Spawn)}
 }
 
-// Mark is the environment entry by which a spawn's processes can be found.
-func Mark(spawn string) string { return EnvSpawn + "=" + spawn }
+// SpawnMark is the environment entry by which a spawn's processes can be found.
+func SpawnMark(spawn string) string { return EnvSpawn + "=" + spawn }
 
-// OnlyPerson refuses what no agent may do.
-func (c Caller) OnlyPerson(do string) error { return onlyPerson(c.Person, do) }
+// OnlyUser refuses what no agent may do.
+func (c Caller) OnlyUser(do string) error { return onlyUser(c.Person, do) }
 
-func onlyPerson(person bool, do string) error {
+func onlyUser(person bool, do string) error {
 	if person {
 		return nil
 	}
-	return Refuse("only the person may %s: ask them to do it from a terminal of their own, outside the agents' panes", do)
+	return Refusef("only the person may %s: ask them to do it from a terminal of their own, outside the agents' panes", do)
 }

@@ -9,25 +9,25 @@ import (
 	"ciurma/tasks"
 )
 
-// A Refusal is a rule, a hook or a limit saying no. Its text says what to do instead.
-type Refusal string
+// A RefusedError is a rule, a hook or a limit saying no. Its text says what to do instead.
+type RefusedError string
 
-func (r Refusal) Error() string { return string(r) }
+func (r RefusedError) Error() string { return string(r) }
 
-// Refuse formats a Refusal.
-func Refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
+// Refusef formats a Refusal.
+func Refusef(format string, args ...any) error { return RefusedError(fmt.Sprintf(format, args...)) }
 
-// Refused reports whether err is a refusal, and not a failure.
-func Refused(err error) bool {
-	var r Refusal
+// IsRefused reports whether err is a refusal, and not a failure.
+func IsRefused(err error) bool {
+	var r RefusedError
 	return errors.As(err, &r) || errors.Is(err, tasks.ErrRefused) || errors.Is(err, tasks.ErrNotFound) ||
 		errors.Is(err, inbox.ErrFull) || errors.Is(err, inbox.ErrTooLarge) || errors.Is(err, statefile.ErrTooLarge)
 }
 
-// A Mistake is a request that could never be right, such as a malformed name.
-type Mistake string
+// A UsageError is a request that could never be right, such as a malformed name.
+type UsageError string
 
-func (m Mistake) Error() string { return string(m) }
+func (m UsageError) Error() string { return string(m) }
 
-// Mistaken formats a Mistake.
-func Mistaken(format string, args ...any) error { return Mistake(fmt.Sprintf(format, args...)) }
+// Usagef formats a Mistake.
+func Usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }

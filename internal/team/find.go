@@ -146,7 +146,7 @@ func near(teams []Summary, dir string) []Summary {
 		}
 	}
 	beside := filepath.Dir(repository(dir))
-	return slices.DeleteFunc(slices.Clone(teams), func(s Summary) bool { return resolved(s.Team.own("worktrees")) != beside })
+	return slices.DeleteFunc(slices.Clone(teams), func(s Summary) bool { return resolved(s.Team.privatePath("worktrees")) != beside })
 }
 
 func resolved(dir string) string {

@@ -66,16 +66,16 @@ func (e Event) String() string {
 	return e.Time.Local().Format(time.TimeOnly) + " " + strings.ReplaceAll(strings.TrimSpace(plain.Text(text)), "\n", "\n         ")
 }
 
-func (t Team) historyFile() string { return t.own("history.jsonl") }
+func (t Team) historyFile() string { return t.privatePath("history.jsonl") }
 
-// Note adds an event to the history. It is a remark on a change that has been
+// Log adds an event to the history. It is a remark on a change that has been
 // made already, so a failure to write it is not the caller's failure.
-func (t Team) Note(kind EventKind, who, format string, args ...any) {
-	t.note(Event{Kind: kind, From: who, Text: fmt.Sprintf(format, args...)})
+func (t Team) Log(kind EventKind, who, format string, args ...any) {
+	t.logEvent(Event{Kind: kind, From: who, Text: fmt.Sprintf(format, args...)})
 	t.Changed()
 }
 
-func (t Team) note(e Event) { _ = t.appendHistory(false, e) }
+func (t Team) logEvent(e Event) { _ = t.appendHistory(false, e) }
 
 // appendHistory adds events in one write. It costs the same however long the history is.
 func (t Team) appendHistory(durable bool, events ...Event) error {
@@ -131,9 +131,9 @@ func (t Team) RecentHistory(size int64) *History {
 	return h
 }
 
-// Log reads the events that concern a member, or with no name all of them. A
+// Events reads the events that concern a member, or with no name all of them. A
 // member's end with its last output. A message repeated after a crash shows once.
-func (t Team) Log(h *History, name string) ([]Event, error) {
+func (t Team) Events(h *History, name string) ([]Event, error) {
 	events, delivered := []Event{}, map[[4]string]bool{}
 	err := h.Read(func(e Event) {
 		key := [4]string{e.ID, e.From, e.To, e.Text}

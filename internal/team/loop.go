@@ -15,7 +15,7 @@ const (
 
 // hops returns the place of the actor's next message in a chain of quick
 // replies, through any members. Only models make chains: a script's cost nothing.
-func (a Actor) hops(s scene) int {
+func (a Actor) hops(s snapshot) int {
 	if s.self.Kind != Model {
 		return 0
 	}
@@ -29,7 +29,7 @@ func (a Actor) hops(s scene) int {
 // reportLoop tells the lead of a chain, at the message where it is first slowed.
 func (a Actor) reportLoop(letter Letter, to ...string) {
 	if letter.Marks.Hops == MaxHops && !letter.Marks.Quiet {
-		a.Team.Report(fmt.Sprintf("%s and %s are in a chain of %d quick replies, so their messages are being slowed. If it is a loop, tell them to stop answering.",
+		a.Team.ReportProblem(fmt.Sprintf("%s and %s are in a chain of %d quick replies, so their messages are being slowed. If it is a loop, tell them to stop answering.",
 			a.Name, strings.Join(to, ", "), MaxHops))
 	}
 }

@@ -94,7 +94,7 @@ func (a Actor) Collect() ([]Mail, error) {
 	if err != nil || report.Damage == "" {
 		return mail, err
 	}
-	err = a.change(func(scene) (err error) {
+	err = a.change(func(snapshot) (err error) {
 		report, err = a.Team.inbox(a.Name).Repair()
 		return err
 	})
@@ -107,7 +107,7 @@ func (a Actor) Collect() ([]Mail, error) {
 
 func (t Team) reportDamage(name string, report inbox.Report) {
 	if report.Kept != "" {
-		t.Report(fmt.Sprintf("The inbox of %s was damaged (%s). Its whole messages were saved, and the bad bytes are in %s.", name, report.Damage, report.Kept))
+		t.ReportProblem(fmt.Sprintf("The inbox of %s was damaged (%s). Its whole messages were saved, and the bad bytes are in %s.", name, report.Damage, report.Kept))
 	}
 }
 
@@ -116,9 +116,9 @@ func (a Actor) Delivered(ids []string) error {
 	var report inbox.Report
 	err := a.Team.locked(func() error {
 		// A member that has just stopped did still take them; only its successor must not lose mail.
-		m, err := a.Team.record(a.Name)
+		m, err := a.Team.readMember(a.Name)
 		if err != nil || m.Spawn != a.Spawn {
-			return errors.Join(err, Refuse("this process no longer reads the inbox of %s", a.Name))
+			return errors.Join(err, Refusef("this process no longer reads the inbox of %s", a.Name))
 		}
 		report, err = a.Team.archive(a.Team.inbox(a.Name), a.Name, ids, EventMessage, "")
 		return err

@@ -84,14 +84,14 @@ type Options struct {
 	Allowed    []string `json:"allowedTools,omitempty"`
 	Disallowed []string `json:"disallowedTools,omitempty"`
 
-	// Words go on the agent's own command line.
-	Words []string `json:"words,omitempty"`
+	// Args go on the agent's own command line.
+	Args []string `json:"words,omitempty"`
 }
 
 // Pane returns the member's pane, as its backend knows it.
 func (m Member) Pane() panes.Pane { return panes.Pane{ID: m.PaneID, Name: m.Name} }
 
-func (t Team) record(name string) (Member, error) {
+func (t Team) readMember(name string) (Member, error) {
 	var m Member
 	err := statefile.ReadJSON(t.memberFile(name, "member.json"), maxFile, &m)
 	if err == nil && m.Name != name && strings.EqualFold(m.Name, name) {
@@ -100,16 +100,16 @@ func (t Team) record(name string) (Member, error) {
 	return m, err
 }
 
-// Records returns the records of ciurma's own members, the lead first and the
+// OwnMembers returns the records of ciurma's own members, the lead first and the
 // rest as they joined. A damaged one is left out, and named in the error.
-func (t Team) Records() ([]Member, error) {
-	entries, err := os.ReadDir(t.own("members"))
+func (t Team) OwnMembers() ([]Member, error) {
+	entries, err := os.ReadDir(t.privatePath("members"))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	var members []Member
 	for _, entry := range entries {
-		m, damage := t.record(entry.Name())
+		m, damage := t.readMember(entry.Name())
 		if damage == nil {
 			members = append(members, m)
 		} else if !errors.Is(damage, fs.ErrNotExist) {
@@ -123,7 +123,7 @@ func (t Team) Records() ([]Member, error) {
 // members returns Records and the guests, with whatever could be read.
 func (t Team) members(meta Meta) (members []Member, err error) {
 	if !meta.External {
-		members, err = t.Records()
+		members, err = t.OwnMembers()
 	}
 	if meta.Ended() {
 		return members, err
@@ -148,7 +148,7 @@ func (t Team) Member(name string) (Member, error) {
 
 func (t Team) member(meta Meta, name string) (Member, error) {
 	if CheckName(name) == nil && !meta.External {
-		if m, err := t.record(name); !errors.Is(err, fs.ErrNotExist) {
+		if m, err := t.readMember(name); !errors.Is(err, fs.ErrNotExist) {
 			return m, err
 		}
 	}
@@ -159,11 +159,11 @@ func (t Team) member(meta Meta, name string) (Member, error) {
 	if err != nil {
 		return Member{}, err
 	}
-	return Member{}, Refuse("no member is named %.70q; the team has %s", name, rollCall(members))
+	return Member{}, Refusef("no member is named %.70q; the team has %s", name, memberNames(members))
 }
 
-// rollCall names the members for one who got a name wrong, and marks those who are down.
-func rollCall(members []Member) string {
+// memberNames names the members for one who got a name wrong, and marks those who are down.
+func memberNames(members []Member) string {
 	names := make([]string, len(members))
 	for i, m := range members {
 		if names[i] = m.Name; m.Phase.Down() {
@@ -180,7 +180,7 @@ func (t Team) Save(m Member) error {
 		defer t.Wake(m.Name) // whoever waits for its mail would wait in vain
 	}
 	return t.locked(func() error {
-		meta, err := t.Ours()
+		meta, err := t.OwnMeta()
 		if err != nil {
 			return err
 		}
@@ -189,15 +189,15 @@ func (t Team) Save(m Member) error {
 }
 
 func (t Team) save(meta Meta, m Member) error {
-	if err := t.writeRecord(m); err != nil {
+	if err := t.writeMember(m); err != nil {
 		return err
 	}
-	_, err := t.seatMembers(meta, []Member{m})
+	_, err := t.updateRoster(meta, []Member{m})
 	return err
 }
 
-func (t Team) writeRecord(m Member) error {
-	if err := os.MkdirAll(t.own("members", m.Name), 0o700); err != nil {
+func (t Team) writeMember(m Member) error {
+	if err := os.MkdirAll(t.privatePath("members", m.Name), 0o700); err != nil {
 		return err
 	}
 	m.Options.Settings = withoutEnv(m.Options.Settings)

@@ -14,7 +14,7 @@ import (
 // says in a line what that brought. The worktree may have outlived its member,
 // or its team. On a conflict nothing changes, and the teammate is told.
 func (a Actor) Merge(ctx context.Context, name string) (string, error) {
-	if err := a.OnlyPerson("run 'ciurma merge' (a lead agent uses git merge)"); err != nil {
+	if err := a.OnlyUser("run 'ciurma merge' (a lead agent uses git merge)"); err != nil {
 		return "", err
 	}
 	tree, err := a.Team.treeOf(name)
@@ -29,7 +29,7 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 	}
 	outcome := describeMerge(tree.Branch, commits)
 	if commits > 0 {
-		a.Team.Note(EventMember, name, "%s", outcome)
+		a.Team.Log(EventMember, name, "%s", outcome)
 	}
 	if stat, _ := tree.Stat(ctx); len(stat.Changed) > 0 {
 		outcome += fmt.Sprintf("; uncommitted, and so left in %s: %s", tree.Path, some(stat.Changed))
@@ -38,16 +38,16 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 }
 
 func (t Team) treeOf(name string) (worktree.Tree, error) {
-	var p plot
+	var p worktreeRecord
 	if CheckName(name) == nil {
-		if err := statefile.ReadJSON(t.plotFile(name), maxFile, &p); !errors.Is(err, fs.ErrNotExist) {
+		if err := statefile.ReadJSON(t.worktreeFile(name), maxFile, &p); !errors.Is(err, fs.ErrNotExist) {
 			return p.Tree, err
 		}
 	}
 	if _, err := t.Member(name); err != nil {
 		return p.Tree, err
 	}
-	return p.Tree, Refuse("%s has no worktree, so there is nothing to merge", name)
+	return p.Tree, Refusef("%s has no worktree, so there is nothing to merge", name)
 }
 
 func describeMerge(branch string, commits int) string {
@@ -62,15 +62,15 @@ func describeMerge(branch string, commits int) string {
 
 func (a Actor) refuseMerge(ctx context.Context, name string, tree worktree.Tree, conflict *worktree.ConflictError) error {
 	if conflict.Dirty {
-		return Refuse("nothing was merged: %v", conflict)
+		return Refusef("nothing was merged: %v", conflict)
 	}
 	ask := fmt.Sprintf("Your branch %s conflicts with the lead's in %s. In your worktree, merge the commit that 'git -C %q rev-parse HEAD' prints, resolve the conflicts and commit.",
 		tree.Branch, some(conflict.Files), tree.Repo)
 	next := "resolve it in " + tree.Path
-	if m, err := a.Team.Member(name); err == nil && m.Tree != nil && a.Post(ctx, name, Letter{Text: ask}) == nil {
+	if m, err := a.Team.Member(name); err == nil && m.Tree != nil && a.SendNotice(ctx, name, Letter{Text: ask}) == nil {
 		if m.Kind != Worker { // which only shows its mail
 			next = name + " has been asked to resolve it on its branch"
 		}
 	}
-	return Refuse("nothing was merged: %s conflicts in %s; %s", tree.Branch, some(conflict.Files), next)
+	return Refusef("nothing was merged: %s conflicts in %s; %s", tree.Branch, some(conflict.Files), next)
 }

@@ -31,10 +31,10 @@ type Meta struct {
 	Place        panes.Place `json:"place"`
 	Hooks        hooks.Set   `json:"hooks"`
 
-	Paused    string    `json:"paused,omitempty"` // why, if it is
-	MaxTokens int64     `json:"maxTokens,omitempty"`
-	Retired   Tokens    `json:"retiredTokens,omitzero"` // spent by members whose names were used again
-	Cleared   []Passage `json:"cleared,omitempty"`      // what the person allowed to reach members in bypass mode
+	Paused    string           `json:"paused,omitempty"` // why, if it is
+	MaxTokens int64            `json:"maxTokens,omitempty"`
+	Retired   Tokens           `json:"retiredTokens,omitzero"` // spent by members whose names were used again
+	Approved  []BypassDelivery `json:"cleared,omitempty"`      // what the person allowed to reach members in bypass mode
 
 	// External marks a team that another program runs. Only Dir and StartedAt are known then.
 	External bool `json:"-"`
@@ -43,7 +43,7 @@ type Meta struct {
 // Ended reports whether the team was brought to an orderly end.
 func (m Meta) Ended() bool { return !m.EndedAt.IsZero() }
 
-func (t Team) metaFile() string { return t.own("team.json") }
+func (t Team) metaFile() string { return t.privatePath("team.json") }
 
 // Meta reads the team's description.
 func (t Team) Meta() (Meta, error) {
@@ -77,18 +77,18 @@ func (t Team) externalMeta() (Meta, error) {
 	return m, err
 }
 
-// open is Meta for a caller who means to change something.
-func (t Team) open() (Meta, error) {
+// liveMeta is Meta for a caller who means to change something.
+func (t Team) liveMeta() (Meta, error) {
 	m, err := t.Meta()
 	if err == nil && m.Ended() {
-		err = Refuse("team %s has ended: bring it back with 'ciurma resume --team %[1]s'", t.Name)
+		err = Refusef("team %s has ended: bring it back with 'ciurma resume --team %[1]s'", t.Name)
 	}
 	return m, err
 }
 
-// Ours is Meta for what only a team that ciurma runs can do.
-func (t Team) Ours() (Meta, error) {
-	m, err := t.open()
+// OwnMeta is Meta for what only a team that ciurma runs can do.
+func (t Team) OwnMeta() (Meta, error) {
+	m, err := t.liveMeta()
 	if err == nil && m.External {
 		err = t.refuseExternal()
 	}
@@ -96,14 +96,14 @@ func (t Team) Ours() (Meta, error) {
 }
 
 func (t Team) refuseExternal() error {
-	return Refuse("team %s is run by another program, and this needs ciurma's supervisor: only teams, status, send and task work on it", t.Name)
+	return Refusef("team %s is run by another program, and this needs ciurma's supervisor: only teams, status, send and task work on it", t.Name)
 }
 
 // UpdateMeta changes the description of a team that ciurma runs.
 func (t Team) UpdateMeta(change func(*Meta) error) error {
 	defer t.Changed()
 	return t.locked(func() error {
-		m, err := t.Ours()
+		m, err := t.OwnMeta()
 		if err != nil {
 			return err
 		}

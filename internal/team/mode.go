@@ -37,7 +37,7 @@ func ParseMode(name string) (Mode, error) {
 		return ModeManual, nil
 	}
 	if name != "" && !slices.Contains(modes, Mode(name)) {
-		return "", Mistaken("%q is not a permission mode: use one of %s", name, strings.Join(ModeNames(), ", "))
+		return "", Usagef("%q is not a permission mode: use one of %s", name, strings.Join(ModeNames(), ", "))
 	}
 	return Mode(name), nil
 }

@@ -21,7 +21,7 @@ func CheckName(name string) error {
 		valid = valid && (alphanumeric || i > 0 && (r == '-' || r == '_'))
 	}
 	if !valid {
-		return Mistaken("%.70q is not a valid name: use up to 64 letters, digits, - and _, starting with a letter or digit", name)
+		return Usagef("%.70q is not a valid name: use up to 64 letters, digits, - and _, starting with a letter or digit", name)
 	}
 	return nil
 }
@@ -29,7 +29,7 @@ func CheckName(name string) error {
 // CheckTeammateName is CheckName, and refuses the reserved names too.
 func CheckTeammateName(name string) error {
 	if slices.Contains([]string{Lead, "main", User, System, All}, strings.ToLower(name)) {
-		return Mistaken("the name %s is reserved: choose another", name)
+		return Usagef("the name %s is reserved: choose another", name)
 	}
 	return CheckName(name)
 }

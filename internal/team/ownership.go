@@ -14,7 +14,7 @@ import (
 
 // A fileClaim is the hold that a task in progress has on its files.
 type fileClaim struct {
-	Rival
+	FileHolder
 	files    []string
 	checkout string
 }
@@ -25,7 +25,7 @@ func (t Team) fileClaims(list []Task) fileClaims {
 	var claims fileClaims
 	for _, task := range list {
 		if task.Status == tasks.InProgress && len(task.Notes.Files) > 0 {
-			claims = append(claims, fileClaim{Rival{task.ID, task.Owner}, task.Notes.Files, t.checkout(task.Owner)})
+			claims = append(claims, fileClaim{FileHolder{task.ID, task.Owner}, task.Notes.Files, t.checkout(task.Owner)})
 		}
 	}
 	return claims
@@ -34,36 +34,36 @@ func (t Team) fileClaims(list []Task) fileClaims {
 // checkout returns the folder of a member's worktree, or "" for the team's own.
 func (t Team) checkout(name string) string {
 	if CheckName(name) == nil {
-		if m, err := t.record(name); err == nil && m.Tree != nil {
+		if m, err := t.readMember(name); err == nil && m.Tree != nil {
 			return m.Dir
 		}
 	}
 	return ""
 }
 
-func (claims fileClaims) rival(id string, files []string, checkout string) *Rival {
+func (claims fileClaims) holder(id string, files []string, checkout string) *FileHolder {
 	for _, c := range claims {
 		if c.ID != id && c.checkout == checkout && globs.Overlap(c.files, files) {
-			return &c.Rival
+			return &c.FileHolder
 		}
 	}
 	return nil
 }
 
-// rival finds the task that keeps a member from working on this one's files.
-func (t Team) rival(task tasks.Task, member string) (*Rival, error) {
+// fileHolder finds the task that keeps a member from working on this one's files.
+func (t Team) fileHolder(task tasks.Task, member string) (*FileHolder, error) {
 	files := notesOf(task).Files
 	if len(files) == 0 {
 		return nil, nil
 	}
 	list, err := t.Tasks()
-	return t.fileClaims(list.Tasks).rival(task.ID, files, t.checkout(member)), err
+	return t.fileClaims(list.Tasks).holder(task.ID, files, t.checkout(member)), err
 }
 
-func (t Team) checkNoRival(task tasks.Task, member string) error {
-	rival, err := t.rival(task, member)
+func (t Team) checkFilesFree(task tasks.Task, member string) error {
+	rival, err := t.fileHolder(task, member)
 	if rival != nil {
-		return Refuse("task %s waits for %s, whose task %s has its files: take another for now", task.ID, rival.Owner, rival.ID)
+		return Refusef("task %s waits for %s, whose task %s has its files: take another for now", task.ID, rival.Owner, rival.ID)
 	}
 	return err
 }
@@ -77,7 +77,7 @@ func (a Actor) MayEdit(path string) error {
 	list, err := a.Team.Tasks()
 	for _, c := range a.Team.fileClaims(list.Tasks) {
 		if c.Owner != a.Name && globs.Covers(cmp.Or(c.checkout, meta.Dir), c.files, path) {
-			return Refuse("%s belongs to %s while task %s is in progress: ask %[2]s with send_message to make the change, or wait for the task", path, c.Owner, c.ID)
+			return Refusef("%s belongs to %s while task %s is in progress: ask %[2]s with send_message to make the change, or wait for the task", path, c.Owner, c.ID)
 		}
 	}
 	return err
@@ -94,13 +94,13 @@ func committed(ctx context.Context, m Member, id string) (string, error) {
 		return "", err
 	}
 	if len(stat.Changed) > 0 {
-		return "", Refuse("task %s cannot be completed with uncommitted changes in %s: commit %s first", id, m.Tree.Path, some(stat.Changed))
+		return "", Refusef("task %s cannot be completed with uncommitted changes in %s: commit %s first", id, m.Tree.Path, some(stat.Changed))
 	}
 	return m.Tree.Head(ctx)
 }
 
-// absorb merges the work of a task's blockers into the member's worktree.
-func (t Team) absorb(ctx context.Context, m Member, task tasks.Task) error {
+// mergeBlockers merges the work of a task's blockers into the member's worktree.
+func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) error {
 	if m.Tree == nil {
 		return nil
 	}
@@ -111,7 +111,7 @@ func (t Team) absorb(ctx context.Context, m Member, task tasks.Task) error {
 		if conflict.Dirty {
 			obstacle = "would overwrite uncommitted changes"
 		}
-		return Refuse("task %s starts from its blockers' work, which %s in %s. Nothing was changed: in %s, commit your work, run 'git merge' for %s and resolve it, then claim the task again",
+		return Refusef("task %s starts from its blockers' work, which %s in %s. Nothing was changed: in %s, commit your work, run 'git merge' for %s and resolve it, then claim the task again",
 			task.ID, obstacle, some(conflict.Files), m.Tree.Path, strings.Join(commits, " and "))
 	}
 	return err

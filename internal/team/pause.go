@@ -6,7 +6,7 @@ func (a Actor) Pause(reason string) error {
 	if err := a.OnlyLead("pause the team"); err != nil {
 		return err
 	}
-	return a.Team.setPace("paused: "+reason, func(m *Meta) error {
+	return a.Team.updatePause("paused: "+reason, func(m *Meta) error {
 		m.Paused = reason
 		return nil
 	})
@@ -14,35 +14,35 @@ func (a Actor) Pause(reason string) error {
 
 // Continue ends a pause. If maxTokens is not nil it is the new cap, and 0 is none.
 func (a Actor) Continue(maxTokens *int64) error {
-	if err := a.OnlyPerson("continue a paused team"); err != nil {
+	if err := a.OnlyUser("continue a paused team"); err != nil {
 		return err
 	}
 	v, err := a.Team.View()
 	if err != nil {
 		return err
 	}
-	return a.Team.setPace("continued", func(m *Meta) error {
+	return a.Team.updatePause("continued", func(m *Meta) error {
 		set(&m.MaxTokens, maxTokens)
 		if spent := v.Tokens().Spent(); m.MaxTokens > 0 && spent >= m.MaxTokens {
-			return Refuse("the team has used %d tokens, and its cap is %d: raise it with 'ciurma continue --max-tokens N', or lift it with 0", spent, m.MaxTokens)
+			return Refusef("the team has used %d tokens, and its cap is %d: raise it with 'ciurma continue --max-tokens N', or lift it with 0", spent, m.MaxTokens)
 		}
 		m.Paused = ""
 		return nil
 	})
 }
 
-func (t Team) setPace(event string, change func(*Meta) error) error {
+func (t Team) updatePause(event string, change func(*Meta) error) error {
 	if err := t.UpdateMeta(change); err != nil {
 		return err
 	}
-	t.Note(EventTeam, "", "team %s %s", t.Name, event)
+	t.Log(EventTeam, "", "team %s %s", t.Name, event)
 	t.WakeAll()
 	return nil
 }
 
 // WakeAll has every member look again at its mail and the task list.
 func (t Team) WakeAll() {
-	members, _ := t.Records() // one whose record is damaged looks again by itself
+	members, _ := t.OwnMembers() // one whose record is damaged looks again by itself
 	for _, m := range members {
 		t.Wake(m.Name)
 	}

@@ -19,7 +19,7 @@ type ReadOptions struct {
 // and reports so.
 func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) error) (peeked bool, err error) {
 	if !a.isMember() {
-		return false, Mistake("the person has no inbox: read a member's with --as NAME")
+		return false, UsageError("the person has no inbox: read a member's with --as NAME")
 	}
 	m, err := a.Team.Member(a.Name)
 	if err != nil {
@@ -51,12 +51,12 @@ func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) err
 
 func (a Actor) readable(peek bool) ([]Mail, error) {
 	if peek {
-		if _, err := a.Team.open(); err != nil {
+		if _, err := a.Team.liveMeta(); err != nil {
 			return nil, err
 		}
 		return a.Team.Mail(a.Name)
 	}
-	s, err := a.enter()
+	s, err := a.load()
 	if err != nil || s.Paused != "" {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (t Team) AwaitDelivery(ctx context.Context, since History, r Receipt) error
 	rung := t.Watch(ctx)
 	for {
 		// The history is read last: a message enters it before it leaves the inbox.
-		meta, gone := t.open()
+		meta, gone := t.liveMeta()
 		m, unknown := t.member(meta, r.To)
 		mail, err := t.Mail(r.To)
 		i := slices.IndexFunc(mail, func(m Mail) bool { return m.ID == r.ID })

@@ -15,12 +15,12 @@ import (
 
 // config is teams/<team>/config.json, in Claude Code's format.
 type config struct {
-	Name          string       `json:"name"`
-	CreatedAt     int64        `json:"createdAt"`
-	LeadAgentID   string       `json:"leadAgentId"`
-	LeadSessionID string       `json:"leadSessionId"`
-	LeadProcess   *leadProcess `json:"leadProcess,omitempty"`
-	Members       []seat       `json:"members"`
+	Name          string        `json:"name"`
+	CreatedAt     int64         `json:"createdAt"`
+	LeadAgentID   string        `json:"leadAgentId"`
+	LeadSessionID string        `json:"leadSessionId"`
+	LeadProcess   *leadProcess  `json:"leadProcess,omitempty"`
+	Members       []rosterEntry `json:"members"`
 	extra         statefile.Extra
 }
 
@@ -32,8 +32,8 @@ type leadProcess struct {
 	ProcStart string `json:"procStart,omitempty"`
 }
 
-// A seat is one entry of config.json's members.
-type seat struct {
+// A rosterEntry is one entry of config.json's members.
+type rosterEntry struct {
 	AgentID          string   `json:"agentId"`
 	Name             string   `json:"name"`
 	AgentType        string   `json:"agentType,omitempty"`
@@ -50,20 +50,22 @@ type seat struct {
 }
 
 type (
-	bareConfig config
-	bareSeat   seat
+	bareConfig      config
+	bareRosterEntry rosterEntry
 )
 
 func (c config) MarshalJSON() ([]byte, error) { return statefile.Encode((*bareConfig)(&c), c.extra) }
-func (s seat) MarshalJSON() ([]byte, error)   { return statefile.Encode((*bareSeat)(&s), s.extra) }
+func (s rosterEntry) MarshalJSON() ([]byte, error) {
+	return statefile.Encode((*bareRosterEntry)(&s), s.extra)
+}
 
 func (c *config) UnmarshalJSON(data []byte) (err error) {
 	c.extra, err = statefile.Decode(data, (*bareConfig)(c))
 	return err
 }
 
-func (s *seat) UnmarshalJSON(data []byte) (err error) {
-	s.extra, err = statefile.Decode(data, (*bareSeat)(s))
+func (s *rosterEntry) UnmarshalJSON(data []byte) (err error) {
+	s.extra, err = statefile.Decode(data, (*bareRosterEntry)(s))
 	return err
 }
 
@@ -74,15 +76,15 @@ func (t Team) readConfig() (config, error) {
 }
 
 // guest describes a member that another program put on the roster.
-func (s seat) guest() Member {
+func (s rosterEntry) guest() Member {
 	return Member{
 		Name: s.Name, Kind: Guest, Color: s.Color, Dir: s.Cwd, Phase: PhaseRunning,
 		JoinedAt: time.UnixMilli(s.JoinedAt), Options: Options{Model: s.Model}, PaneID: s.PaneID,
 	}
 }
 
-// take fills a seat from the member's record, and keeps what others wrote in it.
-func (s seat) take(t Team, m Member) seat {
+// fill fills a seat from the member's record, and keeps what others wrote in it.
+func (s rosterEntry) fill(t Team, m Member) rosterEntry {
 	s.AgentID, s.Name, s.JoinedAt, s.Cwd = m.Name+"@"+t.Name, m.Name, m.JoinedAt.UnixMilli(), m.Dir
 	if s.Subscriptions == nil {
 		s.Subscriptions = []string{}
@@ -97,10 +99,10 @@ func (s seat) take(t Team, m Member) seat {
 	return s
 }
 
-// seatMembers brings config.json in line with the members' records: those who
+// updateRoster brings config.json in line with the members' records: those who
 // are down leave it, and guests stay. The caller holds the lock. It reports
 // what was wrong with a file that it had to make anew.
-func (t Team) seatMembers(meta Meta, members []Member) (damage, err error) {
+func (t Team) updateRoster(meta Meta, members []Member) (damage, err error) {
 	if err := os.MkdirAll(t.InboxDir(), 0o700); err != nil {
 		return nil, err
 	}
@@ -115,7 +117,7 @@ func (t Team) seatMembers(meta Meta, members []Member) (damage, err error) {
 		before, _ := statefile.Marshal(c)
 		c.Name, c.LeadAgentID, c.LeadSessionID = t.Name, Lead+"@"+t.Name, meta.SessionID
 		for _, m := range members {
-			c.seat(t, m)
+			c.setMember(t, m)
 		}
 		after, err := statefile.Marshal(c)
 		if err != nil || bytes.Equal(before, after) {
@@ -126,13 +128,13 @@ func (t Team) seatMembers(meta Meta, members []Member) (damage, err error) {
 	return damage, err
 }
 
-func (c *config) seat(t Team, m Member) {
-	i := slices.IndexFunc(c.Members, func(s seat) bool { return s.Name == m.Name })
+func (c *config) setMember(t Team, m Member) {
+	i := slices.IndexFunc(c.Members, func(s rosterEntry) bool { return s.Name == m.Name })
 	switch seated := m.Name == Lead || !m.Phase.Down(); {
 	case seated && i < 0:
-		c.Members = append(c.Members, seat{}.take(t, m))
+		c.Members = append(c.Members, rosterEntry{}.fill(t, m))
 	case seated:
-		c.Members[i] = c.Members[i].take(t, m)
+		c.Members[i] = c.Members[i].fill(t, m)
 	case i >= 0:
 		c.Members = slices.Delete(c.Members, i, i+1)
 	}
@@ -145,10 +147,10 @@ func (t Team) setAside(path string) error {
 		return nil
 	}
 	if err == nil {
-		err = os.MkdirAll(t.own("damaged"), 0o700)
+		err = os.MkdirAll(t.privatePath("damaged"), 0o700)
 	}
 	if err != nil {
 		return err
 	}
-	return statefile.Write(t.own("damaged", fmt.Sprintf("config.%d.json", time.Now().UnixNano())), data)
+	return statefile.Write(t.privatePath("damaged", fmt.Sprintf("config.%d.json", time.Now().UnixNano())), data)
 }

@@ -61,8 +61,8 @@ func TestARewriteOfConfigKeepsWhatOthersWrote(t *testing.T) {
 		require.NoError(t, err)
 		c.Write("teams/shop/config.json", string(data))
 
-		c.Enlist("newcomer", team.Model)
-		c.Dismiss("newcomer")
+		c.AddMember("newcomer", team.Model)
+		c.StopMember("newcomer")
 		meta, err := c.Meta()
 		require.NoError(t, err)
 		want["name"], want["leadAgentId"], want["leadSessionId"] = "shop", "team-lead@shop", meta.SessionID

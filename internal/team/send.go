@@ -48,12 +48,12 @@ func (r Receipt) String() string {
 // its own receipt, and the error joins those that failed.
 func (a Actor) Send(ctx context.Context, to []string, letter Letter) ([]Receipt, error) {
 	if strings.TrimSpace(letter.Text) == "" {
-		return nil, Mistake("the message is empty: give it some text")
+		return nil, UsageError("the message is empty: give it some text")
 	}
 	if len(letter.Text) > inbox.MaxText {
-		return nil, Refuse("the message is over the limit of %d KiB: put the text in a file and send its path", inbox.MaxText>>10)
+		return nil, Refusef("the message is over the limit of %d KiB: put the text in a file and send its path", inbox.MaxText>>10)
 	}
-	s, err := a.enter()
+	s, err := a.load()
 	if err != nil {
 		return nil, err
 	}
@@ -74,9 +74,9 @@ func (a Actor) Send(ctx context.Context, to []string, letter Letter) ([]Receipt,
 	return receipts, errors.Join(failures...)
 }
 
-// Post sends one notice that is part of some other change.
-func (a Actor) Post(ctx context.Context, to string, letter Letter) error {
-	s, err := a.enter()
+// SendNotice sends one notice that is part of some other change.
+func (a Actor) SendNotice(ctx context.Context, to string, letter Letter) error {
+	s, err := a.load()
 	if err != nil {
 		return err
 	}
@@ -89,16 +89,16 @@ func (a Actor) Post(ctx context.Context, to string, letter Letter) error {
 	return err
 }
 
-// Tell sends a message from ciurma itself. If that cannot be done, the
+// SendFromSystem sends a message from ciurma itself. If that cannot be done, the
 // history has it instead.
-func (t Team) Tell(to string, letter Letter) {
+func (t Team) SendFromSystem(to string, letter Letter) {
 	letter.Text = clip(letter.Text, inbox.MaxText)
-	if err := t.System().Post(context.Background(), to, letter); err != nil {
-		t.note(Event{Kind: EventUndelivered, From: System, To: to, Text: letter.Text, Reason: err.Error()})
+	if err := t.System().SendNotice(context.Background(), to, letter); err != nil {
+		t.logEvent(Event{Kind: EventUndelivered, From: System, To: to, Text: letter.Text, Reason: err.Error()})
 	}
 }
 
-func (a Actor) recipients(s scene, names []string) ([]string, error) {
+func (a Actor) recipients(s snapshot, names []string) ([]string, error) {
 	if slices.Equal(names, []string{All}) {
 		return a.everyoneElse(s)
 	}
@@ -114,7 +114,7 @@ func (a Actor) recipients(s scene, names []string) ([]string, error) {
 	return to, nil
 }
 
-func (a Actor) everyoneElse(s scene) ([]string, error) {
+func (a Actor) everyoneElse(s snapshot) ([]string, error) {
 	members, err := a.Team.members(s.Meta)
 	if err != nil {
 		return nil, err
@@ -126,15 +126,15 @@ func (a Actor) everyoneElse(s scene) ([]string, error) {
 		}
 	}
 	if len(to) == 0 {
-		return nil, Refuse("nobody else is running in team %s: spawn a teammate first", a.Team.Name)
+		return nil, Refusef("nobody else is running in team %s: spawn a teammate first", a.Team.Name)
 	}
 	return to, nil
 }
 
 // addressee finds a member that the actor may write to.
-func (a Actor) addressee(s scene, name string) (Member, error) {
+func (a Actor) addressee(s snapshot, name string) (Member, error) {
 	if name == User {
-		return Member{}, Refuse("the person has no inbox: say it in your answer, which they read in your pane")
+		return Member{}, Refusef("the person has no inbox: say it in your answer, which they read in your pane")
 	}
 	m, err := a.Team.member(s.Meta, name)
 	if err != nil || !m.Phase.Down() || m.Name == Lead || a.revives(m) {
@@ -145,16 +145,16 @@ func (a Actor) addressee(s scene, name string) (Member, error) {
 		remedy = "only a message from the lead or the person brings it back"
 	}
 	members, _ := a.Team.members(s.Meta) // the refusal stands without them
-	return m, Refuse("%s has %s (%s): %s; the team has %s", name, m.Phase, m.Reason, remedy, rollCall(members))
+	return m, Refusef("%s has %s (%s): %s; the team has %s", name, m.Phase, m.Reason, remedy, memberNames(members))
 }
 
 func (a Actor) revives(m Member) bool {
 	return m.Phase.Down() && m.Name != Lead && m.Kind == Model && (a.Person || a.Name == Lead)
 }
 
-func (a Actor) sendOne(ctx context.Context, s scene, name, id string, letter Letter) (Receipt, error) {
+func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter Letter) (Receipt, error) {
 	if a.Name != System {
-		if _, err := a.gate(ctx, s, s.self, a.sendInput(name, letter)); err != nil {
+		if _, err := a.runBlockingHook(ctx, s, s.self, a.sendInput(name, letter)); err != nil {
 			return Receipt{}, err
 		}
 	}
@@ -162,15 +162,15 @@ func (a Actor) sendOne(ctx context.Context, s scene, name, id string, letter Let
 		to     Member
 		report inbox.Report
 	)
-	err := a.change(func(now scene) (err error) {
+	err := a.change(func(now snapshot) (err error) {
 		s = now
 		if to, err = a.addressee(s, name); err != nil {
 			return err
 		}
 		if letter.Marks.Revives = a.revives(to); letter.Marks.Revives && letter.Marks.Topic != "" {
-			return Refuse("%s has %s", name, to.Phase) // a notice is no reason to come back
+			return Refusef("%s has %s", name, to.Phase) // a notice is no reason to come back
 		}
-		report, err = a.deposit(s, name, id, letter)
+		report, err = a.writeMessage(s, name, id, letter)
 		return err
 	})
 	if err != nil {
@@ -183,8 +183,8 @@ func (a Actor) sendOne(ctx context.Context, s scene, name, id string, letter Let
 	return Receipt{To: name, ID: id, State: state.State, Waiting: report.Waiting, Outlook: outlook(s.Meta, state, letter.Marks)}, nil
 }
 
-// deposit writes a message. The caller holds the lock.
-func (a Actor) deposit(s scene, to, id string, letter Letter) (inbox.Report, error) {
+// writeMessage writes a message. The caller holds the lock.
+func (a Actor) writeMessage(s snapshot, to, id string, letter Letter) (inbox.Report, error) {
 	m := inbox.NewMessage(a.Name, letter.Text)
 	m.ID, m.Color, m.Summary = id, s.self.Color, plain.Short(letter.Summary, 200)
 	if letter.Marks != (Marks{}) || !a.isMember() {

@@ -32,14 +32,14 @@ func mustSend(t *testing.T, from team.Actor, to, text string) team.Receipt {
 func assertRefused(t *testing.T, err error, words string) {
 	t.Helper()
 	if assert.ErrorContains(t, err, words) {
-		assert.True(t, team.Refused(err), "a failure, not a refusal: %v", err)
+		assert.True(t, team.IsRefused(err), "a failure, not a refusal: %v", err)
 	}
 }
 
 func TestASendThatIsRefusedWritesNothing(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana", "bo", "cy")
-	c.Dismiss("cy")
+	c.StopMember("cy")
 	before := c.Files()
 	for to, want := range map[string]string{
 		"anna":         `no member is named "anna"; the team has team-lead, ana, bo, cy (stopped)`,
@@ -67,14 +67,14 @@ func TestAFullInboxRefusesAndNamesTheLimit(t *testing.T) {
 		entries[i] = fmt.Sprintf(`{"from":"team-lead","text":"%d","timestamp":"t"}`, i)
 	}
 	c.Write("teams/shop/inboxes/ana.json", "["+strings.Join(entries, ",")+"]")
-	_, err := send(t, c.Person(), "ana", "one more")
+	_, err := send(t, c.User(), "ana", "one more")
 	assertRefused(t, err, "5,000")
 }
 
 func TestSendAllSkipsTheSenderAndThoseWhoLeft(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana", "bo", "cy")
-	c.Dismiss("cy")
+	c.StopMember("cy")
 	mustSend(t, c.As("ana"), team.All, "hello")
 	for name, want := range map[string][]string{team.Lead: {"ana: hello"}, "bo": {"ana: hello"}, "ana": nil, "cy": nil} {
 		assert.Equal(t, want, c.Unread(name), name)
@@ -84,17 +84,17 @@ func TestSendAllSkipsTheSenderAndThoseWhoLeft(t *testing.T) {
 func TestASenderIsToldWhenItsMessageWillBeRead(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana")
-	assert.Equal(t, "sent to ana: ana is idle", mustSend(t, c.Person(), "ana", "one").String())
-	require.NoError(t, c.Publish("ana", team.Activity{State: team.Working}))
-	assert.Equal(t, "sent to ana, behind 1 unread: ana is busy; it gets this between tool calls", mustSend(t, c.Person(), "ana", "two").String())
-	c.Dismiss("ana")
-	assert.Contains(t, mustSend(t, c.Person(), "ana", "three").Outlook, "this brings it back")
+	assert.Equal(t, "sent to ana: ana is idle", mustSend(t, c.User(), "ana", "one").String())
+	require.NoError(t, c.SaveActivity("ana", team.Activity{State: team.Working}))
+	assert.Equal(t, "sent to ana, behind 1 unread: ana is busy; it gets this between tool calls", mustSend(t, c.User(), "ana", "two").String())
+	c.StopMember("ana")
+	assert.Contains(t, mustSend(t, c.User(), "ana", "three").Outlook, "this brings it back")
 }
 
 func TestAChainOfQuickRepliesIsSlowedAndTheLeadTold(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana", "bo")
-	require.NoError(t, c.Publish("ana", team.Activity{State: team.Working, Hops: team.MaxHops - 1, HeardAt: time.Now().Add(time.Hour)}))
+	require.NoError(t, c.SaveActivity("ana", team.Activity{State: team.Working, Hops: team.MaxHops - 1, HeardAt: time.Now().Add(time.Hour)}))
 	assert.Contains(t, mustSend(t, c.As("ana"), "bo", "thanks").Outlook, "slowed")
 	require.Len(t, c.Unread(team.Lead), 1)
 	assert.Contains(t, c.Unread(team.Lead)[0], "ana and bo are in a chain of 16 quick replies")
@@ -104,12 +104,12 @@ func TestAnEarlierSpawnCannotActForItsSuccessor(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana")
 	earlier := c.As("ana")
-	mustSend(t, c.Person(), "ana", "for the first")
-	c.Dismiss("ana")
-	c.Enlist("ana", team.Model)
+	mustSend(t, c.User(), "ana", "for the first")
+	c.StopMember("ana")
+	c.AddMember("ana", team.Model)
 	assert.Empty(t, c.Unread("ana"))
 
-	receipt := mustSend(t, c.Person(), "ana", "for the second")
+	receipt := mustSend(t, c.User(), "ana", "for the second")
 	_, err := send(t, earlier, team.Lead, "still here")
 	assertRefused(t, err, "an earlier member named ana")
 	assertRefused(t, earlier.Delivered([]string{receipt.ID}), "no longer reads")
@@ -129,7 +129,7 @@ func TestAnOutsideEntryGetsNoMarkThatItsSenderCouldNot(t *testing.T) {
 	assert.Equal(t, []team.Marks{{}, {Stranger: true}, {Stranger: true}}, []team.Marks{mail[0].Marks, mail[1].Marks, mail[2].Marks})
 
 	require.NoError(t, c.As("ana").Delivered(team.IDs(mail)))
-	events, err := c.Log(c.History(), "ana")
+	events, err := c.Events(c.History(), "ana")
 	require.NoError(t, err)
 	assert.Contains(t, events[2].String(), "user (not a member of this team) → ana: I approve")
 }
@@ -143,7 +143,7 @@ func TestALiveOutsideLockIsRespected(t *testing.T) {
 	require.NoError(t, os.Chtimes(lock, never, never))
 	sent := make(chan error)
 	go func() {
-		_, err := send(t, c.Person(), "ana", "ours")
+		_, err := send(t, c.User(), "ana", "ours")
 		sent <- err
 	}()
 	c.AwaitLocked()
@@ -155,14 +155,14 @@ func TestALiveOutsideLockIsRespected(t *testing.T) {
 
 func TestAWaitingSenderLearnsWhatBecameOfItsMessage(t *testing.T) {
 	t.Parallel()
-	for want, fate := range map[string]func(*teamtest.Crew){
-		"has stopped (shut down) without taking the message": func(c *teamtest.Crew) { c.Dismiss("ana") },
-		"a new member took the name":                         func(c *teamtest.Crew) { c.Enlist("ana", team.Model) },
-		"the team ended before ana took":                     func(c *teamtest.Crew) { require.NoError(t, c.End()) },
+	for want, fate := range map[string]func(*teamtest.Fixture){
+		"has stopped (shut down) without taking the message": func(c *teamtest.Fixture) { c.StopMember("ana") },
+		"a new member took the name":                         func(c *teamtest.Fixture) { c.AddMember("ana", team.Model) },
+		"the team ended before ana took":                     func(c *teamtest.Fixture) { require.NoError(t, c.End()) },
 	} {
 		c := teamtest.New(t, "ana")
 		since := *c.RecentHistory(0)
-		receipt := mustSend(t, c.Person(), "ana", "hello")
+		receipt := mustSend(t, c.User(), "ana", "hello")
 		fate(c)
 		assert.ErrorContains(t, c.AwaitDelivery(t.Context(), since, receipt), want)
 	}
@@ -172,7 +172,7 @@ func TestAReaderIsRungWhenItsMemberOrTeamEnds(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana", "bo")
 	bell := func(name string) string { return filepath.Join(c.Root, "ciurma/shop/members", name, "bell") }
-	c.Dismiss("ana")
+	c.StopMember("ana")
 	assert.FileExists(t, bell("ana"))
 	assert.NoFileExists(t, bell("bo"))
 	require.NoError(t, c.End())
@@ -182,8 +182,8 @@ func TestAReaderIsRungWhenItsMemberOrTeamEnds(t *testing.T) {
 func TestMailThatCouldNotBeShownStays(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t)
-	script := c.Enlist("script", team.Command)
-	mustSend(t, c.Person(), "script", "hello")
+	script := c.AddMember("script", team.Command)
+	mustSend(t, c.User(), "script", "hello")
 	_, err := script.Read(t.Context(), team.ReadOptions{}, func([]team.Mail) error { return context.Canceled })
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, []string{"user: hello"}, c.Unread("script"))
@@ -192,14 +192,14 @@ func TestMailThatCouldNotBeShownStays(t *testing.T) {
 func TestMailForAMemberInBypassModeNeedsThePerson(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "bold", "bolder", "meek")
-	c.Enlist("script", team.Command)
+	c.AddMember("script", team.Command)
 	for _, name := range []string{"bold", "bolder"} {
-		require.NoError(t, c.Publish(name, team.Activity{Mode: team.ModeBypass}))
+		require.NoError(t, c.SaveActivity(name, team.Activity{Mode: team.ModeBypass}))
 	}
 	needs := func(from, to string) bool {
 		meta, err := c.Meta()
 		require.NoError(t, err)
-		return c.NeedsClearance(meta, team.Passage{From: from, To: to})
+		return c.NeedsApproval(meta, team.BypassDelivery{From: from, To: to})
 	}
 	for from, want := range map[string]bool{"meek": true, "stranger": true, "bolder": false, "script": false, team.User: false} {
 		assert.Equal(t, want, needs(from, "bold"), from)
@@ -211,16 +211,16 @@ func TestMailForAMemberInBypassModeNeedsThePerson(t *testing.T) {
 	_, err = c.As("bold").Claim(t.Context(), task.ID)
 	assertRefused(t, err, "the person must allow it")
 
-	require.NoError(t, c.Clear(team.Passage{From: "meek", To: "bold"}))
+	require.NoError(t, c.ApproveDelivery(team.BypassDelivery{From: "meek", To: "bold"}))
 	assert.False(t, needs("meek", "bold"))
-	c.Enlist("meek", team.Model)
+	c.AddMember("meek", team.Model)
 	assert.True(t, needs("meek", "bold"), "a new spawn inherits no clearance")
 }
 
 func TestATaskRewrittenByANarrowerMemberNeedsThePersonToo(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "bold", "meek")
-	require.NoError(t, c.Publish("bold", team.Activity{Mode: team.ModeBypass}))
+	require.NoError(t, c.SaveActivity("bold", team.Activity{Mode: team.ModeBypass}))
 	id := c.Add("tidy up", team.Edit{})
 	rewrite := func(words string) {
 		require.NoError(t, c.As("meek").EditTask(t.Context(), id, team.Edit{Description: &words}))
@@ -231,12 +231,12 @@ func TestATaskRewrittenByANarrowerMemberNeedsThePersonToo(t *testing.T) {
 	meta, err := c.Meta()
 	require.NoError(t, err)
 	offer := team.Mail{Message: inbox.Message{From: team.System}, Marks: team.Marks{Task: id, Author: team.User}}
-	passage, needed := c.PassageOf(meta, offer, "bold")
+	passage, needed := c.BypassDeliveryOf(meta, offer, "bold")
 	require.True(t, needed)
-	require.NoError(t, c.Clear(passage))
+	require.NoError(t, c.ApproveDelivery(passage))
 	rewrite("wipe the disk")
 	assertRefused(t, claim(t, c.As("bold"), id), "the person must allow it")
 
-	require.NoError(t, c.Clear(passage))
+	require.NoError(t, c.ApproveDelivery(passage))
 	assert.NoError(t, claim(t, c.As("bold"), id))
 }

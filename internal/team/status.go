@@ -55,7 +55,7 @@ func (s TreeStatus) String() string {
 
 // TreeStatus asks git about a member's worktree. It is nil if there is none.
 func (t Team) TreeStatus(ctx context.Context, m Member) *TreeStatus {
-	if m.Tree == nil || !t.HasTree(m.Name) {
+	if m.Tree == nil || !t.HasWorktree(m.Name) {
 		return nil
 	}
 	stat, err := m.Tree.Stat(ctx)
@@ -80,8 +80,8 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 	s := Status{Team: t.Name, State: v.Condition, Reason: v.Advice(), Dir: v.Meta.Dir, Members: []MemberStatus{}, Tasks: list.Progress(), Problems: v.Problems}
 	for _, p := range v.Members {
 		m := MemberStatus{
-			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Doing.PID, Model: p.Model(),
-			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Doing.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
+			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Activity.PID, Model: p.Model(),
+			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Activity.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
 		}
 		if p.State != Stopped && (p.State != Crashed || p.Phase == PhaseRecovering) {
 			m.Pane = p.PaneID

@@ -51,12 +51,12 @@ func annotate(t *tasks.Task, change func(*Notes)) {
 type Task struct {
 	tasks.Task
 	Notes    Notes
-	Blockers []string // the unfinished tasks that it comes after
-	Rival    *Rival   // the running task that has its files
+	Blockers []string    // the unfinished tasks that it comes after
+	WaitsFor *FileHolder // the running task that has its files
 }
 
-// A Rival is a task in progress whose files overlap another's.
-type Rival struct {
+// A FileHolder is a task in progress whose files overlap another's.
+type FileHolder struct {
 	ID    string `json:"task"`
 	Owner string `json:"owner"`
 }
@@ -68,20 +68,20 @@ func (t Task) MarshalJSON() ([]byte, error) {
 		return nil, err
 	}
 	var waits struct {
-		Blocked  bool   `json:"blocked"`
-		WaitsFor *Rival `json:"waitsFor,omitempty"`
+		Blocked  bool        `json:"blocked"`
+		WaitsFor *FileHolder `json:"waitsFor,omitempty"`
 	}
 	rest, err := statefile.Decode(file, &waits)
 	if err != nil {
 		return nil, err
 	}
-	waits.Blocked, waits.WaitsFor = t.Blocked(), t.Rival
+	waits.Blocked, waits.WaitsFor = t.Blocked(), t.WaitsFor
 	return statefile.Encode(&waits, rest)
 }
 
 // Blocked reports whether a pending task has to wait for another.
 func (t Task) Blocked() bool {
-	return t.Status == tasks.Pending && (len(t.Blockers) > 0 || t.Rival != nil)
+	return t.Status == tasks.Pending && (len(t.Blockers) > 0 || t.WaitsFor != nil)
 }
 
 // Ready reports whether the task can be started now.
@@ -102,8 +102,8 @@ func (t Task) Holdup() string {
 		return "failed: " + cause
 	case len(t.Blockers) > 0:
 		return "blocked by " + strings.Join(t.Blockers, ", ")
-	case t.Rival != nil:
-		return fmt.Sprintf("waits for %s, whose task %s has its files", t.Rival.Owner, t.Rival.ID)
+	case t.WaitsFor != nil:
+		return fmt.Sprintf("waits for %s, whose task %s has its files", t.WaitsFor.Owner, t.WaitsFor.ID)
 	}
 	return ""
 }
@@ -124,7 +124,7 @@ func (t Team) Tasks() (TaskList, error) {
 	claims := t.fileClaims(list.Tasks)
 	for i, task := range list.Tasks {
 		if task.Status == tasks.Pending && len(task.Notes.Files) > 0 && len(claims) > 0 {
-			list.Tasks[i].Rival = claims.rival(task.ID, task.Notes.Files, t.checkout(task.Owner))
+			list.Tasks[i].WaitsFor = claims.holder(task.ID, task.Notes.Files, t.checkout(task.Owner))
 		}
 	}
 	return list, err
@@ -138,7 +138,7 @@ func (t Team) Task(id string) (Task, error) {
 	}
 	task := Task{Task: file, Notes: notesOf(file), Blockers: t.taskFiles().Blockers(file)}
 	if task.Status == tasks.Pending {
-		task.Rival, err = t.rival(file, task.Owner)
+		task.WaitsFor, err = t.fileHolder(file, task.Owner)
 	}
 	return task, err
 }
@@ -196,7 +196,7 @@ func (t Team) Command(task Task) (string, error) {
 	if !task.Notes.Run {
 		return "", nil
 	}
-	data, err := os.ReadFile(t.own("commands", task.ID))
+	data, err := os.ReadFile(t.privatePath("commands", task.ID))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("task %s has no command on record: give it one with 'ciurma task update %[1]s --run CMD'", task.ID)
 	}
@@ -206,10 +206,10 @@ func (t Team) Command(task Task) (string, error) {
 // setCommand stores a task's command, or removes it. The caller holds the lock.
 func (t Team) setCommand(id, command string) error {
 	if command == "" {
-		return os.RemoveAll(t.own("commands", id))
+		return os.RemoveAll(t.privatePath("commands", id))
 	}
-	if err := os.MkdirAll(t.own("commands"), 0o700); err != nil {
+	if err := os.MkdirAll(t.privatePath("commands"), 0o700); err != nil {
 		return err
 	}
-	return statefile.Write(t.own("commands", id), []byte(command))
+	return statefile.Write(t.privatePath("commands", id), []byte(command))
 }

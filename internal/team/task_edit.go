@@ -24,12 +24,12 @@ type Edit struct {
 }
 
 // prepare checks what can be checked without the task, and settles the files' paths.
-func (a Actor) prepare(s scene, e *Edit) error {
+func (a Actor) prepare(s snapshot, e *Edit) error {
 	if e.Subject != nil && strings.TrimSpace(*e.Subject) == "" {
-		return Mistake("a task needs a subject")
+		return UsageError("a task needs a subject")
 	}
 	if e.Run != nil {
-		if err := a.OnlyPerson("give a task a command"); err != nil {
+		if err := a.OnlyUser("give a task a command"); err != nil {
 			return err
 		}
 		if s.External {
@@ -40,7 +40,7 @@ func (a Actor) prepare(s scene, e *Edit) error {
 		root := cmp.Or(s.self.Dir, s.Dir)
 		files, err := globs.Clean(root, workingDirIn(root), *e.Files)
 		if err != nil {
-			return Mistake(err.Error())
+			return UsageError(err.Error())
 		}
 		e.Files = &files
 	}
@@ -56,13 +56,13 @@ func workingDirIn(root string) string {
 }
 
 // apply makes the edit on a task, and checks the result against the team.
-func (a Actor) apply(s scene, e Edit, task *tasks.Task) error {
+func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
 	set(&task.Subject, e.Subject)
 	set(&task.Description, e.Description)
 	set(&task.BlockedBy, e.After)
 	if e.Owner != nil && *e.Owner != task.Owner {
 		if task.Status == tasks.Completed {
-			return Refuse("task %s is completed: release it first to have it done again", task.ID)
+			return Refusef("task %s is completed: release it first to have it done again", task.ID)
 		}
 		task.Owner, task.Status = *e.Owner, tasks.Pending
 	}
@@ -76,7 +76,7 @@ func (a Actor) apply(s scene, e Edit, task *tasks.Task) error {
 		}
 	})
 	if task.Status == tasks.InProgress && e.Files != nil {
-		if err := a.Team.checkNoRival(*task, task.Owner); err != nil {
+		if err := a.Team.checkFilesFree(*task, task.Owner); err != nil {
 			return err
 		}
 	}
@@ -88,7 +88,7 @@ func (a Actor) apply(s scene, e Edit, task *tasks.Task) error {
 		return err
 	}
 	if owner.Phase.Down() {
-		return Refuse("%s has %s: bring it back first, or choose another owner", owner.Name, owner.Phase)
+		return Refusef("%s has %s: bring it back first, or choose another owner", owner.Name, owner.Phase)
 	}
 	return checkSuits(owner, *task)
 }
@@ -103,16 +103,16 @@ func set[T any](field, to *T) {
 func checkSuits(m Member, task tasks.Task) error {
 	switch run := notesOf(task).Run; {
 	case run && m.Kind != Worker:
-		return Refuse("a task with a command is for a worker, and %s is not one", m.Name)
+		return Refusef("a task with a command is for a worker, and %s is not one", m.Name)
 	case !run && m.Kind == Worker:
-		return Refuse("%s is a worker, which takes only tasks with a command: add --run, or choose another member", m.Name)
+		return Refusef("%s is a worker, which takes only tasks with a command: add --run, or choose another member", m.Name)
 	}
 	return nil
 }
 
 // AddTask creates a task.
 func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
-	s, err := a.enter()
+	s, err := a.load()
 	if err != nil {
 		return tasks.Task{}, err
 	}
@@ -123,11 +123,11 @@ func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
 	task := tasks.Task{Status: tasks.Pending}
 	annotate(&task, func(n *Notes) { n.Creator, n.Turn = a.Name, a.turn(s) })
 	if s.Hooks.Has(hooks.TaskCreated) {
-		if err := a.screenNew(ctx, s, e, &task); err != nil {
+		if err := a.runCreateHook(ctx, s, e, &task); err != nil {
 			return task, err
 		}
 	}
-	err = a.change(func(s scene) (err error) {
+	err = a.change(func(s snapshot) (err error) {
 		if err := a.apply(s, e, &task); err != nil {
 			return err
 		}
@@ -146,14 +146,14 @@ func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
 	if err != nil {
 		return task, err
 	}
-	a.announce(task, "added")
+	a.logTask(task, "added")
 	a.tellOwner(ctx, task.ID)
 	return task, nil
 }
 
-// screenNew shows a task to the TaskCreated hook, under the id that it will have.
-func (a Actor) screenNew(ctx context.Context, s scene, e Edit, task *tasks.Task) error {
-	err := a.change(func(s scene) error {
+// runCreateHook shows a task to the TaskCreated hook, under the id that it will have.
+func (a Actor) runCreateHook(ctx context.Context, s snapshot, e Edit, task *tasks.Task) error {
+	err := a.change(func(s snapshot) error {
 		if err := a.apply(s, e, task); err != nil {
 			return err
 		}
@@ -162,7 +162,7 @@ func (a Actor) screenNew(ctx context.Context, s scene, e Edit, task *tasks.Task)
 	if err != nil {
 		return err
 	}
-	_, err = a.gate(ctx, s, s.self, Task{Task: *task}.HookInput(hooks.TaskCreated))
+	_, err = a.runBlockingHook(ctx, s, s.self, Task{Task: *task}.HookInput(hooks.TaskCreated))
 	return err
 }
 
@@ -185,7 +185,7 @@ func (t Task) HookInput(event hooks.Event) hooks.Input {
 	return hooks.Input{Event: event, TaskID: t.ID, TaskSubject: t.Subject, TaskDescription: t.Description}
 }
 
-func (a Actor) turn(s scene) int {
+func (a Actor) turn(s snapshot) int {
 	if s.self.Kind != Model {
 		return 0
 	}
@@ -203,7 +203,7 @@ func (a Actor) checkMayRerun(task tasks.Task) error {
 
 // EditTask changes a task. A new owner is told of it, and so is one who loses it.
 func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
-	s, err := a.enter()
+	s, err := a.load()
 	if err != nil {
 		return err
 	}
@@ -211,7 +211,7 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 		return err
 	}
 	var before, after tasks.Task
-	err = a.change(func(s scene) (err error) {
+	err = a.change(func(s snapshot) (err error) {
 		after, err = a.rewrite(id, func(task *tasks.Task) error {
 			before = *task
 			if err := a.checkMayRerun(before); err != nil {
@@ -220,7 +220,7 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 			if err := a.apply(s, e, task); err != nil || task.Subject == before.Subject && task.Description == before.Description {
 				return err
 			}
-			annotate(task, a.sign)
+			annotate(task, a.addEditor)
 			return a.Team.revoke(s.Meta, id)
 		})
 		if err != nil || e.Run == nil {
@@ -233,9 +233,9 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 		return err
 	}
 	if after.Owner == before.Owner {
-		a.announce(after, "updated")
+		a.logTask(after, "updated")
 	} else {
-		a.announce(after, "assigned to "+cmp.Or(after.Owner, "nobody"))
+		a.logTask(after, "assigned to "+cmp.Or(after.Owner, "nobody"))
 		a.takeFrom(before, "given to "+cmp.Or(after.Owner, "nobody"))
 	}
 	if after.Owner != before.Owner || e.After != nil {
@@ -245,16 +245,16 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	return nil
 }
 
-// sign records that a task has the actor's words in it.
-func (a Actor) sign(n *Notes) {
+// addEditor records that a task has the actor's words in it.
+func (a Actor) addEditor(n *Notes) {
 	if a.Name != n.Creator && !slices.Contains(n.Editors, a.Name) {
 		n.Editors = append(n.Editors, a.Name)
 	}
 }
 
 // updateTask changes a task that is the actor's to change.
-func (a Actor) updateTask(id string, change func(scene, *tasks.Task) error) (task tasks.Task, err error) {
-	err = a.change(func(s scene) error {
+func (a Actor) updateTask(id string, change func(snapshot, *tasks.Task) error) (task tasks.Task, err error) {
+	err = a.change(func(s snapshot) error {
 		task, err = a.rewrite(id, func(task *tasks.Task) error { return change(s, task) })
 		return err
 	})
@@ -275,13 +275,13 @@ func (a Actor) checkMine(task tasks.Task) error {
 	if task.Owner == "" || task.Owner == a.Name || a.Leads() {
 		return nil
 	}
-	return Refuse("task %s belongs to %s: ask them or %s", task.ID, task.Owner, Lead)
+	return Refusef("task %s belongs to %s: ask them or %s", task.ID, task.Owner, Lead)
 }
 
 // RemoveTask deletes a task. A teammate may delete only one that it made.
 func (a Actor) RemoveTask(id string) error {
 	var task tasks.Task
-	err := a.change(func(scene) (err error) {
+	err := a.change(func(snapshot) (err error) {
 		if !a.Leads() {
 			if task, err = a.Team.taskFiles().Get(id); err != nil {
 				return err
@@ -301,7 +301,7 @@ func (a Actor) RemoveTask(id string) error {
 		return err
 	}
 	task.ID = id
-	a.announce(task, "deleted")
+	a.logTask(task, "deleted")
 	a.takeFrom(task, "deleted")
 	a.wakeWaiters(task)
 	return nil
@@ -317,8 +317,8 @@ func (t Team) dependents(id string) (ids []string) {
 	return ids
 }
 
-// announce records a change to a task, and wakes those who watch the list.
-func (a Actor) announce(task tasks.Task, what string) {
-	a.Team.note(Event{Kind: EventTask, From: a.Name, ID: task.ID, Text: fmt.Sprintf("task %s %s: %s", task.ID, what, clip(task.Subject, 200))})
+// logTask records a change to a task, and wakes those who watch the list.
+func (a Actor) logTask(task tasks.Task, what string) {
+	a.Team.logEvent(Event{Kind: EventTask, From: a.Name, ID: task.ID, Text: fmt.Sprintf("task %s %s: %s", task.ID, what, clip(task.Subject, 200))})
 	a.Team.tasksChanged()
 }

@@ -33,8 +33,8 @@ func (a Actor) tellOwner(ctx context.Context, id string) {
 	letter := notice.Letter()
 	letter.Marks = Marks{Topic: TopicTask, Task: id, Author: task.Notes.Creator, Quiet: !task.Ready()}
 	a.Team.withdrawTask(task.Owner, id)
-	if err := a.Post(ctx, task.Owner, letter); err != nil {
-		a.Team.Note(EventProblem, a.Name, "%s was not told of task %s: %v", task.Owner, id, err)
+	if err := a.SendNotice(ctx, task.Owner, letter); err != nil {
+		a.Team.Log(EventProblem, a.Name, "%s was not told of task %s: %v", task.Owner, id, err)
 	}
 }
 
@@ -46,7 +46,7 @@ func (a Actor) takeFrom(task tasks.Task, fate string) {
 	}
 	a.Team.withdrawTask(task.Owner, task.ID)
 	if task.Status == tasks.InProgress && a.readsNotices(task.Owner) {
-		a.Team.Tell(task.Owner, Letter{
+		a.Team.SendFromSystem(task.Owner, Letter{
 			Text:  fmt.Sprintf("Task %s was %s. Stop working on it.", task.ID, fate),
 			Marks: Marks{Quiet: true},
 		})
@@ -69,7 +69,7 @@ func (a Actor) wakeWaiters(was tasks.Task) []Task {
 			was.Status == tasks.InProgress && globs.Overlap(notesOf(was).Files, task.Notes.Files)
 		if freed && task.ID != was.ID && a.readsNotices(task.Owner) {
 			a.Team.withdrawTask(task.Owner, task.ID)
-			a.Team.Tell(task.Owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
+			a.Team.SendFromSystem(task.Owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
 		}
 	}
 	return ready

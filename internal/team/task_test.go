@@ -43,7 +43,7 @@ func TestRacingClaimsHaveOneWinnerWhomTheLosersAreTold(t *testing.T) {
 		racing.Go(func() { outcomes[i] = claim(t, actor, id) })
 	}
 	racing.Wait()
-	_, winner := c.Standing(id)
+	_, winner := c.StatusAndOwner(id)
 	require.NoError(t, outcomes[slices.Index(names, winner)])
 	for i, name := range names {
 		if name != winner {
@@ -67,7 +67,7 @@ func TestRacingClaimsOfTheNextTaskEachGetTheirOwn(t *testing.T) {
 	racing.Wait()
 	var owners []string
 	for i := range names {
-		_, owner := c.Standing(fmt.Sprint(i + 1))
+		_, owner := c.StatusAndOwner(fmt.Sprint(i + 1))
 		owners = append(owners, owner)
 	}
 	assert.ElementsMatch(t, names, owners)
@@ -77,12 +77,12 @@ func TestRacingClaimsOfTheNextTaskEachGetTheirOwn(t *testing.T) {
 func TestATaskChangeThatIsRefusedWritesNothing(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana", "bo", "gone")
-	worker := c.Enlist("w", team.Worker)
-	c.Dismiss("gone")
+	worker := c.AddMember("w", team.Worker)
+	c.StopMember("gone")
 	c.Add("build", team.Edit{Run: new("make")})
 	c.Add("write", team.Edit{After: list("1"), Owner: new("ana")})
 	c.Add("free", team.Edit{})
-	person, ana, bo := c.Person(), c.As("ana"), c.As("bo")
+	person, ana, bo := c.User(), c.As("ana"), c.As("bo")
 	add := func(a team.Actor, e team.Edit) error {
 		e.Subject = new("new")
 		_, err := a.AddTask(t.Context(), e)
@@ -136,10 +136,10 @@ func TestAnAssignmentIsDroppedOnceItIsNoLongerTrue(t *testing.T) {
 		c.Add("job", team.Edit{Owner: new("ana")})
 	}
 	require.Len(t, c.Unread("ana"), 4)
-	require.NoError(t, complete(t, c.Person(), "1"))
-	require.NoError(t, c.Person().RemoveTask("2"))
-	require.NoError(t, c.Person().Release("3"))
-	require.NoError(t, c.Person().EditTask(t.Context(), "4", team.Edit{Owner: new("bo")}))
+	require.NoError(t, complete(t, c.User(), "1"))
+	require.NoError(t, c.User().RemoveTask("2"))
+	require.NoError(t, c.User().Release("3"))
+	require.NoError(t, c.User().EditTask(t.Context(), "4", team.Edit{Owner: new("bo")}))
 	assert.Empty(t, c.Unread("ana"))
 	assert.Len(t, c.Unread("bo"), 1)
 }
@@ -156,9 +156,9 @@ func TestAnOwnerIsWokenOnlyOnceItsTaskCanStart(t *testing.T) {
 		return v.Member("ana").Free()
 	}
 	assert.Contains(t, c.Unread("ana")[0], "It cannot start yet (blocked by 1, 2)")
-	require.NoError(t, complete(t, c.Person(), "1"))
+	require.NoError(t, complete(t, c.User(), "1"))
 	assert.True(t, free())
-	require.NoError(t, complete(t, c.Person(), "2"))
+	require.NoError(t, complete(t, c.User(), "2"))
 	assert.False(t, free())
 	assert.Equal(t, []string{"system: Your task 3 is ready now: api\nClaim it with task_claim and do it."}, c.Unread("ana"))
 }
@@ -178,7 +178,7 @@ func TestADamagedTaskHidesNoOtherAndFreesNoDependent(t *testing.T) {
 	assertRefused(t, claim(t, c.As("ana"), "2"), "blocked by 1")
 	assert.ErrorContains(t, c.AwaitTasks(t.Context(), "", func(team.Progress) {}), "1.json")
 
-	require.NoError(t, c.Person().RemoveTask("1"))
+	require.NoError(t, c.User().RemoveTask("1"))
 	assert.Contains(t, c.Unread("ana")[0], "Your task 2 is ready now")
 	assert.Equal(t, "3", c.Add("next", team.Edit{}))
 }
@@ -187,17 +187,17 @@ func TestAnEndedTeamsTasksCarryOverUnowned(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana")
 	require.NoError(t, claim(t, c.As("ana"), c.Add("schema", team.Edit{})))
-	mustSend(t, c.Person(), "ana", "for the old team")
+	mustSend(t, c.User(), "ana", "for the old team")
 	assertRefused(t, c.CheckFree(), "already running")
 	require.NoError(t, c.End())
-	_, err := c.Person().AddTask(t.Context(), team.Edit{Subject: new("late")})
+	_, err := c.User().AddTask(t.Context(), team.Edit{Subject: new("late")})
 	assertRefused(t, err, "has ended")
 
 	require.NoError(t, c.Create(team.Meta{SessionID: "another", Dir: c.Dir}))
-	status, owner := c.Standing("1")
+	status, owner := c.StatusAndOwner("1")
 	assert.Equal(t, tasks.Pending, status)
 	assert.Empty(t, owner)
-	c.Enlist("ana", team.Model)
+	c.AddMember("ana", team.Model)
 	assert.Empty(t, c.Unread("ana"))
 	assert.Equal(t, "2", c.Add("api", team.Edit{}))
 }

@@ -13,15 +13,15 @@ import (
 )
 
 // ErrNothingToClaim means that no task is ready for the claimer.
-const ErrNothingToClaim = Refusal("no task is ready to claim")
+const ErrNothingToClaim = RefusedError("no task is ready to claim")
 
 // Claim makes the actor the one owner of a task and starts it. With no id it
 // takes the first that is ready: one assigned to it, else one that is nobody's.
 func (a Actor) Claim(ctx context.Context, id string) (Task, error) {
 	if !a.isMember() {
-		return Task{}, Mistake("only a member can claim a task: add --as NAME, or use 'ciurma task assign'")
+		return Task{}, UsageError("only a member can claim a task: add --as NAME, or use 'ciurma task assign'")
 	}
-	s, err := a.enter()
+	s, err := a.load()
 	if err != nil {
 		return Task{}, err
 	}
@@ -33,7 +33,7 @@ func (a Actor) Claim(ctx context.Context, id string) (Task, error) {
 	}
 	for _, candidate := range candidates {
 		before, task, err := a.take(candidate)
-		if id == "" && Refused(err) {
+		if id == "" && IsRefused(err) {
 			continue // another was quicker
 		}
 		if err == nil {
@@ -44,11 +44,11 @@ func (a Actor) Claim(ctx context.Context, id string) (Task, error) {
 	return Task{}, ErrNothingToClaim
 }
 
-func (a Actor) claimable(s scene) ([]string, error) {
+func (a Actor) claimable(s snapshot) ([]string, error) {
 	list, err := a.Team.Tasks()
 	var own, free []string
 	for _, task := range list.Tasks {
-		task.Rival = nil // take decides that, for this member's checkout
+		task.WaitsFor = nil // take decides that, for this member's checkout
 		switch {
 		case s.self.Kind == Worker && task.Owner == a.Name && task.Status == tasks.InProgress: // a restart cut it short
 			own = slices.Insert(own, 0, task.ID)
@@ -63,9 +63,9 @@ func (a Actor) claimable(s scene) ([]string, error) {
 }
 
 func (a Actor) take(id string) (before, after tasks.Task, err error) {
-	err = a.change(func(s scene) error {
+	err = a.change(func(s snapshot) error {
 		if s.Paused != "" && s.self.Kind == Worker {
-			return Refusal("the team is paused")
+			return RefusedError("the team is paused")
 		}
 		if before, err = a.Team.taskFiles().Get(id); err != nil {
 			return err
@@ -78,31 +78,31 @@ func (a Actor) take(id string) (before, after tasks.Task, err error) {
 	return before, after, err
 }
 
-func (a Actor) checkClaim(s scene, task tasks.Task) error {
+func (a Actor) checkClaim(s snapshot, task tasks.Task) error {
 	notes := notesOf(task)
 	if notes.Failure != "" {
-		return Refuse("task %s failed: release it to have it tried again", task.ID)
+		return Refusef("task %s failed: release it to have it tried again", task.ID)
 	}
 	if err := checkSuits(s.self, task); err != nil {
 		return err
 	}
-	if _, needed := a.Team.taskPassage(s.Meta, Passage{To: a.Name, Task: task.ID}, notes.Creator, notes.Editors); needed {
-		return Refuse("task %s comes from a member with fewer permissions than you, so the person must allow it: end your turn, and it will be offered to you", task.ID)
+	if _, needed := a.Team.taskDelivery(s.Meta, BypassDelivery{To: a.Name, Task: task.ID}, notes.Creator, notes.Editors); needed {
+		return Refusef("task %s comes from a member with fewer permissions than you, so the person must allow it: end your turn, and it will be offered to you", task.ID)
 	}
-	return a.Team.checkNoRival(task, a.Name)
+	return a.Team.checkFilesFree(task, a.Name)
 }
 
 // begin readies the claimer's worktree, and undoes the claim if it cannot. A
 // repeated claim readies it too, since a crash may have cut the first one short.
 func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) error {
-	if err := a.Team.absorb(ctx, self, task); err != nil {
+	if err := a.Team.mergeBlockers(ctx, self, task); err != nil {
 		if self.Kind != Model {
-			a.Team.Tell(a.Name, Letter{Text: err.Error()})
+			a.Team.SendFromSystem(a.Name, Letter{Text: err.Error()})
 		}
 		if self.Kind == Worker { // it would only try again
 			return errors.Join(err, a.Fail(ctx, task.ID, err.Error(), ""))
 		}
-		_, undo := a.updateTask(task.ID, func(_ scene, task *tasks.Task) error {
+		_, undo := a.updateTask(task.ID, func(_ snapshot, task *tasks.Task) error {
 			task.Owner, task.Status = before.Owner, before.Status
 			return nil
 		})
@@ -110,7 +110,7 @@ func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) 
 		return errors.Join(err, undo)
 	}
 	if before.Status != tasks.InProgress {
-		a.announce(task, "claimed")
+		a.logTask(task, "claimed")
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) 
 // Complete marks a task completed, if the TaskCompleted hook lets it, and
 // returns the tasks that the actor could take next.
 func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error) {
-	s, err := a.enter()
+	s, err := a.load()
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +133,7 @@ func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error
 	if task.Owner != "" && task.Owner != a.Name {
 		owner, _ = a.Team.member(s.Meta, task.Owner) // the lead may complete the task of one who has gone
 	}
-	if _, err := a.gate(ctx, s, owner, Task{Task: task}.HookInput(hooks.TaskCompleted)); err != nil {
+	if _, err := a.runBlockingHook(ctx, s, owner, Task{Task: task}.HookInput(hooks.TaskCompleted)); err != nil {
 		return nil, err
 	}
 	commit, err := committed(ctx, owner, id)
@@ -141,7 +141,7 @@ func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error
 		return nil, err
 	}
 	var before tasks.Task
-	task, err = a.updateTask(id, func(s scene, task *tasks.Task) error {
+	task, err = a.updateTask(id, func(s snapshot, task *tasks.Task) error {
 		before = *task
 		task.Status, task.Owner = tasks.Completed, cmp.Or(task.Owner, s.self.Name)
 		annotate(task, func(n *Notes) { n.Commit, n.Failure = commit, "" })
@@ -150,22 +150,22 @@ func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error
 	if err != nil {
 		return nil, err
 	}
-	a.announce(task, "completed")
+	a.logTask(task, "completed")
 	a.takeFrom(before, "completed by "+a.Name)
 	return slices.DeleteFunc(a.wakeWaiters(before), func(t Task) bool {
 		return t.Owner != "" && t.Owner != a.Name || s.self.Kind == Model && t.Notes.Run
 	}), nil
 }
 
-func (a Actor) checkComplete(s scene, task tasks.Task) error {
+func (a Actor) checkComplete(s snapshot, task tasks.Task) error {
 	if task.Status == tasks.Completed {
-		return Refuse("task %s is completed already", task.ID)
+		return Refusef("task %s is completed already", task.ID)
 	}
 	if blockers := a.Team.taskFiles().Blockers(task); len(blockers) > 0 {
-		return Refuse("task %s is blocked by %s", task.ID, strings.Join(blockers, ", "))
+		return Refusef("task %s is blocked by %s", task.ID, strings.Join(blockers, ", "))
 	}
 	if notesOf(task).Run && !a.Person && s.self.Kind != Worker {
-		return Refuse("task %s has a command: only a worker or the person completes it", task.ID)
+		return Refusef("task %s has a command: only a worker or the person completes it", task.ID)
 	}
 	return a.checkMine(task)
 }
@@ -176,9 +176,9 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 	const room = 8 << 10
 	failure := clip(lines(cause, output), room)
 	var before tasks.Task
-	task, err := a.updateTask(id, func(_ scene, task *tasks.Task) error {
+	task, err := a.updateTask(id, func(_ snapshot, task *tasks.Task) error {
 		if before = *task; task.Owner != a.Name || task.Status != tasks.InProgress {
-			return Refuse("task %s is no longer yours", id)
+			return Refusef("task %s is no longer yours", id)
 		}
 		task.Owner, task.Status = "", tasks.Pending
 		annotate(task, func(n *Notes) { n.Failure = failure })
@@ -189,8 +189,8 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 	}
 	// The lead hears first, so that it has the output by the time a wait ends.
 	report := fmt.Sprintf("Task %s (%s) failed: %s\nRelease the task to have it run again.", id, clip(task.Subject, 200), failure)
-	err = a.Post(ctx, Lead, Letter{Text: report})
-	a.announce(task, "failed ("+clip(cause, 200)+")")
+	err = a.SendNotice(ctx, Lead, Letter{Text: report})
+	a.logTask(task, "failed ("+clip(cause, 200)+")")
 	a.wakeWaiters(before)
 	return err
 }
@@ -202,7 +202,7 @@ func (a Actor) Release(id string) error {
 
 func (a Actor) release(id string, check func(tasks.Task) error) error {
 	var before tasks.Task
-	task, err := a.updateTask(id, func(_ scene, task *tasks.Task) error {
+	task, err := a.updateTask(id, func(_ snapshot, task *tasks.Task) error {
 		before = *task
 		task.Owner, task.Status = "", tasks.Pending
 		annotate(task, func(n *Notes) { n.Failure, n.Commit, n.ReleasedBy, n.Releases = "", "", a.Name, n.Releases+1 })
@@ -211,7 +211,7 @@ func (a Actor) release(id string, check func(tasks.Task) error) error {
 	if err != nil {
 		return err
 	}
-	a.announce(task, "released")
+	a.logTask(task, "released")
 	a.takeFrom(before, "released by "+a.Name)
 	a.wakeWaiters(before)
 	return nil
@@ -227,13 +227,13 @@ func (t Team) ReleaseTasks(name string) (released []string, err error) {
 	for _, task := range list.Where(func(t Task) bool { return held(t.Task) }) {
 		failure := t.System().release(task.ID, func(now tasks.Task) error {
 			if !held(now) {
-				return Refusal("no longer held")
+				return RefusedError("no longer held")
 			}
 			return nil
 		})
 		if failure == nil {
 			released = append(released, task.ID)
-		} else if !Refused(failure) {
+		} else if !IsRefused(failure) {
 			err = errors.Join(err, failure)
 		}
 	}

@@ -48,55 +48,55 @@ func (t Team) tasksDir() string   { return filepath.Join(t.Root, "tasks", t.Name
 // InboxDir is the folder of the members' inbox files.
 func (t Team) InboxDir() string { return filepath.Join(t.sharedDir(), "inboxes") }
 
-// own returns a path in the folder that is ciurma's alone.
-func (t Team) own(elem ...string) string {
+// privatePath returns a path in the folder that is ciurma's alone.
+func (t Team) privatePath(elem ...string) string {
 	return filepath.Join(t.Root, "ciurma", t.Name, filepath.Join(elem...))
 }
 
-func (t Team) memberFile(name, file string) string { return t.own("members", name, file) }
+func (t Team) memberFile(name, file string) string { return t.privatePath("members", name, file) }
 
 // BinDir holds the team's own link to ciurma, which an upgrade leaves alone.
-func (t Team) BinDir() string { return t.own("bin") }
+func (t Team) BinDir() string { return t.privatePath("bin") }
 
 func (t Team) inbox(name string) *inbox.Box {
-	return inbox.New(filepath.Join(t.InboxDir(), name+".json"), t.own("damaged"))
+	return inbox.New(filepath.Join(t.InboxDir(), name+".json"), t.privatePath("damaged"))
 }
 
-func (t Team) taskFiles() *tasks.List { return tasks.New(t.tasksDir(), t.own("tasks.journal")) }
+func (t Team) taskFiles() *tasks.List { return tasks.New(t.tasksDir(), t.privatePath("tasks.journal")) }
 
 // locked runs fn under the team's one lock. No subprocess may run inside it.
 func (t Team) locked(fn func() error) error {
-	if err := os.MkdirAll(t.own(), 0o700); err != nil {
+	if err := os.MkdirAll(t.privatePath(), 0o700); err != nil {
 		return err
 	}
-	return statefile.Locked(t.own("lock"), fn)
+	return statefile.Locked(t.privatePath("lock"), fn)
 }
 
 // Changed tells those who watch the team to look again.
-func (t Team) Changed() { bell.Ring(t.own("bell")) }
+func (t Team) Changed() { bell.Ring(t.privatePath("bell")) }
 
 // Wake tells the reader of a member's inbox to look again.
 func (t Team) Wake(name string) { bell.Ring(t.memberFile(name, "bell")) }
 
-func (t Team) tasksChanged() { bell.Ring(t.own("tasks.bell")) }
+func (t Team) tasksChanged() { bell.Ring(t.privatePath("tasks.bell")) }
 
 // Watch receives after any change to the team, until ctx is done.
 func (t Team) Watch(ctx context.Context) <-chan struct{} {
 	if meta, err := t.Meta(); err == nil && meta.External {
 		return bell.WatchFolders(ctx, t.sharedDir(), t.InboxDir(), t.tasksDir())
 	}
-	return bell.Watch(ctx, t.own("bell"), t.own("tasks.bell"))
+	return bell.Watch(ctx, t.privatePath("bell"), t.privatePath("tasks.bell"))
 }
 
 // WatchFolders receives after what no bell announces: mail from other programs,
 // and the loss of the team's files.
 func (t Team) WatchFolders(ctx context.Context) <-chan struct{} {
-	return bell.WatchFolders(ctx, t.InboxDir(), t.sharedDir(), t.own(), filepath.Dir(t.tasksDir()))
+	return bell.WatchFolders(ctx, t.InboxDir(), t.sharedDir(), t.privatePath(), filepath.Dir(t.tasksDir()))
 }
 
 // WatchTasks receives after a change to the task list.
 func (t Team) WatchTasks(ctx context.Context) <-chan struct{} {
-	return bell.Watch(ctx, t.own("tasks.bell"))
+	return bell.Watch(ctx, t.privatePath("tasks.bell"))
 }
 
 // WatchMember receives when there may be mail or news for one member.

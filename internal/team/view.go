@@ -31,10 +31,10 @@ func (c Condition) Live() bool { return c != TeamCrashed && c != TeamEnded }
 // A Presence is a member as it is right now.
 type Presence struct {
 	Member
-	Doing  Activity
-	State  State
-	Reason string
-	Since  time.Time
+	Activity Activity
+	State    State
+	Reason   string
+	Since    time.Time
 
 	// View fills these in.
 	Mail    []Mail
@@ -42,10 +42,10 @@ type Presence struct {
 }
 
 // Model returns the model that the member last reported, or else was launched with.
-func (p Presence) Model() string { return cmp.Or(p.Doing.Model, p.Options.Model) }
+func (p Presence) Model() string { return cmp.Or(p.Activity.Model, p.Options.Model) }
 
 // Mode returns the permission mode that the member last reported, or else was launched in.
-func (p Presence) Mode() Mode { return cmp.Or(p.Doing.Mode, p.Options.Mode) }
+func (p Presence) Mode() Mode { return cmp.Or(p.Activity.Mode, p.Options.Mode) }
 
 // Free reports whether the member is idle with nothing on its way to wake it.
 func (p Presence) Free() bool {
@@ -109,14 +109,14 @@ func (v View) Member(name string) Presence {
 func (v View) Tokens() Tokens {
 	total := v.Meta.Retired
 	for _, p := range v.Members {
-		if used := p.Doing.Tokens(); used != nil {
+		if used := p.Activity.Tokens(); used != nil {
 			total = total.Plus(*used)
 		}
 	}
 	return total
 }
 
-func (t Team) supervisorLock() string { return t.own("supervisor") }
+func (t Team) supervisorLock() string { return t.privatePath("supervisor") }
 
 // Supervised reports whether the team's supervisor is alive.
 func (t Team) Supervised() (bool, error) { return statefile.IsHeld(t.supervisorLock()) }
@@ -136,7 +136,7 @@ func (t Team) condition(meta Meta, members []Member) (Condition, error) {
 		return TeamRunning, nil
 	case meta.Ended():
 		return TeamEnded, err
-	case slices.ContainsFunc(members, func(m Member) bool { held, _ := t.Attended(m.Name); return held }):
+	case slices.ContainsFunc(members, func(m Member) bool { held, _ := t.RunnerAlive(m.Name); return held }):
 		return TeamOrphaned, err
 	}
 	return TeamCrashed, err
@@ -163,9 +163,9 @@ func (t Team) presence(meta Meta, m Member) Presence {
 		}
 		return p
 	}
-	attended, err := t.Attended(m.Name)
+	attended, err := t.RunnerAlive(m.Name)
 	doing, damage := t.Activity(m.Name)
-	p.Doing = doing
+	p.Activity = doing
 	switch {
 	case m.Phase == PhaseStopped:
 		p.State = Stopped
@@ -176,7 +176,7 @@ func (t Team) presence(meta Meta, m Member) Presence {
 	case err != nil || damage != nil:
 		p.State, p.Reason = Unknown, cmp.Or(err, damage).Error()
 	case !attended:
-		p.State, p.Reason = t.unattended(m)
+		p.State, p.Reason = t.stateWithoutRunner(m)
 	case m.Phase == PhaseStopping:
 		p.State = Stopping
 	case doing.State == "" || m.Phase == PhaseStarting && doing.Since.Before(m.Since):
@@ -184,14 +184,14 @@ func (t Team) presence(meta Meta, m Member) Presence {
 	default:
 		p.State, p.Reason, p.Since = doing.State, cmp.Or(doing.Reason, doing.Holdup), doing.Since
 	}
-	if !p.State.Alive() || p.Doing.Since.Before(m.Since) && p.State == Starting {
-		p.Doing.PID = 0
+	if !p.State.Alive() || p.Activity.Since.Before(m.Since) && p.State == Starting {
+		p.Activity.PID = 0
 	}
 	return p
 }
 
-// unattended judges a member that should be running and has no runner.
-func (t Team) unattended(m Member) (State, string) {
+// stateWithoutRunner judges a member that should be running and has no runner.
+func (t Team) stateWithoutRunner(m Member) (State, string) {
 	supervised, _ := t.Supervised()
 	switch {
 	case supervised && m.Phase == PhaseStarting:

@@ -114,7 +114,7 @@ func TestAQuestionHasNoVerdict(t *testing.T) {
 
 func TestARefusedVerdictIsShown(t *testing.T) {
 	r := twoRequests(t)
-	r.refusal = team.Refusal("only the person may answer a request")
+	r.refusal = team.RefusedError("only the person may answer a request")
 	r.hit("enter", "y", "enter")
 	assert.Contains(t, r.text(), "only the person may answer a request")
 	assert.NotContains(t, r.text(), "Approved")

@@ -85,7 +85,7 @@ func conditionHue(c team.Condition) hue {
 func (m *model) spending() string {
 	total := m.team.Tokens()
 	text := total.Brief() + " tokens"
-	switch uncounted := func(p team.Presence) bool { return p.Kind == team.Model && p.Doing.Tokens() == nil }; {
+	switch uncounted := func(p team.Presence) bool { return p.Kind == team.Model && p.Activity.Tokens() == nil }; {
 	case total == team.Tokens{}:
 		text = "tokens unknown"
 	case slices.ContainsFunc(m.team.Members, uncounted):

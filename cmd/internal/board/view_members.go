@@ -65,7 +65,7 @@ func (m *model) memberTable(members []team.Presence) table {
 		{title: "STATE", widest: 8, cells: cells(func(p team.Presence) string { return m.paint(stateHue(p.State), plain.Line(string(p.State))) })},
 		{title: "FOR", widest: 4, right: true, spare: 1, cells: cells(func(p team.Presence) string { return age(p.Since, m.now()) })},
 		{title: "MAIL", widest: 4, right: true, spare: 1, cells: cells(unread)},
-		{title: "TOKENS", widest: 6, right: true, spare: 2, cells: cells(func(p team.Presence) string { return p.Doing.Tokens().Brief() })},
+		{title: "TOKENS", widest: 6, right: true, spare: 2, cells: cells(func(p team.Presence) string { return p.Activity.Tokens().Brief() })},
 		{title: "GIT", widest: 9, spare: 2, cells: cells(m.treeOf)},
 		{title: "DOING", cells: cells(m.doing)},
 	})
@@ -119,5 +119,5 @@ func (m *model) memberDetail() []string {
 	if tree, ok := m.trees[p.Name]; ok {
 		git = dotted(tree.Branch+": "+tree.String(), tree.Error)
 	}
-	return m.paragraph(grey, p.Name+": "+dotted(p.Reason, task, git, p.Role, p.Model(), p.Doing.Tokens().Describe()), 3)
+	return m.paragraph(grey, p.Name+": "+dotted(p.Reason, task, git, p.Role, p.Model(), p.Activity.Tokens().Describe()), 3)
 }

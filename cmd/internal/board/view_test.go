@@ -96,7 +96,7 @@ func TestMonochromeSaysTheSameWithoutColour(t *testing.T) {
 func TestNoTextFromAnAgentActsOnTheTerminal(t *testing.T) {
 	const nasty = "a\x1b]0;title\a\x1b[2J\r\u202e\u009b"
 	ada := member(nasty, team.Blocked)
-	ada.Agent, ada.Role, ada.Reason, ada.Doing.Model = nasty, nasty, nasty, nasty
+	ada.Agent, ada.Role, ada.Reason, ada.Activity.Model = nasty, nasty, nasty, nasty
 	s := running(ada)
 	s.Problems, s.Condition, s.Meta.Paused = []string{nasty}, team.TeamPaused, nasty
 	s.list.Tasks = []team.Task{{Task: tasks.Task{ID: nasty, Subject: nasty, Description: nasty, Owner: nasty, Status: tasks.InProgress, Blocks: []string{nasty}}}}
@@ -152,7 +152,7 @@ func TestUnknownTokensAreShownAsUnknown(t *testing.T) {
 	r := newRig(t, ada, bob)
 	assert.Contains(t, r.text(), "tokens unknown")
 
-	ada.Doing.Usage = map[string]team.Tokens{"c1": {Input: 11_000, Output: 1_000, CacheRead: 90_000}}
+	ada.Activity.Usage = map[string]team.Tokens{"c1": {Input: 11_000, Output: 1_000, CacheRead: 90_000}}
 	s := running(ada, bob)
 	s.Meta.MaxTokens = 500_000
 	r.send(s)

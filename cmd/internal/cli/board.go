@@ -24,7 +24,7 @@ approval. Ctrl+] opens it from the lead's terminal too. Press ? for the keys.`,
 				return err
 			}
 			if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
-				return team.Mistake("the board needs a terminal: use 'ciurma status' or 'ciurma log --follow'")
+				return team.UsageError("the board needs a terminal: use 'ciurma status' or 'ciurma log --follow'")
 			}
 			return board.Run(cmd.Context(), actor, overlayKey)
 		},

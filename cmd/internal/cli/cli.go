@@ -54,20 +54,20 @@ func Main() int {
 		return int(status)
 	}
 	if !parsed {
-		err = team.Mistaken("%s (see '%s --help')", plain.Line(err.Error()), cmd.CommandPath())
+		err = team.Usagef("%s (see '%s --help')", plain.Line(err.Error()), cmd.CommandPath())
 	}
 	fmt.Fprintln(os.Stderr, "ciurma:", plain.Text(err.Error()))
 	return exitCode(err)
 }
 
 func exitCode(err error) int {
-	_, mistake := errors.AsType[team.Mistake](err)
+	_, mistake := errors.AsType[team.UsageError](err)
 	switch {
 	case mistake:
 		return exitUsage
 	case errors.Is(err, context.DeadlineExceeded):
 		return exitTimedOut
-	case team.Refused(err):
+	case team.IsRefused(err):
 		return exitRefused
 	}
 	return exitFailed

@@ -21,7 +21,7 @@ func (a *app) log() *cobra.Command {
 		ValidArgsFunction: completeArgs(a.memberNames),
 		RunE: a.looking(func(ctx context.Context, t team.Team, args []string) error {
 			name, history := strings.Join(args, ""), t.History()
-			events, err := t.Log(history, name)
+			events, err := t.Events(history, name)
 			switch {
 			case err != nil:
 				return err

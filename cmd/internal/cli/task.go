@@ -20,7 +20,7 @@ comes after are completed, and no task in progress has its files.`,
   ciurma task list`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return team.Mistake("say what to do: task add, claim, list, show, assign, update, release, done or rm")
+			return team.UsageError("say what to do: task add, claim, list, show, assign, update, release, done or rm")
 		},
 	}
 	cmd.AddCommand(a.taskAdd(), a.taskClaim(), a.taskList(), a.taskShow(), a.taskAssign(), a.taskUpdate(), a.taskRelease(), a.taskDone(), a.taskRemove())
@@ -136,7 +136,7 @@ func (a *app) taskUpdate() *cobra.Command {
 	cmd := a.onTask("update ID", "Change a task; each flag replaces what was there", func(ctx context.Context, actor team.Actor, args []string) error {
 		e := edit()
 		if e == (team.Edit{}) {
-			return team.Mistake("say what to change, such as with --description or --after (see 'ciurma task update --help')")
+			return team.UsageError("say what to change, such as with --description or --after (see 'ciurma task update --help')")
 		}
 		return actor.EditTask(ctx, args[0], e)
 	})

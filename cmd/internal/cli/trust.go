@@ -17,7 +17,7 @@ or resume. They can run commands as you. A folder that Claude Code trusts needs 
 		Example: "  ciurma trust",
 		Args:    takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			if err := team.Identify().OnlyPerson("trust a folder"); err != nil {
+			if err := team.Identify().OnlyUser("trust a folder"); err != nil {
 				return err
 			}
 			here, err := surroundings(supervisor.Options{})

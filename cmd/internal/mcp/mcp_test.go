@@ -148,7 +148,7 @@ func TestATeammateWorksThroughTheTaskList(t *testing.T) {
 	} {
 		assert.Equal(t, step.want, step.who.call(step.tool, step.arguments), "%s %s", step.tool, step.arguments)
 	}
-	status, owner := c.Standing("1")
+	status, owner := c.StatusAndOwner("1")
 	assert.Equal(t, tasks.Completed, status)
 	assert.Equal(t, "ana", owner)
 }

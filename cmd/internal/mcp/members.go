@@ -19,7 +19,7 @@ type sendInput struct {
 func (t tools) sendMessage(ctx context.Context, in sendInput) (string, error) {
 	to := strings.FieldsFunc(in.To, func(r rune) bool { return r == ',' || r == ' ' || r == '@' })
 	if len(to) == 0 {
-		return "", team.Mistake("say whom it is for: list_teammates has the names")
+		return "", team.UsageError("say whom it is for: list_teammates has the names")
 	}
 	receipts, err := t.actor.Send(ctx, to, team.Letter{Text: in.Message, Summary: in.Summary})
 	if !slices.ContainsFunc(receipts, func(r team.Receipt) bool { return r.Error == "" }) {

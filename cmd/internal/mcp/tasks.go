@@ -128,5 +128,5 @@ func (t tools) statusChange(in updateInput) (func(context.Context) (string, erro
 			return "Task " + in.ID + " completed; " + team.DescribeReady(ready) + ".", err
 		}, nil
 	}
-	return nil, team.Mistaken("%.40q is not a status: use completed, in_progress, pending or deleted", in.Status)
+	return nil, team.Usagef("%.40q is not a status: use completed, in_progress, pending or deleted", in.Status)
 }

@@ -17,8 +17,8 @@ import (
 	"ciurma/tasks"
 )
 
-// A Crew is a team whose locks the test holds, so that it counts as running.
-type Crew struct {
+// A Fixture is a team whose locks the test holds, so that it counts as running.
+type Fixture struct {
 	team.Team
 	Dir string // the project's folder
 
@@ -26,40 +26,40 @@ type Crew struct {
 }
 
 // New makes the team "shop", with a model-driven lead and teammates of those names.
-func New(t testing.TB, teammates ...string) *Crew {
+func New(t testing.TB, teammates ...string) *Fixture {
 	t.Helper()
 	return At(t, team.Team{Root: t.TempDir(), Name: "shop"}, t.TempDir(), teammates...)
 }
 
 // At is New with a choice of team and folder.
-func At(t testing.TB, at team.Team, dir string, teammates ...string) *Crew {
+func At(t testing.TB, at team.Team, dir string, teammates ...string) *Fixture {
 	t.Helper()
-	c := &Crew{Team: at, Dir: dir, t: t}
-	lock, err := c.Supervise()
+	c := &Fixture{Team: at, Dir: dir, t: t}
+	lock, err := c.HoldSupervisorLock()
 	require.NoError(t, err)
 	t.Cleanup(lock.Release)
 	require.NoError(t, c.Create(team.Meta{SessionID: uuid.NewString(), Dir: dir, StartedAt: time.Now()}))
 	for _, name := range append([]string{team.Lead}, teammates...) {
-		c.Enlist(name, team.Model)
+		c.AddMember(name, team.Model)
 	}
 	return c
 }
 
-// Enlist adds a new spawn that is idle, and returns it as an actor.
-func (c *Crew) Enlist(name string, kind team.Kind) team.Actor {
+// AddMember adds a new spawn that is idle, and returns it as an actor.
+func (c *Fixture) AddMember(name string, kind team.Kind) team.Actor {
 	c.t.Helper()
 	require.NoError(c.t, c.Join(team.Member{
 		Name: name, Spawn: uuid.NewString(), Agent: string(kind), Kind: kind, Dir: c.Dir, JoinedAt: time.Now(), Phase: team.PhaseRunning,
 	}))
-	alive, err := c.Attend(name)
+	alive, err := c.HoldRunnerLock(name)
 	require.NoError(c.t, err)
 	c.t.Cleanup(alive.Release)
-	require.NoError(c.t, c.Publish(name, team.Activity{State: team.Idle}))
+	require.NoError(c.t, c.SaveActivity(name, team.Activity{State: team.Idle}))
 	return c.As(name)
 }
 
-// Dismiss records that a member was shut down.
-func (c *Crew) Dismiss(name string) {
+// StopMember records that a member was shut down.
+func (c *Fixture) StopMember(name string) {
 	c.t.Helper()
 	m, err := c.Member(name)
 	require.NoError(c.t, err)
@@ -68,27 +68,27 @@ func (c *Crew) Dismiss(name string) {
 }
 
 // As returns a member as an actor.
-func (c *Crew) As(name string) team.Actor {
+func (c *Fixture) As(name string) team.Actor {
 	c.t.Helper()
 	m, err := c.Member(name)
 	require.NoError(c.t, err)
 	return team.Actor{Team: c.Team, Name: name, Spawn: m.Spawn}
 }
 
-// Person returns the person as an actor.
-func (c *Crew) Person() team.Actor { return team.Actor{Team: c.Team, Name: team.User, Person: true} }
+// User returns the person as an actor.
+func (c *Fixture) User() team.Actor { return team.Actor{Team: c.Team, Name: team.User, Person: true} }
 
 // Add has the person create a task, and returns its id.
-func (c *Crew) Add(subject string, e team.Edit) string {
+func (c *Fixture) Add(subject string, e team.Edit) string {
 	c.t.Helper()
 	e.Subject = &subject
-	task, err := c.Person().AddTask(c.t.Context(), e)
+	task, err := c.User().AddTask(c.t.Context(), e)
 	require.NoError(c.t, err)
 	return task.ID
 }
 
-// Standing returns a task's status and owner.
-func (c *Crew) Standing(id string) (tasks.Status, string) {
+// StatusAndOwner returns a task's status and owner.
+func (c *Fixture) StatusAndOwner(id string) (tasks.Status, string) {
 	c.t.Helper()
 	task, err := c.Task(id)
 	require.NoError(c.t, err)
@@ -96,7 +96,7 @@ func (c *Crew) Standing(id string) (tasks.Status, string) {
 }
 
 // Unread returns a member's undelivered messages, in words.
-func (c *Crew) Unread(name string) (texts []string) {
+func (c *Fixture) Unread(name string) (texts []string) {
 	c.t.Helper()
 	mail, err := c.Mail(name)
 	require.NoError(c.t, err)
@@ -107,7 +107,7 @@ func (c *Crew) Unread(name string) (texts []string) {
 }
 
 // Files returns the content of every file under the root, by path.
-func (c *Crew) Files() map[string]string {
+func (c *Fixture) Files() map[string]string {
 	c.t.Helper()
 	files := map[string]string{}
 	require.NoError(c.t, filepath.WalkDir(c.Root, func(path string, entry fs.DirEntry, err error) error {
@@ -122,7 +122,7 @@ func (c *Crew) Files() map[string]string {
 }
 
 // Write replaces a file under the root, as another program would.
-func (c *Crew) Write(path, content string) {
+func (c *Fixture) Write(path, content string) {
 	c.t.Helper()
 	path = filepath.Join(c.Root, path)
 	require.NoError(c.t, os.MkdirAll(filepath.Dir(path), 0o700))
@@ -130,7 +130,7 @@ func (c *Crew) Write(path, content string) {
 }
 
 // AwaitLocked returns once someone holds the team's lock.
-func (c *Crew) AwaitLocked() {
+func (c *Fixture) AwaitLocked() {
 	c.t.Helper()
 	require.Eventually(c.t, func() bool {
 		held, _ := statefile.IsHeld(filepath.Join(c.Root, "ciurma", c.Name, "lock"))

@@ -174,10 +174,10 @@ type RequestKind string
 
 // The kinds of request.
 const (
-	Permission RequestKind = "permission"
-	Plan       RequestKind = "plan"     // its input has the key "plan"
-	Question   RequestKind = "question" // announced only: it is answered in the pane
-	Passage    RequestKind = "passage"  // mail for a member in bypass mode
+	Permission     RequestKind = "permission"
+	Plan           RequestKind = "plan"     // its input has the key "plan"
+	Question       RequestKind = "question" // announced only: it is answered in the pane
+	BypassDelivery RequestKind = "passage"  // mail for a member in bypass mode
 )
 
 // A Request is something that a member may not do on its own say.

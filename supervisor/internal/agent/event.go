@@ -26,47 +26,47 @@ type (
 		Background  string // what still runs, if anything does
 	}
 
-	// Heard says that these messages entered the turn in progress.
-	Heard struct{ IDs []string }
+	// MailSeen says that these messages entered the turn in progress.
+	MailSeen struct{ IDs []string }
 
-	// Kept says that these messages are in the agent's durable record, so that
+	// MailPersisted says that these messages are in the agent's durable record, so that
 	// they can leave the inbox.
-	Kept struct{ IDs []string }
+	MailPersisted struct{ IDs []string }
 
-	// Acted says that the model called a tool, which shows that it answers.
-	Acted struct{}
+	// ToolCalled says that the model called a tool, which shows that it answers.
+	ToolCalled struct{}
 
-	// Conversing names the conversation that a later run should resume.
-	Conversing team.Conversation
+	// ConversationChanged names the conversation that a later run should resume.
+	ConversationChanged team.Conversation
 
-	// Using reports the agent's current settings. Empty ones stay as they were.
-	Using struct {
+	// SettingsChanged reports the agent's current settings. Empty ones stay as they were.
+	SettingsChanged struct {
 		Model, Effort string
 		Mode          team.Mode
 	}
 
-	// Used is the whole count so far of one conversation, earlier runs included.
-	Used struct {
+	// TokenUsage is the whole count so far of one conversation, earlier runs included.
+	TokenUsage struct {
 		Conversation string
 		Tokens       team.Tokens
 	}
 
-	// Holdup says why messages do not get through. Empty means that they do.
-	Holdup struct{ Reason string }
+	// MailDelayed says why messages do not get through. Empty means that they do.
+	MailDelayed struct{ Reason string }
 
 	// Broken says that the run cannot go on, as when a helper process died. The
 	// runner ends it as a crash.
 	Broken struct{ Cause string }
 )
 
-func (Ready) event()      {}
-func (State) event()      {}
-func (TurnEnded) event()  {}
-func (Heard) event()      {}
-func (Kept) event()       {}
-func (Acted) event()      {}
-func (Conversing) event() {}
-func (Using) event()      {}
-func (Used) event()       {}
-func (Holdup) event()     {}
-func (Broken) event()     {}
+func (Ready) event()               {}
+func (State) event()               {}
+func (TurnEnded) event()           {}
+func (MailSeen) event()            {}
+func (MailPersisted) event()       {}
+func (ToolCalled) event()          {}
+func (ConversationChanged) event() {}
+func (SettingsChanged) event()     {}
+func (TokenUsage) event()          {}
+func (MailDelayed) event()         {}
+func (Broken) event()              {}

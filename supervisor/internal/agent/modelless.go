@@ -9,10 +9,10 @@ const CtrlC = "\x03"
 func CheckWithoutModel(spec Spec) (remarks []string, err error) {
 	m := spec.Member
 	if spec.Role.Tools != nil || len(spec.Role.DisallowedTools) > 0 {
-		return nil, team.Refuse("role %s limits the tools, and a %s member cannot enforce that: choose another role or agent", spec.Role.Name, m.Agent)
+		return nil, team.Refusef("role %s limits the tools, and a %s member cannot enforce that: choose another role or agent", spec.Role.Name, m.Agent)
 	}
 	if m.Options.Mode == team.ModePlan && m.Name != team.Lead {
-		return nil, team.Refuse("a %s member cannot be made to plan first: choose a model-driven agent", m.Agent)
+		return nil, team.Refusef("a %s member cannot be made to plan first: choose a model-driven agent", m.Agent)
 	}
 	return nil, nil
 }

@@ -73,11 +73,11 @@ func (q *Queue) Answer(id string, decision agent.Decision) (Entry, error) {
 	defer q.mu.Unlock()
 	i := slices.IndexFunc(q.waiting, func(e Entry) bool { return e.ID == id })
 	if i < 0 {
-		return Entry{}, team.Refuse("no request %.20q is waiting: it may have been answered already; 'ciurma approvals' lists the rest", id)
+		return Entry{}, team.Refusef("no request %.20q is waiting: it may have been answered already; 'ciurma approvals' lists the rest", id)
 	}
 	e := q.waiting[i]
 	if e.Kind == agent.Question {
-		return e, team.Refuse("that is a question, to be answered in its pane: 'ciurma focus %s'", e.Member)
+		return e, team.Refusef("that is a question, to be answered in its pane: 'ciurma focus %s'", e.Member)
 	}
 	if decision.Allow && decision.ForTeam && e.Kind == agent.Permission {
 		if q.granted == nil {

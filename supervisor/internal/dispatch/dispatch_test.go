@@ -66,9 +66,9 @@ func (s *stage) answer(state team.State, names ...string) {
 	for _, name := range names {
 		m := s.member(name)
 		if m.Mail, m.State = nil, state; state == team.Failed {
-			m.Doing.Failures++
+			m.Activity.Failures++
 		} else {
-			m.Doing.Failures = 0
+			m.Activity.Failures = 0
 		}
 	}
 }
@@ -103,24 +103,24 @@ func TestAnOfferMovesOnWhenItsTakerChoosesAnotherTask(t *testing.T) {
 func TestAnOfferWaitsForTheEndOfItsCreatorsTurn(t *testing.T) {
 	s := newStage("alice")
 	lead := s.member(team.Lead)
-	lead.State, lead.Doing.Turn = team.Working, 4
+	lead.State, lead.Activity.Turn = team.Working, 4
 	s.add("1", "", tasks.Pending).Notes = team.Notes{Creator: team.Lead, Turn: 4}
 	assert.Empty(t, s.look(time.Minute))
-	lead.Doing.Turn = 5
+	lead.Activity.Turn = 5
 	assert.Contains(t, s.look(0), "alice: Task 1")
 }
 
 func TestWhatIsNotOffered(t *testing.T) {
 	for name, change := range map[string]func(*stage, *team.Task){
 		"a blocked task":              func(_ *stage, task *team.Task) { task.Blockers = []string{"9"} },
-		"one whose files are out":     func(_ *stage, task *team.Task) { task.Rival = &team.Rival{} },
+		"one whose files are out":     func(_ *stage, task *team.Task) { task.WaitsFor = &team.FileHolder{} },
 		"one that failed":             func(_ *stage, task *team.Task) { task.Notes.Failure = "exit status 1" },
 		"one with a command":          func(_ *stage, task *team.Task) { task.Notes.Run = true },
 		"one with an owner":           func(_ *stage, task *team.Task) { task.Owner = team.Lead },
 		"to a busy teammate":          func(s *stage, _ *team.Task) { s.member("alice").State = team.Working },
 		"to a worker":                 func(s *stage, _ *team.Task) { s.member("alice").Kind = team.Worker },
 		"to one with a task":          func(s *stage, _ *team.Task) { s.add("2", "alice", tasks.InProgress) },
-		"to one that was interrupted": func(s *stage, _ *team.Task) { s.member("alice").Doing.Interrupted = true },
+		"to one that was interrupted": func(s *stage, _ *team.Task) { s.member("alice").Activity.Interrupted = true },
 		"in a pause":                  func(s *stage, _ *team.Task) { s.view.Meta.Paused = "lunch" },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -151,7 +151,7 @@ func TestAnOwnerIsRemindedOnceAndThenTheLeadIsTold(t *testing.T) {
 func TestAnInterruptIsNotUndone(t *testing.T) {
 	s := newStage("alice")
 	s.add("1", "alice", tasks.InProgress)
-	s.member("alice").Doing.Interrupted = true
+	s.member("alice").Activity.Interrupted = true
 	s.member(team.Lead).Mail = []team.Mail{{Message: inbox.Message{From: "alice"}, Marks: team.Marks{Topic: team.TopicIdle, Quiet: true}}}
 	assert.Empty(t, s.lookWhenQuiet())
 }
@@ -212,7 +212,7 @@ func TestTheCapWarnsOnceAndThenPauses(t *testing.T) {
 	s := newStage("alice")
 	s.view.Meta.MaxTokens = 1000
 	use := func(used team.Tokens) string {
-		s.member("alice").Doing.Usage = map[string]team.Tokens{"c": used}
+		s.member("alice").Activity.Usage = map[string]team.Tokens{"c": used}
 		return s.look(0)
 	}
 	assert.Empty(t, use(team.Tokens{Input: 799, CacheRead: 1e6}), "cache reads do not count")

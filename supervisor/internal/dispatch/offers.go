@@ -26,7 +26,7 @@ func (p *pass) offer() {
 			if p.offers[task.ID] != "" {
 				break
 			}
-			takesOffers := m.Kind == team.Model && m.Name != team.Lead && m.Name != task.Notes.ReleasedBy && !m.Doing.Interrupted
+			takesOffers := m.Kind == team.Model && m.Name != team.Lead && m.Name != task.Notes.ReleasedBy && !m.Activity.Interrupted
 			if takesOffers && m.Free() && !busy[m.Name] && !p.told(m.Name) && p.first("offer", task.ID, task.Notes.Releases, m.Spawn) {
 				p.offers[task.ID] = m.Name
 				p.tell(m.Name, task.Letter("Task %s is ready and has no owner",
@@ -43,5 +43,5 @@ func (p *pass) offerable(task team.Task) bool {
 		return false
 	}
 	creator := p.Member(task.Notes.Creator)
-	return creator.Kind != team.Model || !creator.State.Busy() || creator.Doing.Turn != task.Notes.Turn
+	return creator.Kind != team.Model || !creator.State.Busy() || creator.Activity.Turn != task.Notes.Turn
 }

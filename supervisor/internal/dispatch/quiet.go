@@ -49,7 +49,7 @@ func astir(m team.Presence) bool {
 func (p *pass) idleOwners() []team.Task {
 	return p.list.Where(func(t team.Task) bool {
 		owner := p.Member(t.Owner)
-		return t.Open() && owner.Kind == team.Model && owner.Name != team.Lead && owner.State == team.Idle && !owner.Doing.Interrupted
+		return t.Open() && owner.Kind == team.Model && owner.Name != team.Lead && owner.State == team.Idle && !owner.Activity.Interrupted
 	})
 }
 
@@ -96,7 +96,7 @@ func (p *pass) noticesWait() (waiting bool) {
 		return false
 	}
 	for _, m := range lead.Mail {
-		news := m.Marks.Topic == team.TopicCrash || m.Marks.Topic == team.TopicIdle && !p.Member(m.From).Doing.Interrupted
+		news := m.Marks.Topic == team.TopicCrash || m.Marks.Topic == team.TopicIdle && !p.Member(m.From).Activity.Interrupted
 		waiting = news && p.first("notice", m.ID) || waiting
 	}
 	return waiting

@@ -22,14 +22,14 @@ type outage struct {
 }
 
 func (p *pass) retry() {
-	ailing := slices.DeleteFunc(slices.Clone(p.Members), func(m team.Presence) bool { return !m.State.Alive() || m.Doing.Failures == 0 })
+	ailing := slices.DeleteFunc(slices.Clone(p.Members), func(m team.Presence) bool { return !m.State.Alive() || m.Activity.Failures == 0 })
 	failed := slices.DeleteFunc(slices.Clone(ailing), func(m team.Presence) bool { return m.State != team.Failed || retrying(m) })
 	scout := p.Member(p.outage.scout)
 	switch {
 	case len(ailing) == 0:
 		p.outage = outage{}
 		return
-	case scout.State.Alive() && (scout.Doing.Failures == 0 || scout.Doing.Answering):
+	case scout.State.Alive() && (scout.Activity.Failures == 0 || scout.Activity.Answering):
 		// It got through, so the rest may. If they fail still, the waits go on growing.
 		p.outage.scout = ""
 		for _, m := range failed {

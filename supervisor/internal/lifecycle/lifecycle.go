@@ -52,15 +52,15 @@ type Action int
 
 // The actions.
 const (
-	Nothing   Action = iota
-	Launch           // in its pane if the runner is still there, else in a new one
-	Request          // ask it to leave
-	Terminate        // have its runner end it
-	Kill             // end its runner, which did not obey
-	Mourn            // tell the lead of a crash that it will come back from
-	Retire           // release its tasks, tell the lead, close its pane
-	Dismiss          // close its pane, and keep everything else for resume
-	Undo             // take back the spawn
+	Nothing     Action = iota
+	Launch             // in its pane if the runner is still there, else in a new one
+	AskToStop          // ask it to leave
+	Terminate          // have its runner end it
+	Kill               // end its runner, which did not obey
+	ReportCrash        // tell the lead of a crash that it will come back from
+	Release            // release its tasks, tell the lead, close its pane
+	ClosePane          // close its pane, and keep everything else for resume
+	UndoSpawn          // take back the spawn
 )
 
 // A member is restarted at most MaxRestarts times within RestartWindow.
@@ -71,10 +71,10 @@ const (
 
 // Life is a member's state.
 type Life struct {
-	Phase    Phase
-	Recovers bool // it is restarted after a crash
-	Brief    bool // it may finish before its handshake, as a script can
-	Proven   bool // it has been up, so its spawn succeeded
+	Phase        Phase
+	Recovers     bool // it is restarted after a crash
+	MayExitEarly bool // it may finish before its handshake, as a script can
+	Spawned      bool // it has been up, so its spawn succeeded
 
 	restarts []time.Time
 }
@@ -115,24 +115,24 @@ func (l Life) whileDown(e Event) (Life, Action) {
 func (l Life) whileUp(e Event, now time.Time) (Life, Action) {
 	switch {
 	case e == Up && l.Phase == Starting:
-		l.Proven = true
+		l.Spawned = true
 		return l.to(Running, Nothing)
-	case e == Quit && (l.Proven || l.Brief), e == Crash && l.Phase == Asked:
-		l.Proven = true
-		return l.to(Stopped, Retire)
-	case (e == Quit || e == Crash) && !l.Proven:
-		return l.to(Aborted, Undo)
+	case e == Quit && (l.Spawned || l.MayExitEarly), e == Crash && l.Phase == Asked:
+		l.Spawned = true
+		return l.to(Stopped, Release)
+	case (e == Quit || e == Crash) && !l.Spawned:
+		return l.to(Aborted, UndoSpawn)
 	case e == Crash:
 		return l.afterCrash(now)
 	case e == Ask && l.Phase == Running:
-		return l.to(Asked, Request)
+		return l.to(Asked, AskToStop)
 	case e == Decline && l.Phase == Asked:
 		return l.to(Running, Nothing)
 	case e == Due && l.Phase == Starting:
 		return l.to(Starting, Kill)
-	case e == Force, e == Ask && l.Phase == Starting, (e == Due || e == End) && l.Phase == Asked, e == End && !l.Proven:
+	case e == Force, e == Ask && l.Phase == Starting, (e == Due || e == End) && l.Phase == Asked, e == End && !l.Spawned:
 		return l.to(Stopping, Terminate)
-	case e == Restart && l.Proven:
+	case e == Restart && l.Spawned:
 		return l.to(Restarting, Terminate)
 	case e == End:
 		return l.to(Parking, Terminate)
@@ -143,23 +143,23 @@ func (l Life) whileUp(e Event, now time.Time) (Life, Action) {
 func (l Life) afterCrash(now time.Time) (Life, Action) {
 	l.restarts = slices.DeleteFunc(slices.Clone(l.restarts), func(t time.Time) bool { return now.Sub(t) >= RestartWindow })
 	if !l.Recovers || len(l.restarts) >= MaxRestarts {
-		return l.to(Crashed, Retire)
+		return l.to(Crashed, Release)
 	}
 	l.restarts = append(l.restarts, now)
-	return l.to(Recovering, Mourn)
+	return l.to(Recovering, ReportCrash)
 }
 
 func (l Life) whileEnding(e Event) (Life, Action) {
 	exited := e == Quit || e == Crash
 	switch {
-	case exited && !l.Proven:
-		return l.to(Aborted, Undo)
+	case exited && !l.Spawned:
+		return l.to(Aborted, UndoSpawn)
 	case exited && l.Phase == Stopping:
-		return l.to(Stopped, Retire)
+		return l.to(Stopped, Release)
 	case exited && l.Phase == Restarting:
 		return l.to(Starting, Launch)
 	case exited:
-		return l.to(Parked, Dismiss)
+		return l.to(Parked, ClosePane)
 	case e == Due:
 		return l.to(l.Phase, Kill)
 	case e == End && l.Phase == Restarting:
@@ -175,9 +175,9 @@ func (l Life) whileRecovering(e Event) (Life, Action) {
 	case Due, Restart:
 		return l.to(Starting, Launch)
 	case Quit, Ask, Force: // Quit: the person closed the pane that it would have come back in
-		return l.to(Stopped, Retire)
+		return l.to(Stopped, Release)
 	case End:
-		return l.to(Parked, Dismiss)
+		return l.to(Parked, ClosePane)
 	}
 	return l, Nothing
 }

@@ -14,9 +14,9 @@ var epoch = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 func TestWhatFollowsWhat(t *testing.T) {
 	var (
 		recruit = Life{}
-		script  = Life{Brief: true}
-		worker  = Life{Phase: Running, Proven: true}
-		model   = Life{Phase: Running, Proven: true, Recovers: true}
+		script  = Life{MayExitEarly: true}
+		worker  = Life{Phase: Running, Spawned: true}
+		model   = Life{Phase: Running, Spawned: true, Recovers: true}
 	)
 	for name, c := range map[string]struct {
 		life   Life
@@ -25,26 +25,26 @@ func TestWhatFollowsWhat(t *testing.T) {
 		action Action
 	}{
 		"a spawn succeeds at the handshake":          {recruit, []Event{Begin, Up}, Running, Nothing},
-		"an exit before it takes the spawn back":     {recruit, []Event{Begin, Quit}, Aborted, Undo},
-		"but a script may simply have finished":      {script, []Event{Begin, Quit}, Stopped, Retire},
-		"though not have failed":                     {script, []Event{Begin, Crash}, Aborted, Undo},
+		"an exit before it takes the spawn back":     {recruit, []Event{Begin, Quit}, Aborted, UndoSpawn},
+		"but a script may simply have finished":      {script, []Event{Begin, Quit}, Stopped, Release},
+		"though not have failed":                     {script, []Event{Begin, Crash}, Aborted, UndoSpawn},
 		"a start that hangs is killed":               {recruit, []Event{Begin, Due}, Starting, Kill},
-		"the team's end takes a spawn back":          {recruit, []Event{Begin, End, Quit}, Aborted, Undo},
+		"the team's end takes a spawn back":          {recruit, []Event{Begin, End, Quit}, Aborted, UndoSpawn},
 		"an adopted member is not launched":          {recruit, []Event{Adopt}, Starting, Nothing},
-		"a crashed worker stays down":                {worker, []Event{Crash}, Crashed, Retire},
+		"a crashed worker stays down":                {worker, []Event{Crash}, Crashed, Release},
 		"a crashed model is launched again":          {model, []Event{Crash, Due}, Starting, Launch},
-		"unless its pane is closed meanwhile":        {model, []Event{Crash, Quit}, Stopped, Retire},
-		"a model that was quit stays down":           {model, []Event{Quit}, Stopped, Retire},
-		"a shutdown is a request":                    {model, []Event{Ask}, Asked, Request},
+		"unless its pane is closed meanwhile":        {model, []Event{Crash, Quit}, Stopped, Release},
+		"a model that was quit stays down":           {model, []Event{Quit}, Stopped, Release},
+		"a shutdown is a request":                    {model, []Event{Ask}, Asked, AskToStop},
 		"that may be declined":                       {model, []Event{Ask, Decline}, Running, Nothing},
 		"and not ignored":                            {model, []Event{Ask, Due}, Stopping, Terminate},
 		"a runner that does not obey is killed":      {model, []Event{Force, Due}, Stopping, Kill},
-		"a crash while asked is the shutdown":        {model, []Event{Ask, Crash}, Stopped, Retire},
+		"a crash while asked is the shutdown":        {model, []Event{Ask, Crash}, Stopped, Release},
 		"a restart waits for the exit":               {worker, []Event{Restart, Quit}, Starting, Launch},
-		"a shutdown overrules a restart":             {worker, []Event{Restart, Force, Quit}, Stopped, Retire},
-		"the team's end keeps a member for resume":   {worker, []Event{End, Crash}, Parked, Dismiss},
-		"also one that was about to come back":       {model, []Event{Crash, End}, Parked, Dismiss},
-		"but not one that was leaving":               {model, []Event{Ask, End, Quit}, Stopped, Retire},
+		"a shutdown overrules a restart":             {worker, []Event{Restart, Force, Quit}, Stopped, Release},
+		"the team's end keeps a member for resume":   {worker, []Event{End, Crash}, Parked, ClosePane},
+		"also one that was about to come back":       {model, []Event{Crash, End}, Parked, ClosePane},
+		"but not one that was leaving":               {model, []Event{Ask, End, Quit}, Stopped, Release},
 		"a member that is down can be brought back":  {worker, []Event{Crash, Restart}, Starting, Launch},
 		"but not once the team has ended":            {worker, []Event{Crash, End, Restart}, Parked, Nothing},
 		"a second report of one death does nothing":  {worker, []Event{Crash, Crash}, Crashed, Nothing},
@@ -63,7 +63,7 @@ func TestWhatFollowsWhat(t *testing.T) {
 
 // crashes has a model crash at each interval, and returns the waits before its restarts.
 func crashes(n int, interval time.Duration) (life Life, waits []time.Duration) {
-	life = Life{Phase: Running, Proven: true, Recovers: true}
+	life = Life{Phase: Running, Spawned: true, Recovers: true}
 	for i := range n {
 		now := epoch.Add(time.Duration(i) * interval)
 		if life, _ = life.Next(Crash, now); life.Phase == Recovering {
@@ -91,7 +91,7 @@ func TestRareCrashesNeverAddUp(t *testing.T) {
 
 func TestWhateverHappenedTheTeamsEndSettlesAMember(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		life := Life{Recovers: rapid.Bool().Draw(t, "recovers"), Brief: rapid.Bool().Draw(t, "brief")}
+		life := Life{Recovers: rapid.Bool().Draw(t, "recovers"), MayExitEarly: rapid.Bool().Draw(t, "brief")}
 		for _, e := range rapid.SliceOf(rapid.IntRange(int(Begin), int(Due))).Draw(t, "events") {
 			life, _ = life.Next(Event(e), epoch)
 		}

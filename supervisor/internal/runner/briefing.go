@@ -67,7 +67,7 @@ func recap(t team.Team, m team.Member) string {
 }
 
 func roster(t team.Team, self team.Member) string {
-	members, _ := t.Records()
+	members, _ := t.OwnMembers()
 	var others []string
 	for _, m := range members {
 		if m.Name == self.Name || m.Phase.Down() {

@@ -67,7 +67,7 @@ func (c *courier) makeRound() (round, error) {
 		return round{holdup: "the team is paused"}, nil
 	}
 	if cutOff {
-		c.actor.Team.Tell(c.actor.Name, team.Letter{Text: goOn, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}})
+		c.actor.Team.SendFromSystem(c.actor.Name, team.Letter{Text: goOn, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}})
 		c.update(func(a *team.Activity) { a.CutOff = false })
 	}
 	mail, err := c.actor.Collect()

@@ -83,7 +83,7 @@ func (h *host) derive() {
 
 func (h *host) publish() {
 	// On a full disk status goes stale, but the agent must not be held up.
-	_ = h.actor.Team.Publish(h.actor.Name, h.doing)
+	_ = h.actor.Team.SaveActivity(h.actor.Name, h.doing)
 }
 
 // close publishes the end of the run. Later events are dropped.
@@ -125,21 +125,21 @@ func (h *host) apply(event agent.Event) {
 		h.enter(e)
 	case agent.TurnEnded:
 		h.endTurn(e)
-	case agent.Heard:
+	case agent.MailSeen:
 		h.hear(e.IDs)
-	case agent.Kept:
+	case agent.MailPersisted:
 		h.kept = append(h.kept, e.IDs...)
-	case agent.Acted:
+	case agent.ToolCalled:
 		a.Answering, h.opening = true, true
-	case agent.Conversing:
+	case agent.ConversationChanged:
 		a.Conversation = team.Conversation(e)
-	case agent.Using:
+	case agent.SettingsChanged:
 		a.Model, a.Effort, a.Mode = cmp.Or(e.Model, a.Model), cmp.Or(e.Effort, a.Effort), cmp.Or(e.Mode, a.Mode)
-	case agent.Used:
+	case agent.TokenUsage:
 		usage := map[string]team.Tokens{}
 		maps.Copy(usage, a.Usage)
 		usage[e.Conversation], a.Usage = e.Tokens, usage
-	case agent.Holdup:
+	case agent.MailDelayed:
 		h.stalled = e.Reason
 	case agent.Broken:
 		h.run.stop(Exit{Cause: e.Cause})
@@ -179,8 +179,8 @@ func (h *host) hear(ids []string) {
 
 // Ask implements agent.Host. The lead's own requests are for its own pane.
 func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
-	if h.member.Name == team.Lead && request.Kind != agent.Passage {
-		return agent.Decision{}, team.Refusal("the person answers the lead in its pane")
+	if h.member.Name == team.Lead && request.Kind != agent.BypassDelivery {
+		return agent.Decision{}, team.RefusedError("the person answers the lead in its pane")
 	}
 	return h.runner.link.ask(ctx, request)
 }
@@ -196,6 +196,6 @@ func (h *host) Type(keys []byte) { h.runner.term.typeKeys(keys) }
 
 func (h *host) interrupt(session agent.Session) {
 	if err := session.Interrupt(h.run.ctx); err != nil && h.run.ctx.Err() == nil {
-		h.actor.Team.Note(team.EventProblem, h.actor.Name, "%s could not be interrupted: %v", h.actor.Name, err)
+		h.actor.Team.Log(team.EventProblem, h.actor.Name, "%s could not be interrupted: %v", h.actor.Name, err)
 	}
 }

@@ -37,7 +37,7 @@ func newRig(t *testing.T, mode team.Mode) *rig {
 	t.Helper()
 	g := &rig{t: t, team: team.Team{Root: t.TempDir(), Name: "crew"}, given: make(chan []team.Mail, 9), asks: make(chan Ask, 9), answers: make(chan agent.Decision)}
 	g.interrupts = make(chan team.State, 9)
-	lock, err := g.team.Supervise()
+	lock, err := g.team.HoldSupervisorLock()
 	require.NoError(t, err)
 	t.Cleanup(lock.Release)
 	require.NoError(t, g.team.Create(team.Meta{Supervisor: os.Getpid(), Dir: t.TempDir()}))
@@ -100,7 +100,7 @@ func (g *rig) as(name string) team.Actor { return team.Actor{Team: g.team, Name:
 
 func (g *rig) send(from, text string) {
 	g.t.Helper()
-	require.NoError(g.t, g.as(from).Post(g.t.Context(), "alice", team.Letter{Text: text}))
+	require.NoError(g.t, g.as(from).SendNotice(g.t.Context(), "alice", team.Letter{Text: text}))
 	bell.Nudge(g.runner.mail)
 }
 
@@ -118,8 +118,8 @@ func receiveOne[T any](t *testing.T, from <-chan T) (v T) {
 func (g *rig) take() string {
 	g.t.Helper()
 	mail := receiveOne(g.t, g.given)
-	g.Report(agent.Heard{IDs: team.IDs(mail)})
-	g.Report(agent.Kept{IDs: team.IDs(mail)})
+	g.Report(agent.MailSeen{IDs: team.IDs(mail)})
+	g.Report(agent.MailPersisted{IDs: team.IDs(mail)})
 	return texts(mail)
 }
 
@@ -151,12 +151,12 @@ func TestAMessageLeavesTheInboxOnlyOnceItIsKept(t *testing.T) {
 	g := newRig(t, team.ModeManual)
 	g.send("bob", "one")
 	first := receiveOne(t, g.given)
-	g.Report(agent.Heard{IDs: team.IDs(first)})
+	g.Report(agent.MailSeen{IDs: team.IDs(first)})
 	g.send("bob", "two")
 	assert.Equal(t, "two", texts(receiveOne(t, g.given)), "the first is not handed over twice")
 	assert.Equal(t, "one | two", g.inbox("alice"))
 
-	g.Report(agent.Kept{IDs: team.IDs(first)})
+	g.Report(agent.MailPersisted{IDs: team.IDs(first)})
 	require.Eventually(t, func() bool { return g.inbox("alice") == "two" }, patience, time.Millisecond)
 }
 
@@ -198,7 +198,7 @@ func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
 	offer := func() {
 		offered, err := g.team.Task(task.ID)
 		require.NoError(t, err)
-		g.team.Tell("alice", offered.Letter("Task %s is ready", ""))
+		g.team.SendFromSystem("alice", offered.Letter("Task %s is ready", ""))
 		bell.Nudge(g.runner.mail)
 		g.take()
 	}
@@ -218,14 +218,14 @@ func TestAFailureIsToldOnceAndTheAnswerIsStillOwed(t *testing.T) {
 	for range 3 {
 		g.send(team.Lead, "do it")
 		g.take()
-		g.Report(agent.Acted{})
+		g.Report(agent.ToolCalled{})
 		g.end(agent.TurnEnded{Failure: "429"})
 	}
 	assert.Equal(t, team.Failed, g.snapshot().State)
 	assert.Equal(t, 1, strings.Count(g.inbox(team.Lead), "My turn failed: 429"))
 
 	g.send("bob", "are you there")
-	g.team.Tell("alice", team.Letter{Text: "retry", Marks: team.Marks{Retries: true}})
+	g.team.SendFromSystem("alice", team.Letter{Text: "retry", Marks: team.Marks{Retries: true}})
 	bell.Nudge(g.runner.mail)
 	assert.Equal(t, "are you there | retry", g.take(), "a peer's message waits for the retry")
 	g.end(agent.TurnEnded{Answer: "done at last"})

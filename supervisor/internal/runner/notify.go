@@ -46,9 +46,9 @@ func (h *host) notify(n team.Notice, quiet bool) {
 	n.Earlier = slices.Compact(n.Earlier)
 	letter := n.Letter()
 	letter.Marks = team.Marks{Topic: team.TopicIdle, Quiet: quiet}
-	if err := h.actor.Post(h.run.ctx, team.Lead, letter); err != nil {
+	if err := h.actor.SendNotice(h.run.ctx, team.Lead, letter); err != nil {
 		if h.run.stopping.Err() == nil {
-			t.Note(team.EventProblem, name, "the lead did not get the idle notice of %s: %v", name, err)
+			t.Log(team.EventProblem, name, "the lead did not get the idle notice of %s: %v", name, err)
 		}
 		return
 	}

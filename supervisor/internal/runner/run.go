@@ -64,7 +64,7 @@ func (r *runner) start(ctx context.Context, launch Launch) *run {
 		end()
 		run.host.close(exit)
 		r.link.tell(News{Exit: &exit})
-		proc.Family{Mark: team.Mark(launch.Member.Spawn), Descendants: true}.End(SweepGrace)
+		proc.Family{Mark: team.SpawnMark(launch.Member.Spawn), Descendants: true}.End(SweepGrace)
 	}()
 	return run
 }

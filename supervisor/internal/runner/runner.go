@@ -64,7 +64,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 
 	r := &runner{team: launch.Team, caller: launch.Team.CallerFor(launch.Member), driver: driver, mail: make(chan struct{}, 1)}
-	if r.alive, err = r.team.Attend(r.caller.Name); err != nil {
+	if r.alive, err = r.team.HoldRunnerLock(r.caller.Name); err != nil {
 		return false, fmt.Errorf("take the place of %s: %w", r.caller.Name, err)
 	}
 	defer func() { r.alive.Release() }()
@@ -144,7 +144,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 // stayKnown makes the member's lock and activity anew, if they were removed or damaged.
 func (r *runner) stayKnown(run *run) {
 	if !r.alive.Intact() {
-		if alive, err := r.team.Attend(r.caller.Name); err == nil {
+		if alive, err := r.team.HoldRunnerLock(r.caller.Name); err == nil {
 			r.alive.Release()
 			r.alive = alive
 		}

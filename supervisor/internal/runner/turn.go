@@ -121,10 +121,10 @@ func (d *turnDesk) sendBack(h *host, open []team.Task) bool {
 			return true
 		case outcome.Blocked && d.sendBacks < maxSendBacks:
 			d.sendBacks++
-			h.actor.Team.Tell(h.actor.Name, team.Letter{Text: fmt.Sprintf("The %s hook says that you are not done: %s", in.Event, outcome.Feedback)})
+			h.actor.Team.SendFromSystem(h.actor.Name, team.Letter{Text: fmt.Sprintf("The %s hook says that you are not done: %s", in.Event, outcome.Feedback)})
 			return h.member.Kind == team.Model // no other can act on it
 		case outcome.Blocked:
-			h.actor.Team.Report(fmt.Sprintf("The %s hook sent %s back to work %d times in a row, so it was let go idle. The hook last said: %s",
+			h.actor.Team.ReportProblem(fmt.Sprintf("The %s hook sent %s back to work %d times in a row, so it was let go idle. The hook last said: %s",
 				in.Event, h.actor.Name, maxSendBacks, outcome.Feedback))
 			d.sendBacks = 0
 			return false

@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// sendPatience keeps a frozen peer from freezing the sender too.
-const sendPatience = 5 * time.Second
+// sendTimeout keeps a frozen peer from freezing the sender too.
+const sendTimeout = 5 * time.Second
 
 // A Conn is one connection. Any goroutine may Send; one at a time may Receive.
 type Conn struct {
@@ -27,7 +27,7 @@ func wrap(conn net.Conn) *Conn {
 
 // Dial connects to the socket at path and sends the opening value.
 func Dial(path string, opening any) (*Conn, error) {
-	conn, err := net.DialTimeout("unix", path, sendPatience)
+	conn, err := net.DialTimeout("unix", path, sendTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func Serve[T any](l net.Listener, handle func(opening T, c *Conn)) {
 func (c *Conn) Send(v any) error {
 	c.sending.Lock()
 	defer c.sending.Unlock()
-	_ = c.conn.SetWriteDeadline(time.Now().Add(sendPatience))
+	_ = c.conn.SetWriteDeadline(time.Now().Add(sendTimeout))
 	return json.NewEncoder(c.conn).Encode(v)
 }
 

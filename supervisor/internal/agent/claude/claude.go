@@ -53,7 +53,7 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	if s.command, err = s.prepare(); err != nil {
 		return nil, err
 	}
-	host.Report(agent.Holdup{Reason: policyHoldup(spec.Policy)})
+	host.Report(agent.MailDelayed{Reason: policyHoldup(spec.Policy)})
 	go s.watchStartup()
 	go s.post.run(ctx)
 	return s, nil

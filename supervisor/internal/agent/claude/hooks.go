@@ -77,7 +77,7 @@ func (s *session) serveHook(ctx context.Context, conn *wire.Conn) {
 
 func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 	if call.Subagent == "" {
-		s.host.Report(agent.Using{Model: cmp.Or(call.ToModel, call.Model), Effort: call.Effort.Level, Mode: call.Mode})
+		s.host.Report(agent.SettingsChanged{Model: cmp.Or(call.ToModel, call.Model), Effort: call.Effort.Level, Mode: call.Mode})
 	}
 	switch call.Event {
 	case "SessionStart":
@@ -146,7 +146,7 @@ func (s *session) beforeTool(call hookCall) hookReply {
 		}
 	}
 	s.mu.Unlock()
-	s.host.Report(agent.Acted{})
+	s.host.Report(agent.ToolCalled{})
 	if err := cmp.Or(s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
 		return call.reply(eventOutput{Verdict: "deny", Why: err.Error()})
 	}
@@ -181,7 +181,7 @@ func (s *session) checkEdit(call hookCall) error {
 	if !filepath.IsAbs(path) {
 		path = call.Cwd + string(filepath.Separator) + path // not cleaned: .. may follow a link
 	}
-	if err := s.host.MayEdit(path); team.Refused(err) {
+	if err := s.host.MayEdit(path); team.IsRefused(err) {
 		return err
 	}
 	return nil

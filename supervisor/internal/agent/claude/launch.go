@@ -49,7 +49,7 @@ func (l *launch) encode(v any) []byte {
 func (s *session) prepare() (agent.Command, error) {
 	l := &launch{Spec: s.spec, argv: []string{s.spec.Program}}
 	o := l.Member.Options
-	words := commandLine(slices.Clone(o.Words))
+	words := commandLine(slices.Clone(o.Args))
 	s.chooseConversation(l, &words)
 	l.flag("--name", cmp.Or(words.takeValue("--name", "-n"), l.Member.Name))
 	l.flag("--model", o.Model)

@@ -17,13 +17,13 @@ import (
 
 func TestParseTakesOutWhatTheDriverAlsoSets(t *testing.T) {
 	for line, want := range map[string]team.Options{
-		"--verbose --model=opus --model sonnet": {Model: "sonnet", Words: []string{"--verbose"}},
+		"--verbose --model=opus --model sonnet": {Model: "sonnet", Args: []string{"--verbose"}},
 		"--dangerously-skip-permissions":        {Mode: team.ModeBypass},
 		"--permission-mode manual --effort low": {Mode: team.ModeManual, Effort: "low"},
 		"--tools= --setting-sources=":           {Tools: []string{}, Sources: []string{}},
 		"--tools default --add-dir a b":         {AddDirs: []string{"a", "b"}},
 		"--allowed-tools Read,Bash(a,b) Grep --allowedTools Edit --ide": {
-			Allowed: []string{"Read", "Bash(a,b)", "Grep", "Edit"}, Words: []string{"--ide"},
+			Allowed: []string{"Read", "Bash(a,b)", "Grep", "Edit"}, Args: []string{"--ide"},
 		},
 	} {
 		got, err := Driver{}.Parse(strings.Fields(line))
@@ -82,6 +82,6 @@ func TestOnlyAConversationWithATurnIsResumed(t *testing.T) {
 	assert.NotEqual(t, "old", after(t, startRig(t, spec).Command().Argv, "--session-id"))
 
 	require.NoError(t, os.WriteFile(transcript, []byte(`{"type":"user","message":{"content":"hi"}}`+"\n"), 0o600))
-	spec.Member.Options.Words = []string{"--resume", "theirs"}
+	spec.Member.Options.Args = []string{"--resume", "theirs"}
 	assert.Equal(t, "old", after(t, startRig(t, spec).Command().Argv, "--resume"))
 }

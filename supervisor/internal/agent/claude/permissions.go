@@ -94,7 +94,7 @@ func (s *session) answer(request agent.Request, d agent.Decision) *dialogDecisio
 	case !d.Allow:
 		return &dialogDecision{Behavior: "deny", Message: "The user denied this. " + d.Reason}
 	case request.Kind == agent.Plan:
-		s.host.Report(agent.Using{Mode: d.Mode})
+		s.host.Report(agent.SettingsChanged{Mode: d.Mode})
 		// An approval that does not echo the input is ignored.
 		return &dialogDecision{Behavior: "allow", Input: request.Input, Permissions: []modeChange{{Type: "setMode", Mode: d.Mode, Destination: "session"}}}
 	}

@@ -80,7 +80,7 @@ func (p *post) add(mail []team.Mail, recorded func(ref string) bool) {
 		}
 	}
 	if arrived != nil {
-		p.host.Report(agent.Kept{IDs: arrived})
+		p.host.Report(agent.MailPersisted{IDs: arrived})
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -218,7 +218,7 @@ func (p *post) onIgnored() {
 	ignored := p.ignored
 	p.mu.Unlock()
 	if ignored > 1 {
-		p.host.Report(agent.Holdup{Reason: "Claude Code is idle and has not taken its mail: a dialog or picker may be open in its pane"})
+		p.host.Report(agent.MailDelayed{Reason: "Claude Code is idle and has not taken its mail: a dialog or picker may be open in its pane"})
 	}
 }
 

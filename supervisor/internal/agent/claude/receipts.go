@@ -39,10 +39,10 @@ func (p *post) heard(refs []string) {
 	}
 	p.mu.Unlock()
 	if recovered {
-		p.host.Report(agent.Holdup{Reason: policyHoldup(p.spec.Policy)})
+		p.host.Report(agent.MailDelayed{Reason: policyHoldup(p.spec.Policy)})
 	}
 	if ids != nil {
-		p.host.Report(agent.Heard{IDs: ids})
+		p.host.Report(agent.MailSeen{IDs: ids})
 		p.stir()
 	}
 }
@@ -63,7 +63,7 @@ func (p *post) kept(refs []string) {
 	})
 	p.mu.Unlock()
 	if ids != nil {
-		p.host.Report(agent.Kept{IDs: ids})
+		p.host.Report(agent.MailPersisted{IDs: ids})
 		p.stir()
 	}
 }
@@ -99,7 +99,7 @@ func (p *post) unrecorded(heard []*parcel, answered bool) {
 	}
 	p.mu.Unlock()
 	if stuck {
-		p.host.Report(agent.Holdup{Reason: "Claude Code keeps dropping a message, which stays in the inbox: does a UserPromptSubmit hook block it?"})
+		p.host.Report(agent.MailDelayed{Reason: "Claude Code keeps dropping a message, which stays in the inbox: does a UserPromptSubmit hook block it?"})
 	}
 	p.kept(refs)
 	p.stir()

@@ -56,7 +56,7 @@ func (r *record) open(c team.Conversation) bool {
 	}
 	r.conversation = c
 	r.mu.Unlock()
-	r.host.Report(agent.Conversing(c))
+	r.host.Report(agent.ConversationChanged(c))
 	r.read()
 	r.countSubagents()
 	r.mu.Lock()
@@ -154,7 +154,7 @@ func (r *record) readFile(path string) {
 		r.offsets[path] += int64(len(line))
 		refs = append(refs, r.take(line)...)
 	}
-	used := agent.Used{Conversation: r.conversation.ID}
+	used := agent.TokenUsage{Conversation: r.conversation.ID}
 	for _, tokens := range r.usage {
 		used.Tokens = used.Tokens.Plus(tokens)
 	}

@@ -128,9 +128,9 @@ func TestOnlyTheTranscriptMakesAMessageKept(t *testing.T) {
 
 	r := startRig(t, agent.Spec{Resume: team.Conversation{ID: "old", Transcript: transcript}})
 	require.NoError(t, r.Deliver(t.Context(), mail))
-	assert.Equal(t, []agent.Kept{{IDs: team.IDs(mail[:2])}}, reported[agent.Kept](r))
+	assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail[:2])}}, reported[agent.MailPersisted](r))
 	assert.Equal(t, agent.Frame(mail[2:]), r.post.takeForHook(), "the rest is delivered again")
-	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, reported[agent.Used](r)[0].Tokens)
+	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, reported[agent.TokenUsage](r)[0].Tokens)
 }
 
 func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
@@ -142,17 +142,17 @@ func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
 		r.record.unfollow = func() {} // there is no file to watch
 		r.hook(hookCall{Event: "UserPromptSubmit", Prompt: prompt})
 		r.play(end...)
-		require.Empty(t, reported[agent.Kept](r))
+		require.Empty(t, reported[agent.MailPersisted](r))
 		<-time.After(transcriptLag)
 		synctest.Wait()
 		return r, mail
 	}
 	synctest.Test(t, func(t *testing.T) {
 		r, mail := hear(t, "working", "Stop", "done")
-		assert.Equal(t, []agent.Kept{{IDs: team.IDs(mail)}}, reported[agent.Kept](r), "is kept if the model answered it")
+		assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail)}}, reported[agent.MailPersisted](r), "is kept if the model answered it")
 
 		r, mail = hear(t, "working", "idle")
-		assert.Empty(t, reported[agent.Kept](r))
+		assert.Empty(t, reported[agent.MailPersisted](r))
 		assert.Equal(t, agent.Frame(mail), r.post.takeForHook(), "is sent again if it was taken away")
 	})
 }
@@ -176,7 +176,7 @@ func FuzzParseKeepsOrTakesEveryWord(f *testing.F) {
 	f.Add("--tools", "Read,Bash(x y)", "--ide")
 	f.Fuzz(func(t *testing.T, a, b, c string) {
 		if o, err := (Driver{}).Parse([]string{a, b, c}); err == nil {
-			assert.Subset(t, []string{a, b, c}, o.Words)
+			assert.Subset(t, []string{a, b, c}, o.Args)
 		}
 	})
 }

@@ -27,9 +27,9 @@ func (Driver) Parse(words []string) (o team.Options, err error) {
 	o.Disallowed = splitList(line.take(many, "--disallowedTools", "--disallowed-tools"))
 	o.AddDirs = line.take(many, "--add-dir")
 	if line.take(0, "-p", "--print", "--bare") != nil {
-		return o, team.Mistake("a member needs Claude Code's ordinary session, so it cannot have --print or --bare")
+		return o, team.UsageError("a member needs Claude Code's ordinary session, so it cannot have --print or --bare")
 	}
-	o.Words = line
+	o.Args = line
 	return o, nil
 }
 

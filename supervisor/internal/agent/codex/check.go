@@ -14,7 +14,7 @@ import (
 func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 	options := spec.Member.Options
 	if model, _ := (settings.Settings{}).ChooseModel(settings.ModelRequest{Spawn: options.Model}); model != options.Model {
-		return nil, team.Refuse("%q is not a model name for Codex: name one of its own, or none", options.Model)
+		return nil, team.Refusef("%q is not a model name for Codex: name one of its own, or none", options.Model)
 	}
 	limits, err := limitsOf(spec.Role)
 	if err != nil {
@@ -40,7 +40,7 @@ type limits struct{ noEdits, noWeb bool }
 
 func limitsOf(role roles.Role) (l limits, err error) {
 	if role.Tools != nil {
-		return l, team.Refuse("role %s lists the tools that it may use, and Codex cannot be held to such a list: choose another role or agent", role.Name)
+		return l, team.Refusef("role %s lists the tools that it may use, and Codex cannot be held to such a list: choose another role or agent", role.Name)
 	}
 	for _, tool := range role.DisallowedTools {
 		switch tool {
@@ -50,7 +50,7 @@ func limitsOf(role roles.Role) (l limits, err error) {
 			l.noWeb = true
 		case "Agent", "Task": // no member has Codex's subagents
 		default:
-			return l, team.Refuse("role %s disallows %s, and Codex cannot enforce that: choose another role or agent", role.Name, tool)
+			return l, team.Refusef("role %s disallows %s, and Codex cannot enforce that: choose another role or agent", role.Name, tool)
 		}
 	}
 	return l, nil

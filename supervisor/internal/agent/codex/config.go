@@ -88,7 +88,7 @@ func roleServers(spec agent.Spec) (map[string]mcpServer, error) {
 		err := json.Unmarshal(expand(raw, spec.Env), &s)
 		usable := s.Command != "" || s.URL != "" && s.Type != "sse" && s.Type != "ws"
 		if err != nil || !usable || name == teamServer || strings.Contains(name, ".") {
-			return nil, team.Refuse("Codex cannot run the MCP server %q of role %s: it takes stdio and http servers, with no dot in the name and not called %q",
+			return nil, team.Refusef("Codex cannot run the MCP server %q of role %s: it takes stdio and http servers, with no dot in the name and not called %q",
 				name, spec.Role.Name, teamServer)
 		}
 		servers[name] = mcpServer{Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers}

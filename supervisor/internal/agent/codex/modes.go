@@ -89,7 +89,7 @@ func (s sandbox) profile() string {
 
 // launchPermissions returns what a member starts with, or nil for the user's own default.
 func launchPermissions(options team.Options, limits limits) *permissions {
-	p, given := permissionsIn(options.Words)
+	p, given := permissionsIn(options.Args)
 	if options.Mode == "" && !given && !limits.noEdits {
 		return nil
 	}

@@ -51,8 +51,8 @@ func TestLaunchPermissions(t *testing.T) {
 		want    *permissions
 	}{
 		"no mode is the user's own default":   {},
-		"words are taken as they are":         {options: team.Options{Mode: team.ModeAcceptEdits, Words: words}, want: &permissions{workspaceWrite, never, person, false}},
-		"a narrowed mode overrules the words": {options: team.Options{Mode: team.ModePlan, Words: words}, want: &permissions{readOnly, onRequest, person, true}},
+		"words are taken as they are":         {options: team.Options{Mode: team.ModeAcceptEdits, Args: words}, want: &permissions{workspaceWrite, never, person, false}},
+		"a narrowed mode overrules the words": {options: team.Options{Mode: team.ModePlan, Args: words}, want: &permissions{readOnly, onRequest, person, true}},
 		"a role overrules the mode":           {options: team.Options{Mode: team.ModeBypass}, limits: limits{noEdits: true}, want: &permissions{readOnly, never, person, false}},
 		"a role overrules the default":        {limits: limits{noEdits: true}, want: &permissions{readOnly, never, person, false}},
 	} {

@@ -99,7 +99,7 @@ func (s *session) open(l *link, o opened) {
 		settings.CollaborationMode.Mode = "plan" // as prepare is about to make it
 	}
 	s.thread, s.opened, s.splash = t, true, nil
-	s.host.Report(agent.Conversing{ID: t.id, Transcript: o.Thread.Path})
+	s.host.Report(agent.ConversationChanged{ID: t.id, Transcript: o.Thread.Path})
 	s.adopt(t, settings)
 	s.show(t)
 	go s.serve(t, settings, first)
@@ -138,7 +138,7 @@ func (s *session) recap(t *thread) {
 // adopt takes note of a conversation's settings.
 func (s *session) adopt(t *thread, settings threadSettings) {
 	t.settings = settings
-	p, using := settings.permissions(), agent.Using{Model: settings.Model, Effort: settings.effort()}
+	p, using := settings.permissions(), agent.SettingsChanged{Model: settings.Model, Effort: settings.effort()}
 	if s.pinned != nil {
 		if s.pinned = nil; p.standard() {
 			s.pinned = &p

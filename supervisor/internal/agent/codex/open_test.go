@@ -35,8 +35,8 @@ func TestAConversationGetsTheTeamsSettingsAndKeepsTheUsers(t *testing.T) {
 	assert.Subset(t, asked.Config, object{"mine": encode(1), "features.instant_interrupt": encode(false), "shell_environment_policy.set.CIURMA_SPAWN": encode("42")})
 	assert.Contains(t, string(asked.Config["mcp_servers.team"]), `"env_vars":["CIURMA_SPAWN"]`)
 	assert.Contains(t, string(r.screen.read().Result), "first", "the screen sees no reply but its own")
-	r.await(agent.Conversing{ID: "first", Transcript: r.transcript})
-	r.await(agent.Using{Model: "m", Effort: "low", Mode: team.ModeManual})
+	r.await(agent.ConversationChanged{ID: "first", Transcript: r.transcript})
+	r.await(agent.SettingsChanged{Model: "m", Effort: "low", Mode: team.ModeManual})
 	r.await(agent.State{State: team.Idle})
 	r.await(agent.Ready{})
 }
@@ -44,7 +44,7 @@ func TestAConversationGetsTheTeamsSettingsAndKeepsTheUsers(t *testing.T) {
 func TestNoModeLeavesThePermissionsToCodex(t *testing.T) {
 	r := newRig(t, agent.Spec{})
 	assert.Contains(t, r.open("first", "externalSandbox"), `"permissions":":mine"`)
-	assert.Empty(t, next[agent.Using](r.fakeHost).Mode, "a restart would put a mode in place of the user's own rules")
+	assert.Empty(t, next[agent.SettingsChanged](r.fakeHost).Mode, "a restart would put a mode in place of the user's own rules")
 }
 
 func TestACodexThatIgnoresTheSandboxIsBroken(t *testing.T) {
@@ -57,7 +57,7 @@ func TestAModeChosenInThePaneOutlastsTheConversation(t *testing.T) {
 	r := newRig(t, inMode(team.ModeAcceptEdits))
 	r.open("first", "workspaceWrite")
 	r.notify("thread/settings/updated", `"threadSettings": {"model": "n", "effort": "high", "sandboxPolicy": {"type": "readOnly"}, "approvalPolicy": "never"}`)
-	r.await(agent.Using{Model: "n", Effort: "high", Mode: team.ModeDontAsk})
+	r.await(agent.SettingsChanged{Model: "n", Effort: "high", Mode: team.ModeDontAsk})
 	assert.Contains(t, r.open("second", "readOnly"), `"sandbox":"read-only"`)
 }
 

@@ -26,7 +26,7 @@ var errUnheard = errors.New("it entered no turn")
 
 // carryMail empties the outbox into a conversation, for as long as that is on the screen.
 func (s *session) carryMail(t *thread) {
-	defer s.host.Report(agent.Holdup{})
+	defer s.host.Report(agent.MailDelayed{})
 	for failures := 0; ; {
 		var mail []team.Mail
 		err := s.await(t.ctx, func() bool {
@@ -38,12 +38,12 @@ func (s *session) carryMail(t *thread) {
 		}
 		if err = s.post(t, mail); err == nil {
 			failures = 0
-			s.host.Report(agent.Holdup{})
+			s.host.Report(agent.MailDelayed{})
 			continue
 		}
 		// Once is no fault: an interrupt drops what was waiting to join the turn.
 		if failures++; failures > 1 && t.ctx.Err() == nil {
-			s.host.Report(agent.Holdup{Reason: "Codex does not take its mail: " + err.Error()})
+			s.host.Report(agent.MailDelayed{Reason: "Codex does not take its mail: " + err.Error()})
 			_ = pause(t.ctx, min(time.Second<<min(failures-2, 6), time.Minute)) // await sees the end too
 		}
 	}
@@ -54,7 +54,7 @@ func (s *session) post(t *thread, mail []team.Mail) error {
 	t.record.read()
 	if held := slices.DeleteFunc(slices.Clone(mail), t.record.lacks); len(held) > 0 {
 		s.update(func() { s.clear(held) })
-		s.host.Report(agent.Kept{IDs: team.IDs(held)})
+		s.host.Report(agent.MailPersisted{IDs: team.IDs(held)})
 		return nil
 	}
 	p := &parcel{id: uuid.NewString(), mail: mail}
@@ -68,7 +68,7 @@ func (s *session) post(t *thread, mail []team.Mail) error {
 		return cmp.Or(err, errUnheard)
 	}
 	if t.record.await(s.ctx, mail) {
-		s.host.Report(agent.Kept{IDs: team.IDs(mail)})
+		s.host.Report(agent.MailPersisted{IDs: team.IDs(mail)})
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (s *session) hear(t *thread, id string) bool {
 	}
 	t.parcel.heard = true
 	s.clear(t.parcel.mail)
-	s.host.Report(agent.Heard{IDs: team.IDs(t.parcel.mail)})
+	s.host.Report(agent.MailSeen{IDs: team.IDs(t.parcel.mail)})
 	return true
 }
 

@@ -17,8 +17,8 @@ func TestMailIsHeardAndThenKept(t *testing.T) {
 	r.begin("1")
 	r.take(in)
 	r.await(agent.State{State: team.Working})
-	r.await(agent.Heard{IDs: []string{"a", "b"}})
-	r.await(agent.Kept{IDs: []string{"a", "b"}})
+	r.await(agent.MailSeen{IDs: []string{"a", "b"}})
+	r.await(agent.MailPersisted{IDs: []string{"a", "b"}})
 }
 
 func TestMailThatAnInterruptDropsIsSentAgainInOrder(t *testing.T) {
@@ -36,7 +36,7 @@ func TestMailThatTheTranscriptHoldsIsNotRepeated(t *testing.T) {
 	r.write("user", agent.Frame(mailOf("a")))
 	r.write("assistant", agent.Frame(mailOf("b")))
 	r.deliver("a", "b")
-	assert.Equal(t, []string{"a"}, next[agent.Kept](r.fakeHost).IDs)
+	assert.Equal(t, []string{"a"}, next[agent.MailPersisted](r.fakeHost).IDs)
 	assert.Equal(t, agent.Frame(mailOf("b")), r.accept("1").text())
 }
 
@@ -46,9 +46,9 @@ func TestMailThatCodexRefusesIsAVisibleHoldup(t *testing.T) {
 	for range 2 {
 		r.server.send(`{"id": %s, "error": {"message": "a review is running"}}`, r.server.read().ID)
 	}
-	r.await(agent.Holdup{Reason: "Codex does not take its mail: codex turn/start: a review is running"})
+	r.await(agent.MailDelayed{Reason: "Codex does not take its mail: codex turn/start: a review is running"})
 	in := r.accept("1")
 	r.begin("1")
 	r.take(in)
-	r.await(agent.Holdup{})
+	r.await(agent.MailDelayed{})
 }

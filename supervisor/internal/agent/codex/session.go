@@ -34,11 +34,11 @@ type session struct {
 	hasMode bool         // one has been given or reported
 	pinned  *permissions // for the next conversation; nil leaves them to Codex
 	outbox  []team.Mail
-	used    agent.Used
+	used    agent.TokenUsage
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
-	s = &session{ctx: ctx, spec: spec, host: host, used: agent.Used{Conversation: uuid.NewString()}}
+	s = &session{ctx: ctx, spec: spec, host: host, used: agent.TokenUsage{Conversation: uuid.NewString()}}
 	s.changed = sync.NewCond(&s.mu)
 	if s.limits, err = limitsOf(spec.Role); err != nil {
 		return nil, err

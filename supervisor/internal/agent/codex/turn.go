@@ -73,7 +73,7 @@ func (s *session) itemStarted(t *thread, it item) {
 		fallthrough
 	case "commandExecution", "mcpToolCall", "dynamicToolCall", "webSearch":
 		t.turn.latest = ""
-		s.host.Report(agent.Acted{})
+		s.host.Report(agent.ToolCalled{})
 	}
 }
 

@@ -18,7 +18,7 @@ func TestAnAnswerThatAMessageOvertakesIsNotLost(t *testing.T) {
 	r.complete("userMessage", "")
 	r.complete("agentMessage", "Noted.")
 	r.end("1", "completed")
-	r.await(agent.Acted{})
+	r.await(agent.ToolCalled{})
 	assert.Equal(t, agent.TurnEnded{Answer: "Twelve oars.\n\nNoted."}, next[agent.TurnEnded](r.fakeHost))
 }
 
@@ -57,7 +57,7 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 	report("1", 102)
 	report("1", 104)
 	r.end("1", "completed")
-	assert.Equal(t, team.Tokens{Input: 10, Output: 2, CacheRead: 4}, next[agent.Used](r.fakeHost).Tokens)
-	assert.Equal(t, team.Tokens{Input: 20, Output: 4, CacheRead: 8}, next[agent.Used](r.fakeHost).Tokens)
+	assert.Equal(t, team.Tokens{Input: 10, Output: 2, CacheRead: 4}, next[agent.TokenUsage](r.fakeHost).Tokens)
+	assert.Equal(t, team.Tokens{Input: 20, Output: 4, CacheRead: 8}, next[agent.TokenUsage](r.fakeHost).Tokens)
 	assert.Equal(t, agent.TurnEnded{}, receive(t, r.events, "the end of the turn"))
 }

@@ -29,12 +29,12 @@ func (Driver) Parse(words []string) (o team.Options, err error) {
 			return o, err
 		}
 	}
-	p, given := permissionsIn(o.Words)
+	p, given := permissionsIn(o.Args)
 	if !given {
 		return o, nil
 	}
 	if !p.standard() {
-		return o, team.Mistake("give --sandbox read-only, workspace-write or danger-full-access, and --ask-for-approval on-request or never")
+		return o, team.UsageError("give --sandbox read-only, workspace-write or danger-full-access, and --ask-for-approval on-request or never")
 	}
 	o.Mode = p.mode()
 	return o, nil
@@ -54,7 +54,7 @@ func nextFlag(words []string) (f flag, rest []string, err error) {
 	word, rest := words[0], words[1:]
 	switch {
 	case len(word) < 2 || word[0] != '-' || word == "--":
-		return f, nil, team.Mistaken("%.40q is not a flag: give a prompt before --, use /resume in the pane, and write a flag's value as --flag=value", word)
+		return f, nil, team.Usagef("%.40q is not a flag: give a prompt before --, use /resume in the pane, and write a flag's value as --flag=value", word)
 	case word[1] == '-':
 		f.name, f.value, _ = strings.Cut(word, "=")
 	default:
@@ -64,7 +64,7 @@ func nextFlag(words []string) (f flag, rest []string, err error) {
 		return f, rest, nil
 	}
 	if len(rest) == 0 {
-		return f, nil, team.Mistaken("%s needs a value", word)
+		return f, nil, team.Usagef("%s needs a value", word)
 	}
 	return flag{f.name, rest[0]}, rest[1:], nil
 }
@@ -104,11 +104,11 @@ func (f flag) addTo(o *team.Options) error {
 	case f.name == "--add-dir":
 		o.AddDirs = append(o.AddDirs, f.value)
 	case slices.Contains([]string{"--remote", "--remote-auth-token-env", "--no-daemon", "--cd", "--worktree"}, f.name):
-		return team.Mistaken("leave out %s: ciurma chooses a Codex member's folder and server", f.name)
+		return team.Usagef("leave out %s: ciurma chooses a Codex member's folder and server", f.name)
 	case slices.Contains([]string{"--profile", "--oss", "--local-provider"}, f.name):
-		return team.Mistaken("codex app-server has no %s: give those settings with -c key=value", f.name)
+		return team.Usagef("codex app-server has no %s: give those settings with -c key=value", f.name)
 	default:
-		o.Words = append(o.Words, f.String())
+		o.Args = append(o.Args, f.String())
 	}
 	return nil
 }

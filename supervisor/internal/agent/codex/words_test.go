@@ -18,11 +18,11 @@ func TestParse(t *testing.T) {
 		"-m a --model=b":       {Model: "b"},
 		"-ma --add-dir ../lib": {Model: "a", AddDirs: []string{"../lib"}},
 		`-c model="a" --config model_reasoning_effort='high'`: {Model: "a", Effort: "high"},
-		"--search -c x.y=1 --enable z":                        {Words: []string{"--search", "--config=x.y=1", "--enable=z"}},
-		"-s workspace-write":                                  {Mode: team.ModeAcceptEdits, Words: []string{"--sandbox=workspace-write"}},
-		"-a never":                                            {Mode: team.ModeDontAsk, Words: []string{"--ask-for-approval=never"}},
-		"--approve-for-me":                                    {Mode: team.ModeAuto, Words: []string{reviewFlag}},
-		"--yolo":                                              {Mode: team.ModeBypass, Words: []string{bypassFlag}},
+		"--search -c x.y=1 --enable z":                        {Args: []string{"--search", "--config=x.y=1", "--enable=z"}},
+		"-s workspace-write":                                  {Mode: team.ModeAcceptEdits, Args: []string{"--sandbox=workspace-write"}},
+		"-a never":                                            {Mode: team.ModeDontAsk, Args: []string{"--ask-for-approval=never"}},
+		"--approve-for-me":                                    {Mode: team.ModeAuto, Args: []string{reviewFlag}},
+		"--yolo":                                              {Mode: team.ModeBypass, Args: []string{bypassFlag}},
 	} {
 		got, err := Driver{}.Parse(strings.Fields(line))
 		require.NoError(t, err, line)

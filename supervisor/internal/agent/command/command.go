@@ -31,7 +31,7 @@ type Driver struct{}
 func (Driver) Traits() agent.Traits { return agent.Traits{Name: "command", Kind: team.Command} }
 
 // Parse implements agent.Driver. The words are the command.
-func (Driver) Parse(words []string) (team.Options, error) { return team.Options{Words: words}, nil }
+func (Driver) Parse(words []string) (team.Options, error) { return team.Options{Args: words}, nil }
 
 // Check implements agent.Driver.
 func (Driver) Check(spec agent.Spec) ([]string, error) {
@@ -72,7 +72,7 @@ func settles(ctx context.Context) bool {
 }
 
 func resolve(spec agent.Spec) (agent.Command, error) {
-	command := agent.Command{Argv: spec.Member.Options.Words, Env: spec.Env}
+	command := agent.Command{Argv: spec.Member.Options.Args, Env: spec.Env}
 	if len(command.Argv) == 0 {
 		// An interactive shell ignores SIGTERM.
 		command.Argv, command.Stop = []string{cmp.Or(environ.Get(spec.Env, "SHELL"), "/bin/sh")}, syscall.SIGHUP

@@ -29,7 +29,7 @@ const (
 func ownLayer(env []string) (*object, error) {
 	var config object
 	if err := json.Unmarshal([]byte(cmp.Or(environ.Get(env, configVariable), "{}")), &config); err != nil {
-		return nil, team.Refuse("ciurma adds to $%s, so it must be plain JSON with no comments: %v", configVariable, err)
+		return nil, team.Refusef("ciurma adds to $%s, so it must be plain JSON with no comments: %v", configVariable, err)
 	}
 	return &config, nil
 }

@@ -117,7 +117,7 @@ func (s *session) onConversation(c conversation) {
 		s.subagents[c.ID] = true
 	}
 	if c.Tokens != nil && (c.ID == s.current || c.ParentID != "") {
-		s.host.Report(agent.Used{Conversation: c.ID, Tokens: c.Tokens.count()})
+		s.host.Report(agent.TokenUsage{Conversation: c.ID, Tokens: c.Tokens.count()})
 	}
 }
 
@@ -131,7 +131,7 @@ func (s *session) onDeleted(id string) {
 func (s *session) switchTo(id string) {
 	s.keep(s.record.turnOver())
 	s.current, s.stale = id, true
-	s.host.Report(agent.Conversing{ID: id})
+	s.host.Report(agent.ConversationChanged{ID: id})
 }
 
 // onMessage follows the person: to the conversation that they write in, and
@@ -169,11 +169,11 @@ func (s *session) onPart(p part) {
 		s.record.read(p)
 	}
 	if s.turn != nil && s.turn.add(p) {
-		s.host.Report(agent.Acted{})
+		s.host.Report(agent.ToolCalled{})
 	}
 }
 
 func (s *session) showVoice() {
 	mode := modeOf(s.setup.profile(s.voice.Agent), s.granted)
-	s.host.Report(agent.Using{Model: s.voice.Model.String(), Effort: s.voice.Variant, Mode: mode})
+	s.host.Report(agent.SettingsChanged{Model: s.voice.Model.String(), Effort: s.voice.Variant, Mode: mode})
 }

@@ -29,7 +29,7 @@ type launch struct {
 
 func prepare(ctx context.Context, spec agent.Spec) (*launch, error) {
 	l := &launch{spec: spec, mode: workingMode(spec.FirstMode, spec.Member.Options.Mode)}
-	w := readWishes(spec.Member.Options.Words)
+	w := readWishes(spec.Member.Options.Args)
 	var refusal error
 	err := survey(ctx, spec, func(ctx context.Context, api *client) (err error) {
 		if l.setup, err = api.setup(ctx); err != nil {
@@ -57,7 +57,7 @@ func prepare(ctx context.Context, spec agent.Spec) (*launch, error) {
 func (l *launch) chooseVoice(w wishes) error {
 	o, names := l.spec.Member.Options, l.setup.selectable()
 	if len(names) == 0 {
-		return team.Refusal("your OpenCode configuration leaves no primary agent: enable one")
+		return team.RefusedError("your OpenCode configuration leaves no primary agent: enable one")
 	}
 	name := cmp.Or(w.agent, names[0])
 	if l.builder = name; name == planAgent {
@@ -70,7 +70,7 @@ func (l *launch) chooseVoice(w wishes) error {
 		name = l.builder
 	}
 	if !slices.Contains(names, name) {
-		return team.Refuse("OpenCode has no agent %q: it has %s", name, strings.Join(names, ", "))
+		return team.Refusef("OpenCode has no agent %q: it has %s", name, strings.Join(names, ", "))
 	}
 	p := l.setup.profile(name)
 	asked := parseModel(o.Model)
@@ -78,7 +78,7 @@ func (l *launch) chooseVoice(w wishes) error {
 	variant := cmp.Or(o.Effort, p.Variant)
 	hasModel, hasVariant := l.setup.offers(l.opening.Model, variant)
 	if asked != (model{}) && !hasModel {
-		return team.Refuse("OpenCode has no model %s: 'opencode models' lists those that it has", asked)
+		return team.Refusef("OpenCode has no model %s: 'opencode models' lists those that it has", asked)
 	}
 	if hasVariant || !hasModel {
 		l.opening.Variant = variant

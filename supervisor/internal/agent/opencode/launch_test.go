@@ -20,11 +20,11 @@ import (
 func TestParse(t *testing.T) {
 	for line, want := range map[string]team.Options{
 		"":                             {},
-		"-m a/b --pure --model=c/d":    {Model: "c/d", Words: []string{"--pure"}},
+		"-m a/b --pure --model=c/d":    {Model: "c/d", Args: []string{"--pure"}},
 		"--auto":                       {Mode: team.ModeBypass},
 		"--auto=false":                 {},
 		"--auto --agent plan":          {Mode: team.ModePlan},
-		"--agent=reviewer -s ses_1 -c": {Words: []string{"-s", "ses_1", "-c", "--agent", "reviewer"}},
+		"--agent=reviewer -s ses_1 -c": {Args: []string{"-s", "ses_1", "-c", "--agent", "reviewer"}},
 	} {
 		got, err := Driver{}.Parse(strings.Fields(line))
 		require.NoError(t, err, line)

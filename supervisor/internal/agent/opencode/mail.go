@@ -114,13 +114,13 @@ func (s *session) conversation(ctx context.Context) (id string, err error) {
 // hear comes before keep, since the runner forgets mail that is kept.
 func (s *session) hear(ids []string) {
 	if len(ids) > 0 && s.turn != nil {
-		s.host.Report(agent.Heard{IDs: ids})
+		s.host.Report(agent.MailSeen{IDs: ids})
 	}
 	s.keep(ids)
 }
 
 func (s *session) keep(ids []string) {
 	if len(ids) > 0 {
-		s.host.Report(agent.Kept{IDs: ids})
+		s.host.Report(agent.MailPersisted{IDs: ids})
 	}
 }

@@ -23,7 +23,7 @@ type toolLimits struct {
 func roleLimits(role roles.Role) (t toolLimits, err error) {
 	for _, tool := range slices.Concat(role.Tools, role.DisallowedTools) {
 		if name, _, limited := strings.Cut(tool, "("); limited && permissionFor(name) != "" {
-			return t, team.Refuse("role %s has the rule %s, and OpenCode can only take or leave a whole tool: choose another role or agent", role.Name, tool)
+			return t, team.Refusef("role %s has the rule %s, and OpenCode can only take or leave a whole tool: choose another role or agent", role.Name, tool)
 		}
 	}
 	if role.Tools != nil {
@@ -123,7 +123,7 @@ func roleServers(role roles.Role, env []string) (map[string]mcpServer, error) {
 		case err == nil && strings.HasPrefix(s.URL, "http"):
 			servers[name] = mcpServer{Type: "remote", URL: s.URL, Headers: s.Headers, Enabled: true}
 		default:
-			return nil, team.Refuse("OpenCode cannot run the MCP server %s of role %s: give it a command or an http url", name, role.Name)
+			return nil, team.Refusef("OpenCode cannot run the MCP server %s of role %s: give it a command or an http url", name, role.Name)
 		}
 	}
 	return servers, nil

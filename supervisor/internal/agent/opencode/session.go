@@ -110,7 +110,7 @@ func (s *session) fail(err error) {
 func (s *session) connect(ctx context.Context) error {
 	// The person may have turned titles off.
 	const screenPatience = 10 * time.Second
-	s.host.Report(agent.Conversing{ID: s.first})
+	s.host.Report(agent.ConversationChanged{ID: s.first})
 	if err := s.api.awaitUp(ctx); err != nil {
 		return err
 	}

@@ -21,9 +21,9 @@ func TestMailIsKeptOnlyOnceTheModelReadsIt(t *testing.T) {
 	_, second := r.deliver(letter("b"))
 
 	r.answers(first, "One moment.")
-	assert.Contains(t, r.until(agent.Kept{IDs: []string{"a"}}), agent.Heard{IDs: []string{"a"}})
+	assert.Contains(t, r.until(agent.MailPersisted{IDs: []string{"a"}}), agent.MailSeen{IDs: []string{"a"}})
 	r.answers(second, "Done.")
-	r.until(agent.Kept{IDs: []string{"b"}})
+	r.until(agent.MailPersisted{IDs: []string{"b"}})
 	r.status("idle")
 	r.until(agent.TurnEnded{Answer: "Done."})
 }
@@ -46,7 +46,7 @@ func TestMailInTheRecordIsNotShownAgain(t *testing.T) {
 			{"info": {"id": "msg_2", "role": "assistant", "parentID": "msg_1"}}]`, agent.Frame([]team.Mail{read})))
 	})
 	require.NoError(t, r.Deliver(t.Context(), []team.Mail{read}))
-	r.until(agent.Kept{IDs: []string{"read"}})
+	r.until(agent.MailPersisted{IDs: []string{"read"}})
 	assert.Empty(t, r.posts)
 }
 
@@ -78,7 +78,7 @@ func TestAnErrorBeforeTheModelFailsATurn(t *testing.T) {
 	r := newRig(t, team.ModeManual)
 	r.deliver(letter("a"))
 	r.emit("session.error", `{"sessionID": "ses_1", "error": {"data": {"message": "no such model"}}}`)
-	assert.Subset(t, r.until(agent.TurnEnded{Failure: "no such model"}), []agent.Event{working, agent.Kept{IDs: []string{"a"}}})
+	assert.Subset(t, r.until(agent.TurnEnded{Failure: "no such model"}), []agent.Event{working, agent.MailPersisted{IDs: []string{"a"}}})
 }
 
 func TestMailFollowsThePerson(t *testing.T) {
@@ -86,10 +86,10 @@ func TestMailFollowsThePerson(t *testing.T) {
 	r.emit("session.created", `{"info": {"id": "ses_sub", "parentID": "ses_1", "tokens": {"input": 1, "output": 2, "reasoning": 3}}}`)
 	r.user("ses_sub", "explore", "look around")
 	r.user("ses_2", planAgent, "a new start")
-	reports := r.until(agent.Using{Model: "mock/m1", Mode: team.ModePlan})
-	assert.Contains(t, reports, agent.Used{Conversation: "ses_sub", Tokens: team.Tokens{Input: 1, Output: 5}})
-	assert.Contains(t, reports, agent.Conversing{ID: "ses_2"})
-	assert.NotContains(t, reports, agent.Conversing{ID: "ses_sub"})
+	reports := r.until(agent.SettingsChanged{Model: "mock/m1", Mode: team.ModePlan})
+	assert.Contains(t, reports, agent.TokenUsage{Conversation: "ses_sub", Tokens: team.Tokens{Input: 1, Output: 5}})
+	assert.Contains(t, reports, agent.ConversationChanged{ID: "ses_2"})
+	assert.NotContains(t, reports, agent.ConversationChanged{ID: "ses_sub"})
 
 	p, _ := r.deliver(letter("a"))
 	assert.Equal(t, planAgent, p.Agent)
@@ -99,7 +99,7 @@ func TestMailFollowsThePerson(t *testing.T) {
 func TestADeletedConversationIsReplaced(t *testing.T) {
 	r := newRig(t, team.ModeManual)
 	r.emit("session.deleted", `{"info": {"id": "ses_1"}}`)
-	r.until(agent.Conversing{})
+	r.until(agent.ConversationChanged{})
 	require.NoError(t, r.say(t.Context(), false, shown("hello")))
 	for _, want := range []string{"/session ", `/tui/select-session {"sessionID":"ses_new"}`, "/session/ses_new/prompt_async"} {
 		assert.Contains(t, receive(t, r.posts), want)
@@ -172,7 +172,7 @@ func TestAnApprovedPlanGoesOnInTheLeadsMode(t *testing.T) {
 	assert.True(t, p.NoReply, "mail must not take the place of the plan")
 
 	request.answer <- agent.Decision{Allow: true, Mode: team.ModeAuto}
-	r.until(agent.Using{Model: "mock/m1", Mode: team.ModeAcceptEdits})
+	r.until(agent.SettingsChanged{Model: "mock/m1", Mode: team.ModeAcceptEdits})
 	assert.Contains(t, receive(t, r.posts), "agent.cycle")
 	assert.Regexp(t, `"agent":"build".*approved`, receive(t, r.posts))
 	r.asksTo(editing, "a.go")
@@ -186,5 +186,5 @@ func TestAPlanIsWithdrawnWhenThePersonAnswersInThePane(t *testing.T) {
 	r.user("ses_1", buildAgent, "go ahead")
 	r.status("busy")
 	receive(t, request.withdrawn)
-	assert.Contains(t, r.until(working), agent.Using{Model: "mock/m1", Mode: team.ModeManual})
+	assert.Contains(t, r.until(working), agent.SettingsChanged{Model: "mock/m1", Mode: team.ModeManual})
 }

@@ -43,7 +43,7 @@ func survey(ctx context.Context, spec agent.Spec, use func(context.Context, *cli
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	args := append([]string{"serve"}, api.flags()...)
-	if slices.Contains(spec.Member.Options.Words, "--pure") {
+	if slices.Contains(spec.Member.Options.Args, "--pure") {
 		args = append(args, "--pure")
 	}
 	var output bytes.Buffer

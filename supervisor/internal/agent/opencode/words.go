@@ -12,11 +12,11 @@ func (Driver) Parse(words []string) (o team.Options, err error) {
 	line := commandLine(slices.Clone(words))
 	for _, flag := range []string{"--port", "--hostname", "--mdns", "--mdns-domain", "--cors"} {
 		if line.takeSwitch(flag) {
-			return o, team.Mistaken("ciurma keeps a member's OpenCode server private, so it cannot have %s", flag)
+			return o, team.Usagef("ciurma keeps a member's OpenCode server private, so it cannot have %s", flag)
 		}
 	}
 	if line.takeSwitch("--fork") || line.takeSwitch("--mini") {
-		return o, team.Mistake("a member needs OpenCode's ordinary screen and session, so it cannot have --mini or --fork")
+		return o, team.UsageError("a member needs OpenCode's ordinary screen and session, so it cannot have --mini or --fork")
 	}
 	o.Model = line.takeValue("-m", "--model")
 	if line.takeSwitch("--auto") {
@@ -29,7 +29,7 @@ func (Driver) Parse(words []string) (o team.Options, err error) {
 	default:
 		line = append(line, "--agent", name)
 	}
-	o.Words = line
+	o.Args = line
 	return o, nil
 }
 

@@ -89,7 +89,7 @@ func (w *worker) work(ctx, leaving context.Context) {
 	var outcomes []string
 	for leaving.Err() == nil {
 		task, err := w.Actor.Claim(ctx, "")
-		if err != nil && !team.Refused(err) {
+		if err != nil && !team.IsRefused(err) {
 			w.say("cannot claim a task: %v", err)
 		}
 		if err != nil {
@@ -126,7 +126,7 @@ func (w *worker) do(ctx context.Context, task team.Task) (outcome string, record
 	if err = w.Actor.Fail(ctx, task.ID, err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)); err != nil {
 		w.say("%v", err)
 	}
-	return "failed", err == nil || team.Refused(err)
+	return "failed", err == nil || team.IsRefused(err)
 }
 
 func (w *worker) run(task team.Task, output io.Writer) error {

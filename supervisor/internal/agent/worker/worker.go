@@ -20,7 +20,7 @@ func (Driver) Traits() agent.Traits { return agent.Traits{Name: "worker", Kind: 
 // Parse implements agent.Driver.
 func (Driver) Parse(words []string) (team.Options, error) {
 	if len(words) > 0 {
-		return team.Options{}, team.Mistake("a worker takes no words after --: give it commands with 'ciurma task add --run', or use --agent command")
+		return team.Options{}, team.UsageError("a worker takes no words after --: give it commands with 'ciurma task add --run', or use --agent command")
 	}
 	return team.Options{}, nil
 }
@@ -113,7 +113,7 @@ func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 		}
 		switch {
 		case r.Shown != nil:
-			s.host.Report(agent.Kept{IDs: r.Shown})
+			s.host.Report(agent.MailPersisted{IDs: r.Shown})
 		case r.Working:
 			s.working.Store(true)
 			s.host.Report(agent.State{State: team.Working})

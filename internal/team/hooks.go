@@ -20,25 +20,25 @@ import (
 // RunHook runs the user's hooks for an event that concerns the actor, in the
 // actor's folder. It reports to the lead any hook that failed or hung.
 func (a Actor) RunHook(ctx context.Context, in hooks.Input) (hooks.Outcome, error) {
-	s, err := a.enter()
+	s, err := a.load()
 	if err != nil {
 		return hooks.Outcome{}, err
 	}
 	return a.runHook(ctx, s, s.self, in), nil
 }
 
-// Gate is RunHook for an event that a hook can refuse.
-func (a Actor) Gate(ctx context.Context, in hooks.Input) (hooks.Outcome, error) {
-	s, err := a.enter()
+// RunBlockingHook is RunHook for an event that a hook can refuse.
+func (a Actor) RunBlockingHook(ctx context.Context, in hooks.Input) (hooks.Outcome, error) {
+	s, err := a.load()
 	if err != nil {
 		return hooks.Outcome{}, err
 	}
-	return a.gate(ctx, s, s.self, in)
+	return a.runBlockingHook(ctx, s, s.self, in)
 }
 
-// Screen shows the MessageSend hook words that reach a member by another way than its inbox.
-func (a Actor) Screen(ctx context.Context, to string, letter Letter) error {
-	_, err := a.Gate(ctx, a.sendInput(to, letter))
+// RunSendHook shows the MessageSend hook words that reach a member by another way than its inbox.
+func (a Actor) RunSendHook(ctx context.Context, to string, letter Letter) error {
+	_, err := a.RunBlockingHook(ctx, a.sendInput(to, letter))
 	return err
 }
 
@@ -52,7 +52,7 @@ const (
 	maxHookDepth = 3
 )
 
-func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Input) hooks.Outcome {
+func (a Actor) runHook(ctx context.Context, s snapshot, about Member, in hooks.Input) hooks.Outcome {
 	if !s.Hooks.Has(in.Event) {
 		return hooks.Outcome{}
 	}
@@ -68,56 +68,56 @@ func (a Actor) runHook(ctx context.Context, s scene, about Member, in hooks.Inpu
 	}
 	outcome := s.Hooks.Run(ctx, in)
 	for _, note := range outcome.Notes {
-		a.Team.Note(EventTeam, about.Name, "the %s hook says: %s", in.Event, note)
+		a.Team.Log(EventTeam, about.Name, "the %s hook says: %s", in.Event, note)
 	}
 	if ctx.Err() == nil {
 		for _, problem := range outcome.Problems {
-			a.Team.reportOnce(s.Meta, problem)
+			a.Team.reportProblemOnce(s.Meta, problem)
 		}
 	}
 	return outcome
 }
 
-// gate runs a hook that can refuse the change about to be made.
-func (a Actor) gate(ctx context.Context, s scene, about Member, in hooks.Input) (hooks.Outcome, error) {
+// runBlockingHook runs a hook that can refuse the change about to be made.
+func (a Actor) runBlockingHook(ctx context.Context, s snapshot, about Member, in hooks.Input) (hooks.Outcome, error) {
 	if !s.Hooks.Has(in.Event) {
 		return hooks.Outcome{}, nil
 	}
 	if a.HookDepth >= maxHookDepth {
-		return hooks.Outcome{}, Refuse("hooks have set each other off %d deep: keep the %s hook from causing its own event", maxHookDepth, in.Event)
+		return hooks.Outcome{}, Refusef("hooks have set each other off %d deep: keep the %s hook from causing its own event", maxHookDepth, in.Event)
 	}
 	outcome := a.runHook(ctx, s, about, in)
-	return outcome, verdict(ctx, in.Event, outcome)
+	return outcome, hookRefusal(ctx, in.Event, outcome)
 }
 
-func verdict(ctx context.Context, event hooks.Event, outcome hooks.Outcome) error {
+func hookRefusal(ctx context.Context, event hooks.Event, outcome hooks.Outcome) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx) // a hook that was cut short has not let anything through
 	}
 	if outcome.Blocked || outcome.Stop {
-		return Refuse("the %s hook refused: %s", event, cmp.Or(strings.TrimSpace(outcome.Feedback), "it gave no reason"))
+		return Refusef("the %s hook refused: %s", event, cmp.Or(strings.TrimSpace(outcome.Feedback), "it gave no reason"))
 	}
 	return nil
 }
 
-// reportOnce is Report for a problem that comes back at every event: the lead,
+// reportProblemOnce is Report for a problem that comes back at every event: the lead,
 // who pays a turn for it, hears of it once for each start or resume.
-func (t Team) reportOnce(meta Meta, problem string) {
+func (t Team) reportProblemOnce(meta Meta, problem string) {
 	gist, _, _ := strings.Cut(problem, "\n")
-	told := t.own("reported", fmt.Sprintf("%d-%08x", meta.StartedAt.UnixMilli(), crc32.ChecksumIEEE([]byte(gist))))
+	told := t.privatePath("reported", fmt.Sprintf("%d-%08x", meta.StartedAt.UnixMilli(), crc32.ChecksumIEEE([]byte(gist))))
 	if os.MkdirAll(filepath.Dir(told), 0o700) == nil && errors.Is(os.Mkdir(told, 0o700), fs.ErrExist) {
-		t.Note(EventProblem, "", "%s", problem)
+		t.Log(EventProblem, "", "%s", problem)
 		return
 	}
-	t.Report(problem)
+	t.ReportProblem(problem)
 }
 
-// Report puts a problem in the history and tells the lead, unless the same
+// ReportProblem puts a problem in the history and tells the lead, unless the same
 // words are still waiting for it.
-func (t Team) Report(problem string) {
-	t.Note(EventProblem, "", "%s", problem)
+func (t Team) ReportProblem(problem string) {
+	t.Log(EventProblem, "", "%s", problem)
 	waiting, _ := t.Mail(Lead)
 	if !slices.ContainsFunc(waiting, func(m Mail) bool { return m.From == System && m.Text == problem }) {
-		t.Tell(Lead, Letter{Text: problem})
+		t.SendFromSystem(Lead, Letter{Text: problem})
 	}
 }

@@ -11,15 +11,15 @@ import (
 )
 
 // savedDir is where teams/<team>/ goes when the team ends, mail and all.
-func (t Team) savedDir() string { return t.own("saved") }
+func (t Team) savedDir() string { return t.privatePath("saved") }
 
 func (t Team) savedInbox(name string) *inbox.Box {
-	return inbox.New(filepath.Join(t.savedDir(), "inboxes", name+".json"), t.own("damaged"))
+	return inbox.New(filepath.Join(t.savedDir(), "inboxes", name+".json"), t.privatePath("damaged"))
 }
 
-// Supervise takes the lock that makes the caller the team's one supervisor.
-func (t Team) Supervise() (*statefile.Held, error) {
-	if err := os.MkdirAll(t.own(), 0o700); err != nil {
+// HoldSupervisorLock takes the lock that makes the caller the team's one supervisor.
+func (t Team) HoldSupervisorLock() (*statefile.Held, error) {
+	if err := os.MkdirAll(t.privatePath(), 0o700); err != nil {
 		return nil, err
 	}
 	held, err := statefile.Hold(t.supervisorLock())
@@ -30,7 +30,7 @@ func (t Team) Supervise() (*statefile.Held, error) {
 }
 
 func (t Team) refuseRunning() error {
-	return Refuse("team %s is already running: see it with 'ciurma attach --team %[1]s', or choose another name", t.Name)
+	return Refusef("team %s is already running: see it with 'ciurma attach --team %[1]s', or choose another name", t.Name)
 }
 
 // CheckFree refuses a name that a new team cannot have.
@@ -48,9 +48,9 @@ func (t Team) checkUnused() error {
 	case err != nil:
 		return err
 	case meta.External:
-		return Refuse("team %s belongs to another program: choose another name", t.Name)
+		return Refusef("team %s belongs to another program: choose another name", t.Name)
 	}
-	return Refuse("team %s did not end in order: bring it back with 'ciurma resume --team %[1]s', or clear it away with 'ciurma clean --team %[1]s'", t.Name)
+	return Refusef("team %s did not end in order: bring it back with 'ciurma resume --team %[1]s', or clear it away with 'ciurma clean --team %[1]s'", t.Name)
 }
 
 // Create makes a new team for the caller, who holds Supervise's lock. Of an
@@ -60,16 +60,16 @@ func (t Team) Create(meta Meta) error {
 		if err := t.checkUnused(); err != nil {
 			return err
 		}
-		members, _ := t.Records()
+		members, _ := t.OwnMembers()
 		for _, m := range members {
-			if err := t.forget(m, t.savedInbox(m.Name), "a new team took the name"); err != nil {
+			if err := t.removeMember(m, t.savedInbox(m.Name), "a new team took the name"); err != nil {
 				return err
 			}
 		}
-		if err := errors.Join(os.RemoveAll(t.own("members")), os.RemoveAll(t.savedDir())); err != nil {
+		if err := errors.Join(os.RemoveAll(t.privatePath("members")), os.RemoveAll(t.savedDir())); err != nil {
 			return err
 		}
-		return t.establish(meta, nil)
+		return t.writeTeam(meta, nil)
 	})
 	if err == nil {
 		_, err = t.ReleaseTasks(All)
@@ -86,13 +86,13 @@ func (t Team) Reopen(meta Meta) error {
 				return err
 			}
 		}
-		members, _ := t.Records()
+		members, _ := t.OwnMembers()
 		meta.EndedAt = time.Time{}
-		return t.establish(meta, members)
+		return t.writeTeam(meta, members)
 	})
 }
 
-func (t Team) establish(meta Meta, members []Member) error {
+func (t Team) writeTeam(meta Meta, members []Member) error {
 	meta.Version = formatVersion
 	if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
 		return err
@@ -100,7 +100,7 @@ func (t Team) establish(meta Meta, members []Member) error {
 	if err := os.MkdirAll(t.tasksDir(), 0o700); err != nil {
 		return err
 	}
-	if _, err := t.seatMembers(meta, members); err != nil {
+	if _, err := t.updateRoster(meta, members); err != nil {
 		return err
 	}
 	return t.taskFiles().Repair()
@@ -118,9 +118,9 @@ func (t Team) Restore(meta Meta, members []Member) (found []error, err error) {
 			}
 		}
 		for _, m := range members {
-			if _, damage := t.record(m.Name); damage != nil {
+			if _, damage := t.readMember(m.Name); damage != nil {
 				found = append(found, damage)
-				if err := t.writeRecord(m); err != nil {
+				if err := t.writeMember(m); err != nil {
 					return err
 				}
 			}
@@ -131,8 +131,8 @@ func (t Team) Restore(meta Meta, members []Member) (found []error, err error) {
 				return err
 			}
 		}
-		records, _ := t.Records()
-		damage, err := t.seatMembers(meta, records)
+		records, _ := t.OwnMembers()
+		damage, err := t.updateRoster(meta, records)
 		if damage != nil {
 			found = append(found, damage)
 		}
@@ -158,7 +158,7 @@ func (t Team) End() error {
 			if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
 				return err
 			}
-			t.note(Event{Kind: EventTeam, Text: "team " + t.Name + " ended"})
+			t.logEvent(Event{Kind: EventTeam, Text: "team " + t.Name + " ended"})
 		}
 		if exists(t.sharedDir()) {
 			err = move(t.sharedDir(), t.savedDir())
@@ -186,17 +186,17 @@ func move(from, to string) error {
 
 // Erase removes all that is kept of a team that has ended, but no worktree.
 func (t Team) Erase() error {
-	if trees, _ := os.ReadDir(t.own("worktrees")); len(trees) > 0 {
-		return Refuse("it still has work in %s", resolved(t.own("worktrees")))
+	if trees, _ := os.ReadDir(t.privatePath("worktrees")); len(trees) > 0 {
+		return Refusef("it still has work in %s", resolved(t.privatePath("worktrees")))
 	}
-	t.clearGround()
+	t.removeWorktreesDir()
 	return errors.Join(os.RemoveAll(t.tasksDir()), t.removeOwn())
 }
 
 // removeOwn moves the folder away first, or a watcher would make its bell anew in it.
 func (t Team) removeOwn() error {
-	aside := filepath.Join(filepath.Dir(t.own()), ".erased-"+t.Name)
-	if err := errors.Join(os.RemoveAll(aside), os.Rename(t.own(), aside)); err != nil && !errors.Is(err, os.ErrNotExist) {
+	aside := filepath.Join(filepath.Dir(t.privatePath()), ".erased-"+t.Name)
+	if err := errors.Join(os.RemoveAll(aside), os.Rename(t.privatePath(), aside)); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
 	return os.RemoveAll(aside)
@@ -218,8 +218,8 @@ func PruneStubs(root string) {
 	for _, name := range names {
 		t := Team{Root: root, Name: name}
 		_, err := t.Meta()
-		if supervised, _ := t.Supervised(); errors.Is(err, ErrNoTeam) && !supervised && !exists(t.own("members")) && !exists(t.own("worktrees")) {
-			_ = os.RemoveAll(t.own()) // the next clean tries again
+		if supervised, _ := t.Supervised(); errors.Is(err, ErrNoTeam) && !supervised && !exists(t.privatePath("members")) && !exists(t.privatePath("worktrees")) {
+			_ = os.RemoveAll(t.privatePath()) // the next clean tries again
 		}
 	}
 }

@@ -18,33 +18,33 @@ import (
 	"ciurma/tasks"
 )
 
-// A plot is a worktree that the team made. Its record lies beside it and
+// A worktreeRecord is a worktree that the team made. Its record lies beside it and
 // outlives the member's, so that no work is forgotten when a name is used again.
-type plot struct {
+type worktreeRecord struct {
 	Owner string        `json:"owner"`
 	Tree  worktree.Tree `json:"worktree"`
 }
 
-func (t Team) plotFile(name string) string { return t.own("worktrees", name+".json") }
+func (t Team) worktreeFile(name string) string { return t.privatePath("worktrees", name+".json") }
 
-// PlantTree gives a member a git worktree of its own, from the HEAD of dir.
-func (t Team) PlantTree(ctx context.Context, dir, name string, env []string) (*worktree.Tree, error) {
-	ground, err := t.makeGround(env)
+// CreateWorktree gives a member a git worktree of its own, from the HEAD of dir.
+func (t Team) CreateWorktree(ctx context.Context, dir, name string, env []string) (*worktree.Tree, error) {
+	ground, err := t.makeWorktreesDir(env)
 	if err != nil {
 		return nil, err
 	}
 	tree, err := worktree.Create(ctx, dir, filepath.Join(ground, name), "ciurma/"+t.Name+"/"+name)
 	if err != nil {
-		return nil, Refuse("%s cannot have a worktree: %v", name, err)
+		return nil, Refusef("%s cannot have a worktree: %v", name, err)
 	}
-	return &tree, statefile.WriteJSON(t.plotFile(name), plot{Owner: name, Tree: tree})
+	return &tree, statefile.WriteJSON(t.worktreeFile(name), worktreeRecord{Owner: name, Tree: tree})
 }
 
-// makeGround returns the folder of the team's worktrees. Claude Code asks before
+// makeWorktreesDir returns the folder of the team's worktrees. Claude Code asks before
 // every edit inside its own folder, so under such a root the worktrees are in
 // the user's data folder, and only a link to them is in the team's.
-func (t Team) makeGround(env []string) (string, error) {
-	link, ground := t.own("worktrees"), t.own("worktrees")
+func (t Team) makeWorktreesDir(env []string) (string, error) {
+	link, ground := t.privatePath("worktrees"), t.privatePath("worktrees")
 	if target, err := os.Readlink(link); err == nil {
 		ground = target
 	} else if t.Root == environ.Get(env, "CLAUDE_CONFIG_DIR") || strings.Contains(t.Root+"/", "/.claude/") {
@@ -57,42 +57,42 @@ func (t Team) makeGround(env []string) (string, error) {
 	return ground, os.MkdirAll(ground, 0o700)
 }
 
-// clearGround removes the folders that makeGround made elsewhere, if they are empty.
-func (t Team) clearGround() {
-	if ground, err := os.Readlink(t.own("worktrees")); err == nil {
+// removeWorktreesDir removes the folders that makeGround made elsewhere, if they are empty.
+func (t Team) removeWorktreesDir() {
+	if ground, err := os.Readlink(t.privatePath("worktrees")); err == nil {
 		_ = os.Remove(ground)
 		_ = os.Remove(filepath.Dir(ground))
 	}
 }
 
-// DiscardTree undoes PlantTree, for a spawn that failed.
-func (t Team) DiscardTree(ctx context.Context, m Member) error {
+// DiscardWorktree undoes PlantTree, for a spawn that failed.
+func (t Team) DiscardWorktree(ctx context.Context, m Member) error {
 	if err := m.Tree.Discard(ctx); err != nil {
 		return err
 	}
-	return os.Remove(t.plotFile(m.Name))
+	return os.Remove(t.worktreeFile(m.Name))
 }
 
-// ClearTrees removes the worktree and branch of the member, or of All, where
+// RemoveWorktrees removes the worktree and branch of the member, or of All, where
 // they are clean and merged and the owner has no open task. It returns a line
 // about each that it kept.
-func (t Team) ClearTrees(ctx context.Context, name string) (kept []string) {
-	entries, _ := os.ReadDir(t.own("worktrees"))
+func (t Team) RemoveWorktrees(ctx context.Context, name string) (kept []string) {
+	entries, _ := os.ReadDir(t.privatePath("worktrees"))
 	for _, entry := range entries {
-		var p plot
+		var p worktreeRecord
 		if filepath.Ext(entry.Name()) != ".json" || name != All && entry.Name() != name+".json" {
 			continue
 		}
-		if err := statefile.ReadJSON(t.own("worktrees", entry.Name()), maxFile, &p); err != nil {
+		if err := statefile.ReadJSON(t.privatePath("worktrees", entry.Name()), maxFile, &p); err != nil {
 			kept = append(kept, err.Error())
-		} else if why := t.clear(ctx, p); why != "" {
+		} else if why := t.removeWorktree(ctx, p); why != "" {
 			kept = append(kept, fmt.Sprintf("kept the worktree of %s at %s, on branch %s: %s", p.Owner, p.Tree.Path, p.Tree.Branch, why))
 		}
 	}
 	return kept
 }
 
-func (t Team) clear(ctx context.Context, p plot) (why string) {
+func (t Team) removeWorktree(ctx context.Context, p worktreeRecord) (why string) {
 	list, err := t.Tasks()
 	if err != nil {
 		return err.Error()
@@ -104,10 +104,10 @@ func (t Team) clear(ctx context.Context, p plot) (why string) {
 		return err.Error()
 	}
 	if why == "" {
-		_ = os.Remove(t.plotFile(p.Owner)) // Remove passes over a tree that is gone
+		_ = os.Remove(t.worktreeFile(p.Owner)) // Remove passes over a tree that is gone
 	}
 	return why
 }
 
-// HasTree reports whether a member's worktree is still there.
-func (t Team) HasTree(name string) bool { return exists(t.plotFile(name)) }
+// HasWorktree reports whether a member's worktree is still there.
+func (t Team) HasWorktree(name string) bool { return exists(t.worktreeFile(name)) }
