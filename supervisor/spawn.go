@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"ciurma/internal/color"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/lifecycle"
 )
@@ -48,8 +49,6 @@ func (s Spawned) String() string {
 	}
 	return text
 }
-
-var colors = []string{"blue", "green", "yellow", "purple", "orange", "pink", "cyan", "red"}
 
 func (s *supervisor) spawn(ctx context.Context, a team.Actor, r SpawnRequest) (Spawned, error) {
 	c, err := s.recruit(ctx, a, r)
@@ -109,7 +108,7 @@ func (s *supervisor) reserve(m *member) (former *member, err error) {
 		return nil, err
 	}
 	if m.record.Color == "" {
-		m.record.Color = slices.MinFunc(colors, func(a, b string) int { return taken[a] - taken[b] })
+		m.record.Color = slices.MinFunc(color.Names(), func(a, b string) int { return taken[a] - taken[b] })
 		m.published = m.record
 	}
 	former, s.members[name] = s.members[name], m

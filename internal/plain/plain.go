@@ -73,3 +73,14 @@ func Tail(s string, n int) string {
 	s = strings.Join(lines[max(0, len(lines)-n):], "\n")
 	return strings.ToValidUTF8(s[max(0, len(s)-maxBytes):], "")
 }
+
+// List joins the first twenty of what may be many names, and counts the rest.
+func List(names []string) string { return ListFirst(20, names) }
+
+// ListFirst is List with a choice of how many are named.
+func ListFirst(n int, names []string) string {
+	if len(names) <= n {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:n], ", "), len(names)-n)
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"ciurma/internal/color"
 )
 
 // A parser turns one file's fields into a role.
@@ -81,7 +83,7 @@ func (p *parser) read(f field) {
 		mode := p.choice(f, "permissionMode", "default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan")
 		role.PermissionMode = strings.Replace(mode, "manual", "default", 1)
 	case "color":
-		role.Color = match(f.word(), "red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan")
+		role.Color = match(f.word(), color.Names()...)
 	case "mcpservers":
 		p.readServers(f)
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"ciurma/internal/plain"
 )
 
 // A Summary is one line of 'ciurma teams'.
@@ -170,5 +172,5 @@ func describe(teams []Summary) string {
 	for i, s := range teams {
 		names[i] = s.Name + " (" + s.Dir + ")"
 	}
-	return some(names)
+	return plain.List(names)
 }

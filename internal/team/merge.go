@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
 )
@@ -32,7 +33,7 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 		a.Team.Log(EventMember, name, "%s", outcome)
 	}
 	if stat, _ := tree.Stat(ctx); len(stat.Changed) > 0 {
-		outcome += fmt.Sprintf("; uncommitted, and so left in %s: %s", tree.Path, some(stat.Changed))
+		outcome += fmt.Sprintf("; uncommitted, and so left in %s: %s", tree.Path, plain.List(stat.Changed))
 	}
 	return outcome, nil
 }
@@ -65,12 +66,12 @@ func (a Actor) refuseMerge(ctx context.Context, name string, tree worktree.Tree,
 		return Refusef("nothing was merged: %v", conflict)
 	}
 	ask := fmt.Sprintf("Your branch %s conflicts with the lead's in %s. In your worktree, merge the commit that 'git -C %q rev-parse HEAD' prints, resolve the conflicts and commit.",
-		tree.Branch, some(conflict.Files), tree.Repo)
+		tree.Branch, plain.List(conflict.Files), tree.Repo)
 	next := "resolve it in " + tree.Path
 	if m, err := a.Team.Member(name); err == nil && m.Tree != nil && a.SendNotice(ctx, name, Letter{Text: ask}) == nil {
 		if m.Kind != Worker { // which only shows its mail
 			next = name + " has been asked to resolve it on its branch"
 		}
 	}
-	return Refusef("nothing was merged: %s conflicts in %s; %s", tree.Branch, some(conflict.Files), next)
+	return Refusef("nothing was merged: %s conflicts in %s; %s", tree.Branch, plain.List(conflict.Files), next)
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/worktree"
 	"ciurma/internal/worktree/globs"
 	"ciurma/tasks"
@@ -94,7 +94,7 @@ func committed(ctx context.Context, m Member, id string) (string, error) {
 		return "", err
 	}
 	if len(stat.Changed) > 0 {
-		return "", Refusef("task %s cannot be completed with uncommitted changes in %s: commit %s first", id, m.Tree.Path, some(stat.Changed))
+		return "", Refusef("task %s cannot be completed with uncommitted changes in %s: commit %s first", id, m.Tree.Path, plain.List(stat.Changed))
 	}
 	return m.Tree.Head(ctx)
 }
@@ -112,7 +112,7 @@ func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) erro
 			obstacle = "would overwrite uncommitted changes"
 		}
 		return Refusef("task %s starts from its blockers' work, which %s in %s. Nothing was changed: in %s, commit your work, run 'git merge' for %s and resolve it, then claim the task again",
-			task.ID, obstacle, some(conflict.Files), m.Tree.Path, strings.Join(commits, " and "))
+			task.ID, obstacle, plain.List(conflict.Files), m.Tree.Path, strings.Join(commits, " and "))
 	}
 	return err
 }
@@ -133,13 +133,4 @@ func (t Team) commitsBehind(task tasks.Task, seen map[string]bool) (commits []st
 		}
 	}
 	return commits
-}
-
-// some lists the first few of what may be many names.
-func some(names []string) string {
-	const few = 20
-	if len(names) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-	}
-	return strings.Join(names, ", ")
 }

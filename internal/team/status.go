@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ciurma/internal/plain"
 	"ciurma/tasks"
 )
 
@@ -173,5 +174,5 @@ func (v View) obstacles(list TaskList) string {
 	if len(reasons) == 0 {
 		return "the tasks that are left wait for each other"
 	}
-	return strings.ReplaceAll(some(reasons), "\n", " ")
+	return strings.ReplaceAll(plain.List(reasons), "\n", " ")
 }

@@ -29,16 +29,12 @@ func (t Task) Line() string {
 
 // DescribeReady names the first few of the tasks that can be taken next.
 func DescribeReady(ready []Task) string {
-	const few = 8
 	if len(ready) == 0 {
 		return "nothing else is ready for you"
 	}
-	var names []string
-	for _, t := range ready[:min(len(ready), few)] {
-		names = append(names, fmt.Sprintf("%s (%s)", t.ID, plain.Short(t.Subject, 80)))
+	names := make([]string, len(ready))
+	for i, t := range ready {
+		names[i] = fmt.Sprintf("%s (%s)", t.ID, plain.Short(t.Subject, 80))
 	}
-	if len(ready) > few {
-		names = append(names, fmt.Sprintf("and %d more", len(ready)-few))
-	}
-	return "ready now: " + strings.Join(names, ", ")
+	return "ready now: " + plain.ListFirst(8, names)
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ciurma/internal/plain"
 )
 
 // ConflictError is a merge that was refused, with nothing changed.
@@ -26,17 +28,9 @@ func (e *ConflictError) Error() string {
 	case e.Unfinished != "":
 		return fmt.Sprintf("a %s is in progress: finish or abort it first", e.Unfinished)
 	case e.Dirty:
-		return "uncommitted work is in the way: commit or move " + summarize(e.Files)
+		return "uncommitted work is in the way: commit or move " + plain.List(e.Files)
 	}
-	return "conflict in " + summarize(e.Files)
-}
-
-func summarize(files []string) string {
-	const most = 20
-	if len(files) <= most {
-		return strings.Join(files, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(files[:most], ", "), len(files)-most)
+	return "conflict in " + plain.List(e.Files)
 }
 
 // rehearse merges commit without touching the checkout, and returns the files

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/worktree/globs"
 )
 
@@ -88,7 +89,7 @@ func (t Tree) uncommitted(ctx context.Context) (string, error) {
 	case operation != "":
 		return "it is in the middle of a " + operation, nil
 	case len(changes) > 0:
-		return "it has uncommitted changes: " + summarize(paths(changes)), nil
+		return "it has uncommitted changes: " + plain.List(paths(changes)), nil
 	}
 	return "", nil
 }

@@ -4,23 +4,13 @@ import (
 	"context"
 	"fmt"
 
+	"ciurma/internal/color"
 	"ciurma/panes"
 	"ciurma/panes/internal/text"
 )
 
 // labelOption holds a pane's label, where no title escape can reach it.
 const labelOption = "@ciurma-label"
-
-var colors = map[string]string{
-	"red":    "red",
-	"blue":   "colour33",
-	"green":  "green",
-	"yellow": "yellow",
-	"purple": "colour135",
-	"orange": "colour208",
-	"pink":   "colour205",
-	"cyan":   "cyan",
-}
 
 // Label rewrites the labels, all in one call to tmux.
 func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
@@ -36,10 +26,10 @@ func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
 	return nil
 }
 
-func borderLabel(name, color, rest string) string {
-	fg, ok := colors[color]
-	if !ok {
-		fg = "terminal"
+func borderLabel(name, colorName, rest string) string {
+	fg := "terminal"
+	if c, ok := color.Named(colorName); ok {
+		fg = fmt.Sprint("colour", c.Border)
 	}
 	label := fmt.Sprintf("#[fg=%s,bold] %s #[fg=terminal,nobold,noreverse]", fg, literal(text.Line(name)))
 	if rest != "" {

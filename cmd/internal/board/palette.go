@@ -5,25 +5,21 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"ciurma/internal/color"
 	"ciurma/internal/team"
 )
 
 // A hue is one of a terminal's 256 colours, or 0 for its own foreground.
 type hue uint8
 
-// Red, green and cyan are the terminal theme's own, and the rest are mid-tones
-// that can be read on light and dark backgrounds alike. So the board need not
+// These can be read on light and dark backgrounds alike. So the board need not
 // ask for the background, whose late answer could end up in the lead's draft.
-const (
-	blue   hue = 33
-	green  hue = 2
-	yellow hue = 136
-	purple hue = 135
-	orange hue = 166
-	pink   hue = 169
-	cyan   hue = 6
-	red    hue = 1
-	grey   hue = 244
+var (
+	green  = hue(color.Green.Text)
+	yellow = hue(color.Yellow.Text)
+	orange = hue(color.Orange.Text)
+	red    = hue(color.Red.Text)
+	grey   = hue(244)
 )
 
 // A palette styles text. Colour only repeats what words or shapes say.
@@ -54,11 +50,9 @@ func (c palette) paint(h hue, text string) string {
 
 func (c palette) bold(h hue, text string) string { return c.style(h).Bold().Styled(text) }
 
-func memberHue(color string) hue {
-	return map[string]hue{
-		"blue": blue, "green": green, "yellow": yellow, "purple": purple,
-		"orange": orange, "pink": pink, "cyan": cyan, "red": red,
-	}[color]
+func memberHue(name string) hue {
+	c, _ := color.Named(name) // one that is unknown has the terminal's own
+	return hue(c.Text)
 }
 
 func stateHue(s team.State) hue {

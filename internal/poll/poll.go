@@ -1,0 +1,28 @@
+// Package poll waits for what no event announces, such as the end of a process
+// that is not our child. Whatever can ring a bell should do that instead.
+package poll
+
+import (
+	"context"
+	"time"
+)
+
+// Until calls done at once and then at each interval, and returns nil when it
+// reports true. If ctx ends first, the error is its cause.
+func Until(ctx context.Context, interval time.Duration, done func() bool) error {
+	for !done() {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(interval):
+		}
+	}
+	return nil
+}
+
+// For is Until with a time limit in place of a context. It reports whether done did.
+func For(limit, interval time.Duration, done func() bool) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	return Until(ctx, interval, done) == nil
+}
