@@ -41,7 +41,7 @@ func driverNamed(name string) (agent.Driver, error) {
 }
 
 // installedDriver returns the first agent whose CLI is on env's PATH, or else
-// the one that runs the person's shell.
+// the one that runs the user's shell.
 func installedDriver(env []string) agent.Driver {
 	for _, d := range drivers {
 		if path, _ := d.Traits().Locate(env); path != "" {

@@ -15,7 +15,7 @@ import (
 	"ciurma/supervisor/internal/wire"
 )
 
-// An Approval is a request that waits for the person.
+// An Approval is a request that waits for the user.
 type Approval struct {
 	ID     string          `json:"id"`
 	Member string          `json:"member"`
@@ -51,7 +51,7 @@ func (s *supervisor) serveAsk(ask runner.Ask, conn *wire.Conn) {
 	}
 }
 
-// awaitReview puts a plan before the lead and the person, whoever answers first.
+// awaitReview puts a plan before the lead and the user, whoever answers first.
 func (s *supervisor) awaitReview(ctx context.Context, name string, request agent.Request) (agent.Decision, error) {
 	m, err := s.member(name)
 	if err != nil {
@@ -88,7 +88,7 @@ func (s *supervisor) showPlan(ctx context.Context, name string, request agent.Re
 	letter := team.Notice{Type: team.PlanRequest, RequestID: id, From: name, PlanContent: input.Plan}.Letter()
 	letter.Marks.Topic = team.TopicPlan
 	if err := (team.Actor{Team: s.Team, Name: name, Env: s.agentEnv}).SendNotice(ctx, team.Lead, letter); err != nil && ctx.Err() == nil {
-		s.Team.Log(team.EventProblem, name, "the plan of %s did not reach the lead, and waits for the person: %v", name, err)
+		s.Team.Log(team.EventProblem, name, "the plan of %s did not reach the lead, and waits in the approvals: %v", name, err)
 	}
 }
 
@@ -114,7 +114,7 @@ func (s *supervisor) listApprovals(context.Context, team.Actor, none) ([]Approva
 
 func (s *supervisor) decide(_ context.Context, a team.Actor, v Verdict) (none, error) {
 	if !a.Person {
-		return none{}, team.RefusedError("only the person may answer a request: ask them to answer it in the teammate's pane, on the board, or with 'ciurma approve' in a terminal of their own")
+		return none{}, team.RefusedError("only the user may answer a request: ask them to answer it in the teammate's pane, on the board, or with 'ciurma approve' in a terminal of their own")
 	}
 	return none{}, s.answer(a, v.ID, agent.Decision{Allow: v.Allow, ForTeam: v.ForTeam, Reason: v.Reason})
 }
@@ -149,7 +149,7 @@ func (s *supervisor) answer(a team.Actor, id string, decision agent.Decision) er
 	return nil
 }
 
-// announce tells the person of a new request, without taking a keystroke.
+// announce tells the user of a new request, without taking a keystroke.
 func (s *supervisor) announce(e approvals.Entry) {
 	const patience = 30 * time.Second
 	text := fmt.Sprintf("%s waits for approval: %s", e.Member, e.Tool)

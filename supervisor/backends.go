@@ -56,49 +56,49 @@ func reach(env []string, place panes.Place) panes.Backend {
 	return nil
 }
 
-// A stage is where a team will run.
-type stage struct {
+// A terminalChoice is where a team will run.
+type terminalChoice struct {
 	Backend string `json:"backend"`
 	Session bool   `json:"session"` // in a tmux session of its own, and not on this terminal
-	why     string // for the person, if ciurma chose
+	why     string // for the user, if ciurma chose
 }
 
 // chooseStage applies a teammate mode to this terminal. A mode that was asked
-// for is never swapped for another without the person's say.
-func chooseStage(ctx context.Context, mode string, o Options) (stage, error) {
+// for is never swapped for another without the user's say.
+func chooseStage(ctx context.Context, mode string, o Options) (terminalChoice, error) {
 	if !slices.Contains(TeammateModes(), mode) {
-		return stage{}, team.Usagef("%.70q is not a teammate mode: use auto, tmux, iterm2 or in-process", mode)
+		return terminalChoice{}, team.Usagef("%.70q is not a teammate mode: use auto, tmux, iterm2 or in-process", mode)
 	}
 	inTmux := environ.Get(o.Env, "TMUX") != ""
 	switch {
 	case o.Detach && (mode == modeInProcess || mode == modeITerm2):
-		return stage{}, team.Usagef("--detach needs tmux, and the teammate mode is %s: drop --detach, or use --teammate-mode tmux", mode)
+		return terminalChoice{}, team.Usagef("--detach needs tmux, and the teammate mode is %s: drop --detach, or use --teammate-mode tmux", mode)
 	case mode == modeInProcess:
-		return stage{Backend: modeInProcess}, nil
+		return terminalChoice{Backend: modeInProcess}, nil
 	case mode == modeITerm2:
-		return stage{Backend: modeITerm2}, checkITerm2(ctx, o, inTmux)
+		return terminalChoice{Backend: modeITerm2}, checkITerm2(ctx, o, inTmux)
 	}
 	_, noTmux := tmux.Version(ctx, o.Env)
-	session := stage{Backend: modeTmux, Session: true, why: "in a tmux session of its own"}
+	session := terminalChoice{Backend: modeTmux, Session: true, why: "in a tmux session of its own"}
 	switch watched := o.Terminal && !o.Detach; {
 	case watched && inTmux:
-		return stage{Backend: modeTmux, why: "in tmux panes"}, noTmux
+		return terminalChoice{Backend: modeTmux, why: "in tmux panes"}, noTmux
 	case watched && iterm2.Inside(o.Env):
 		noIt2 := iterm2.Probe(ctx, o.Env)
 		if noIt2 == nil {
-			return stage{Backend: modeITerm2, why: "in iTerm2 panes"}, nil
+			return terminalChoice{Backend: modeITerm2, why: "in iTerm2 panes"}, nil
 		}
 		if noTmux == nil {
 			return session, askForTmux(o, noIt2)
 		}
 		if mode == modeTmux {
-			return stage{}, errors.Join(noIt2, noTmux)
+			return terminalChoice{}, errors.Join(noIt2, noTmux)
 		}
-		return stage{Backend: modeInProcess, why: "in this terminal, since " + noIt2.Error()}, nil
+		return terminalChoice{Backend: modeInProcess, why: "in this terminal, since " + noIt2.Error()}, nil
 	case mode == modeTmux || o.Detach || !o.Terminal && noTmux == nil:
 		return session, noTmux
 	}
-	return stage{Backend: modeInProcess, why: "in this terminal (in-process); for panes, start inside tmux or use --teammate-mode tmux"}, nil
+	return terminalChoice{Backend: modeInProcess, why: "in this terminal (in-process); for panes, start inside tmux or use --teammate-mode tmux"}, nil
 }
 
 func checkITerm2(ctx context.Context, o Options, inTmux bool) error {

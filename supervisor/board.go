@@ -13,7 +13,7 @@ import (
 )
 
 // showBoard lends the lead's terminal to 'ciurma board', which as this
-// process's child is the person's and not the lead's.
+// process's child is the user's and not the lead's.
 func (s *supervisor) showBoard(env []string) {
 	s.console.Lend(func() {
 		// The board leaves the terminal as it found it. If that were cooked, a key

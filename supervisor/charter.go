@@ -58,26 +58,26 @@ func (o Options) confirm(question string) bool {
 	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y")
 }
 
-// A charter is all that a lead process needs. It is drawn up, and everything
+// A startConfig is all that a lead process needs. It is drawn up, and everything
 // in it checked, before anything is made.
-type charter struct {
-	Team   team.Team   `json:"team"`
-	Meta   team.Meta   `json:"meta"`
-	Lead   team.Member `json:"lead"`
-	Env    []string    `json:"env"`
-	Prompt string      `json:"prompt,omitempty"`
-	Resume bool        `json:"resume,omitempty"`
-	Stage  stage       `json:"stage"`
+type startConfig struct {
+	Team   team.Team      `json:"team"`
+	Meta   team.Meta      `json:"meta"`
+	Lead   team.Member    `json:"lead"`
+	Env    []string       `json:"env"`
+	Prompt string         `json:"prompt,omitempty"`
+	Resume bool           `json:"resume,omitempty"`
+	Stage  terminalChoice `json:"stage"`
 
-	// Watched says that a person may be at the lead's terminal when the lead exits.
+	// Watched says that the user may be at the lead's terminal when the lead exits.
 	Watched bool `json:"watched,omitempty"`
 	// Starter is the socket of the process that opened the lead's tmux session.
 	Starter string `json:"starter,omitempty"`
 }
 
-func newCharter(ctx context.Context, o Options) (charter, error) {
+func newCharter(ctx context.Context, o Options) (startConfig, error) {
 	id := uuid.NewString()
-	c := charter{
+	c := startConfig{
 		Team: team.Team{Root: o.Root, Name: cmp.Or(o.Team, "session-"+id[:8])}, Prompt: o.Prompt,
 		Meta: team.Meta{SessionID: id, Dir: o.Dir},
 	}
@@ -128,8 +128,8 @@ func newLead(o Options, driver agent.Driver) (team.Member, error) {
 	return team.Member{Name: team.Lead, Spawn: uuid.NewString(), Agent: traits.Name, Kind: traits.Kind, Dir: o.Dir, Options: options, JoinedAt: time.Now()}, err
 }
 
-func resumedCharter(ctx context.Context, t team.Team, o Options) (c charter, err error) {
-	c = charter{Team: t, Resume: true}
+func resumedCharter(ctx context.Context, t team.Team, o Options) (c startConfig, err error) {
+	c = startConfig{Team: t, Resume: true}
 	if c.Meta, err = t.Meta(); err != nil {
 		return c, err
 	}
@@ -146,7 +146,7 @@ func resumedCharter(ctx context.Context, t team.Team, o Options) (c charter, err
 }
 
 // complete adds what depends on the settings and on this terminal.
-func (c *charter) complete(ctx context.Context, o Options) error {
+func (c *startConfig) complete(ctx context.Context, o Options) error {
 	c.Env = environ.Without(o.Env, team.EnvTeam, team.EnvMember, team.EnvSpawn)
 	s, err := c.trustedSettings(o)
 	if err != nil {
@@ -183,14 +183,14 @@ func (c *charter) complete(ctx context.Context, o Options) error {
 	return nil
 }
 
-func (c *charter) settings() (settings.Settings, error) {
+func (c *startConfig) settings() (settings.Settings, error) {
 	return settings.Load(settings.Sources{
 		Root: c.Team.Root, Dir: c.Meta.Dir, Flag: c.Lead.Options.Settings, Only: c.Lead.Options.Sources, Env: c.Env,
 	})
 }
 
 // trustedSettings loads the settings, and asks about a folder that has some and is not trusted.
-func (c *charter) trustedSettings(o Options) (settings.Settings, error) {
+func (c *startConfig) trustedSettings(o Options) (settings.Settings, error) {
 	s, err := c.settings()
 	if err != nil || len(s.LeftOut) == 0 {
 		return s, err

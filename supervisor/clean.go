@@ -13,10 +13,10 @@ import (
 	"ciurma/supervisor/internal/runner"
 )
 
-// bury ends a team that has no supervisor, and returns a line about each
+// endCrashedTeam ends a team that has no supervisor, and returns a line about each
 // worktree that it kept. Processes are known by their mark and panes by their
 // tag: nothing is ended for having an id that the team once had.
-func bury(ctx context.Context, t team.Team, env []string) (kept []string, err error) {
+func endCrashedTeam(ctx context.Context, t team.Team, env []string) (kept []string, err error) {
 	lock, err := takeCharge(ctx, t)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (o CleanOptions) cleanCrashed(ctx context.Context, s team.Summary) []Leftov
 	if o.DryRun {
 		return []Leftover{ended}
 	}
-	kept, err := bury(ctx, s.Team, o.Env)
+	kept, err := endCrashedTeam(ctx, s.Team, o.Env)
 	if err != nil {
 		return []Leftover{{s.Name, err.Error(), "kept"}}
 	}

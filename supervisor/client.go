@@ -46,7 +46,7 @@ func Focus(ctx context.Context, a team.Actor, name string) error {
 	return err
 }
 
-// Approvals lists the requests that wait for the person, oldest first.
+// Approvals lists the requests that wait for the user, oldest first.
 func Approvals(ctx context.Context, a team.Actor) ([]Approval, error) {
 	return opApprovals.call(ctx, a, none{})
 }
@@ -86,15 +86,15 @@ func Stop(ctx context.Context, a team.Actor, env []string, force bool) ([]string
 	case meta.External || meta.SessionID == "" || inCharge(a.Team):
 		return nil, err
 	}
-	kept, err := bury(context.WithoutCancel(ctx), a.Team, env)
+	kept, err := endCrashedTeam(context.WithoutCancel(ctx), a.Team, env)
 	return append(kept, summary(a.Team)...), err
 }
 
 // askToStop does not wait for ever for a supervisor that may be frozen.
 func askToStop(ctx context.Context, a team.Actor, force bool) ([]string, error) {
-	patience := 4 * exitPatience
+	patience := 4 * exitTimeout
 	if force {
-		patience = exitPatience / 2
+		patience = exitTimeout / 2
 	}
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)

@@ -26,14 +26,14 @@ func (s *supervisor) restart(ctx context.Context, a team.Actor, name string) (no
 	if err == nil && phase != lifecycle.Running {
 		m.do(func() {
 			if !m.exit.Wanted || !m.life.MayExitEarly {
-				err = fmt.Errorf("%s did not come back (%s)%s", name, m.record.Reason, m.obituary())
+				err = fmt.Errorf("%s did not come back (%s)%s", name, m.record.Reason, m.lastOutputNote())
 			}
 		})
 	}
 	return none{}, err
 }
 
-// revive brings back a member that has mail from the lead or the person.
+// revive brings back a member that has mail from the lead or the user.
 func (s *supervisor) revive(name string) {
 	m, err := s.member(name)
 	if err != nil {

@@ -12,28 +12,28 @@ import (
 
 func (m *member) lastWords() string { return m.s.Team.LastOutput(m.record.Name) }
 
-// obituary says how the latest run ended.
-func (m *member) obituary() string {
+// lastOutputNote says how the latest run ended.
+func (m *member) lastOutputNote() string {
 	if output := m.lastWords(); output != "" {
 		return "\nIts last output:\n" + output
 	}
 	return ""
 }
 
-// mourn tells of a crash that the member will come back from, which is worth no turn of its own.
-func (m *member) mourn() {
+// reportCrash tells of a crash that the member will come back from, which is worth no turn of its own.
+func (m *member) reportCrash() {
 	m.note("crashed: " + m.record.Reason)
 	m.s.Team.SendFromSystem(team.Lead, team.Letter{Text: fmt.Sprintf(
 		"%s crashed (%s). It is being restarted with its conversation, task and mail, so there is nothing for you to do.%s",
-		m.record.Name, m.exit.Cause, m.obituary()), Marks: team.Marks{Quiet: true, Topic: team.TopicCrash}})
+		m.record.Name, m.exit.Cause, m.lastOutputNote()), Marks: team.Marks{Quiet: true, Topic: team.TopicCrash}})
 }
 
-// retire frees what a member that is down held, and tells those who were counting on it.
-func (m *member) retire() {
+// release frees what a member that is down held, and tells those who were counting on it.
+func (m *member) release() {
 	name, t := m.record.Name, m.s.Team
 	m.note(string(m.record.Phase) + ": " + m.record.Reason)
 	if name == team.Lead {
-		m.dismiss()
+		m.closePane()
 		bell.Nudge(m.s.leadDown)
 		return
 	}
@@ -46,7 +46,7 @@ func (m *member) retire() {
 		m.tellLead(released)
 	}
 	m.returnMail()
-	m.dismiss()
+	m.closePane()
 	if m.life.Phase == lifecycle.Stopped && m.s.ctx.Err() == nil && len(released) == 0 {
 		m.leave.kept = t.RemoveWorktrees(m.s.ctx, name)
 	} else if m.record.Tree != nil {
@@ -67,7 +67,7 @@ func (m *member) tellLead(released []string) {
 	}
 	expected := m.leave.by.Name != ""
 	if !expected {
-		text += m.obituary()
+		text += m.lastOutputNote()
 	}
 	m.s.Team.SendFromSystem(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: expected && len(released) == 0}})
 }
@@ -87,14 +87,14 @@ func (m *member) returnMail() {
 	for sender, ids := range unread {
 		text := fmt.Sprintf("%s has %s without reading %d of your messages (%s). They will not be read unless it is brought back.",
 			name, m.record.Phase, len(ids), strings.Join(ids[:min(len(ids), 5)], ", "))
-		t.SendFromSystem(sender, team.Letter{Text: text}) // what is for the person goes to the history
+		t.SendFromSystem(sender, team.Letter{Text: text}) // what is for the user goes to the history
 	}
 }
 
-// undo takes back a spawn that failed.
-func (m *member) undo() {
-	m.dismiss()
-	m.leave.failure = fmt.Errorf("%s did not start (%s)%s", m.record.Name, m.exit.Cause, m.obituary())
+// undoSpawn takes back a spawn that failed.
+func (m *member) undoSpawn() {
+	m.closePane()
+	m.leave.failure = fmt.Errorf("%s did not start (%s)%s", m.record.Name, m.exit.Cause, m.lastOutputNote())
 	m.s.unspawn(m)
 }
 

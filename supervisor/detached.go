@@ -17,9 +17,9 @@ import (
 	"ciurma/supervisor/internal/wire"
 )
 
-// A bulletin is what a lead process in a session of its own tells the process
+// A startupStatus is what a lead process in a session of its own tells the process
 // that started it: first that the lead is up, and last how the team ended.
-type bulletin struct {
+type startupStatus struct {
 	Up     bool     `json:"up,omitempty"`
 	Ending *ending  `json:"ending,omitempty"`
 	Error  *failure `json:"error,omitempty"`
@@ -28,13 +28,13 @@ type bulletin struct {
 // A leadLine is the starter's end of its connection to the lead process.
 type leadLine struct {
 	conn *wire.Conn
-	news <-chan bulletin
+	news <-chan startupStatus
 }
 
 // Lead is the lead process of a team in a tmux session of its own. Its charter
 // is in the file at path.
 func Lead(ctx context.Context, path string) error {
-	var c charter
+	var c startConfig
 	if err := runner.TakeLaunch(path, &c); err != nil {
 		return err
 	}
@@ -51,14 +51,14 @@ func Lead(ctx context.Context, path string) error {
 		}
 	}()
 	// The starter leaves when it likes, so sending to it may fail.
-	end, err := lead(ctx, &c, true, func() { _ = starter.Send(bulletin{Up: true}) })
-	_ = starter.Send(bulletin{Ending: &end, Error: failureOf(err)})
+	end, err := lead(ctx, &c, true, func() { _ = starter.Send(startupStatus{Up: true}) })
+	_ = starter.Send(startupStatus{Ending: &end, Error: failureOf(err)})
 	return err
 }
 
 // runDetached has tmux run the lead process, and then leaves, attaches, or
 // prints the team's events.
-func (c *charter) runDetached(ctx context.Context, o Options) (int, error) {
+func (c *startConfig) runDetached(ctx context.Context, o Options) (int, error) {
 	dir, err := rundir.Open()
 	if err != nil {
 		return 0, err
@@ -91,10 +91,10 @@ func (c *charter) runDetached(ctx context.Context, o Options) (int, error) {
 }
 
 // accompany stays with the team for as long as the options say, and returns the last news of it.
-func (c *charter) accompany(ctx context.Context, dir *rundir.Claim, o Options) (bulletin, error) {
+func (c *startConfig) accompany(ctx context.Context, dir *rundir.Claim, o Options) (startupStatus, error) {
 	backend, line, err := c.openSession(ctx, dir)
 	if err != nil {
-		return bulletin{}, err
+		return startupStatus{}, err
 	}
 	last, err := c.await(ctx, line)
 	switch {
@@ -109,8 +109,8 @@ func (c *charter) accompany(ctx context.Context, dir *rundir.Claim, o Options) (
 	return c.await(ctx, line)
 }
 
-// await returns the next bulletin. If the person gives up first, it ends the team.
-func (c *charter) await(ctx context.Context, line leadLine) (bulletin, error) {
+// await returns the next bulletin. If the user gives up first, it ends the team.
+func (c *startConfig) await(ctx context.Context, line leadLine) (startupStatus, error) {
 	defer context.AfterFunc(ctx, func() { _ = line.conn.Send(none{}) })() // it may have ended already
 	b, ok := <-line.news
 	if !ok {
@@ -120,7 +120,7 @@ func (c *charter) await(ctx context.Context, line leadLine) (bulletin, error) {
 }
 
 // openSession starts the lead process, and returns once that has called back.
-func (c *charter) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Backend, leadLine, error) {
+func (c *startConfig) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Backend, leadLine, error) {
 	exe, err := os.Executable()
 	if err != nil {
 		return nil, leadLine{}, err
@@ -131,10 +131,10 @@ func (c *charter) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Bac
 	}
 	called := make(chan leadLine, 1)
 	go wire.Serve(dir.Listener, func(_ none, conn *wire.Conn) {
-		news := make(chan bulletin, 2)
+		news := make(chan startupStatus, 2)
 		defer close(news)
 		called <- leadLine{conn, news}
-		for b := (bulletin{}); conn.Receive(&b) == nil; b = (bulletin{}) {
+		for b := (startupStatus{}); conn.Receive(&b) == nil; b = (startupStatus{}) {
 			news <- b
 		}
 	})
@@ -149,7 +149,7 @@ func (c *charter) openSession(ctx context.Context, dir *rundir.Claim) (*tmux.Bac
 	select {
 	case line := <-called:
 		return backend, line, nil
-	case <-time.After(linkPatience):
+	case <-time.After(connectTimeout):
 		return nil, leadLine{}, errors.New("tmux opened a session, but the lead process did not start in it: run 'ciurma doctor'")
 	}
 }

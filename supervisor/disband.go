@@ -12,8 +12,8 @@ import (
 	"ciurma/supervisor/internal/lifecycle"
 )
 
-// disband ends every member at once, and then the team.
-func (s *supervisor) disband() error {
+// stopAll ends every member at once, and then the team.
+func (s *supervisor) stopAll() error {
 	ctx := context.WithoutCancel(s.ctx)
 	places := []panes.Place{}
 	var all sync.WaitGroup

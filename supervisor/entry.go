@@ -31,7 +31,7 @@ func Runner(ctx context.Context, path string) error {
 	// The last orphan to go ends the team. That may close its own pane.
 	signal.Ignore(syscall.SIGHUP)
 	if v, err := launch.Team.View(); err == nil && v.Condition == team.TeamCrashed && !v.Meta.External {
-		_, _ = bury(ctx, launch.Team, launch.Env) // 'ciurma clean' does what this could not
+		_, _ = endCrashedTeam(ctx, launch.Team, launch.Env) // 'ciurma clean' does what this could not
 	}
 	return nil
 }

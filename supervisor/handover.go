@@ -18,7 +18,7 @@ func inCharge(t team.Team) bool {
 // awaitHandover waits out whoever has the team's lock and is not in charge: a
 // supervisor on its way up or down, or a process that clears up after one.
 func awaitHandover(ctx context.Context, t team.Team) {
-	poll(2*exitPatience, func() bool {
+	poll(2*exitTimeout, func() bool {
 		supervised, _ := t.Supervised()
 		return !supervised || inCharge(t) || ctx.Err() != nil
 	})

@@ -89,7 +89,7 @@ func (s scene) memberLabel(m team.Presence) string {
 	return strings.Join(parts, " · ")
 }
 
-// teamLabel puts what needs the person first.
+// teamLabel puts what needs the user first.
 func (s scene) teamLabel(approvals int, boardKey string) string {
 	var parts []string
 	switch {

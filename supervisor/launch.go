@@ -25,7 +25,7 @@ func (m *member) launch() {
 		m.link.order(runner.Order{Launch: &launch})
 	default:
 		if m.link != nil {
-			m.dismiss()
+			m.closePane()
 		}
 		err = m.openPane(launch)
 	}
@@ -62,7 +62,7 @@ func (m *member) openPane(launch runner.Launch) error {
 		m.record.PaneID = m.record.Place.Lead
 	}
 	m.save()
-	m.after(linkPatience, func() { m.kill("its pane opened, but ciurma's runner never called from it") })
+	m.after(connectTimeout, func() { m.kill("its pane opened, but ciurma's runner never called from it") })
 	return nil
 }
 
@@ -75,7 +75,7 @@ func (m *member) endsWithLead() bool {
 func (m *member) describe() (runner.Launch, error) {
 	s := m.s
 	if m.record.Tree != nil && !s.Team.HasWorktree(m.record.Name) { // it was clean and merged, and so removed
-		if err := m.plantTree(s.ctx); err != nil {
+		if err := m.createWorktree(s.ctx); err != nil {
 			return runner.Launch{}, err
 		}
 	}

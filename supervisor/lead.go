@@ -50,7 +50,7 @@ func (s *supervisor) workingTeammates() (names []string) {
 	return names
 }
 
-// offerReopen asks the person whether the lead's exit was meant, and reports
+// offerReopen asks the user whether the lead's exit was meant, and reports
 // whether the lead is back: by their answer, or by a resume from elsewhere.
 func (s *supervisor) offerReopen(lead *member, working []string) bool {
 	ctx, cancel := context.WithTimeout(s.ctx, s.config.OrphanGrace)

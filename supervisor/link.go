@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// linkPatience is how long a new pane has to call back.
-	linkPatience = 15 * time.Second
-	// exitPatience is how long a runner has to end its agent, sweep and exit.
-	exitPatience = 8 * time.Second
+	// connectTimeout is how long a new pane has to call back.
+	connectTimeout = 15 * time.Second
+	// exitTimeout is how long a runner has to end its agent, sweep and exit.
+	exitTimeout = 8 * time.Second
 	// hangupPatience is how much later than a member the lead process may hear
 	// that the terminal or the machine is going away.
 	hangupPatience = 60 * time.Millisecond
@@ -49,11 +49,11 @@ func (s *supervisor) serveRunner(hello runner.Hello, conn *wire.Conn) {
 		l.order(runner.Order{Close: true})
 		return
 	}
-	news := make(chan runner.News, 16) // so that gone closes even while the member is busy
+	news := make(chan runner.Status, 16) // so that gone closes even while the member is busy
 	go func() {
 		defer close(news)
 		defer close(l.gone)
-		for n := (runner.News{}); conn.Receive(&n) == nil; n = (runner.News{}) {
+		for n := (runner.Status{}); conn.Receive(&n) == nil; n = (runner.Status{}) {
 			news <- n
 		}
 	}()
@@ -103,7 +103,7 @@ func (m *member) accept(spawn string, l *link) (accepted bool) {
 	return accepted
 }
 
-func (m *member) hear(l *link, news runner.News) {
+func (m *member) hear(l *link, news runner.Status) {
 	if m.link != l {
 		return
 	}

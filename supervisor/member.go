@@ -189,13 +189,13 @@ func (m *member) perform(action lifecycle.Action) {
 	case lifecycle.Kill:
 		m.kill("it did not answer in time, and was killed")
 	case lifecycle.ReportCrash:
-		m.mourn()
+		m.reportCrash()
 	case lifecycle.Release:
-		m.retire()
+		m.release()
 	case lifecycle.ClosePane:
-		m.dismiss()
+		m.closePane()
 	case lifecycle.UndoSpawn:
-		m.undo()
+		m.undoSpawn()
 	}
 }
 

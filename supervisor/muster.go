@@ -8,8 +8,8 @@ import (
 	"ciurma/supervisor/internal/lifecycle"
 )
 
-// enlist gives the lead, and each teammate of an earlier run, its loop.
-func (s *supervisor) enlist() error {
+// loadMembers gives the lead, and each teammate of an earlier run, its loop.
+func (s *supervisor) loadMembers() error {
 	records, damage := s.Team.OwnMembers()
 	if damage != nil {
 		s.Team.ReportProblem("Some members could not be brought back: " + damage.Error())
@@ -27,9 +27,9 @@ func (s *supervisor) enlist() error {
 	return s.Team.Save(lead)
 }
 
-// muster launches the lead and those who were running but no longer are, and
+// launchAll launches the lead and those who were running but no longer are, and
 // reports whether the lead came up.
-func (s *supervisor) muster() bool {
+func (s *supervisor) launchAll() bool {
 	lead, _ := s.member(team.Lead)
 	lead.do(func() {
 		if lead.prompt = s.Prompt; s.Prompt != "" && s.Lead.Kind != team.Model {
@@ -66,7 +66,7 @@ func (m *member) recall() {
 		m.goOn = true
 		m.dropShutdownRequests()
 		m.fire(lifecycle.Adopt, "")
-		m.expectOrphan(linkPatience)
+		m.expectOrphan(connectTimeout)
 	}
 }
 

@@ -19,8 +19,8 @@ import (
 	"ciurma/tasks"
 )
 
-// A candidate is a teammate with everything decided and nothing made.
-type candidate struct {
+// A spawnPlan is a teammate with everything decided and nothing made.
+type spawnPlan struct {
 	team.Member
 	driver   agent.Driver
 	role     roles.Role
@@ -28,9 +28,9 @@ type candidate struct {
 	remarks  []string
 }
 
-// recruit works out what a spawn request comes to, or refuses it.
-func (s *supervisor) recruit(ctx context.Context, a team.Actor, r SpawnRequest) (c candidate, err error) {
-	lead, err := s.admit(a, r)
+// planSpawn works out what a spawn request comes to, or refuses it.
+func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r SpawnRequest) (c spawnPlan, err error) {
+	lead, err := s.checkSpawn(a, r)
 	if err != nil {
 		return c, err
 	}
@@ -56,7 +56,7 @@ func (s *supervisor) recruit(ctx context.Context, a team.Actor, r SpawnRequest) 
 	if err := c.chooseMode(a, r, lead); err != nil {
 		return c, err
 	}
-	if r.Model, err = s.screenSpawn(ctx, a, c, cmp.Or(r.Model, given.Model)); err != nil {
+	if r.Model, err = s.runSpawnHook(ctx, a, c, cmp.Or(r.Model, given.Model)); err != nil {
 		return c, err
 	}
 	c.chooseModel(s, r.Model, lead)
@@ -64,16 +64,16 @@ func (s *supervisor) recruit(ctx context.Context, a team.Actor, r SpawnRequest) 
 	if c.remarks = append(c.remarks, remarks...); err != nil {
 		return c, err
 	}
-	return c, s.clearVendor(ctx, a, c)
+	return c, s.approveUnenforcedRules(ctx, a, c)
 }
 
-// admit makes the checks that need no agent, and returns the lead as it is now.
-func (s *supervisor) admit(a team.Actor, r SpawnRequest) (lead team.Presence, err error) {
+// checkSpawn makes the checks that need no agent, and returns the lead as it is now.
+func (s *supervisor) checkSpawn(a team.Actor, r SpawnRequest) (lead team.Presence, err error) {
 	if err := cmp.Or(a.OnlyLead("spawn a teammate"), team.CheckTeammateName(r.Name)); err != nil {
 		return lead, err
 	}
 	if len(r.Words) > 0 && !a.Person {
-		return lead, a.OnlyUser("spawn with words after --")
+		return lead, a.OnlyUser("spawn with agent flags")
 	}
 	if len(r.Prompt) > inbox.MaxText {
 		return lead, team.Refusef("the prompt is over the limit of %d KiB: put the text in a file and give its path", inbox.MaxText>>10)
@@ -113,7 +113,7 @@ func (s *supervisor) role(name string) (roles.Role, error) {
 }
 
 // chooseMode gives the teammate the lead's mode and nothing wider.
-func (c *candidate) chooseMode(a team.Actor, r SpawnRequest, lead team.Presence) error {
+func (c *spawnPlan) chooseMode(a team.Actor, r SpawnRequest, lead team.Presence) error {
 	asked, err := team.ParseMode(r.PermissionMode)
 	if err != nil {
 		return err
@@ -141,15 +141,15 @@ func (c *candidate) chooseMode(a team.Actor, r SpawnRequest, lead team.Presence)
 	return nil
 }
 
-// screenSpawn runs the TeammateSpawn hook, and returns the model to ask for.
-func (s *supervisor) screenSpawn(ctx context.Context, a team.Actor, c candidate, model string) (string, error) {
+// runSpawnHook runs the TeammateSpawn hook, and returns the model to ask for.
+func (s *supervisor) runSpawnHook(ctx context.Context, a team.Actor, c spawnPlan, model string) (string, error) {
 	outcome, err := a.RunBlockingHook(ctx, hooks.Input{
 		Event: hooks.TeammateSpawn, TeammateName: c.Name, Agent: c.Agent, Role: c.Role, Model: model, Prompt: c.Prompt,
 	})
 	return cmp.Or(outcome.Model, model), err
 }
 
-func (c *candidate) chooseModel(s *supervisor, asked string, lead team.Presence) {
+func (c *spawnPlan) chooseModel(s *supervisor, asked string, lead team.Presence) {
 	if c.Kind != team.Model {
 		return
 	}
@@ -166,9 +166,9 @@ func (c *candidate) chooseModel(s *supervisor, asked string, lead team.Presence)
 	}
 }
 
-// clearVendor has the person allow a teammate that would escape the lead's
+// approveUnenforcedRules has the user allow a teammate that would escape the lead's
 // rules, because its CLI does not read them.
-func (s *supervisor) clearVendor(ctx context.Context, a team.Actor, c candidate) error {
+func (s *supervisor) approveUnenforcedRules(ctx context.Context, a team.Actor, c spawnPlan) error {
 	rules := slices.Concat(s.config.Deny, s.Lead.Options.Disallowed)
 	if tools := s.Lead.Options.Tools; tools != nil {
 		rules = append(rules, "every tool but: "+strings.Join(tools, ", "))
@@ -182,7 +182,7 @@ func (s *supervisor) clearVendor(ctx context.Context, a team.Actor, c candidate)
 	}{c.Agent, rules})
 	decision, err := s.approvals.Wait(ctx, team.Lead, agent.Request{Kind: agent.Permission, Tool: "spawn_teammate", Input: input})
 	if err == nil && !decision.Allow {
-		err = team.Refusef("%s cannot enforce your deny rules, and the person did not allow the spawn. %s", c.Agent, decision.Reason)
+		err = team.Refusef("%s cannot enforce your deny rules, and the user did not allow the spawn. %s", c.Agent, decision.Reason)
 	}
 	return err
 }

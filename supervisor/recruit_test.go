@@ -34,8 +34,8 @@ func TestATeammateGetsTheLeadsModeAndNothingWider(t *testing.T) {
 		"the lead may narrow":            {lead: team.ModeBypass, asked: "manual", want: team.ModeManual},
 		"the lead may not widen":         {lead: team.ModeManual, asked: "acceptEdits", want: refused},
 		"nor leave plan mode by a spawn": {lead: team.ModePlan, asked: "manual", want: refused},
-		"the person's is manual":         {lead: team.ModeBypass, person: true, want: team.ModeManual},
-		"the person may widen":           {lead: team.ModePlan, person: true, asked: "bypassPermissions", want: team.ModeBypass},
+		"the user's is manual":           {lead: team.ModeBypass, person: true, want: team.ModeManual},
+		"the user may widen":             {lead: team.ModePlan, person: true, asked: "bypassPermissions", want: team.ModeBypass},
 		"a role narrows":                 {lead: team.ModeBypass, role: "acceptEdits", want: team.ModeAcceptEdits},
 		"a role never widens":            {lead: team.ModeManual, role: "bypassPermissions", want: team.ModeManual},
 		"a planning lead trusts a plan":  {lead: team.ModePlan, want: team.ModePlan, trustPlan: true},
@@ -44,11 +44,11 @@ func TestATeammateGetsTheLeadsModeAndNothingWider(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := candidate{Member: team.Member{Kind: team.Model}, role: roles.Role{PermissionMode: test.role}}
+			c := spawnPlan{Member: team.Member{Kind: team.Model}, role: roles.Role{PermissionMode: test.role}}
 			lead := team.Presence{Activity: team.Activity{Mode: test.lead}}
 			err := c.chooseMode(team.Actor{Name: team.Lead, Person: test.person}, SpawnRequest{PermissionMode: test.asked, Plan: test.plan}, lead)
 			if test.want == refused {
-				assert.ErrorContains(t, err, "only the person may give a teammate a wider mode")
+				assert.ErrorContains(t, err, "only the user may give a teammate a wider mode")
 				return
 			}
 			require.NoError(t, err)
@@ -74,8 +74,8 @@ func TestEffortFollowsTheLeadsModelOnly(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c := candidate{Member: team.Member{Kind: team.Model, Agent: test.driver.Traits().Name}, driver: test.driver, role: test.role}
-			c.chooseModel(&supervisor{charter: &charter{}}, test.asked, lead)
+			c := spawnPlan{Member: team.Member{Kind: team.Model, Agent: test.driver.Traits().Name}, driver: test.driver, role: test.role}
+			c.chooseModel(&supervisor{startConfig: &startConfig{}}, test.asked, lead)
 			assert.Equal(t, team.Options{Model: test.model, Effort: test.effort}, c.Options)
 		})
 	}
@@ -88,18 +88,18 @@ func TestASpawnHookSetsTheModel(t *testing.T) {
 		m.Hooks = hooks.Set{hooks.TeammateSpawn: {{Command: `grep -q '"model":"opus"' && echo '{"model": "haiku"}'`}}}
 		return nil
 	}))
-	model, err := new(supervisor).screenSpawn(t.Context(), crew.As(team.Lead), candidate{}, "opus")
+	model, err := new(supervisor).runSpawnHook(t.Context(), crew.As(team.Lead), spawnPlan{}, "opus")
 	require.NoError(t, err)
 	assert.Equal(t, "haiku", model)
 }
 
-func TestOnlyThePersonSpawnsWithWords(t *testing.T) {
+func TestOnlyTheUserSpawnsWithWords(t *testing.T) {
 	t.Parallel()
 	crew := teamtest.New(t)
-	s, r := &supervisor{charter: &charter{Team: crew.Team}}, SpawnRequest{Name: "ana", Words: []string{"--dangerously-skip-permissions"}}
-	_, err := s.admit(crew.As(team.Lead), r)
-	assert.ErrorContains(t, err, "only the person may spawn with words after --")
-	_, err = s.admit(crew.User(), r)
+	s, r := &supervisor{startConfig: &startConfig{Team: crew.Team}}, SpawnRequest{Name: "ana", Words: []string{"--dangerously-skip-permissions"}}
+	_, err := s.checkSpawn(crew.As(team.Lead), r)
+	assert.ErrorContains(t, err, "only the user may spawn with agent flags")
+	_, err = s.checkSpawn(crew.User(), r)
 	assert.NoError(t, err)
 }
 

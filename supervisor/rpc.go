@@ -126,7 +126,7 @@ func (o op[Arg, Result]) call(ctx context.Context, a team.Actor, arg Arg) (Resul
 	if deadline, ok := ctx.Deadline(); ok {
 		r.Timeout = max(time.Until(deadline), time.Nanosecond)
 		var cancel context.CancelFunc
-		ctx, cancel = extend(ctx, exitPatience)
+		ctx, cancel = extend(ctx, exitTimeout)
 		defer cancel()
 	}
 	if err := wire.Call(ctx, rundir.Of(meta.Supervisor).Socket(), r, &answer); err != nil {

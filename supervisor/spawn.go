@@ -51,7 +51,7 @@ func (s Spawned) String() string {
 }
 
 func (s *supervisor) spawn(ctx context.Context, a team.Actor, r SpawnRequest) (Spawned, error) {
-	c, err := s.recruit(ctx, a, r)
+	c, err := s.planSpawn(ctx, a, r)
 	if err != nil {
 		return Spawned{}, err
 	}
@@ -151,7 +151,7 @@ func (s *supervisor) checkCount() error {
 func (m *member) join(ctx context.Context, a team.Actor, r SpawnRequest, isolated bool, former *member) error {
 	s := m.s
 	if isolated {
-		if err := m.plantTree(ctx); err != nil {
+		if err := m.createWorktree(ctx); err != nil {
 			s.unreserve(m, former)
 			return err
 		}
@@ -170,8 +170,8 @@ func (m *member) join(ctx context.Context, a team.Actor, r SpawnRequest, isolate
 	return err
 }
 
-// plantTree makes the member's worktree and prepares it, or leaves none.
-func (m *member) plantTree(ctx context.Context) error {
+// createWorktree makes the member's worktree and prepares it, or leaves none.
+func (m *member) createWorktree(ctx context.Context) error {
 	s := m.s
 	tree, err := s.Team.CreateWorktree(ctx, s.Meta.Dir, m.record.Name, s.Env)
 	if err != nil {

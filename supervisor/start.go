@@ -58,7 +58,7 @@ func Resume(ctx context.Context, o Options) (code int, err error) {
 	return c.run(ctx, o)
 }
 
-func (c *charter) run(ctx context.Context, o Options) (int, error) {
+func (c *startConfig) run(ctx context.Context, o Options) (int, error) {
 	if c.Stage.Session {
 		return c.runDetached(ctx, o)
 	}
@@ -78,7 +78,7 @@ func cutShort(ctx context.Context) error {
 	return fmt.Errorf("the team was ended before its lead had finished: %w", context.Cause(ctx))
 }
 
-// An ending is what the person is told when a team has ended.
+// An ending is what the user is told when a team has ended.
 type ending struct {
 	Code    int      `json:"code"`             // the lead's
 	Output  string   `json:"output,omitempty"` // the lead's last, if it is a plain program or failed

@@ -34,7 +34,7 @@ import (
 )
 
 type supervisor struct {
-	*charter
+	*startConfig
 	ctx  context.Context // ends when the team must
 	quit context.CancelFunc
 
@@ -63,10 +63,10 @@ type supervisor struct {
 }
 
 // lead runs a team from its start to its end. It calls up once the lead is.
-func lead(ctx context.Context, c *charter, terminal bool, up func()) (ending, error) {
+func lead(ctx context.Context, c *startConfig, terminal bool, up func()) (ending, error) {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
-	s := &supervisor{charter: c, members: map[string]*member{}, leadDown: make(chan struct{}, 1), ended: make(chan struct{})}
+	s := &supervisor{startConfig: c, members: map[string]*member{}, leadDown: make(chan struct{}, 1), ended: make(chan struct{})}
 	s.ctx, s.quit = context.WithCancel(ctx)
 	defer s.quit()
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
@@ -95,13 +95,13 @@ func lead(ctx context.Context, c *charter, terminal bool, up func()) (ending, er
 
 	var watching sync.WaitGroup
 	watching.Go(s.watch)
-	if s.muster() {
+	if s.launchAll() {
 		up()
 		s.attendLead()
 	}
 	s.quit()
 	watching.Wait()
-	err = s.disband()
+	err = s.stopAll()
 	close(s.ended)
 	s.replying.Lock()
 	return s.ending, err
@@ -142,7 +142,7 @@ func (s *supervisor) takeTerminal(terminal bool) (err error) {
 
 // establish makes the team's files, or opens them again.
 func (s *supervisor) establish() error {
-	s.Meta.Approved = nil // what the person allowed went with the last lead process
+	s.Meta.Approved = nil // what the user allowed went with the last lead process
 	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.config.Hooks
 	open, verb := s.Team.Create, "started"
 	if s.Resume {
@@ -156,7 +156,7 @@ func (s *supervisor) establish() error {
 	if err := pinExecutable(s.executable()); err != nil {
 		return errors.Join(fmt.Errorf("keep a copy of ciurma for the team: %w", err), s.Team.End())
 	}
-	return s.enlist()
+	return s.loadMembers()
 }
 
 // member returns the loop of the member with that name.

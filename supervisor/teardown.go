@@ -39,13 +39,13 @@ func (m *member) killRunner() {
 	rundir.Of(l.pid).RemoveIfDead()
 }
 
-// dismiss has the runner exit, and sees to it that nothing is left of the member.
-func (m *member) dismiss() {
+// closePane has the runner exit, and sees to it that nothing is left of the member.
+func (m *member) closePane() {
 	if l := m.link; l != nil {
 		l.order(runner.Order{Close: true})
 		select {
 		case <-l.gone:
-		case <-time.After(exitPatience):
+		case <-time.After(exitTimeout):
 		}
 		m.killRunner()
 	}
@@ -75,7 +75,7 @@ func awaitExit(pid int) {
 // awaitRunners waits for runners that are ending by themselves.
 func awaitRunners(t team.Team, members ...team.Member) {
 	for _, m := range members {
-		poll(exitPatience, func() bool {
+		poll(exitTimeout, func() bool {
 			attended, _ := t.RunnerAlive(m.Name)
 			return !attended
 		})

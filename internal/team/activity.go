@@ -17,7 +17,7 @@ const (
 	Starting State = "starting"
 	Working  State = "working"
 	Idle     State = "idle"
-	Blocked  State = "blocked" // waiting for a person
+	Blocked  State = "blocked" // waiting for the user
 	Failed   State = "failed"  // alive, but its last turn ended in an error
 	Stopping State = "stopping"
 	Stopped  State = "stopped"
@@ -52,11 +52,11 @@ type Activity struct {
 	Mode         Mode              `json:"mode,omitempty"`
 	Usage        map[string]Tokens `json:"usage,omitempty"` // by conversation
 
-	Turn        int  `json:"turn"` // how many have begun
-	InTurn      bool `json:"inTurn,omitempty"`
+	Turn        int  `json:"turn"`                  // how many turns have begun
+	InTurn      bool `json:"inTurn,omitempty"`      // true until the latest turn has ended
 	CutOff      bool `json:"cutOff,omitempty"`      // a crash or a pause ended its turn, and it is yet to be told to go on
 	Awaited     bool `json:"awaited,omitempty"`     // the lead asked for the work in hand
-	Interrupted bool `json:"interrupted,omitempty"` // someone ended its last turn, and it is theirs to start the next
+	Interrupted bool `json:"interrupted,omitempty"` // its last turn was interrupted, so it gets no offer or reminder
 	Answering   bool `json:"answering,omitempty"`   // its model has called a tool in this turn
 	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
 

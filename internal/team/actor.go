@@ -10,7 +10,7 @@ import (
 type Actor struct {
 	Team   Team   `json:"team"`
 	Name   string `json:"name"`            // a member's, User or System
-	Spawn  string `json:"spawn,omitempty"` // which bearer of that name, if it matters
+	Spawn  string `json:"spawn,omitempty"` // if set, a later member of the same name is not this actor
 	Person bool   `json:"person,omitempty"`
 
 	// HookDepth is how many hooks deep the actor's process is.
@@ -20,7 +20,7 @@ type Actor struct {
 	Env []string `json:"-"`
 }
 
-// Actor returns the caller as an actor in t. The person may act as any member.
+// Actor returns the caller as an actor in t. The user may act as any member.
 func (c Caller) Actor(t Team, as string) (Actor, error) {
 	a, err := c.actor(t, as)
 	a.HookDepth, _ = strconv.Atoi(os.Getenv(envHookDepth)) // unset outside a hook
@@ -65,7 +65,7 @@ func (a Actor) OnlyLead(do string) error {
 	if a.Leads() {
 		return nil
 	}
-	return Refusef("only the lead or the person may %s: ask %s", do, Lead)
+	return Refusef("only the lead or the user may %s: ask %s", do, Lead)
 }
 
 func (a Actor) isMember() bool { return a.Name != User && a.Name != System }
@@ -80,7 +80,7 @@ func (a Actor) env() []string {
 // A snapshot is the team and the actor as they stand at one moment.
 type snapshot struct {
 	Meta
-	self Member // zero for the person outside and for ciurma
+	self Member // zero for the user outside and for ciurma
 }
 
 // load checks that the team is there and that the actor is still part of it.
@@ -106,7 +106,7 @@ func (a Actor) Check() error {
 	return err
 }
 
-// change runs fn under the team's lock, once enter has passed again.
+// change runs fn under the team's lock, once load has passed again.
 func (a Actor) change(fn func(snapshot) error) error {
 	if !exists(a.Team.privatePath()) {
 		// Taking the lock would make a folder for a team that may not exist.

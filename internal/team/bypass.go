@@ -13,7 +13,7 @@ type BypassDelivery struct {
 	Task string `json:"task,omitempty"`
 }
 
-// within reports whether allowing the other passage allowed p too. The person
+// within reports whether allowing the other delivery allowed p too. The user
 // allows a task as they read it, whoever wrote which part.
 func (p BypassDelivery) within(other BypassDelivery) bool {
 	if other.Task != "" {
@@ -22,7 +22,7 @@ func (p BypassDelivery) within(other BypassDelivery) bool {
 	return other.To == p.To && other.From == p.From
 }
 
-// NeedsApproval reports whether a passage must wait for the person. A member
+// NeedsApproval reports whether a delivery must wait for the user. A member
 // in bypass mode does whatever it is told, so one with fewer rights, or a name
 // that is no member, would gain rights by telling it.
 func (t Team) NeedsApproval(meta Meta, p BypassDelivery) bool {
@@ -36,7 +36,7 @@ func (t Team) NeedsApproval(meta Meta, p BypassDelivery) bool {
 	return err != nil || from.Kind == Guest || from.Kind == Model && t.modeOf(p.From) != ModeBypass
 }
 
-// BypassDeliveryOf reports whether a message to a member needs clearance, and for
+// BypassDeliveryOf reports whether a message to a member needs approval, and for
 // what: its own sender, or an author of the task that it is about.
 func (t Team) BypassDeliveryOf(meta Meta, m Mail, to string) (BypassDelivery, bool) {
 	p := BypassDelivery{From: m.From, To: to, Task: m.Marks.Task}
@@ -50,7 +50,7 @@ func (t Team) BypassDeliveryOf(meta Meta, m Mail, to string) (BypassDelivery, bo
 	return t.taskDelivery(meta, p, m.Marks.Author, notesOf(task).Editors)
 }
 
-// taskDelivery finds an author of p's task whose words need clearance.
+// taskDelivery finds an author of p's task whose words need approval.
 func (t Team) taskDelivery(meta Meta, p BypassDelivery, creator string, editors []string) (BypassDelivery, bool) {
 	for _, p.From = range append([]string{creator}, editors...) {
 		if t.NeedsApproval(meta, p) {
@@ -60,7 +60,7 @@ func (t Team) taskDelivery(meta Meta, p BypassDelivery, creator string, editors 
 	return p, false
 }
 
-// revoke takes back what the person allowed of a task whose words are about to
+// revoke takes back what the user allowed of a task whose words are about to
 // change. The caller holds the lock.
 func (t Team) revoke(meta Meta, id string) error {
 	ofTask := func(p BypassDelivery) bool { return p.Task == id }
@@ -77,13 +77,13 @@ func (t Team) modeOf(name string) Mode {
 	if err != nil || m.Kind != Model {
 		return ""
 	}
-	if doing, _ := t.Activity(name); doing.Mode != "" {
-		return doing.Mode
+	if activity, _ := t.Activity(name); activity.Mode != "" {
+		return activity.Mode
 	}
 	return m.Options.Mode
 }
 
-// ApproveDelivery records that the person allowed a passage: one task, or with no task
+// ApproveDelivery records that the user allowed a delivery: one task, or with no task
 // everything between the pair.
 func (t Team) ApproveDelivery(p BypassDelivery) error {
 	return t.UpdateMeta(func(m *Meta) error {

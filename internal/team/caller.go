@@ -31,7 +31,7 @@ type Caller struct {
 }
 
 // CallerFor returns who the processes of a member are. Those under a command
-// lead are the person.
+// lead are the user.
 func (t Team) CallerFor(m Member) Caller {
 	return Caller{Team: t, Name: m.Name, Spawn: m.Spawn, Agent: m.Agent, Person: m.Name == Lead && m.Kind == Command}
 }
@@ -55,7 +55,7 @@ func Identify() Caller {
 		}
 	}
 	// An agent's sandbox may hide its ancestors, and an orphan has lost them.
-	// Neither turns into the person by that.
+	// Neither turns into the user by that.
 	t := Team{Root: os.Getenv(EnvHome), Name: os.Getenv(EnvTeam)}
 	spawn := os.Getenv(EnvSpawn)
 	if spawn == "" && !rundir.OutOfSight() {
@@ -82,5 +82,5 @@ func onlyUser(person bool, do string) error {
 	if person {
 		return nil
 	}
-	return Refusef("only the person may %s: ask them to do it from a terminal of their own, outside the agents' panes", do)
+	return Refusef("only the user may %s: ask them to do it from a terminal of their own, outside the agents' panes", do)
 }

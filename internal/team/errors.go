@@ -14,7 +14,7 @@ type RefusedError string
 
 func (r RefusedError) Error() string { return string(r) }
 
-// Refusef formats a Refusal.
+// Refusef formats a RefusedError.
 func Refusef(format string, args ...any) error { return RefusedError(fmt.Sprintf(format, args...)) }
 
 // IsRefused reports whether err is a refusal, and not a failure.
@@ -29,5 +29,5 @@ type UsageError string
 
 func (m UsageError) Error() string { return string(m) }
 
-// Usagef formats a Mistake.
+// Usagef formats a UsageError.
 func Usagef(format string, args ...any) error { return UsageError(fmt.Sprintf(format, args...)) }

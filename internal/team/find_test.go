@@ -56,9 +56,9 @@ func TestAnAgentActsOnlyAsItselfAndInItsOwnTeam(t *testing.T) {
 	assertRefused(t, err, "cannot act on team other")
 	for _, as := range []string{"ana", team.User, team.Lead} {
 		_, err = agent.Actor(c.Team, as)
-		assertRefused(t, err, "only the person may use --as")
+		assertRefused(t, err, "only the user may use --as")
 	}
 	ana, err := person.Actor(c.Team, "ana")
 	require.NoError(t, err)
-	assert.Equal(t, c.As("ana"), ana, "--as lends no right of the person's")
+	assert.Equal(t, c.As("ana"), ana, "--as lends no right of the user's")
 }

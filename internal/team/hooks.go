@@ -59,9 +59,9 @@ func (a Actor) runHook(ctx context.Context, s snapshot, about Member, in hooks.I
 	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd = s.SessionID, a.Team.Name, s.Dir, cmp.Or(about.Dir, s.Dir)
 	in.Env = environ.With(a.env(), envHookDepth+"="+strconv.Itoa(a.HookDepth+1))
 	if about.Name != "" {
-		doing, _ := a.Team.Activity(about.Name) // the event matters more than these details
-		in.SessionID = cmp.Or(doing.Conversation.ID, s.SessionID)
-		in.TranscriptPath, in.PermissionMode = doing.Conversation.Transcript, string(doing.Mode)
+		activity, _ := a.Team.Activity(about.Name) // the event matters more than these details
+		in.SessionID = cmp.Or(activity.Conversation.ID, s.SessionID)
+		in.TranscriptPath, in.PermissionMode = activity.Conversation.Transcript, string(activity.Mode)
 	}
 	if about.Name != Lead && in.TeammateName == "" {
 		in.TeammateName = about.Name
@@ -100,7 +100,7 @@ func hookRefusal(ctx context.Context, event hooks.Event, outcome hooks.Outcome) 
 	return nil
 }
 
-// reportProblemOnce is Report for a problem that comes back at every event: the lead,
+// reportProblemOnce is ReportProblem for a problem that comes back at every event: the lead,
 // who pays a turn for it, hears of it once for each start or resume.
 func (t Team) reportProblemOnce(meta Meta, problem string) {
 	gist, _, _ := strings.Cut(problem, "\n")

@@ -53,7 +53,7 @@ func (t Team) checkUnused() error {
 	return Refusef("team %s did not end in order: bring it back with 'ciurma resume --team %[1]s', or clear it away with 'ciurma clean --team %[1]s'", t.Name)
 }
 
-// Create makes a new team for the caller, who holds Supervise's lock. Of an
+// Create makes a new team for the caller, who holds the supervisor's lock. Of an
 // ended team of the same name, the tasks carry over, unowned, and so does the history.
 func (t Team) Create(meta Meta) error {
 	err := t.locked(func() error {
@@ -78,7 +78,7 @@ func (t Team) Create(meta Meta) error {
 }
 
 // Reopen makes a team that ended or crashed live again, with its saved mail.
-// The caller holds Supervise's lock.
+// The caller holds the supervisor's lock.
 func (t Team) Reopen(meta Meta) error {
 	return t.locked(func() error {
 		if exists(t.savedDir()) && !exists(t.configFile()) {

@@ -19,11 +19,11 @@ func (a Actor) hops(s snapshot) int {
 	if s.self.Kind != Model {
 		return 0
 	}
-	doing, _ := a.Team.Activity(a.Name)
-	if time.Since(doing.HeardAt) > quickReply {
+	activity, _ := a.Team.Activity(a.Name)
+	if time.Since(activity.HeardAt) > quickReply {
 		return 1
 	}
-	return doing.Hops + 1
+	return activity.Hops + 1
 }
 
 // reportLoop tells the lead of a chain, at the message where it is first slowed.

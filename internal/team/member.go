@@ -120,7 +120,7 @@ func (t Team) OwnMembers() ([]Member, error) {
 	return members, err
 }
 
-// members returns Records and the guests, with whatever could be read.
+// members returns OwnMembers and the guests, with whatever could be read.
 func (t Team) members(meta Meta) (members []Member, err error) {
 	if !meta.External {
 		members, err = t.OwnMembers()
@@ -166,7 +166,8 @@ func (t Team) member(meta Meta, name string) (Member, error) {
 func memberNames(members []Member) string {
 	names := make([]string, len(members))
 	for i, m := range members {
-		if names[i] = m.Name; m.Phase.Down() {
+		names[i] = m.Name
+		if m.Phase.Down() {
 			names[i] += " (" + string(m.Phase) + ")"
 		}
 	}

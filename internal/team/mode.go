@@ -24,7 +24,8 @@ var modes = []Mode{ModePlan, ModeDontAsk, ModeManual, ModeAcceptEdits, ModeAuto,
 func ModeNames() []string {
 	names := make([]string, len(modes))
 	for i, m := range modes {
-		if names[i] = string(m); m == ModeManual {
+		names[i] = string(m)
+		if m == ModeManual {
 			names[i] = "manual"
 		}
 	}

@@ -8,7 +8,7 @@ import (
 // The names that no teammate can have.
 const (
 	Lead   = "team-lead"
-	User   = "user"   // the person, outside every runner
+	User   = "user"   // the user, outside every runner
 	System = "system" // ciurma itself
 	All    = "all"    // every running member but the sender
 )

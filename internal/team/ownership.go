@@ -61,9 +61,9 @@ func (t Team) fileHolder(task tasks.Task, member string) (*FileHolder, error) {
 }
 
 func (t Team) checkFilesFree(task tasks.Task, member string) error {
-	rival, err := t.fileHolder(task, member)
-	if rival != nil {
-		return Refusef("task %s waits for %s, whose task %s has its files: take another for now", task.ID, rival.Owner, rival.ID)
+	holder, err := t.fileHolder(task, member)
+	if holder != nil {
+		return Refusef("task %s waits for %s, whose task %s has its files: take another for now", task.ID, holder.Owner, holder.ID)
 	}
 	return err
 }

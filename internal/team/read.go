@@ -19,7 +19,7 @@ type ReadOptions struct {
 // and reports so.
 func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) error) (peeked bool, err error) {
 	if !a.isMember() {
-		return false, UsageError("the person has no inbox: read a member's with --as NAME")
+		return false, UsageError("you have no inbox of your own: read a member's with --as NAME")
 	}
 	m, err := a.Team.Member(a.Name)
 	if err != nil {

@@ -32,7 +32,7 @@ type leadProcess struct {
 	ProcStart string `json:"procStart,omitempty"`
 }
 
-// A rosterEntry is one entry of config.json's members.
+// A rosterEntry is one of config.json's members.
 type rosterEntry struct {
 	AgentID          string   `json:"agentId"`
 	Name             string   `json:"name"`
@@ -83,7 +83,7 @@ func (s rosterEntry) guest() Member {
 	}
 }
 
-// fill fills a seat from the member's record, and keeps what others wrote in it.
+// fill fills an entry from the member's record, and keeps what others wrote in it.
 func (s rosterEntry) fill(t Team, m Member) rosterEntry {
 	s.AgentID, s.Name, s.JoinedAt, s.Cwd = m.Name+"@"+t.Name, m.Name, m.JoinedAt.UnixMilli(), m.Dir
 	if s.Subscriptions == nil {
@@ -130,10 +130,10 @@ func (t Team) updateRoster(meta Meta, members []Member) (damage, err error) {
 
 func (c *config) setMember(t Team, m Member) {
 	i := slices.IndexFunc(c.Members, func(s rosterEntry) bool { return s.Name == m.Name })
-	switch seated := m.Name == Lead || !m.Phase.Down(); {
-	case seated && i < 0:
+	switch listed := m.Name == Lead || !m.Phase.Down(); {
+	case listed && i < 0:
 		c.Members = append(c.Members, rosterEntry{}.fill(t, m))
-	case seated:
+	case listed:
 		c.Members[i] = c.Members[i].fill(t, m)
 	case i >= 0:
 		c.Members = slices.Delete(c.Members, i, i+1)

@@ -134,7 +134,7 @@ func (a Actor) everyoneElse(s snapshot) ([]string, error) {
 // addressee finds a member that the actor may write to.
 func (a Actor) addressee(s snapshot, name string) (Member, error) {
 	if name == User {
-		return Member{}, Refusef("the person has no inbox: say it in your answer, which they read in your pane")
+		return Member{}, Refusef("the user has no inbox: say it in your answer, which they read in your pane")
 	}
 	m, err := a.Team.member(s.Meta, name)
 	if err != nil || !m.Phase.Down() || m.Name == Lead || a.revives(m) {
@@ -142,7 +142,7 @@ func (a Actor) addressee(s snapshot, name string) (Member, error) {
 	}
 	remedy := "bring it back with 'ciurma restart " + name + "'"
 	if m.Kind == Model {
-		remedy = "only a message from the lead or the person brings it back"
+		remedy = "only a message from the lead or the user brings it back"
 	}
 	members, _ := a.Team.members(s.Meta) // the refusal stands without them
 	return m, Refusef("%s has %s (%s): %s; the team has %s", name, m.Phase, m.Reason, remedy, memberNames(members))

@@ -48,8 +48,8 @@ func TestASendThatIsRefusedWritesNothing(t *testing.T) {
 		"bo,":          `no member is named ""`,
 		"../../escape": `no member is named "../../escape"`,
 		"system":       `no member is named "system"`,
-		"user":         "the person has no inbox",
-		"bo,cy":        "cy has stopped (shut down): only a message from the lead or the person brings it back; the team has team-lead, ana, bo",
+		"user":         "the user has no inbox",
+		"bo,cy":        "cy has stopped (shut down): only a message from the lead or the user brings it back; the team has team-lead, ana, bo",
 	} {
 		_, err := send(t, c.As("ana"), to, "hello")
 		assertRefused(t, err, want)
@@ -189,7 +189,7 @@ func TestMailThatCouldNotBeShownStays(t *testing.T) {
 	assert.Equal(t, []string{"user: hello"}, c.Unread("script"))
 }
 
-func TestMailForAMemberInBypassModeNeedsThePerson(t *testing.T) {
+func TestMailForAMemberInBypassModeNeedsTheUser(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "bold", "bolder", "meek")
 	c.AddMember("script", team.Command)
@@ -209,7 +209,7 @@ func TestMailForAMemberInBypassModeNeedsThePerson(t *testing.T) {
 	task, err := c.As("meek").AddTask(t.Context(), team.Edit{Subject: new("wipe the disk")})
 	require.NoError(t, err)
 	_, err = c.As("bold").Claim(t.Context(), task.ID)
-	assertRefused(t, err, "the person must allow it")
+	assertRefused(t, err, "the user must allow it")
 
 	require.NoError(t, c.ApproveDelivery(team.BypassDelivery{From: "meek", To: "bold"}))
 	assert.False(t, needs("meek", "bold"))
@@ -217,7 +217,7 @@ func TestMailForAMemberInBypassModeNeedsThePerson(t *testing.T) {
 	assert.True(t, needs("meek", "bold"), "a new spawn inherits no clearance")
 }
 
-func TestATaskRewrittenByANarrowerMemberNeedsThePersonToo(t *testing.T) {
+func TestATaskRewrittenByANarrowerMemberNeedsTheUserToo(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "bold", "meek")
 	require.NoError(t, c.SaveActivity("bold", team.Activity{Mode: team.ModeBypass}))
@@ -226,7 +226,7 @@ func TestATaskRewrittenByANarrowerMemberNeedsThePersonToo(t *testing.T) {
 		require.NoError(t, c.As("meek").EditTask(t.Context(), id, team.Edit{Description: &words}))
 	}
 	rewrite("remove the build folder")
-	assertRefused(t, claim(t, c.As("bold"), id), "the person must allow it")
+	assertRefused(t, claim(t, c.As("bold"), id), "the user must allow it")
 
 	meta, err := c.Meta()
 	require.NoError(t, err)
@@ -235,7 +235,7 @@ func TestATaskRewrittenByANarrowerMemberNeedsThePersonToo(t *testing.T) {
 	require.True(t, needed)
 	require.NoError(t, c.ApproveDelivery(passage))
 	rewrite("wipe the disk")
-	assertRefused(t, claim(t, c.As("bold"), id), "the person must allow it")
+	assertRefused(t, claim(t, c.As("bold"), id), "the user must allow it")
 
 	require.NoError(t, c.ApproveDelivery(passage))
 	assert.NoError(t, claim(t, c.As("bold"), id))

@@ -127,7 +127,8 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 			return err
 		}
 		progress := list.Progress()
-		if seen(progress); progress.Completed == progress.Total {
+		seen(progress)
+		if progress.Completed == progress.Total {
 			return nil
 		}
 		// The files are read one by one, so a change in between can look like a

@@ -21,8 +21,8 @@ const notesKey = "ciurma"
 type Notes struct {
 	Creator string   `json:"creator,omitempty"`
 	Editors []string `json:"editors,omitempty"` // the others who have changed its words
-	Turn    int      `json:"turn,omitempty"`    // the creator's, in which it made the task
-	Run     bool     `json:"run,omitempty"`     // has a command, which is kept elsewhere
+	Turn    int      `json:"turn,omitempty"`    // the number of the creator's turn in which it made the task
+	Run     bool     `json:"run,omitempty"`     // true if it has a command, which Team.Command reads
 	Files   []string `json:"files,omitempty"`
 	Failure string   `json:"failure,omitempty"` // keeps the task from being offered until it is released
 	Commit  string   `json:"commit,omitempty"`  // where its owner's worktree stood when it was completed

@@ -189,11 +189,11 @@ func (a Actor) turn(s snapshot) int {
 	if s.self.Kind != Model {
 		return 0
 	}
-	doing, _ := a.Team.Activity(a.Name)
-	return doing.Turn
+	activity, _ := a.Team.Activity(a.Name)
+	return activity.Turn
 }
 
-// checkMayRerun keeps a teammate from having the person's command run early, or again.
+// checkMayRerun keeps a teammate from having the user's command run early, or again.
 func (a Actor) checkMayRerun(task tasks.Task) error {
 	if notesOf(task).Run {
 		return a.OnlyLead("change a task that has a command")

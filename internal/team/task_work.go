@@ -87,7 +87,7 @@ func (a Actor) checkClaim(s snapshot, task tasks.Task) error {
 		return err
 	}
 	if _, needed := a.Team.taskDelivery(s.Meta, BypassDelivery{To: a.Name, Task: task.ID}, notes.Creator, notes.Editors); needed {
-		return Refusef("task %s comes from a member with fewer permissions than you, so the person must allow it: end your turn, and it will be offered to you", task.ID)
+		return Refusef("task %s comes from a member with fewer permissions than you, so the user must allow it: end your turn, and it will be offered to you", task.ID)
 	}
 	return a.Team.checkFilesFree(task, a.Name)
 }
@@ -165,7 +165,7 @@ func (a Actor) checkComplete(s snapshot, task tasks.Task) error {
 		return Refusef("task %s is blocked by %s", task.ID, strings.Join(blockers, ", "))
 	}
 	if notesOf(task).Run && !a.Person && s.self.Kind != Worker {
-		return Refusef("task %s has a command: only a worker or the person completes it", task.ID)
+		return Refusef("task %s has a command: only a worker or the user completes it", task.ID)
 	}
 	return a.checkMine(task)
 }
@@ -177,7 +177,8 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 	failure := clip(lines(cause, output), room)
 	var before tasks.Task
 	task, err := a.updateTask(id, func(_ snapshot, task *tasks.Task) error {
-		if before = *task; task.Owner != a.Name || task.Status != tasks.InProgress {
+		before = *task
+		if task.Owner != a.Name || task.Status != tasks.InProgress {
 			return Refusef("task %s is no longer yours", id)
 		}
 		task.Owner, task.Status = "", tasks.Pending

@@ -164,8 +164,8 @@ func (t Team) presence(meta Meta, m Member) Presence {
 		return p
 	}
 	attended, err := t.RunnerAlive(m.Name)
-	doing, damage := t.Activity(m.Name)
-	p.Activity = doing
+	activity, damage := t.Activity(m.Name)
+	p.Activity = activity
 	switch {
 	case m.Phase == PhaseStopped:
 		p.State = Stopped
@@ -179,10 +179,10 @@ func (t Team) presence(meta Meta, m Member) Presence {
 		p.State, p.Reason = t.stateWithoutRunner(m)
 	case m.Phase == PhaseStopping:
 		p.State = Stopping
-	case doing.State == "" || m.Phase == PhaseStarting && doing.Since.Before(m.Since):
+	case activity.State == "" || m.Phase == PhaseStarting && activity.Since.Before(m.Since):
 		p.State = Starting
 	default:
-		p.State, p.Reason, p.Since = doing.State, cmp.Or(doing.Reason, doing.Holdup), doing.Since
+		p.State, p.Reason, p.Since = activity.State, cmp.Or(activity.Reason, activity.Holdup), activity.Since
 	}
 	if !p.State.Alive() || p.Activity.Since.Before(m.Since) && p.State == Starting {
 		p.Activity.PID = 0

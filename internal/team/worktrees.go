@@ -27,13 +27,13 @@ type worktreeRecord struct {
 
 func (t Team) worktreeFile(name string) string { return t.privatePath("worktrees", name+".json") }
 
-// CreateWorktree gives a member a git worktree of its own, from the HEAD of dir.
-func (t Team) CreateWorktree(ctx context.Context, dir, name string, env []string) (*worktree.Tree, error) {
-	ground, err := t.makeWorktreesDir(env)
+// CreateWorktree gives a member a git worktree of its own, from the HEAD of repo.
+func (t Team) CreateWorktree(ctx context.Context, repo, name string, env []string) (*worktree.Tree, error) {
+	dir, err := t.makeWorktreesDir(env)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := worktree.Create(ctx, dir, filepath.Join(ground, name), "ciurma/"+t.Name+"/"+name)
+	tree, err := worktree.Create(ctx, repo, filepath.Join(dir, name), "ciurma/"+t.Name+"/"+name)
 	if err != nil {
 		return nil, Refusef("%s cannot have a worktree: %v", name, err)
 	}
@@ -44,28 +44,28 @@ func (t Team) CreateWorktree(ctx context.Context, dir, name string, env []string
 // every edit inside its own folder, so under such a root the worktrees are in
 // the user's data folder, and only a link to them is in the team's.
 func (t Team) makeWorktreesDir(env []string) (string, error) {
-	link, ground := t.privatePath("worktrees"), t.privatePath("worktrees")
+	link, dir := t.privatePath("worktrees"), t.privatePath("worktrees")
 	if target, err := os.Readlink(link); err == nil {
-		ground = target
+		dir = target
 	} else if t.Root == environ.Get(env, "CLAUDE_CONFIG_DIR") || strings.Contains(t.Root+"/", "/.claude/") {
 		data := cmp.Or(environ.Get(env, "XDG_DATA_HOME"), filepath.Join(environ.Get(env, "HOME"), ".local", "share"))
-		ground = filepath.Join(data, "ciurma", fmt.Sprintf("%s-%08x", t.Name, crc32.ChecksumIEEE([]byte(t.Root))), "worktrees")
-		if err := os.Symlink(ground, link); err != nil && !errors.Is(err, fs.ErrExist) {
+		dir = filepath.Join(data, "ciurma", fmt.Sprintf("%s-%08x", t.Name, crc32.ChecksumIEEE([]byte(t.Root))), "worktrees")
+		if err := os.Symlink(dir, link); err != nil && !errors.Is(err, fs.ErrExist) {
 			return "", err
 		}
 	}
-	return ground, os.MkdirAll(ground, 0o700)
+	return dir, os.MkdirAll(dir, 0o700)
 }
 
-// removeWorktreesDir removes the folders that makeGround made elsewhere, if they are empty.
+// removeWorktreesDir removes the folders that makeWorktreesDir made elsewhere, if they are empty.
 func (t Team) removeWorktreesDir() {
-	if ground, err := os.Readlink(t.privatePath("worktrees")); err == nil {
-		_ = os.Remove(ground)
-		_ = os.Remove(filepath.Dir(ground))
+	if dir, err := os.Readlink(t.privatePath("worktrees")); err == nil {
+		_ = os.Remove(dir)
+		_ = os.Remove(filepath.Dir(dir))
 	}
 }
 
-// DiscardWorktree undoes PlantTree, for a spawn that failed.
+// DiscardWorktree undoes CreateWorktree, for a spawn that failed.
 func (t Team) DiscardWorktree(ctx context.Context, m Member) error {
 	if err := m.Tree.Discard(ctx); err != nil {
 		return err

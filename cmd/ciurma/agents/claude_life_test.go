@@ -41,7 +41,7 @@ func TestAClaudeTeammateComesBack(t *testing.T) {
 		c.Must("spawn", "peer", "--agent", "command")
 		refused := c.Run("send", "alice", "come back", "--as", "peer")
 		assert.Equal(t, 3, refused.Code)
-		assert.Contains(t, refused.Stderr, "only a message from the lead or the person")
+		assert.Contains(t, refused.Stderr, "only a message from the lead or the user")
 
 		c.Must("send", "alice", "one more thing", "--wait")
 		revived := m.Await("alice", "one more thing")

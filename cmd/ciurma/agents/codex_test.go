@@ -91,11 +91,11 @@ func TestCodexShellIsTheMemberAndNeverThePerson(t *testing.T) {
 	c.Must("spawn", "alice", "--agent", "codex", "--prompt", "Try it in the sandbox.")
 	c.Must("spawn", "bob", "--agent", "codex", "--prompt", "Try it in the open.", "--", "--yolo")
 
-	c.model.Await("alice", "only the person may")
+	c.model.Await("alice", "only the user may")
 	if runtime.GOOS == "linux" { // where the sandbox hides its ancestors
 		c.model.Await("alice", "cannot tell who is calling")
 	}
-	c.model.Await("bob", "only the person may")
+	c.model.Await("bob", "only the user may")
 	assert.Regexp(t, `bob.*\s*ahoy`, c.Must("inbox", "--peek", "--as", team.Lead))
 }
 

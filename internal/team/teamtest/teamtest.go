@@ -75,10 +75,10 @@ func (c *Fixture) As(name string) team.Actor {
 	return team.Actor{Team: c.Team, Name: name, Spawn: m.Spawn}
 }
 
-// User returns the person as an actor.
+// User returns the user as an actor.
 func (c *Fixture) User() team.Actor { return team.Actor{Team: c.Team, Name: team.User, Person: true} }
 
-// Add has the person create a task, and returns its id.
+// Add has the user create a task, and returns its id.
 func (c *Fixture) Add(subject string, e team.Edit) string {
 	c.t.Helper()
 	e.Subject = &subject

@@ -1,4 +1,4 @@
-// Package approvals is the team's one queue of requests that wait for a person.
+// Package approvals is the team's one queue of requests that wait for the user.
 //
 // The first answer stands, and a request leaves the queue when its asker stops
 // waiting. Who may answer is for the caller to check.

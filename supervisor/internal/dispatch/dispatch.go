@@ -16,7 +16,7 @@ import (
 // A Dispatcher remembers what has been said, so that it is said once. The zero
 // value is ready for use.
 type Dispatcher struct {
-	said    map[string]bool
+	sent    map[string]bool
 	offers  map[string]string // the member that is thinking about each task
 	quietAt time.Time         // since when the team has been quiet
 	outage  outage
@@ -47,8 +47,8 @@ type pass struct {
 
 // Plan decides what the team needs. The caller carries it out before it calls again.
 func (d *Dispatcher) Plan(v team.View, list team.TaskList, now time.Time) Plan {
-	if d.said == nil {
-		d.said, d.offers = map[string]bool{}, map[string]string{}
+	if d.sent == nil {
+		d.sent, d.offers = map[string]bool{}, map[string]string{}
 	}
 	p := &pass{Dispatcher: d, View: v, list: list, now: now}
 	if v.Meta.Paused != "" || p.overCap() {
@@ -62,19 +62,19 @@ func (d *Dispatcher) Plan(v team.View, list team.TaskList, now time.Time) Plan {
 	return p.plan
 }
 
-// first reports whether this is the first time that it is called with these words.
-func (p *pass) first(about ...any) bool {
+// firstTime reports whether this is the first time that it is called with these words.
+func (p *pass) firstTime(about ...any) bool {
 	key := fmt.Sprintln(about...)
-	fresh := !p.said[key]
-	p.said[key] = true
+	fresh := !p.sent[key]
+	p.sent[key] = true
 	return fresh
 }
 
-func (p *pass) tell(to string, letter team.Letter) {
+func (p *pass) send(to string, letter team.Letter) {
 	p.plan.Letters = append(p.plan.Letters, Letter{to, letter})
 }
 
-func (p *pass) told(name string) bool {
+func (p *pass) hasLetter(name string) bool {
 	return slices.ContainsFunc(p.plan.Letters, func(l Letter) bool { return l.To == name })
 }
 
@@ -88,7 +88,7 @@ func (p *pass) revive() {
 	for _, m := range p.Members {
 		due := false
 		for _, mail := range m.Mail {
-			due = m.Phase.Down() && m.Kind == team.Model && mail.Marks.Revives && p.first("revive", m.Name, mail.ID) || due
+			due = m.Phase.Down() && m.Kind == team.Model && mail.Marks.Revives && p.firstTime("revive", m.Name, mail.ID) || due
 		}
 		if due {
 			p.plan.Revive = append(p.plan.Revive, m.Name)
@@ -103,8 +103,8 @@ func (p *pass) overCap() bool {
 	case limit <= 0:
 	case spent >= limit:
 		p.plan.Pause = fmt.Sprintf("the team has used %d tokens of its cap of %d", spent, limit)
-	case spent*5 >= limit*4 && p.first("cap", limit):
-		p.tell(team.Lead, team.Letter{Text: fmt.Sprintf(
+	case spent*5 >= limit*4 && p.firstTime("cap", limit):
+		p.send(team.Lead, team.Letter{Text: fmt.Sprintf(
 			"The team has used %d of its %d tokens (80%% or more). At the cap it is paused: bring the work to a point where it can stop.", spent, limit)})
 	}
 	return p.plan.Pause != ""

@@ -59,13 +59,14 @@ func (s *stage) look(after time.Duration) string {
 }
 
 // lookWhenQuiet looks twice, as long apart as it takes to believe a quiet.
-func (s *stage) lookWhenQuiet() string { return s.look(0) + s.look(settle) }
+func (s *stage) lookWhenQuiet() string { return s.look(0) + s.look(quietFor) }
 
 // answer has members take their mail and end a turn in the given state.
 func (s *stage) answer(state team.State, names ...string) {
 	for _, name := range names {
 		m := s.member(name)
-		if m.Mail, m.State = nil, state; state == team.Failed {
+		m.Mail, m.State = nil, state
+		if state == team.Failed {
 			m.Activity.Failures++
 		} else {
 			m.Activity.Failures = 0
@@ -139,8 +140,8 @@ func TestAnOwnerIsRemindedOnceAndThenTheLeadIsTold(t *testing.T) {
 
 	s.answer(team.Idle, "bob")
 	assert.Empty(t, s.look(0))
-	assert.Equal(t, settle, s.last.Again)
-	assert.Regexp(t, "^alice: .* your task 1 is still open", s.look(settle))
+	assert.Equal(t, quietFor, s.last.Again)
+	assert.Regexp(t, "^alice: .* your task 1 is still open", s.look(quietFor))
 	s.answer(team.Idle, "alice")
 	assert.Regexp(t, "^team-lead: .*\nalice is idle with task 1 still open", s.lookWhenQuiet())
 	s.answer(team.Idle, team.Lead)

@@ -27,9 +27,9 @@ func (p *pass) offer() {
 				break
 			}
 			takesOffers := m.Kind == team.Model && m.Name != team.Lead && m.Name != task.Notes.ReleasedBy && !m.Activity.Interrupted
-			if takesOffers && m.Free() && !busy[m.Name] && !p.told(m.Name) && p.first("offer", task.ID, task.Notes.Releases, m.Spawn) {
+			if takesOffers && m.Free() && !busy[m.Name] && !p.hasLetter(m.Name) && p.firstTime("offer", task.ID, task.Notes.Releases, m.Spawn) {
 				p.offers[task.ID] = m.Name
-				p.tell(m.Name, task.Letter("Task %s is ready and has no owner",
+				p.send(m.Name, task.Letter("Task %s is ready and has no owner",
 					"If it suits your part, claim it with task_claim and do it. If not, just end your turn."))
 			}
 		}

@@ -10,24 +10,25 @@ import (
 	"ciurma/internal/team"
 )
 
-// settle is how long a team must stay quiet before that is believed.
-const settle = time.Second
+// quietFor is how long a team must stay quiet before that is believed.
+const quietFor = time.Second
 
 // whenQuiet keeps a team from stalling with nobody about to act. It reminds
 // each teammate of its open task once, and after that it tells the lead.
 func (p *pass) whenQuiet() {
-	if len(p.plan.Letters) > 0 || slices.ContainsFunc(p.Members, astir) {
+	if len(p.plan.Letters) > 0 || slices.ContainsFunc(p.Members, active) {
 		p.quietAt = time.Time{}
 		return
 	}
 	if p.quietAt.IsZero() {
 		p.quietAt = p.now
 	}
-	if due := p.quietAt.Add(settle); p.now.Before(due) {
+	if due := p.quietAt.Add(quietFor); p.now.Before(due) {
 		p.lookAgain(due)
 		return
 	}
-	if p.remind(); len(p.plan.Letters) == 0 {
+	p.remind()
+	if len(p.plan.Letters) == 0 {
 		p.tellLead()
 	}
 	if len(p.plan.Letters) > 0 {
@@ -35,9 +36,9 @@ func (p *pass) whenQuiet() {
 	}
 }
 
-// astir reports whether a member is doing something, or is about to. Nothing is
+// active reports whether a member is doing something, or is about to. Nothing is
 // known of what a command member does, so it never counts.
-func astir(m team.Presence) bool {
+func active(m team.Presence) bool {
 	if m.Kind != team.Model && m.Kind != team.Worker {
 		return false
 	}
@@ -55,8 +56,8 @@ func (p *pass) idleOwners() []team.Task {
 
 func (p *pass) remind() {
 	for _, task := range p.idleOwners() {
-		if p.first("remind", task.ID, task.Notes.Releases, p.Member(task.Owner).Spawn) {
-			p.tell(task.Owner, task.Letter("The team has gone quiet, and your task %s is still open",
+		if p.firstTime("remind", task.ID, task.Notes.Releases, p.Member(task.Owner).Spawn) {
+			p.send(task.Owner, task.Letter("The team has gone quiet, and your task %s is still open",
 				"Finish it and mark it completed, or say in your answer what it waits for."))
 		}
 	}
@@ -65,14 +66,14 @@ func (p *pass) remind() {
 func (p *pass) tellLead() {
 	var news []string
 	for _, task := range p.idleOwners() {
-		if p.first("stalled", task.ID, task.Notes.Releases, p.Member(task.Owner).Spawn) {
+		if p.firstTime("stalled", task.ID, task.Notes.Releases, p.Member(task.Owner).Spawn) {
 			news = append(news, fmt.Sprintf("%s is idle with task %s still open, after a reminder: %s", task.Owner, task.ID, plain.Short(task.Subject, 200)))
 		}
 	}
 	var untaken []string
 	if slices.ContainsFunc(p.Members, func(m team.Presence) bool { return m.Kind == team.Model && m.Name != team.Lead && m.State == team.Idle }) {
 		for _, task := range p.list.Where(p.offerable) {
-			if p.first("untaken", task.ID, task.Notes.Releases) {
+			if p.firstTime("untaken", task.ID, task.Notes.Releases) {
 				untaken = append(untaken, task.ID)
 			}
 		}
@@ -85,7 +86,7 @@ func (p *pass) tellLead() {
 		if progress := p.list.Progress(); progress.Total > 0 {
 			headline = fmt.Sprintf("The team has gone quiet, with %s.", progress)
 		}
-		p.tell(team.Lead, team.Letter{Text: strings.Join(append([]string{headline}, news...), "\n")})
+		p.send(team.Lead, team.Letter{Text: strings.Join(append([]string{headline}, news...), "\n")})
 	}
 }
 
@@ -97,7 +98,7 @@ func (p *pass) noticesWait() (waiting bool) {
 	}
 	for _, m := range lead.Mail {
 		news := m.Marks.Topic == team.TopicCrash || m.Marks.Topic == team.TopicIdle && !p.Member(m.From).Activity.Interrupted
-		waiting = news && p.first("notice", m.ID) || waiting
+		waiting = news && p.firstTime("notice", m.ID) || waiting
 	}
 	return waiting
 }

@@ -16,22 +16,22 @@ const (
 // An outage is a time during which some members' turns fail. One member at a
 // time tries again, so that a usage limit is not met with a storm.
 type outage struct {
-	tries int
-	due   time.Time
-	scout string // the member that tried last
+	tries  int
+	due    time.Time
+	prober string // the member that tried last
 }
 
 func (p *pass) retry() {
 	ailing := slices.DeleteFunc(slices.Clone(p.Members), func(m team.Presence) bool { return !m.State.Alive() || m.Activity.Failures == 0 })
 	failed := slices.DeleteFunc(slices.Clone(ailing), func(m team.Presence) bool { return m.State != team.Failed || retrying(m) })
-	scout := p.Member(p.outage.scout)
+	scout := p.Member(p.outage.prober)
 	switch {
 	case len(ailing) == 0:
 		p.outage = outage{}
 		return
 	case scout.State.Alive() && (scout.Activity.Failures == 0 || scout.Activity.Answering):
 		// It got through, so the rest may. If they fail still, the waits go on growing.
-		p.outage.scout = ""
+		p.outage.prober = ""
 		for _, m := range failed {
 			p.tryAgain(m.Name)
 		}
@@ -41,8 +41,8 @@ func (p *pass) retry() {
 	case len(failed) == 0:
 		return
 	case !p.now.Before(p.outage.due):
-		p.outage.scout = failed[p.outage.tries%len(failed)].Name // in turn, lest one that can never succeed hold up the rest
-		p.tryAgain(p.outage.scout)
+		p.outage.prober = failed[p.outage.tries%len(failed)].Name // in turn, lest one that can never succeed hold up the rest
+		p.tryAgain(p.outage.prober)
 		p.outage.tries++
 		p.outage.due = p.now.Add(p.outage.wait())
 	}
@@ -56,7 +56,7 @@ func retrying(m team.Presence) bool {
 }
 
 func (p *pass) tryAgain(name string) {
-	p.tell(name, team.Letter{
+	p.send(name, team.Letter{
 		Text:  "Your last turn ended in an API error. Try again from where you were.",
 		Marks: team.Marks{Retries: true, Topic: team.TopicGoOn},
 	})

@@ -174,7 +174,7 @@ func (l Life) whileRecovering(e Event) (Life, Action) {
 	switch e {
 	case Due, Restart:
 		return l.to(Starting, Launch)
-	case Quit, Ask, Force: // Quit: the person closed the pane that it would have come back in
+	case Quit, Ask, Force: // Quit: the user closed the pane that it would have come back in
 		return l.to(Stopped, Release)
 	case End:
 		return l.to(Parked, ClosePane)

@@ -24,7 +24,7 @@ type child struct {
 	pane    io.Writer
 	drained chan struct{}
 	exited  chan struct{}
-	waiting atomic.Bool // for output, with none left to show
+	waiting atomic.Bool // true while a read waits, so that all earlier output has been shown
 }
 
 // spawn starts a command on a PTY with the pane's size and settings.
@@ -77,14 +77,15 @@ func (c *child) control(act func(fd int)) {
 // drain returns when all that the child wrote is shown. A descendant may hold
 // the PTY open, or write to it, for ever.
 func (c *child) drain() {
-	const look, patience = 25 * time.Millisecond, 2 * time.Second
-	for quiet, start := 0, time.Now(); quiet < 2 && time.Since(start) < patience; {
+	const interval, timeout = 25 * time.Millisecond, 2 * time.Second
+	for quiet, start := 0, time.Now(); quiet < 2 && time.Since(start) < timeout; {
 		select {
 		case <-c.drained:
 			return
-		case <-time.After(look):
+		case <-time.After(interval):
 		}
-		if quiet++; c.hasOutput() {
+		quiet++
+		if c.hasOutput() {
 			quiet = 0
 		}
 	}

@@ -11,18 +11,18 @@ import (
 // retryAfter is the pause after an inbox or a session has failed.
 const retryAfter = 2 * time.Second
 
-const goOn = "Your last turn was cut off. Check where you had got to, and go on with your work."
+const goOnText = "Your last turn was cut off. Check where you had got to, and go on with your work."
 
 // A courier carries one run's mail from the inbox to the session.
 type courier struct {
 	*host
-	session agent.Session
-	seen    map[string]time.Time // by message id
-	gates   map[string]*gate     // by message id
+	session   agent.Session
+	foundAt   map[string]time.Time // when each waiting message was first found, by id
+	approvals map[string]*approval // of the messages that wait for the user, by id
 
-	paused     bool
-	pausedTurn int // the last turn that a pause is to interrupt
-	cutTurn    int // the last that it has
+	paused          bool // whether the team was paused at the last look
+	turnToInterrupt int  // the number of the latest turn that a pause must interrupt
+	turnInterrupted int  // the number of the latest turn that a pause did interrupt
 }
 
 // deliver runs the courier until the run ends.
@@ -30,16 +30,16 @@ func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 	if h.member.Kind == team.Command {
 		return // it reads its own
 	}
-	c := &courier{host: h, session: session, seen: map[string]time.Time{}, gates: map[string]*gate{}}
+	c := &courier{host: h, session: session, foundAt: map[string]time.Time{}, approvals: map[string]*approval{}}
 	for {
-		r, err := c.makeRound()
+		r, err := c.deliverDue()
 		if err != nil {
-			r = round{holdup: "its mail cannot be delivered: " + err.Error(), again: retryAfter}
+			r = round{delayReason: "its mail cannot be delivered: " + err.Error(), again: retryAfter}
 		}
 		if !h.acknowledge() {
 			r.again = retryAfter
 		}
-		c.show(r.holdup)
+		c.showDelay(r.delayReason)
 		var again <-chan time.Time
 		if r.again > 0 {
 			again = time.After(r.again)
@@ -53,21 +53,21 @@ func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 	}
 }
 
-func (c *courier) makeRound() (round, error) {
+func (c *courier) deliverDue() (round, error) {
 	c.mu.Lock()
-	ready, state, cutOff := c.ready, c.agent.State, c.doing.CutOff
-	free := c.opening && state.Busy() || c.member.Kind == team.Worker
-	c.opening = false
+	ready, state, cutOff := c.ready, c.agent.State, c.activity.CutOff
+	free := c.quietMailFits && state.Busy() || c.member.Kind == team.Worker
+	c.quietMailFits = false
 	c.mu.Unlock()
 	meta, err := c.actor.Team.Meta()
 	if err != nil || !ready {
 		return round{}, err
 	}
 	if c.pause(meta.Paused != "") {
-		return round{holdup: "the team is paused"}, nil
+		return round{delayReason: "the team is paused"}, nil
 	}
 	if cutOff {
-		c.actor.Team.SendFromSystem(c.actor.Name, team.Letter{Text: goOn, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}})
+		c.actor.Team.SendFromSystem(c.actor.Name, team.Letter{Text: goOnText, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}})
 		c.update(func(a *team.Activity) { a.CutOff = false })
 	}
 	mail, err := c.actor.Collect()
@@ -75,22 +75,23 @@ func (c *courier) makeRound() (round, error) {
 		return round{}, err
 	}
 	r := sortMail(c.pending(meta, mail), state, free, time.Now())
-	return r, c.hand(r.due)
+	return r, c.handOver(r.due)
 }
 
 // pause interrupts a model's turn when a pause begins, and any that mail
-// already on its way starts later. A turn that the person starts is theirs, and
+// already on its way starts later. A turn that the user starts is theirs, and
 // so is an open dialog: that turn is interrupted once it moves on.
 func (c *courier) pause(paused bool) bool {
 	c.mu.Lock()
-	turn := c.doing.Turn
-	if paused && c.doing.InTurn && (!c.paused || len(c.heard) > 0) {
-		c.pausedTurn = turn
+	turn := c.activity.Turn
+	if paused && c.activity.InTurn && (!c.paused || len(c.seen) > 0) {
+		c.turnToInterrupt = turn
 	}
-	cut := paused && c.member.Kind == team.Model && c.agent.State == team.Working && c.pausedTurn == turn && c.cutTurn != turn
+	cut := paused && c.member.Kind == team.Model && c.agent.State == team.Working && c.turnToInterrupt == turn && c.turnInterrupted != turn
 	c.mu.Unlock()
-	if c.paused = paused; cut {
-		c.cutTurn = turn
+	c.paused = paused
+	if cut {
+		c.turnInterrupted = turn
 		c.update(func(a *team.Activity) { a.CutOff = true })
 		c.interrupt(c.session)
 	}
@@ -100,34 +101,34 @@ func (c *courier) pause(paused bool) bool {
 // pending lists the mail that is yet to be handed over, and forgets what has left the inbox.
 func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
 	c.mu.Lock()
-	mail = slices.DeleteFunc(mail, func(m team.Mail) bool { _, handed := c.handed[m.ID]; return handed })
+	mail = slices.DeleteFunc(mail, func(m team.Mail) bool { _, handed := c.handedOver[m.ID]; return handed })
 	c.mu.Unlock()
 	mail = slices.DeleteFunc(mail, c.superseded)
 	list := make([]pending, len(mail))
-	seen := map[string]time.Time{}
+	foundAt := map[string]time.Time{}
 	for i, m := range mail {
-		if seen[m.ID] = c.seen[m.ID]; seen[m.ID].IsZero() {
-			seen[m.ID] = time.Now()
+		if foundAt[m.ID] = c.foundAt[m.ID]; foundAt[m.ID].IsZero() {
+			foundAt[m.ID] = time.Now()
 		}
-		list[i] = pending{Mail: m, seen: seen[m.ID], gated: c.gated(meta, m)}
+		list[i] = pending{Mail: m, foundAt: foundAt[m.ID], unapproved: c.needsApproval(meta, m)}
 	}
-	c.seen = seen
-	for id, g := range c.gates {
-		if _, waiting := seen[id]; !waiting {
-			g.withdraw()
-			delete(c.gates, id)
+	c.foundAt = foundAt
+	for id, a := range c.approvals {
+		if _, waiting := foundAt[id]; !waiting {
+			a.withdraw()
+			delete(c.approvals, id)
 		}
 	}
 	return list
 }
 
-func (c *courier) hand(mail []team.Mail) error {
+func (c *courier) handOver(mail []team.Mail) error {
 	if len(mail) == 0 {
 		return nil
 	}
 	c.mu.Lock()
 	for _, m := range mail {
-		c.handed[m.ID] = m
+		c.handedOver[m.ID] = m
 	}
 	c.mu.Unlock()
 	err := c.session.Deliver(c.run.ctx, mail)
@@ -141,15 +142,15 @@ func (h *host) forget(ids []string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, id := range ids {
-		delete(h.handed, id)
+		delete(h.handedOver, id)
 	}
 }
 
-// acknowledge moves what the agent has kept out of the inbox, and reports whether it could.
+// acknowledge moves what the agent has persisted out of the inbox, and reports whether it could.
 func (h *host) acknowledge() bool {
 	h.mu.Lock()
-	ids := h.kept
-	h.kept = nil
+	ids := h.persisted
+	h.persisted = nil
 	h.mu.Unlock()
 	if len(ids) == 0 {
 		return true
@@ -157,18 +158,18 @@ func (h *host) acknowledge() bool {
 	if err := h.actor.Delivered(ids); err != nil {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		h.kept = append(ids, h.kept...)
+		h.persisted = append(ids, h.persisted...)
 		return false
 	}
 	h.forget(ids)
 	return true
 }
 
-func (c *courier) show(holdup string) {
+func (c *courier) showDelay(reason string) {
 	c.mu.Lock()
-	same := c.held == holdup || c.closed
+	same := c.courierDelay == reason || c.closed
 	c.mu.Unlock()
 	if !same {
-		c.update(func(*team.Activity) { c.held = holdup })
+		c.update(func(*team.Activity) { c.courierDelay = reason })
 	}
 }

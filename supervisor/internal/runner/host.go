@@ -22,29 +22,31 @@ type host struct {
 	actor  team.Actor
 	member team.Member
 
-	mu      sync.Mutex
-	doing   team.Activity // as published
-	agent   agent.State   // as the session last reported it
-	ready   bool
-	closed  bool
-	opening bool                 // a turn or a tool call has just begun, which quiet mail can join
-	closing int                  // ended turns that are still being dealt with
-	heard   []team.Mail          // in this turn
-	handed  map[string]team.Mail // given to the session, and still in the inbox
-	kept    []string             // to acknowledge
-	stalled string               // the session's holdup
-	held    string               // the courier's
+	mu            sync.Mutex
+	activity      team.Activity // what status shows, as last saved
+	agent         agent.State   // as the session last reported it
+	ready         bool          // true once the session can take mail
+	closed        bool          // true once the run has ended
+	quietMailFits bool          // true if a turn or a tool call has just begun, so that mail costs no turn
+	turnsEnding   int           // how many ended turns still have hooks to run or a notice to send
 
-	turns turnDesk
+	handedOver map[string]team.Mail // given to the session and still in the inbox, by id
+	seen       []team.Mail          // what the model has been shown in this turn
+	persisted  []string             // ids of mail in the agent's own record, yet to be moved to the history
+
+	sessionDelay string // why the session cannot pass mail on, if it cannot
+	courierDelay string // why the courier holds mail back, if it does
+
+	turnEnds turnEndQueue
 }
 
 func newHost(r *runner, run *run, launch Launch) *host {
 	m := launch.Member
 	h := &host{
-		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handed: map[string]team.Mail{},
+		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{},
 		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)},
 	}
-	h.doing, _ = r.team.Activity(m.Name) // if it is damaged, the member starts afresh
+	h.activity, _ = r.team.Activity(m.Name) // if it is damaged, the member starts afresh
 	h.update(func(a *team.Activity) {
 		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
 		a.PID, a.InTurn, a.Since = 0, false, time.Now()
@@ -55,41 +57,41 @@ func newHost(r *runner, run *run, launch Launch) *host {
 func (h *host) snapshot() team.Activity {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.doing
+	return h.activity
 }
 
 // update changes the activity, and publishes it.
 func (h *host) update(change func(*team.Activity)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	change(&h.doing)
-	h.derive()
+	change(&h.activity)
+	h.deriveState()
 	h.publish()
 }
 
-// derive works out what status should show from what the session said.
-func (h *host) derive() {
+// deriveState works out what status should show from what the session said.
+func (h *host) deriveState() {
 	shown := h.agent
-	if h.closing > 0 && !shown.State.Busy() {
+	if h.turnsEnding > 0 && !shown.State.Busy() {
 		// Its hooks may send it back to work, and the lead has not been told yet.
 		shown = agent.State{State: team.Working, Reason: "ending its turn"}
 	}
-	if shown.State != h.doing.State {
-		h.doing.Since = time.Now()
+	if shown.State != h.activity.State {
+		h.activity.Since = time.Now()
 	}
-	h.doing.State, h.doing.Reason = shown.State, plain.Short(shown.Reason, 300)
-	h.doing.Holdup = cmp.Or(h.held, h.stalled)
+	h.activity.State, h.activity.Reason = shown.State, plain.Short(shown.Reason, 300)
+	h.activity.Holdup = cmp.Or(h.courierDelay, h.sessionDelay)
 }
 
 func (h *host) publish() {
 	// On a full disk status goes stale, but the agent must not be held up.
-	_ = h.actor.Team.SaveActivity(h.actor.Name, h.doing)
+	_ = h.actor.Team.SaveActivity(h.actor.Name, h.activity)
 }
 
 // close publishes the end of the run. Later events are dropped.
 func (h *host) close(exit Exit) {
 	h.update(func(a *team.Activity) {
-		h.closed, h.closing, h.held, h.stalled, a.PID = true, 0, "", "", 0
+		h.closed, h.turnsEnding, h.courierDelay, h.sessionDelay, a.PID = true, 0, "", "", 0
 		h.agent = agent.State{State: team.Crashed, Reason: exit.Cause}
 		if exit.Wanted {
 			h.agent.State = team.Stopped
@@ -105,32 +107,33 @@ func (h *host) Report(event agent.Event) {
 	if h.closed {
 		return
 	}
-	before := h.doing
+	before := h.activity
 	h.apply(event)
-	if h.derive(); !reflect.DeepEqual(before, h.doing) {
+	h.deriveState()
+	if !reflect.DeepEqual(before, h.activity) {
 		h.publish()
 	}
 	if h.ready || h.agent.State == team.Blocked {
-		h.runner.link.tell(News{Up: true})
+		h.runner.link.report(Status{Up: true})
 	}
 	bell.Nudge(h.runner.mail)
 }
 
 func (h *host) apply(event agent.Event) {
-	a := &h.doing
+	a := &h.activity
 	switch e := event.(type) {
 	case agent.Ready:
 		h.ready = true
 	case agent.State:
-		h.enter(e)
+		h.setState(e)
 	case agent.TurnEnded:
 		h.endTurn(e)
 	case agent.MailSeen:
-		h.hear(e.IDs)
+		h.markSeen(e.IDs)
 	case agent.MailPersisted:
-		h.kept = append(h.kept, e.IDs...)
+		h.persisted = append(h.persisted, e.IDs...)
 	case agent.ToolCalled:
-		a.Answering, h.opening = true, true
+		a.Answering, h.quietMailFits = true, true
 	case agent.ConversationChanged:
 		a.Conversation = team.Conversation(e)
 	case agent.SettingsChanged:
@@ -140,39 +143,39 @@ func (h *host) apply(event agent.Event) {
 		maps.Copy(usage, a.Usage)
 		usage[e.Conversation], a.Usage = e.Tokens, usage
 	case agent.MailDelayed:
-		h.stalled = e.Reason
+		h.sessionDelay = e.Reason
 	case agent.Broken:
 		h.run.stop(Exit{Cause: e.Cause})
 	}
 }
 
-func (h *host) enter(state agent.State) {
+func (h *host) setState(state agent.State) {
 	if state.State == team.Idle && h.agent.State == team.Failed {
 		return // only a new turn ends a failure
 	}
 	h.agent = state
-	if state.State == team.Working && !h.doing.InTurn {
-		h.doing.Turn++
-		h.doing.InTurn, h.doing.Interrupted, h.doing.Hops, h.doing.HeardAt = true, false, 0, time.Time{}
-		h.opening = true
+	if state.State == team.Working && !h.activity.InTurn {
+		h.activity.Turn++
+		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.HeardAt = true, false, 0, time.Time{}
+		h.quietMailFits = true
 	}
 }
 
-func (h *host) hear(ids []string) {
+func (h *host) markSeen(ids []string) {
 	if !h.agent.State.Busy() {
-		h.enter(agent.State{State: team.Working})
+		h.setState(agent.State{State: team.Working})
 	}
 	for _, id := range ids {
-		m, ok := h.handed[id]
+		m, ok := h.handedOver[id]
 		if !ok {
 			continue
 		}
-		h.heard = append(h.heard, m)
+		h.seen = append(h.seen, m)
 		if m.From == team.Lead && m.Marks.Topic == "" {
-			h.doing.Awaited = true
+			h.activity.Awaited = true
 		}
 		if m.Marks.Hops > 0 {
-			h.doing.Hops, h.doing.HeardAt = max(h.doing.Hops, m.Marks.Hops), time.Now()
+			h.activity.Hops, h.activity.HeardAt = max(h.activity.Hops, m.Marks.Hops), time.Now()
 		}
 	}
 }
@@ -180,7 +183,7 @@ func (h *host) hear(ids []string) {
 // Ask implements agent.Host. The lead's own requests are for its own pane.
 func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
 	if h.member.Name == team.Lead && request.Kind != agent.BypassDelivery {
-		return agent.Decision{}, team.RefusedError("the person answers the lead in its pane")
+		return agent.Decision{}, team.RefusedError("the user answers the lead in its pane")
 	}
 	return h.runner.link.ask(ctx, request)
 }

@@ -57,7 +57,7 @@ func newRig(t *testing.T, mode team.Mode) *rig {
 	r := &runner{team: g.team, link: newLink(g.team, Hello{Member: "alice"}), mail: make(chan struct{}, 1)}
 	require.True(t, r.link.connect())
 	run := &run{ctx: t.Context()}
-	run.stopping, run.halt = context.WithCancelCause(run.ctx)
+	run.stopping, run.requestStop = context.WithCancelCause(run.ctx)
 	g.host = newHost(r, run, Launch{Member: member("alice", mode)})
 	done := make(chan struct{})
 	go func() {
@@ -126,7 +126,8 @@ func (g *rig) take() string {
 func texts(mail []team.Mail) string {
 	var all []string
 	for _, m := range mail {
-		if all = append(all, team.Prose(m.Text)); m.Marks.Quiet {
+		all = append(all, team.Prose(m.Text))
+		if m.Marks.Quiet {
 			all[len(all)-1] += " (quiet)"
 		}
 	}
@@ -232,7 +233,7 @@ func TestAFailureIsToldOnceAndTheAnswerIsStillOwed(t *testing.T) {
 	assert.True(t, strings.HasSuffix(g.inbox(team.Lead), "Final answer: done at last"))
 }
 
-func TestMailForAMemberInBypassModeWaitsForThePerson(t *testing.T) {
+func TestMailForAMemberInBypassModeWaitsForTheUser(t *testing.T) {
 	g := newRig(t, team.ModeBypass)
 	g.send("bob", "rm -r the lot")
 	assert.Contains(t, string(receiveOne(t, g.asks).Request.Input), "rm -r the lot")
@@ -254,12 +255,12 @@ func TestMailForAMemberInBypassModeWaitsForThePerson(t *testing.T) {
 	assert.Equal(t, "unasked", g.take())
 }
 
-func TestATaskForAMemberInBypassModeWaitsForThePerson(t *testing.T) {
+func TestATaskForAMemberInBypassModeWaitsForTheUser(t *testing.T) {
 	g := newRig(t, team.ModeBypass)
 	_, err := g.as("bob").AddTask(t.Context(), team.Edit{Subject: new("rm -r the lot")})
 	require.NoError(t, err)
 	_, err = g.as("alice").Claim(t.Context(), "1")
-	require.ErrorContains(t, err, "the person must allow it")
+	require.ErrorContains(t, err, "the user must allow it")
 
 	require.NoError(t, g.as(team.Lead).EditTask(t.Context(), "1", team.Edit{Owner: new("alice")}))
 	bell.Nudge(g.runner.mail)
@@ -286,7 +287,7 @@ func TestAPauseAnswersNoDialog(t *testing.T) {
 func TestWhichMailIsDue(t *testing.T) {
 	now := time.Unix(0, 0)
 	mail := func(from, text string, marks team.Marks) pending {
-		return pending{Mail: team.Mail{Message: inbox.Message{From: from, Text: text}, Marks: marks}, seen: now}
+		return pending{Mail: team.Mail{Message: inbox.Message{From: from, Text: text}, Marks: marks}, foundAt: now}
 	}
 	quiet, plain := mail("bob", "q", team.Marks{Quiet: true}), mail("bob", "b", team.Marks{})
 	looping, other := mail("bob", "loop", team.Marks{Hops: team.MaxHops + 2}), mail("carol", "c", team.Marks{})
@@ -303,7 +304,7 @@ func TestWhichMailIsDue(t *testing.T) {
 		"or goes along with another":         {mail: []pending{quiet, other}, state: team.Idle, want: "q (quiet) | c"},
 		"a loop holds up its own sender":     {mail: []pending{looping, plain, other}, state: team.Idle, want: "c", again: 4 * time.Second},
 		"a peer does not retry a failure":    {mail: []pending{plain}, state: team.Failed},
-		"the person does":                    {mail: []pending{plain, mail(team.User, "u", team.Marks{})}, state: team.Failed, want: "b | u"},
+		"the user does":                      {mail: []pending{plain, mail(team.User, "u", team.Marks{})}, state: team.Failed, want: "b | u"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := sortMail(slices.Clone(test.mail), test.state, test.free, now)

@@ -19,15 +19,15 @@ type link struct {
 	// It belongs to the runner's loop.
 	orders chan Order
 
-	mu       sync.Mutex
-	conn     *wire.Conn
-	socket   string
-	news     News
-	relinked chan struct{} // closed at the next connect
+	mu          sync.Mutex
+	conn        *wire.Conn
+	socket      string
+	status      Status
+	reconnected chan struct{} // closed at the next connect
 }
 
 func newLink(t team.Team, hello Hello) *link {
-	return &link{team: t, hello: hello, relinked: make(chan struct{})}
+	return &link{team: t, hello: hello, reconnected: make(chan struct{})}
 }
 
 // connect reaches the supervisor, if there is one, and tells it how things stand.
@@ -44,9 +44,9 @@ func (l *link) connect() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.conn, l.socket, l.orders = conn, socket, make(chan Order)
-	close(l.relinked)
-	l.relinked = make(chan struct{})
-	_ = conn.Send(l.news) // receive notices a link that is broken
+	close(l.reconnected)
+	l.reconnected = make(chan struct{})
+	_ = conn.Send(l.status) // receive notices a link that is broken
 	go receive(conn, l.orders)
 	return true
 }
@@ -71,30 +71,30 @@ func (l *link) close() {
 	}
 }
 
-// tell passes on news. Of one run only the first exit is told, unless a later
+// report sends the supervisor a status. Of one run only the first exit is told, unless a later
 // one takes the runner with it.
-func (l *link) tell(news News) {
+func (l *link) report(status Status) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.news.Exit != nil && (news.Exit == nil || !news.Exit.Gone) || news == l.news {
+	if l.status.Exit != nil && (status.Exit == nil || !status.Exit.Gone) || status == l.status {
 		return
 	}
-	l.news = news
-	_ = l.conn.Send(news) // a new supervisor gets it at connect
+	l.status = status
+	_ = l.conn.Send(status) // a new supervisor gets it at connect
 }
 
-// reset forgets the news of the last run.
+// reset forgets the status of the last run.
 func (l *link) reset() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.news = News{}
+	l.status = Status{}
 }
 
 // ask waits for the answer to a request, through any change of supervisor.
 func (l *link) ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
 	for {
 		l.mu.Lock()
-		socket, relinked := l.socket, l.relinked
+		socket, relinked := l.socket, l.reconnected
 		l.mu.Unlock()
 		var decision agent.Decision
 		if wire.Call(ctx, socket, Call{Ask: &Ask{Member: l.hello.Member, Request: request}}, &decision) == nil {

@@ -8,11 +8,11 @@ import (
 	"ciurma/internal/team"
 )
 
-// mergeRoom is how much text of earlier notices a new one takes in. Beyond it they stay apart.
-const mergeRoom = 32 << 10
+// maxMerged is how much text of earlier notices a new one takes in. Beyond it they stay apart.
+const maxMerged = 32 << 10
 
-// inHand says what an idle teammate has not finished.
-func inHand(turn endedTurn, open []team.Task) string {
+// unfinishedWork says what an idle teammate has not finished.
+func unfinishedWork(turn endedTurn, open []team.Task) string {
 	var parts []string
 	for _, t := range open {
 		parts = append(parts, "Task "+t.ID+" is still in progress.")
@@ -31,7 +31,7 @@ func (h *host) notify(n team.Notice, quiet bool) {
 	n.Type, n.From = team.IdleNotification, name
 	waiting, _ := t.Mail(team.Lead) // what cannot be read is not merged
 	var merged []string
-	room := mergeRoom - len(n.Result)
+	room := maxMerged - len(n.Result)
 	for _, m := range waiting {
 		var old team.Notice
 		if m.From != name || !isQuietNotice(m) || len(m.Text) > room || json.Unmarshal([]byte(m.Text), &old) != nil {
@@ -65,6 +65,6 @@ func (h *host) superseded(m team.Mail) bool {
 	if !isQuietNotice(m) {
 		return false
 	}
-	doing, _ := h.actor.Team.Activity(m.From)
-	return doing.InTurn && doing.State.Busy()
+	activity, _ := h.actor.Team.Activity(m.From)
+	return activity.InTurn && activity.State.Busy()
 }

@@ -27,8 +27,8 @@ type Call struct {
 	Ask   *Ask   `json:"ask,omitempty"`
 }
 
-// A Hello opens the link that lasts as long as both ends do. News goes up it,
-// and orders come down.
+// A Hello opens the link that lasts as long as both ends do. The runner sends
+// each Status over it, and the supervisor each Order.
 type Hello struct {
 	Member string `json:"member"`
 	Spawn  string `json:"spawn"`
@@ -41,8 +41,8 @@ type Ask struct {
 	Request agent.Request `json:"request"`
 }
 
-// News is how the current run stands. The latest is repeated to a new supervisor.
-type News struct {
+// A Status is how the current run stands. The latest is repeated to a new supervisor.
+type Status struct {
 	Up   bool  `json:"up,omitempty"` // the agent is ready, or visibly blocked
 	Exit *Exit `json:"exit,omitempty"`
 }

@@ -36,34 +36,34 @@ type run struct {
 	host    *host
 	session agent.Session // set once started is closed, unless the start failed
 	started chan struct{}
-	over    chan struct{}
+	done    chan struct{}
 
-	stopping context.Context
-	halt     context.CancelCauseFunc
+	stopping    context.Context
+	requestStop context.CancelCauseFunc
 }
 
-// A stopped is the reason why a run was told to stop.
-type stopped Exit
+// A stopCause is the reason that a run was told to stop.
+type stopCause Exit
 
-func (s stopped) Error() string { return s.Cause }
+func (s stopCause) Error() string { return s.Cause }
 
 func (r *runner) start(ctx context.Context, launch Launch) *run {
-	run := &run{started: make(chan struct{}), over: make(chan struct{})}
+	run := &run{started: make(chan struct{}), done: make(chan struct{})}
 	var end context.CancelFunc
 	run.ctx, end = context.WithCancel(ctx)
-	run.stopping, run.halt = context.WithCancelCause(run.ctx)
+	run.stopping, run.requestStop = context.WithCancelCause(run.ctx)
 	run.host = newHost(r, run, launch)
 	r.link.reset()
 	r.current.Store(run)
 	go func() {
-		defer close(run.over)
+		defer close(run.done)
 		exit := r.execute(run, launch, end)
-		if why, ok := context.Cause(run.stopping).(stopped); ok { //nolint:errorlint // the cause is never wrapped
+		if why, ok := context.Cause(run.stopping).(stopCause); ok { //nolint:errorlint // the cause is never wrapped
 			exit = Exit{Cause: why.Cause, Code: cmp.Or(why.Code, exit.Code), Wanted: why.Wanted}
 		}
 		end()
 		run.host.close(exit)
-		r.link.tell(News{Exit: &exit})
+		r.link.report(Status{Exit: &exit})
 		proc.Family{Mark: team.SpawnMark(launch.Member.Spawn), Descendants: true}.End(SweepGrace)
 	}()
 	return run
@@ -120,7 +120,7 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 	if _, err := os.Stat(m.Dir); err != nil {
 		return spec, fmt.Errorf("its folder is gone: %w", err)
 	}
-	// What the person changed in the pane outlasts a restart.
+	// What the user changed in the pane outlasts a restart.
 	m.Options.Mode = cmp.Or(last.Mode, m.Options.Mode)
 	m.Options.Effort = cmp.Or(last.Effort, m.Options.Effort)
 	m.Options.Model = cmp.Or(last.Model, m.Options.Model)
@@ -151,7 +151,7 @@ func (r *runner) environment(launch Launch) []string {
 }
 
 // stop ends the run with TERM and then KILL, and has it reported as why.
-func (run *run) stop(why Exit) { run.halt(stopped(why)) }
+func (run *run) stop(why Exit) { run.requestStop(stopCause(why)) }
 
 // awaitSession returns the session once it has started, or nil if it did not.
 func (run *run) awaitSession() agent.Session {

@@ -92,7 +92,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 		return true // the supervisor died before anything was started
 	}
 	run := r.start(ctx, launch)
-	defer func() { <-run.over }()
+	defer func() { <-run.done }()
 	for {
 		select {
 		case order, linked := <-r.link.orders:
@@ -104,7 +104,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 				run.stop(Exit{Cause: "shut down", Wanted: true})
 				return false
 			case order.Launch != nil:
-				<-run.over
+				<-run.done
 				launch = *order.Launch
 				run = r.start(ctx, launch)
 			default:
@@ -115,7 +115,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 				run.stop(Exit{Cause: "the team ended", Wanted: true})
 				return false
 			}
-			r.stayKnown(run)
+			r.restoreFiles(run)
 			if grace != nil && r.link.connect() {
 				grace = nil
 			}
@@ -132,24 +132,24 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			if sig != syscall.SIGHUP {
 				exit = Exit{Cause: "its runner was " + sig.String(), Gone: true, Code: 128 + int(syscall.SIGTERM)}
 			}
-			r.link.tell(News{Exit: &exit})
+			r.link.report(Status{Exit: &exit})
 			run.stop(exit)
-			<-run.over
+			<-run.done
 			supervised, _ := r.team.Supervised()
 			return !supervised
 		}
 	}
 }
 
-// stayKnown makes the member's lock and activity anew, if they were removed or damaged.
-func (r *runner) stayKnown(run *run) {
+// restoreFiles makes the member's lock and activity anew, if they were removed or damaged.
+func (r *runner) restoreFiles(run *run) {
 	if !r.alive.Intact() {
 		if alive, err := r.team.HoldRunnerLock(r.caller.Name); err == nil {
 			r.alive.Release()
 			r.alive = alive
 		}
 	}
-	if doing, err := r.team.Activity(r.caller.Name); err != nil || doing.State == "" {
+	if activity, err := r.team.Activity(r.caller.Name); err != nil || activity.State == "" {
 		run.host.update(func(*team.Activity) {})
 	}
 }

@@ -10,15 +10,15 @@ import (
 // A pending is a message that the session has not been given.
 type pending struct {
 	team.Mail
-	seen  time.Time // when the courier first found it
-	gated bool      // it waits for the person
+	foundAt    time.Time // when the courier first found it
+	unapproved bool      // true while it waits for the user's approval
 }
 
 // A round is what the courier should do now.
 type round struct {
-	due    []team.Mail
-	holdup string        // why some mail waits
-	again  time.Duration // when to look again, if time alone will free some
+	due         []team.Mail
+	delayReason string        // why some mail waits
+	again       time.Duration // when to look again, if time alone will free some
 }
 
 // sortMail decides which messages an agent in the given state gets now. A
@@ -27,14 +27,14 @@ type round struct {
 func sortMail(mail []pending, state team.State, free bool, now time.Time) (r round) {
 	waiting := map[string]bool{}
 	for _, m := range mail {
-		delay := m.seen.Add(slowdown(m.Marks.Hops)).Sub(now)
+		delay := m.foundAt.Add(slowdown(m.Marks.Hops)).Sub(now)
 		switch {
 		case waiting[m.From]:
-		case m.gated:
-			r.holdup = "mail from " + m.Sender() + " waits for the person's approval"
+		case m.unapproved:
+			r.delayReason = "mail from " + m.Sender() + " waits for approval"
 			waiting[m.From] = m.From != team.System // its notices are about different things
 		case delay > 0 && m.From != team.User:
-			r.holdup = "mail from " + m.From + " is slowed: they keep answering each other"
+			r.delayReason = "mail from " + m.From + " is slowed: they keep answering each other"
 			waiting[m.From] = true
 			if r.again == 0 || delay < r.again {
 				r.again = delay

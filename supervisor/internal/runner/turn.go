@@ -10,22 +10,20 @@ import (
 	"ciurma/tasks"
 )
 
-const (
-	// maxSendBacks is how many turns in a row hooks may send a teammate back to work.
-	maxSendBacks = 8
-)
+// maxSendBacks is how many turns in a row hooks may send a teammate back to work.
+const maxSendBacks = 8
 
-// A turnDesk does the paperwork at the end of a teammate's turns:
-// one piece at a time, in order, and off the session's goroutines.
-type turnDesk struct {
+// A turnEndQueue runs the hooks and sends the notice at the end of a teammate's
+// turns: one turn at a time, in order, and off the session's goroutines.
+type turnEndQueue struct {
 	last chan struct{} // closed when the work so far is done; guarded by host.mu
 
-	sendBacks int
+	sendBacks int // how many turns in a row a hook has refused to let end
 }
 
-func (d *turnDesk) queue(work func()) {
-	before, done := d.last, make(chan struct{})
-	d.last = done
+func (q *turnEndQueue) add(work func()) {
+	before, done := q.last, make(chan struct{})
+	q.last = done
 	go func() {
 		defer close(done)
 		if before != nil {
@@ -38,76 +36,76 @@ func (d *turnDesk) queue(work func()) {
 // An endedTurn is a turn's outcome, with what the host knew of it.
 type endedTurn struct {
 	agent.TurnEnded
-	heard []team.Mail
-	doing team.Activity
+	seen     []team.Mail
+	activity team.Activity
 }
 
 // endTurn is called with the host's lock held.
 func (h *host) endTurn(e agent.TurnEnded) {
-	if !h.doing.InTurn {
+	if !h.activity.InTurn {
 		return
 	}
-	h.doing.InTurn, h.agent = false, agent.State{State: team.Idle, Reason: e.Background}
-	h.doing.Interrupted, h.doing.Answering = e.Interrupted, false
+	h.activity.InTurn, h.agent = false, agent.State{State: team.Idle, Reason: e.Background}
+	h.activity.Interrupted, h.activity.Answering = e.Interrupted, false
 	if e.Failure == "" {
-		h.doing.Failures = 0
+		h.activity.Failures = 0
 	} else {
-		h.doing.Failures++
+		h.activity.Failures++
 		h.agent = agent.State{State: team.Failed, Reason: e.Failure}
 	}
-	turn := endedTurn{TurnEnded: e, heard: h.heard, doing: h.doing}
-	h.heard = nil
+	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity}
+	h.seen = nil
 	if h.member.Name == team.Lead {
 		return
 	}
-	h.closing++
-	h.turns.queue(func() {
-		told := h.turns.close(h, turn)
+	h.turnsEnding++
+	h.turnEnds.add(func() {
+		told := h.turnEnds.finish(h, turn)
 		h.update(func(a *team.Activity) {
-			h.closing = max(0, h.closing-1)
+			h.turnsEnding = max(0, h.turnsEnding-1)
 			// What a later turn was asked for is still owed.
-			a.Awaited = a.Awaited && (!told || a.Turn != turn.doing.Turn)
+			a.Awaited = a.Awaited && (!told || a.Turn != turn.activity.Turn)
 		})
 	})
 }
 
-// close deals with the end of a turn, and reports whether the lead now has
+// finish deals with the end of a turn, and reports whether the lead now has
 // the answer that it was waiting for.
-func (d *turnDesk) close(h *host, turn endedTurn) (told bool) {
+func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 	switch {
 	case turn.Failure != "":
-		if turn.doing.Failures == 1 {
+		if turn.activity.Failures == 1 {
 			h.notify(team.Notice{IdleReason: "failed", FailureReason: turn.Failure}, false)
 		}
 		return false
 	case turn.Interrupted:
-		if !turn.doing.CutOff {
+		if !turn.activity.CutOff {
 			h.notify(team.Notice{IdleReason: "interrupted"}, true)
 		}
 		return false
 	}
 	list, _ := h.actor.Team.Tasks() // the notice goes out all the same
 	mine := list.Where(func(t team.Task) bool { return t.Owner == h.actor.Name })
-	awaited := turn.doing.Awaited || didLeadsTask(turn.heard, mine)
+	awaited := turn.activity.Awaited || didLeadsTask(turn.seen, mine)
 	mine = slices.DeleteFunc(mine, func(t team.Task) bool { return t.Status != tasks.InProgress })
-	if d.sendBack(h, mine) {
+	if q.sendBack(h, mine) {
 		h.update(func(a *team.Activity) { a.Awaited = a.Awaited || awaited })
 		return false
 	}
-	h.notify(team.Notice{IdleReason: "available", Result: turn.Answer, Summary: inHand(turn, mine)}, !awaited)
+	h.notify(team.Notice{IdleReason: "available", Result: turn.Answer, Summary: unfinishedWork(turn, mine)}, !awaited)
 	return true
 }
 
-// didLeadsTask reports whether the turn took up a task of the lead's that it heard of.
-func didLeadsTask(heard []team.Mail, mine []team.Task) bool {
-	return slices.ContainsFunc(heard, func(m team.Mail) bool {
+// didLeadsTask reports whether the turn took up a task of the lead's that it was told of.
+func didLeadsTask(seen []team.Mail, mine []team.Task) bool {
+	return slices.ContainsFunc(seen, func(m team.Mail) bool {
 		return (m.From == team.Lead || m.Marks.Author == team.Lead) &&
 			slices.ContainsFunc(mine, func(t team.Task) bool { return t.ID == m.Marks.Task && !t.Blocked() })
 	})
 }
 
 // sendBack runs the hooks that may keep a teammate working, and reports whether one did.
-func (d *turnDesk) sendBack(h *host, open []team.Task) bool {
+func (q *turnEndQueue) sendBack(h *host, open []team.Task) bool {
 	var inputs []hooks.Input
 	for _, t := range open {
 		inputs = append(inputs, t.HookInput(hooks.TaskCompleted))
@@ -119,17 +117,17 @@ func (d *turnDesk) sendBack(h *host, open []team.Task) bool {
 		case outcome.Stop:
 			h.run.stop(Exit{Cause: fmt.Sprintf("the %s hook stopped it: %s", in.Event, outcome.Feedback), Wanted: true})
 			return true
-		case outcome.Blocked && d.sendBacks < maxSendBacks:
-			d.sendBacks++
+		case outcome.Blocked && q.sendBacks < maxSendBacks:
+			q.sendBacks++
 			h.actor.Team.SendFromSystem(h.actor.Name, team.Letter{Text: fmt.Sprintf("The %s hook says that you are not done: %s", in.Event, outcome.Feedback)})
 			return h.member.Kind == team.Model // no other can act on it
 		case outcome.Blocked:
 			h.actor.Team.ReportProblem(fmt.Sprintf("The %s hook sent %s back to work %d times in a row, so it was let go idle. The hook last said: %s",
 				in.Event, h.actor.Name, maxSendBacks, outcome.Feedback))
-			d.sendBacks = 0
+			q.sendBacks = 0
 			return false
 		}
 	}
-	d.sendBacks = 0
+	q.sendBacks = 0
 	return false
 }

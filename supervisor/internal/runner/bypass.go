@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+
+	"ciurma/internal/bell"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// An approval is the user's answer, awaited or given, on one message for a member in bypass mode.
+type approval struct {
+	withdraw context.CancelFunc
+	allowed  chan struct{}
+}
+
+// needsApproval reports whether a message must wait for the user, and asks them if so.
+func (c *courier) needsApproval(meta team.Meta, m team.Mail) bool {
+	delivery, needed := c.actor.Team.BypassDeliveryOf(meta, m, c.actor.Name)
+	a := c.approvals[m.ID]
+	if !needed {
+		return false
+	}
+	if a == nil {
+		ctx, cancel := context.WithCancel(c.run.ctx)
+		a = &approval{withdraw: cancel, allowed: make(chan struct{})}
+		c.approvals[m.ID] = a
+		go c.askApproval(ctx, a, m, delivery)
+	}
+	select {
+	case <-a.allowed:
+		return false
+	default:
+		return true
+	}
+}
+
+func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, delivery team.BypassDelivery) {
+	input, _ := json.Marshal(struct { // strings always encode
+		team.BypassDelivery
+		Text string `json:"text"`
+	}{delivery, team.Prose(m.Text)})
+	decision, err := c.Ask(ctx, agent.Request{Kind: agent.BypassDelivery, Tool: "message", Input: input})
+	t := c.actor.Team
+	switch {
+	case err != nil:
+		return
+	case !decision.Allow:
+		t.Withdraw(c.actor.Name, "the user denied it", func(other team.Mail) bool { return other.ID == m.ID })
+		if m.From != team.System && !m.Marks.Stranger {
+			t.SendFromSystem(m.From, team.Letter{Text: "The user did not let your message reach " + c.actor.Name + ". " + decision.Reason})
+		}
+		return
+	case decision.ForTeam:
+		delivery.Task = ""
+		fallthrough
+	case delivery.Task != "":
+		_ = t.ApproveDelivery(delivery) // if this fails, the user is asked again next time
+	}
+	close(a.allowed)
+	bell.Nudge(c.runner.mail)
+}
