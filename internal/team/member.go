@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -86,6 +87,23 @@ type Options struct {
 
 	// Args go on the agent's own command line.
 	Args []string `json:"words,omitempty"`
+}
+
+// With returns o with whatever top sets. Lists of rules add up.
+func (o Options) With(top Options) Options {
+	o.Model, o.Effort = cmp.Or(top.Model, o.Model), cmp.Or(top.Effort, o.Effort)
+	o.Mode, o.Settings = cmp.Or(top.Mode, o.Mode), cmp.Or(top.Settings, o.Settings)
+	if top.Sources != nil {
+		o.Sources = top.Sources
+	}
+	if top.Tools != nil {
+		o.Tools = top.Tools
+	}
+	o.AddDirs = slices.Concat(o.AddDirs, top.AddDirs)
+	o.Allowed = slices.Concat(o.Allowed, top.Allowed)
+	o.Disallowed = slices.Concat(o.Disallowed, top.Disallowed)
+	o.Args = slices.Concat(o.Args, top.Args)
+	return o
 }
 
 // Pane returns the member's pane, as its backend knows it.

@@ -54,11 +54,7 @@ func (l *link) connect() bool {
 func receive(conn *wire.Conn, orders chan<- Order) {
 	defer close(orders)
 	defer conn.Close()
-	for {
-		var order Order
-		if conn.Receive(&order) != nil {
-			return
-		}
+	for order := range wire.Values[Order](conn) {
 		orders <- order
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"ciurma/internal/proc"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/terminals"
 )
 
 const (
@@ -21,13 +22,6 @@ const (
 	// SweepGrace is the same for the processes that it leaves behind.
 	SweepGrace = time.Second
 )
-
-// TerminalVariables describe the terminal that a process is in, so they are
-// the pane's own and not the lead's.
-var TerminalVariables = []string{
-	"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TMUX", "TMUX_PANE",
-	"ITERM_SESSION_ID", "ITERM_PROFILE", "COLUMNS", "LINES",
-}
 
 // A run is one execution of the agent, from its launch until the last of its
 // descendants is gone.
@@ -144,8 +138,8 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 
 // environment returns the lead's variables, with this pane's terminal and this member's identity.
 func (r *runner) environment(launch Launch) []string {
-	env := environ.Without(launch.Env, TerminalVariables...)
-	env = append(env, environ.Only(os.Environ(), TerminalVariables...)...)
+	env := environ.Without(launch.Env, terminals.Variables()...)
+	env = append(env, environ.Only(os.Environ(), terminals.Variables()...)...)
 	path := r.team.BinDir() + string(filepath.ListSeparator) + environ.Get(env, "PATH")
 	return environ.With(env, append(r.caller.Env(), "PATH="+path, "PWD="+launch.Member.Dir)...)
 }

@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -25,22 +24,6 @@ import (
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/wire"
 )
-
-// ErrCancelled means that the launch was taken by another runner, or given up.
-var ErrCancelled = errors.New("this launch is no longer wanted")
-
-// TakeLaunch reads a launch file into v and deletes it. Of several who try, one succeeds.
-func TakeLaunch(path string, v any) error {
-	const limit = 64 << 20
-	err := statefile.ReadJSON(path, limit, v)
-	if err == nil {
-		err = os.Remove(path)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return ErrCancelled
-	}
-	return err
-}
 
 type runner struct {
 	team   team.Team

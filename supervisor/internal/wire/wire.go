@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"iter"
 	"net"
 	"sync"
 	"time"
@@ -100,3 +101,15 @@ func (c *Conn) UntilHangup(ctx context.Context) context.Context {
 
 // Close hangs up.
 func (c *Conn) Close() { _ = c.conn.Close() }
+
+// Values yields what the peer sends, until it hangs up.
+func Values[T any](c *Conn) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for {
+			var v T
+			if c.Receive(&v) != nil || !yield(v) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,41 @@
+package control
+
+import (
+	"context"
+	"time"
+
+	"ciurma/internal/diag"
+	"ciurma/internal/poll"
+	"ciurma/internal/rundir"
+	"ciurma/internal/statefile"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/runner"
+)
+
+// Serving reports whether the kernel's locks show a supervisor that takes requests for the team.
+func Serving(t team.Team) bool {
+	supervised, _ := t.Supervised()
+	meta, err := t.Meta()
+	return supervised && err == nil && !meta.Ended() && rundir.Of(meta.Supervisor).Live()
+}
+
+// AwaitHandover waits out whoever has the supervisor's lock and is not serving:
+// a supervisor on its way up or down, or a process that cleans up after one.
+func AwaitHandover(ctx context.Context, t team.Team) {
+	ctx, cancel := context.WithTimeout(ctx, 2*runner.ExitTimeout)
+	defer cancel()
+	diag.Ignore("wait for the supervisor's lock to change hands", poll.Until(ctx, 2*time.Millisecond, func() bool {
+		supervised, _ := t.Supervised()
+		return !supervised || Serving(t)
+	}))
+}
+
+// TakeOver takes the supervisor's lock, unless a supervisor is serving.
+func TakeOver(ctx context.Context, t team.Team) (*statefile.Held, error) {
+	lock, err := t.HoldSupervisorLock()
+	if team.IsRefused(err) {
+		AwaitHandover(ctx, t)
+		return t.HoldSupervisorLock()
+	}
+	return lock, err
+}

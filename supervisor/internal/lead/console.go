@@ -1,0 +1,102 @@
+package lead
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/muesli/cancelreader"
+	"golang.org/x/term"
+
+	"ciurma/internal/diag"
+	"ciurma/internal/environ"
+	"ciurma/internal/team"
+	"ciurma/panes"
+	"ciurma/supervisor/internal/lifecycle"
+)
+
+// A console is the lead's terminal. See inline.Console.
+type console interface {
+	panes.Backend
+	Announce(title string, bell bool)
+	Lend(use func())
+	HungUp() bool
+}
+
+// EnvViewed tells a board that the board key opened whose screen it covers.
+const EnvViewed = "CIURMA_VIEWED"
+
+// showBoard lends the lead's terminal to 'ciurma board', which as this
+// process's child is the user's and not the lead's.
+func (s *supervisor) showBoard(env []string) {
+	s.console.Lend(func() {
+		// The board leaves the terminal as it found it. If that were cooked, a key
+		// typed just after it closes would be echoed onto the lead's screen.
+		_, err := term.MakeRaw(int(os.Stdin.Fd()))
+		diag.Ignore("put the terminal in raw mode", err)
+		cmd := exec.CommandContext(s.ctx, s.executable(), "board", "--team", s.Team.Name, "--overlay", s.settings.BoardKey)
+		cmd.Env = environ.With(env, team.EnvHome+"="+s.Team.Root)
+		if name := s.viewed.Load(); name != nil {
+			cmd.Env = environ.With(cmd.Env, EnvViewed+"="+*name)
+		}
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
+		if err := cmd.Run(); err != nil && s.ctx.Err() == nil {
+			s.Team.Log(team.EventProblem, "", "the board failed: %v", err)
+		}
+	})
+}
+
+// offerReopen asks the user whether the lead's exit was meant, and reports
+// whether the lead is back: by their answer, or by a resume from elsewhere.
+func (s *supervisor) offerReopen(lead *member, working []string) (back bool) {
+	ctx, cancel := context.WithTimeout(s.ctx, s.settings.OrphanGrace)
+	defer cancel()
+	go func() {
+		defer cancel()
+		_, _ = lead.await(ctx, func(p lifecycle.Phase) bool { return !p.Settled() }) // either way, the question is over
+	}()
+	var key byte
+	s.console.Lend(func() {
+		fmt.Printf("\nThe lead has gone (%s) while teammates are still working: %s.\nPress r to reopen the lead, or e to end the team. With no answer, it ends in %s.\n",
+			lead.snapshot().Reason, strings.Join(working, ", "), s.settings.OrphanGrace)
+		key = readKey(ctx, "re")
+	})
+	lead.do(func() {
+		if key == 'r' {
+			lead.goOn = true
+			lead.fire(lifecycle.Begin, "")
+		}
+		back = !lead.life.Phase.Settled()
+	})
+	return back
+}
+
+// readKey waits for one of the given keys, and returns 0 if none comes.
+func readKey(ctx context.Context, keys string) byte {
+	if cooked, err := term.MakeRaw(int(os.Stdin.Fd())); err == nil {
+		defer func() { diag.Ignore("restore the terminal", term.Restore(int(os.Stdin.Fd()), cooked)) }()
+	}
+	in, err := cancelreader.NewReader(os.Stdin)
+	if err != nil {
+		diag.Ignore("read the keyboard", err)
+		return 0
+	}
+	defer in.Close()
+	defer context.AfterFunc(ctx, func() { in.Cancel() })()
+	typed := make([]byte, 256)
+	for {
+		n, err := in.Read(typed)
+		if err != nil {
+			return 0
+		}
+		// A word or a paste that was meant for the lead answers nothing.
+		if key := strings.ToLower(strings.TrimSpace(string(typed[:n]))); len(key) == 1 && strings.Contains(keys, key) {
+			return key[0]
+		}
+	}
+}

@@ -1,0 +1,50 @@
+package lead
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// executable is the ciurma that every process of the team runs.
+func (s *supervisor) executable() string { return filepath.Join(s.Team.BinDir(), "ciurma") }
+
+// pinExecutable links or copies this program to path, where replacing or
+// removing the installed one cannot reach it.
+func pinExecutable(path string) error {
+	exe, err := os.Executable()
+	if err == nil {
+		exe, err = filepath.EvalSymlinks(exe)
+	}
+	if err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+		return err
+	}
+	fresh := path + ".new"
+	_ = os.Remove(fresh)
+	defer os.Remove(fresh) // a rename onto the same file leaves both names
+	if os.Link(exe, fresh) != nil {
+		if err := copyExecutable(exe, fresh); err != nil {
+			return err
+		}
+	}
+	return os.Rename(fresh, path)
+}
+
+func copyExecutable(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	// A child forked meanwhile would hold the file open for writing, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}

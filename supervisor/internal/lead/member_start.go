@@ -1,0 +1,392 @@
+package lead
+
+// This file is a member's start, from top to bottom: a spawn, the launch that
+// it leads to, and the other ways to a launch.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"ciurma/internal/color"
+	"ciurma/internal/diag"
+	"ciurma/internal/team"
+	"ciurma/panes"
+	"ciurma/supervisor/internal/control"
+	"ciurma/supervisor/internal/lifecycle"
+	"ciurma/supervisor/internal/runner"
+	"ciurma/supervisor/internal/terminals"
+)
+
+// spawn adds a teammate, and returns once it is up or visibly blocked. If it
+// fails, no pane or roster entry is left.
+func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnRequest) (control.Spawned, error) {
+	plan, err := s.planSpawn(ctx, a, r)
+	if err != nil {
+		return control.Spawned{}, err
+	}
+	m := s.newMember(plan.Member, false)
+	former, err := s.reserveName(m)
+	if err != nil {
+		return control.Spawned{}, err
+	}
+	m.do(func() {
+		if err = m.join(ctx, a, r, plan.worktree, former); err != nil {
+			m.life.Phase = lifecycle.Aborted
+			return
+		}
+		m.fire(lifecycle.Begin, "")
+		if m.life.Phase == lifecycle.New {
+			m.life.Phase, err = lifecycle.Aborted, control.ErrEnding
+			m.undoJoin()
+		}
+	})
+	if err != nil {
+		return control.Spawned{}, err
+	}
+	if err := m.awaitSpawned(ctx); err != nil {
+		return control.Spawned{}, err
+	}
+	v, err := s.Team.View()
+	p := v.Member(r.Name)
+	spawned := control.Spawned{Name: p.Name, Agent: p.Agent, Model: p.Model(), Pane: p.PaneID, State: string(p.State), Reason: p.Reason, Remarks: plan.remarks}
+	if p.Tree != nil {
+		spawned.Branch = p.Tree.Branch
+	}
+	return spawned, err
+}
+
+// reserveName gives a new member its name and a colour, and returns the stopped
+// member that had the name, if one did.
+func (s *supervisor) reserveName(m *member) (former *member, err error) {
+	name := m.record.Name
+	if other, err := s.Team.Member(name); err == nil && other.Kind == team.Guest {
+		return nil, team.Refusef("%s is a member that another program runs: choose another name", name)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	uses := map[string]int{} // of each colour
+	for otherName, other := range s.members {
+		if strings.EqualFold(otherName, name) && (otherName != name || !other.settled()) {
+			return nil, team.Refusef("%s already exists: send it a message, or choose another name", otherName)
+		}
+		if !other.settled() {
+			uses[other.snapshot().Color]++
+		}
+	}
+	if err := s.checkRoomLocked(); err != nil {
+		return nil, err
+	}
+	if m.record.Color == "" {
+		m.record.Color = slices.MinFunc(color.Names(), func(a, b string) int { return uses[a] - uses[b] })
+		m.published = m.record
+	}
+	former, s.members[name] = s.members[name], m
+	return former, nil
+}
+
+// returnName gives a name back to the member that had it, or to nobody.
+func (s *supervisor) returnName(name string, former *member) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.members, name)
+	if former != nil {
+		s.members[name] = former
+	}
+}
+
+// checkRoom refuses one more running teammate, if there are as many as there may be.
+func (s *supervisor) checkRoom() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.checkRoomLocked()
+}
+
+func (s *supervisor) checkRoomLocked() error {
+	if s.ctx.Err() != nil {
+		return control.ErrEnding
+	}
+	running := 0
+	for name, m := range s.members {
+		if name != team.Lead && !m.settled() {
+			running++
+		}
+	}
+	if running >= s.settings.MaxTeammates {
+		return team.Refusef("the team has %d teammates, which is the limit (maxTeammates in ciurma.json): shut one down first", running)
+	}
+	return nil
+}
+
+// join puts the member on the roster with its worktree, prompt and task, or does none of that.
+func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest, worktree bool, former *member) error {
+	if worktree {
+		if err := m.createWorktree(ctx); err != nil {
+			m.s.returnName(r.Name, former)
+			return err
+		}
+	}
+	m.record.JoinedAt, m.record.Since, m.record.Phase = time.Now(), time.Now(), team.PhaseStarting
+	err := m.s.Team.Join(m.record)
+	m.record.Prompt = "" // the roster has it now
+	if err == nil && r.Prompt != "" {
+		err = a.SendNotice(ctx, r.Name, team.Letter{Text: r.Prompt})
+	}
+	if err == nil && r.Task != "" {
+		err = a.EditTask(ctx, r.Task, team.Edit{Owner: &r.Name})
+	}
+	if err != nil {
+		m.undoJoin()
+	}
+	return err
+}
+
+// createWorktree makes the member's worktree and prepares it, or leaves none.
+func (m *member) createWorktree(ctx context.Context) error {
+	s := m.s
+	tree, err := s.Team.CreateWorktree(ctx, s.Meta.Dir, m.record.Name, s.Env)
+	if err != nil {
+		return err
+	}
+	m.record.Tree, m.record.Dir = tree, tree.Workdir(s.Meta.Dir)
+	if s.settings.WorktreeSetup == "" {
+		return nil
+	}
+	if err := tree.Setup(ctx, s.settings.WorktreeSetup, s.agentEnv); err != nil {
+		diag.Ignore("discard a worktree", s.Team.DiscardWorktree(context.WithoutCancel(ctx), m.record)) // 'ciurma clean' finds one that stays
+		return fmt.Errorf("prepare the worktree of %s: %w", m.record.Name, err)
+	}
+	return nil
+}
+
+// launch runs the member's agent: in its pane if the runner is still there.
+func (m *member) launch() {
+	m.terminated, m.shutdown = false, shutdown{}
+	m.dropShutdownRequests()
+	launch, err := m.nextLaunch()
+	m.prompt, m.goOn = "", true
+	switch {
+	case err != nil:
+	case m.link != nil && m.link.open() && !m.link.leaving:
+		m.link.Order(runner.Order{Launch: &launch})
+	default:
+		if m.link != nil {
+			m.closePane()
+		}
+		err = m.openPane(launch)
+	}
+	if err != nil {
+		m.exited(runner.Exit{Cause: err.Error(), Code: 1})
+	}
+}
+
+// openPane starts a runner in a new pane, and gives it a while to call.
+func (m *member) openPane(launch runner.Launch) error {
+	argv, err := m.s.runners.Prepare(launch)
+	if err != nil {
+		return err
+	}
+	connected := make(chan struct{})
+	m.mu.Lock()
+	m.connected = sync.OnceFunc(func() { close(connected) })
+	m.mu.Unlock()
+
+	ctx, cancel := context.WithTimeout(m.s.ctx, time.Minute)
+	defer cancel()
+	backend := m.s.panes
+	if m.isLead() {
+		backend = m.s.console
+	}
+	pane, err := backend.Open(ctx, panes.Spec{Name: m.record.Name, Color: m.record.Color, Text: string(team.Starting), Argv: argv, Started: connected})
+	if err != nil {
+		return err
+	}
+	m.record.Place, m.record.PaneID = m.s.panes.Place(), pane.ID
+	if m.isLead() {
+		m.record.PaneID = m.record.Place.Lead // the pane that the console itself is in
+	}
+	m.save()
+	m.after(runner.ConnectTimeout, func() { m.kill("its pane opened, but ciurma's runner never called from it") })
+	return nil
+}
+
+// accept takes a runner's link, if the member is waiting for one. The runner
+// reports that it is up once its agent is, and the member is then running.
+func (m *member) accept(spawn string, l *link) (accepted bool) {
+	m.mu.Lock()
+	connected := m.connected
+	m.mu.Unlock()
+	connected() // outside do, where openPane may be waiting for it
+	m.do(func() {
+		accepted = m.record.Spawn == spawn && m.link == nil && m.life.Phase == lifecycle.Starting
+		if accepted {
+			m.link = l
+			m.after(m.life.Deadline(), m.timeOut)
+		}
+	})
+	return accepted
+}
+
+// awaitSpawned returns once the spawn has succeeded or has been taken back. A
+// caller who stops waiting takes it back.
+func (m *member) awaitSpawned(ctx context.Context) error {
+	_, gaveUp := m.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Starting })
+	var spawned bool
+	m.do(func() {
+		if spawned = m.life.Spawned; !spawned {
+			m.fire(lifecycle.Force, "its spawn was given up")
+		}
+	})
+	if spawned {
+		return nil
+	}
+	_, _ = m.await(context.WithoutCancel(ctx), lifecycle.Phase.Settled) // that context never ends
+	if gaveUp != nil {
+		return fmt.Errorf("%s was not up in time, so its spawn was taken back: %w", m.snapshot().Name, gaveUp)
+	}
+	var err error
+	m.do(func() { err = m.spawnErr })
+	return err
+}
+
+// undoSpawn takes back a spawn whose agent never came up.
+func (m *member) undoSpawn() {
+	m.closePane()
+	m.spawnErr = fmt.Errorf("%s did not start (%s)%s", m.record.Name, m.exit.Cause, m.lastOutputNote())
+	m.undoJoin()
+}
+
+func (m *member) undoJoin() {
+	t := m.s.Team
+	_, err := t.ReleaseTasks(m.record.Name)
+	if err == nil {
+		err = t.UndoJoin(m.record)
+	}
+	if err == nil && m.record.Tree != nil {
+		err = t.DiscardWorktree(context.WithoutCancel(m.s.ctx), m.record)
+	}
+	if err != nil {
+		t.ReportProblem(fmt.Sprintf("The failed spawn of %s could not be taken back: %v", m.record.Name, err))
+	}
+	m.s.returnName(m.record.Name, nil)
+}
+
+// restart ends a teammate if it is running, and launches it again.
+func (s *supervisor) restart(ctx context.Context, a team.Actor, name string) (control.None, error) {
+	m, err := s.teammate(a, name, "restart a teammate")
+	if err == nil && m.settled() {
+		err = s.checkRoom()
+	}
+	if err != nil {
+		return control.None{}, err
+	}
+	m.do(func() {
+		m.goOn = !m.life.Phase.Settled()
+		m.fire(lifecycle.Restart, "restarted by "+a.Name)
+	})
+	phase, err := m.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Restarting && p != lifecycle.Starting })
+	if err == nil && phase != lifecycle.Running {
+		m.do(func() {
+			if !m.exit.Wanted || !m.life.MayExitEarly {
+				err = fmt.Errorf("%s did not come back (%s)%s", name, m.record.Reason, m.lastOutputNote())
+			}
+		})
+	}
+	return control.None{}, err
+}
+
+// revive brings back a member that has mail from the lead or the user.
+func (s *supervisor) revive(name string) {
+	m, err := s.member(name)
+	if err != nil {
+		return // it is another program's
+	}
+	full := s.checkRoom()
+	m.do(func() {
+		switch {
+		case !m.life.Phase.Settled():
+		case full != nil:
+			m.record.Reason, m.record.Since = "it cannot be brought back: "+full.Error(), time.Now()
+			m.save()
+			s.Team.ReportProblem(name + " has mail, but " + m.record.Reason)
+		default:
+			m.goOn = false
+			m.fire(lifecycle.Begin, "brought back by a message")
+		}
+	})
+}
+
+// reopenLead launches a lead that has gone while its team runs on.
+func (s *supervisor) reopenLead(_ context.Context, a team.Actor, _ control.None) (_ control.None, err error) {
+	if s.ctx.Err() != nil {
+		<-s.ended // and then the caller can resume it
+		return control.None{}, control.ErrEnding
+	}
+	lead := s.leadMember()
+	lead.do(func() {
+		if !a.Person || !lead.life.Phase.Settled() {
+			err = team.Refusef("team %s is already running: see it with 'ciurma attach --team %[1]s'", s.Team.Name)
+			return
+		}
+		lead.goOn = true
+		lead.fire(lifecycle.Begin, "")
+	})
+	return control.None{}, err
+}
+
+// adopt takes over a member whose runner has outlived the last supervisor. Any
+// other that was running is shown as starting, so that the lead never sees it crashed.
+func (m *member) adopt() {
+	switch {
+	case m.life.Phase != lifecycle.New:
+	case m.record.Place.Backend == terminals.InProcess || !m.runnerAlive():
+		m.record.Phase, m.record.Reason, m.record.Since = team.PhaseStarting, "", time.Now()
+		m.save()
+	default:
+		m.goOn = true
+		m.dropShutdownRequests()
+		m.fire(lifecycle.Adopt, "")
+		m.expectOrphan(runner.ConnectTimeout)
+	}
+}
+
+// expectOrphan waits for an adopted runner to call. One that was on its way
+// out never does, and its member is launched like the others.
+func (m *member) expectOrphan(timeout time.Duration) {
+	const step = 100 * time.Millisecond
+	m.s.Team.Wake(m.record.Name)
+	m.after(step, func() {
+		switch {
+		case !m.runnerAlive():
+			diag.Fallback("a new runner for "+m.record.Name, "the one to be adopted has exited")
+			m.sweep()
+			m.launch()
+		case timeout > 0:
+			m.expectOrphan(timeout - step)
+		default:
+			m.kill("its runner did not answer the resume")
+		}
+	})
+}
+
+func (m *member) runnerAlive() bool {
+	alive, err := m.s.Team.RunnerAlive(m.record.Name)
+	diag.Ignore("check a runner's lock", err)
+	return alive
+}
+
+// launchWithTeam launches a member at the team's start or resume, unless it was adopted.
+func (m *member) launchWithTeam() {
+	if m.life.Phase != lifecycle.New {
+		return
+	}
+	if m.s.Resume {
+		runner.AwaitExit(m.s.Team, m.record)
+		m.sweep()
+	}
+	m.goOn = true
+	m.fire(lifecycle.Begin, "")
+}

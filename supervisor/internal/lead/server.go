@@ -1,0 +1,72 @@
+package lead
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"ciurma/internal/diag"
+	"ciurma/supervisor/internal/control"
+	"ciurma/supervisor/internal/runner"
+	"ciurma/supervisor/internal/wire"
+)
+
+// A server takes the connections to the supervisor's socket.
+type server struct {
+	*supervisor
+	handlers control.Handlers
+	replying sync.RWMutex // held for reading by each request until its reply is sent
+}
+
+func newServer(s *supervisor) *server {
+	h := control.Handlers{}
+	control.Spawn.Handle(h, s.spawn)
+	control.Shutdown.Handle(h, s.shutdown)
+	control.Respond.Handle(h, s.respond)
+	control.Restart.Handle(h, s.restart)
+	control.Interrupt.Handle(h, s.interrupt)
+	control.Focus.Handle(h, s.focus)
+	control.Approvals.Handle(h, s.listApprovals)
+	control.Decide.Handle(h, s.decide)
+	control.ReviewPlan.Handle(h, s.review)
+	control.ReopenLead.Handle(h, s.reopenLead)
+	control.Stop.Handle(h, s.stop)
+	return &server{supervisor: s, handlers: h}
+}
+
+// An opening is the first value on a connection: a runner's call, or a request.
+type opening struct {
+	runner.Call
+	control.Request
+}
+
+func (s *server) serve(o opening, conn *wire.Conn) {
+	switch {
+	case o.Hello != nil:
+		s.serveRunner(*o.Hello, process{conn: conn, pid: o.Hello.PID})
+	case o.Ask != nil:
+		if decision, err := s.ask(conn.UntilHangup(s.ctx), *o.Ask); err == nil {
+			diag.Ignore("send a decision", conn.Send(decision)) // it may have just been answered in the pane
+		}
+	default:
+		s.replying.RLock()
+		defer s.replying.RUnlock()
+		diag.Ignore("send a reply", conn.Send(s.reply(conn.UntilHangup(s.ctx), o.Request))) // the caller may have left
+	}
+}
+
+func (s *server) reply(ctx context.Context, r control.Request) control.Reply[any] {
+	start := time.Now()
+	r.Actor.Env = s.agentEnv
+	result, err := s.handlers.Serve(ctx, r)
+	if errors.Is(err, context.Canceled) && s.ctx.Err() != nil {
+		err = control.ErrEnding
+	}
+	diag.Log("request", slog.String("op", r.Op), slog.String("from", r.Actor.Name), slog.Bool("failed", err != nil), slog.Duration("took", time.Since(start)))
+	return control.Reply[any]{Result: result, Error: control.ErrorOf(err)}
+}
+
+// awaitReplies lets the replies under way go out before the process exits, and takes no more requests.
+func (s *server) awaitReplies() { s.replying.Lock() }

@@ -1,0 +1,182 @@
+package lead
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"ciurma/inbox"
+	"ciurma/internal/hooks"
+	"ciurma/internal/roles"
+	"ciurma/internal/settings"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/control"
+	"ciurma/supervisor/internal/drivers"
+	"ciurma/tasks"
+)
+
+// A spawnPlan is a teammate with everything decided and nothing made.
+type spawnPlan struct {
+	team.Member
+	driver   agent.Driver
+	role     roles.Role
+	worktree bool // whether it gets one
+	remarks  []string
+}
+
+// planSpawn works out what a spawn request comes to, or refuses it.
+func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.SpawnRequest) (p spawnPlan, err error) {
+	lead, err := s.checkSpawn(a, r)
+	if err != nil {
+		return p, err
+	}
+	if p.driver, err = drivers.Named(cmp.Or(r.Agent, lead.Agent)); err != nil {
+		return p, err
+	}
+	if r.Role != "" {
+		if p.role, err = s.role(r.Role); err != nil {
+			return p, team.RefusedError(err.Error())
+		}
+	}
+	given, err := p.driver.Parse(r.Words)
+	if err != nil {
+		return p, err
+	}
+	traits := p.driver.Traits()
+	p.worktree = r.Worktree || p.role.Isolation == "worktree"
+	p.Member = team.Member{
+		Name: r.Name, Spawn: uuid.NewString(), Agent: traits.Name, Kind: traits.Kind, Role: p.role.Name,
+		RoleTools: p.role.Tools, RoleDisallowed: p.role.DisallowedTools,
+		Color: p.role.Color, Prompt: r.Prompt, Dir: s.Meta.Dir, Options: inherited(s.Lead.Options).With(given),
+	}
+	if err := p.chooseMode(a, r, lead); err != nil {
+		return p, err
+	}
+	if r.Model, err = s.runSpawnHook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {
+		return p, err
+	}
+	p.chooseModel(s.settings, s.Env, r.Model, lead)
+	remarks, err := drivers.Check(p.driver, agent.Spec{Member: p.Member, Role: p.role, Policy: drivers.Policy(s.settings), Env: s.agentEnv})
+	if err != nil {
+		return p, err
+	}
+	p.remarks = append(p.remarks, remarks...)
+	return p, s.approveUnenforcedRules(ctx, a, p)
+}
+
+// checkSpawn makes the checks that need no agent, and returns the lead as it is now.
+func (s *supervisor) checkSpawn(a team.Actor, r control.SpawnRequest) (lead team.Presence, err error) {
+	if err := cmp.Or(a.OnlyLead("spawn a teammate"), team.CheckTeammateName(r.Name)); err != nil {
+		return lead, err
+	}
+	if len(r.Words) > 0 && !a.Person {
+		return lead, a.OnlyUser("spawn with agent flags")
+	}
+	if len(r.Prompt) > inbox.MaxText {
+		return lead, team.Refusef("the prompt is over the limit of %d KiB: put the text in a file and give its path", inbox.MaxText>>10)
+	}
+	if r.Task != "" {
+		task, err := s.Team.Task(r.Task)
+		if err != nil {
+			return lead, err
+		}
+		if task.Status != tasks.Pending {
+			return lead, team.Refusef("task %s is %s: release it first, or choose another", task.ID, task.Status)
+		}
+		if task.Owner != "" && task.Owner != a.Name {
+			return lead, team.Refusef("task %s belongs to %s: release it first, or assign it once %s is up", task.ID, task.Owner, r.Name)
+		}
+	}
+	v, err := s.Team.View()
+	if err == nil && v.Meta.Paused != "" {
+		err = team.RefusedError("the team is paused, so nobody can be spawned until 'ciurma continue'")
+	}
+	return v.Member(team.Lead), err
+}
+
+// inherited is what a teammate gets of the lead's own options.
+func inherited(lead team.Options) team.Options {
+	lead.Model, lead.Effort, lead.Mode, lead.Args = "", "", "", nil
+	return lead
+}
+
+// chooseMode gives the teammate the lead's mode and nothing wider.
+func (p *spawnPlan) chooseMode(a team.Actor, r control.SpawnRequest, lead team.Presence) error {
+	asked, err := team.ParseMode(r.PermissionMode)
+	if err != nil {
+		return err
+	}
+	asked = cmp.Or(asked, p.Options.Mode)
+	mode := team.ModeManual
+	if !a.Person && lead.Mode() != team.ModeDontAsk {
+		mode = cmp.Or(lead.Mode(), mode)
+	}
+	if asked != "" && asked.WiderThan(mode) && !a.Person {
+		return a.OnlyUser(fmt.Sprintf("give a teammate a wider mode (%s) than the lead's (%s)", asked, mode))
+	}
+	p.TrustPlan = mode == team.ModePlan && !r.Plan
+	mode = cmp.Or(asked, mode)
+	if wanted, _ := team.ParseMode(p.role.PermissionMode); wanted != "" && mode.WiderThan(wanted) {
+		mode = wanted
+	}
+	switch {
+	case r.Plan:
+		mode = team.ModePlan
+	case p.Kind != team.Model:
+		mode, p.TrustPlan = "", false
+	}
+	p.Options.Mode = mode
+	return nil
+}
+
+// runSpawnHook runs the TeammateSpawn hook, and returns the model to ask for.
+func (s *supervisor) runSpawnHook(ctx context.Context, a team.Actor, p spawnPlan, model string) (string, error) {
+	outcome, err := a.RunBlockingHook(ctx, hooks.Input{
+		Event: hooks.TeammateSpawn, TeammateName: p.Name, Agent: p.Agent, Role: p.Role, Model: model, Prompt: p.Prompt,
+	})
+	return cmp.Or(outcome.Model, model), err
+}
+
+func (p *spawnPlan) chooseModel(config settings.Settings, env []string, asked string, lead team.Presence) {
+	if p.Kind != team.Model {
+		return
+	}
+	model, remark := config.ChooseModel(settings.ModelRequest{
+		Spawn: asked, Role: p.role.Model, Lead: lead.Model(), Env: env,
+		Claude: p.driver.Traits().ClaudeSettings, SameAgent: p.Agent == lead.Agent,
+	})
+	if remark != "" {
+		p.remarks = append(p.remarks, remark)
+	}
+	p.Options.Model, p.Options.Effort = model, cmp.Or(p.Options.Effort, p.role.Effort)
+	if p.Agent == lead.Agent && (model == lead.Model() || model == lead.Options.Model) {
+		p.Options.Effort = cmp.Or(p.Options.Effort, lead.Activity.Effort, lead.Options.Effort)
+	}
+}
+
+// approveUnenforcedRules has the user allow a teammate that would escape the lead's
+// rules, because its CLI does not read them.
+func (s *supervisor) approveUnenforcedRules(ctx context.Context, a team.Actor, p spawnPlan) error {
+	rules := slices.Concat(s.settings.Deny, s.Lead.Options.Disallowed)
+	if tools := s.Lead.Options.Tools; tools != nil {
+		rules = append(rules, "every tool but: "+strings.Join(tools, ", "))
+	}
+	if a.Person || p.Kind != team.Model || p.driver.Traits().ClaudeSettings || len(rules) == 0 {
+		return nil
+	}
+	input, _ := json.Marshal(struct { // strings always encode
+		Agent      string   `json:"agent"`
+		Unenforced []string `json:"denyRulesNotEnforced"`
+	}{p.Agent, rules})
+	decision, err := s.approvals.Wait(ctx, team.Lead, agent.Request{Kind: agent.Permission, Tool: "spawn_teammate", Input: input})
+	if err == nil && !decision.Allow {
+		err = team.Refusef("%s cannot enforce your deny rules, and the user did not allow the spawn. %s", p.Agent, decision.Reason)
+	}
+	return err
+}

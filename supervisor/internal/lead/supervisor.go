@@ -1,0 +1,298 @@
+package lead
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"ciurma/internal/diag"
+	"ciurma/internal/environ"
+	"ciurma/internal/prose"
+	"ciurma/internal/roles"
+	"ciurma/internal/settings"
+	"ciurma/internal/statefile"
+	"ciurma/internal/team"
+	"ciurma/panes"
+	"ciurma/supervisor/internal/approvals"
+	"ciurma/supervisor/internal/lifecycle"
+	"ciurma/supervisor/internal/runner"
+	"ciurma/supervisor/internal/terminals"
+)
+
+// A supervisor runs one team. It reaches processes only through runners, and
+// terminals only through console and panes, so a test can run it in memory.
+type supervisor struct {
+	Config
+	ctx  context.Context // ends when the team must
+	quit context.CancelFunc
+
+	runners runners
+	console console       // the lead's terminal
+	panes   panes.Backend // where teammates go
+
+	// These are fixed at the start, so that no agent's edit of a file becomes a command.
+	settings settings.Settings
+	roles    roles.Catalog
+	agentEnv []string // the lead's environment, with the settings' on top
+
+	lock      *statefile.Held
+	approvals approvals.Queue
+	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
+
+	mu           sync.Mutex
+	members      map[string]*member
+	flagSettings map[string]string // see fixedSettings
+
+	leadDown chan struct{} // receives when the lead's agent has gone
+	killing  atomic.Bool   // true if members get KILL with no TERM first
+	ended    chan struct{} // closed once ending is set
+	ending   Ending
+}
+
+func newSupervisor(ctx context.Context, c Config) *supervisor {
+	s := &supervisor{
+		Config: c, members: map[string]*member{}, flagSettings: map[string]string{},
+		leadDown: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
+	s.ctx, s.quit = context.WithCancel(ctx)
+	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
+	return s
+}
+
+func (s *supervisor) loadSettings() (err error) {
+	if s.settings, err = s.LoadSettings(); err != nil {
+		return err
+	}
+	s.roles = roles.Load(s.settings, s.Lead.Options.AddDirs)
+	s.agentEnv = s.Env
+	for _, name := range slices.Sorted(maps.Keys(s.settings.Env)) {
+		s.agentEnv = environ.With(s.agentEnv, name+"="+s.settings.Env[name])
+	}
+	return nil
+}
+
+// openTeam makes the team's files, or opens them again.
+func (s *supervisor) openTeam() error {
+	s.Meta.Approved = nil // what the user allowed went with the last lead process
+	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.settings.Hooks
+	open, verb := s.Team.Create, "started"
+	if s.Resume {
+		open, verb = s.Team.Reopen, "resumed"
+	}
+	if err := open(s.Meta); err != nil {
+		return err
+	}
+	s.Meta.EndedAt = time.Time{}
+	s.Team.Log(team.EventTeam, "", "team %s %s in %s", s.Team.Name, verb, s.Meta.Dir)
+	if err := pinExecutable(s.executable()); err != nil {
+		return errors.Join(fmt.Errorf("keep a copy of ciurma for the team: %w", err), s.Team.End())
+	}
+	return s.loadMembers()
+}
+
+// loadMembers takes on the lead, and each teammate of an earlier run.
+func (s *supervisor) loadMembers() error {
+	records, damage := s.Team.OwnMembers()
+	if damage != nil {
+		s.Team.ReportProblem("Some members could not be brought back: " + damage.Error())
+	}
+	s.members[team.Lead] = s.newMember(s.Lead, true)
+	for _, record := range records {
+		if record.Name != team.Lead {
+			m := s.newMember(record, true)
+			s.members[record.Name] = m
+			m.do(m.adopt) // before any runner can call
+		}
+	}
+	lead := s.Lead
+	lead.Phase, lead.Reason, lead.Since = team.PhaseStarting, "", time.Now()
+	return s.Team.Save(lead)
+}
+
+// run is the life of a team that is open. It calls up once the lead is.
+func (s *supervisor) run(changes changes, up func()) (Ending, error) {
+	var watching sync.WaitGroup
+	watching.Go(func() { s.watch(changes) })
+	if s.launchAll() {
+		up()
+		s.awaitLeadGone()
+	}
+	s.quit()
+	watching.Wait()
+	err := s.stopAll()
+	close(s.ended)
+	return s.ending, err
+}
+
+// launchAll launches the lead and those who were running but no longer are,
+// and reports whether the lead came up.
+func (s *supervisor) launchAll() bool {
+	lead := s.leadMember()
+	lead.do(func() {
+		lead.prompt = s.Prompt
+		if s.Prompt != "" && s.Lead.Kind != team.Model {
+			user := team.Actor{Team: s.Team, Name: team.User, Person: true, Env: s.agentEnv}
+			if err := user.SendNotice(s.ctx, team.Lead, team.Letter{Text: s.Prompt}); err != nil {
+				s.Team.ReportProblem("The prompt did not reach the lead: " + err.Error())
+			}
+		}
+		lead.launchWithTeam()
+	})
+	teammates := slices.DeleteFunc(s.everyone(), func(m *member) bool { return m == lead || m.snapshot().Phase.Down() })
+	slices.SortFunc(teammates, func(a, b *member) int { return a.snapshot().JoinedAt.Compare(b.snapshot().JoinedAt) })
+	for _, m := range teammates {
+		m.do(m.launchWithTeam) // one by one, so that the panes keep their order
+	}
+	phase, _ := lead.await(s.ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Starting })
+	return phase == lifecycle.Running
+}
+
+// awaitLeadGone returns when the team must end: it was told to, or its lead has
+// gone and is not to be reopened.
+func (s *supervisor) awaitLeadGone() {
+	lead := s.leadMember()
+	for {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-s.leadDown:
+		}
+		var finished bool // a script that ran to its end is no accident
+		lead.do(func() { finished = lead.isScript() && lead.exit.Wanted })
+		working := s.workingTeammates()
+		if !s.Watched || len(working) == 0 || finished || !s.offerReopen(lead, working) {
+			return
+		}
+	}
+}
+
+func (s *supervisor) workingTeammates() (names []string) {
+	v, err := s.Team.View()
+	diag.Ignore("see who is working", err) // a team that cannot be read is better ended
+	for _, m := range v.Members {
+		if m.Name != team.Lead && m.State.Busy() {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+// stop ends the team, and returns its summary once all of it is gone.
+func (s *supervisor) stop(_ context.Context, a team.Actor, force bool) ([]string, error) {
+	if err := a.OnlyLead("end the team"); err != nil {
+		return nil, err
+	}
+	if force {
+		s.killing.Store(true)
+	}
+	s.quit()
+	<-s.ended
+	return s.ending.Summary, nil
+}
+
+// stopAll ends every member at once, and then the team.
+func (s *supervisor) stopAll() error {
+	ctx := context.WithoutCancel(s.ctx)
+	var places []panes.Place
+	var all sync.WaitGroup
+	for _, m := range s.everyone() {
+		places = append(places, m.snapshot().Place)
+		all.Go(func() {
+			m.do(m.endIfTeamEnds)
+			_, _ = m.await(ctx, lifecycle.Phase.Settled) // ctx never ends
+		})
+	}
+	all.Wait()
+	// Every runner is gone, so a terminal that cannot be asked has no pane of ours left either.
+	for _, place := range terminals.Distinct(append([]panes.Place{s.panes.Place()}, places...)) {
+		if backend := s.backendAt(place); backend != nil {
+			diag.Ignore("release the panes", backend.Release(ctx))
+		}
+	}
+	kept := s.Team.RemoveWorktrees(ctx, team.All)
+	err := s.Team.End()
+	lead := s.leadMember()
+	var cameUp bool
+	lead.do(func() { s.ending, cameUp = lead.ending(), lead.cameUp })
+	if list, _ := s.Team.Tasks(); !cameUp && s.ending.Code != 0 && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
+		return errors.Join(err, s.Team.Erase()) // nothing happened that is worth keeping
+	}
+	s.ending.Summary = slices.Concat(kept, prose.Summary(s.Team))
+	return err
+}
+
+// ending is the lead's part in how the team ended.
+func (m *member) ending() Ending {
+	if m.life.Phase == lifecycle.Parked && m.exit == (runner.Exit{}) || m.terminated {
+		return Ending{} // it was ended, and has no status of its own
+	}
+	end := Ending{Code: m.exit.Code}
+	switch {
+	case m.isScript() && !m.s.Resume: // after a resume, the log has the earlier run too
+		end.Output = m.s.Team.Output(team.Lead)
+	case m.record.Kind != team.Model || !m.exit.Wanted:
+		end.Output = m.s.Team.LastOutput(team.Lead)
+	}
+	return end
+}
+
+// member finds a member that ciurma runs, whether or not it is running.
+func (s *supervisor) member(name string) (*member, error) {
+	s.mu.Lock()
+	m := s.members[name]
+	s.mu.Unlock()
+	if m != nil {
+		return m, nil
+	}
+	if _, err := s.Team.Member(name); err != nil {
+		return nil, err
+	}
+	return nil, team.Refusef("%s is run by another program, not by ciurma", name)
+}
+
+// teammate is member for an action that only the lead or the user may take, and not on the lead.
+func (s *supervisor) teammate(a team.Actor, name, action string) (*member, error) {
+	if err := a.OnlyLead(action); err != nil {
+		return nil, err
+	}
+	if name == team.Lead {
+		return nil, team.Refusef("the lead goes only with the team: use 'ciurma stop'")
+	}
+	return s.member(name)
+}
+
+func (s *supervisor) leadMember() *member {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.members[team.Lead]
+}
+
+func (s *supervisor) everyone() []*member {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.members))
+}
+
+// backendAt returns the backend of a member's pane, which after a resume may
+// not be the one that new panes go to. It is nil if the pane went with an
+// earlier lead process.
+func (s *supervisor) backendAt(place panes.Place) panes.Backend {
+	if terminals.Same(place, s.panes.Place()) {
+		return s.panes
+	}
+	return terminals.Reach(s.Env, place)
+}
+
+// sleep waits for a while, or until the team must end.
+func (s *supervisor) sleep(d time.Duration) {
+	select {
+	case <-s.ctx.Done():
+	case <-time.After(d):
+	}
+}

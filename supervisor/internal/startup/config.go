@@ -1,0 +1,158 @@
+package startup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/plain"
+	"ciurma/internal/settings"
+	"ciurma/internal/team"
+	"ciurma/panes/inline"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/control"
+	"ciurma/supervisor/internal/drivers"
+	"ciurma/supervisor/internal/lead"
+	"ciurma/supervisor/internal/terminals"
+)
+
+// newConfig decides and checks everything about a new team, and makes nothing.
+func newConfig(ctx context.Context, o Options) (lead.Config, error) {
+	id := uuid.NewString()
+	c := lead.Config{
+		Team: team.Team{Root: o.Root, Name: cmp.Or(o.Team, "session-"+id[:8])}, Prompt: o.Prompt,
+		Meta: team.Meta{SessionID: id, Dir: o.Dir},
+	}
+	if err := team.CheckName(c.Team.Name); err != nil {
+		return c, err
+	}
+	driver, err := leadDriver(o)
+	if err != nil {
+		return c, err
+	}
+	if c.Lead, err = newLead(o, driver); err != nil {
+		return c, err
+	}
+	control.AwaitHandover(ctx, c.Team)
+	if err := c.Team.CheckFree(); err != nil {
+		return c, err
+	}
+	return complete(ctx, c, o)
+}
+
+func leadDriver(o Options) (agent.Driver, error) {
+	if o.Agent != "" {
+		return drivers.Named(o.Agent)
+	}
+	driver := drivers.Installed(o.Env)
+	if driver.Traits().Kind == team.Command && len(o.Words) == 0 {
+		o.remark("no agent CLI is on PATH, so the lead is your shell: try 'ciurma spawn w1 --agent worker' in it")
+	}
+	return driver, nil
+}
+
+func newLead(o Options, driver agent.Driver) (team.Member, error) {
+	options, err := driver.Parse(o.Words)
+	if err != nil {
+		return team.Member{}, err
+	}
+	mode, err := team.ParseMode(o.PermissionMode)
+	options = options.With(team.Options{Model: o.Model, Mode: mode, Settings: o.Settings, Sources: o.SettingSources})
+	if s := options.Settings; s != "" && !strings.HasPrefix(strings.TrimSpace(s), "{") && !filepath.IsAbs(s) {
+		options.Settings = filepath.Join(o.Dir, s) // a teammate may be in another folder
+	}
+	for i, dir := range options.AddDirs {
+		if !filepath.IsAbs(dir) {
+			options.AddDirs[i] = filepath.Join(o.Dir, dir)
+		}
+	}
+	traits := driver.Traits()
+	return team.Member{Name: team.Lead, Spawn: uuid.NewString(), Agent: traits.Name, Kind: traits.Kind, Dir: o.Dir, Options: options, JoinedAt: time.Now()}, err
+}
+
+// resumedConfig is newConfig for a team that has run before.
+func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, err error) {
+	c = lead.Config{Team: t, Resume: true}
+	if c.Meta, err = t.Meta(); err != nil {
+		return c, err
+	}
+	if c.Meta.External {
+		return c, team.Refusef("team %s is another program's: resume it there", t.Name)
+	}
+	if c.Lead, err = t.Member(team.Lead); err != nil {
+		return c, err
+	}
+	if _, err := os.Stat(c.Meta.Dir); err != nil {
+		return c, fmt.Errorf("the folder of team %s is gone: %w", t.Name, err)
+	}
+	return complete(ctx, c, o)
+}
+
+// complete adds what depends on the settings and on this terminal.
+func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error) {
+	c.Env = environ.Without(o.Env, team.EnvTeam, team.EnvMember, team.EnvSpawn)
+	s, err := trustedSettings(c, o)
+	if err != nil {
+		return c, err
+	}
+	driver, err := drivers.Named(c.Lead.Agent)
+	if err != nil {
+		return c, err
+	}
+	if mode, err := team.ParseMode(s.DefaultMode); err == nil && driver.Traits().ClaudeSettings {
+		c.Lead.Options.Mode = cmp.Or(c.Lead.Options.Mode, mode)
+	}
+	remarks, err := drivers.Check(driver, agent.Spec{Member: c.Lead, Policy: drivers.Policy(s), Env: c.Env})
+	if err = errors.Join(err, inline.CheckKey(s.BoardKey)); err != nil {
+		return c, err
+	}
+	c.Meta.TeammateMode = cmp.Or(o.TeammateMode, c.Meta.TeammateMode)
+	mode := cmp.Or(c.Meta.TeammateMode, s.TeammateMode, terminals.Auto)
+	c.Terminal, err = terminals.Choose(ctx, mode, terminals.Situation{Env: o.Env, Terminal: o.Terminal, Detach: o.Detach, Root: o.Root, Confirm: o.confirm})
+	if err != nil {
+		return c, cmp.Or(context.Cause(ctx), err)
+	}
+	if mode == terminals.Auto {
+		remarks = append(remarks, "the team runs "+c.Terminal.Where)
+	}
+	for _, remark := range append(s.Warnings, remarks...) {
+		o.remark("%s", remark)
+	}
+	if o.MaxTokens != nil {
+		c.Meta.MaxTokens = *o.MaxTokens
+	} else if !c.Resume {
+		c.Meta.MaxTokens = s.MaxTokens
+	}
+	c.Watched = o.Terminal && !o.Detach || o.Detach && c.Lead.Kind == team.Model
+	return c, nil
+}
+
+// trustedSettings loads the settings, and asks about a folder that has some and is not trusted.
+func trustedSettings(c lead.Config, o Options) (settings.Settings, error) {
+	s, err := c.LoadSettings()
+	if err != nil || len(s.LeftOut) == 0 {
+		return s, err
+	}
+	leftOut := strings.Join(s.LeftOut, ", ")
+	if o.Terminal && !o.Detach && !settings.Declined(c.Team.Root, c.Meta.Dir) {
+		if o.confirm("this folder brings its own "+leftOut+", which can run commands as you", "Trust "+plain.Line(c.Meta.Dir)+"?") {
+			if err := settings.Trust(c.Team.Root, c.Meta.Dir); err != nil {
+				return s, err
+			}
+			return c.LoadSettings()
+		}
+		if err := settings.Decline(c.Team.Root, c.Meta.Dir); err != nil {
+			return s, err
+		}
+	}
+	o.remark("this folder is not trusted, so ciurma left out its %s; 'ciurma trust' changes that", leftOut)
+	return s, nil
+}

@@ -1,0 +1,115 @@
+// Package terminals knows which pane backends there are: how to tell that the
+// user is in one, open panes in it, reach it again and attach to it. Nothing
+// else in the supervisor names a backend.
+package terminals
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+
+	"ciurma/internal/diag"
+	"ciurma/panes"
+)
+
+// The teammate modes that name no entry of the table.
+const (
+	Auto      = "auto"
+	InProcess = "in-process" // every member takes turns on the lead's terminal
+)
+
+// Modes returns the values of --teammate-mode.
+func Modes() []string {
+	modes := []string{Auto}
+	for _, b := range table {
+		modes = append(modes, b.mode)
+	}
+	return append(modes, InProcess)
+}
+
+// find returns the first backend that matches, or nil.
+func find(match func(*backend) bool) *backend {
+	if i := slices.IndexFunc(table, match); i >= 0 {
+		return table[i]
+	}
+	return nil
+}
+
+func named(mode string) *backend { return find(func(b *backend) bool { return b.mode == mode }) }
+
+func detect(env []string) *backend { return find(func(b *backend) bool { return b.inside(env) }) }
+
+// Variables returns the names of the variables that describe the terminal that
+// a process is in. A member has its own pane's, and not the lead's.
+func Variables() []string {
+	names := []string{"TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "COLUMNS", "LINES"}
+	for _, b := range table {
+		names = append(names, b.variables...)
+	}
+	return names
+}
+
+// Reach returns the backend of panes that another process opened, or nil if
+// they ended with that process.
+func Reach(env []string, place panes.Place) panes.Backend {
+	if b := named(place.Backend); b != nil {
+		return b.at(env, place)
+	}
+	return nil
+}
+
+// Same reports whether two places are in one terminal.
+func Same(a, b panes.Place) bool { return a.Backend == b.Backend && a.Server == b.Server }
+
+// Distinct returns one place for each terminal among places.
+func Distinct(places []panes.Place) (unique []panes.Place) {
+	for _, place := range places {
+		if !slices.ContainsFunc(unique, func(seen panes.Place) bool { return Same(seen, place) }) {
+			unique = append(unique, place)
+		}
+	}
+	return unique
+}
+
+// AwaitClosing returns once the terminal has closed the panes that it was
+// closing, if it is one that can tell.
+func AwaitClosing(ctx context.Context, terminal panes.Backend) {
+	if b := named(terminal.Place().Backend); b != nil && b.answersInOrder {
+		_, err := terminal.List(ctx)
+		diag.Ignore("wait for panes to close", err)
+	}
+}
+
+// OpenSession runs argv in a new session that no terminal shows yet.
+func OpenSession(ctx context.Context, env []string, team, tag string, argv []string, cols, rows int) (panes.Place, error) {
+	session, err := openSession(ctx, env, team, tag, argv, cols, rows)
+	if err != nil {
+		return panes.Place{}, err
+	}
+	return session.Place(), nil
+}
+
+// An attacher is a backend whose panes can be shown on another terminal.
+type attacher interface {
+	Attach(ctx context.Context) (*exec.Cmd, error)
+}
+
+// Attach shows a team's panes on this process's terminal.
+func Attach(ctx context.Context, env []string, place panes.Place) error {
+	terminal, ok := Reach(env, place).(attacher)
+	if !ok {
+		return fmt.Errorf("team %s is not in %s, but in the terminal that started it: watch it from here with 'ciurma board'", place.Team, sessionHost.title)
+	}
+	cmd, err := terminal.Attach(ctx)
+	if err != nil {
+		return err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return errors.Join(errors.New(place.Backend+" could not show the team"), err)
+	}
+	return nil
+}
