@@ -10,11 +10,16 @@ import (
 	"ciurma/internal/statefile"
 )
 
-// Box is one inbox file. It holds no state, so any number may share a file.
+// Box is one inbox file. It is safe for concurrent use, and any number may
+// share a file.
 type Box struct {
+	writer
 	path     string
 	asideDir string
 }
+
+// writer lets Box embed a statefile.Writer without exporting it.
+type writer = statefile.Writer
 
 // Report says how a call left the inbox. It is worth reading after an error
 // too, since a repair may have come first.
@@ -27,8 +32,8 @@ type Report struct {
 	Kept string
 }
 
-// New returns the inbox at path. Copies of damaged files go in asideDir, which
-// is created when first needed.
+// New returns the inbox at path, which may be a symbolic link to it. Copies of
+// damaged files go in asideDir, which is created when first needed.
 func New(path, asideDir string) *Box {
 	return &Box{path: path, asideDir: asideDir}
 }
@@ -53,38 +58,36 @@ func (b *Box) Send(msgs ...Message) (Report, error) {
 	if err := checkTexts(msgs); err != nil {
 		return Report{}, err
 	}
-	return b.change(func(q *queue, report *Report) error {
+	return b.change(func(q *queue) ([]byte, error) {
 		for _, m := range msgs {
 			if q.holds(m) {
 				continue
 			}
 			if err := q.add(withDefaults(m)); err != nil {
-				return fmt.Errorf("encode message: %w", err)
+				return nil, fmt.Errorf("encode message: %w", err)
 			}
 		}
 		data := format(q.messages)
-		if err := checkRoom(len(q.messages), len(data)); err != nil {
-			return err
-		}
-		return b.store(data, len(q.messages), report)
+		return data, checkRoom(len(q.messages), len(data))
 	})
 }
 
 // Ack removes the messages that ids name, ignoring those that are not there.
 // First it hands them to record, if that is not nil; an error from record keeps
 // them all. After a crash between the two steps they are recorded again.
+// The callback may Peek at this inbox but not change it.
 func (b *Box) Ack(ids []string, record func([]Message) error) (Report, error) {
-	return b.changeIfPresent(func(q *queue, report *Report) error {
-		taken, rest := q.split(ids)
+	return b.changeIfPresent(func(q *queue) ([]byte, error) {
+		taken := q.remove(ids)
 		if len(taken) == 0 {
-			return nil
+			return nil, nil
 		}
 		if record != nil {
 			if err := record(taken); err != nil {
-				return err
+				return nil, err
 			}
 		}
-		return b.store(format(rest), len(rest), report)
+		return format(q.messages), nil
 	})
 }
 
@@ -92,38 +95,52 @@ func (b *Box) Ack(ids []string, record func([]Message) error) (Report, error) {
 // also do. It drops entries marked read and writes derived IDs into theirs. A
 // file that needs none of this is not written.
 func (b *Box) Repair() (Report, error) {
-	return b.changeIfPresent(func(q *queue, report *Report) error {
+	return b.changeIfPresent(func(q *queue) ([]byte, error) {
 		if !q.untidy {
-			return nil
+			return nil, nil
 		}
-		return b.store(format(q.messages), len(q.messages), report)
+		return format(q.messages), nil
 	})
 }
 
+// An editFunc changes a queue and returns the file's new content, or nil if
+// there is nothing to write.
+type editFunc func(*queue) ([]byte, error)
+
 // change calls edit with the file locked, read and free of damage.
-func (b *Box) change(edit func(*queue, *Report) error) (Report, error) {
+func (b *Box) change(edit editFunc) (Report, error) {
+	target := New(statefile.Target(b.writer, b.path), b.asideDir)
 	var report Report
-	err := statefile.DirLocked(b.path, func() error {
-		q, raw, err := b.load()
-		if err != nil {
-			return err
-		}
-		report = Report{Waiting: len(q.messages), Damage: q.damage}
-		if q.damage != "" {
-			if err := b.mend(q, raw, &report); err != nil {
-				return err
-			}
-		}
-		return edit(q, &report)
+	err := statefile.WriterLocked(target.path, target.path+statefile.WriterLockSuffix, func() error {
+		return statefile.DirLockedBy(b.writer, target.path, func() error { return target.rewrite(edit, &report) })
 	})
 	return report, err
 }
 
-func (b *Box) changeIfPresent(edit func(*queue, *Report) error) (Report, error) {
+func (b *Box) changeIfPresent(edit editFunc) (Report, error) {
 	if _, err := os.Stat(b.path); errors.Is(err, fs.ErrNotExist) {
 		return Report{}, nil
 	}
 	return b.change(edit)
+}
+
+// rewrite is the part of change that runs under the locks.
+func (b *Box) rewrite(edit editFunc, report *Report) error {
+	q, raw, err := b.load()
+	if err != nil {
+		return err
+	}
+	*report = Report{Waiting: len(q.messages), Damage: q.damage}
+	if q.damage != "" {
+		if err := b.mend(q, raw, report); err != nil {
+			return err
+		}
+	}
+	data, err := edit(q)
+	if err != nil || data == nil {
+		return err
+	}
+	return b.store(data, len(q.messages), report)
 }
 
 func (b *Box) load() (q *queue, raw []byte, err error) {

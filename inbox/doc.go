@@ -6,7 +6,14 @@
 // Messages come out in the order they went in. A damaged file gives up every
 // whole entry in it, and is copied aside before it is replaced.
 //
-// Callers of Send, Ack and Repair must hold one flock that all writers using
-// this package share. Those methods then take the lock that other programs
-// honour. Peek needs no lock. Network filesystems are not supported.
+// Any number of goroutines and processes may use one inbox, also beside a
+// running team of ciurma's or Claude Code's. The caller needs no lock, and may
+// hold any of its own. A writer that is killed holds up no other for long.
+//
+// Keep Ack's callback short, since it runs with the inbox locked. Claude Code
+// gives up a send after less than a second, and breaks a lock that is ten
+// seconds old. A change here fails if one holder keeps it waiting for twelve.
+//
+// Only a member's own reader should Ack its messages. Network filesystems are
+// not supported.
 package inbox

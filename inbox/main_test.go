@@ -17,6 +17,7 @@ func TestMain(m *testing.M) {
 	crashtest.Main(m, crashtest.Roles{
 		"sender": func(args []string) error { return sendForever(args[0], args[1]) },
 		"reader": func(args []string) error { return readForever(args[0]) },
+		"burst":  func(args []string) error { return sendBurst(boxIn(args[0])) },
 		"half-ack": func(args []string) error {
 			_, err := boxIn(args[0]).Ack(args[1:], func([]Message) error { return crashtest.Pause() })
 			return err

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"ciurma/internal/statefile"
 )
 
 // mailModel is an inbox and, beside it, what it should hold.
@@ -49,7 +51,8 @@ func (m *mailModel) CrashDuringAck(t *rapid.T) {
 }
 
 func (m *mailModel) CrashDuringWrite(t *rapid.T) {
-	require.NoError(t, os.MkdirAll(m.box.path+".lock", 0o500))
+	require.NoError(t, os.MkdirAll(m.box.path+".lock", 0o400))
+	require.NoError(t, os.WriteFile(m.box.path+statefile.WriterLockSuffix, nil, 0o600))
 	require.NoError(t, os.WriteFile(m.box.path+".tmp.00000000", []byte(array(bare("unsent"))), 0o600))
 }
 

@@ -85,20 +85,23 @@ func (q *queue) deriveID(m Message) string {
 	}
 }
 
-// split separates the messages that ids name from the rest, keeping their order.
-func (q *queue) split(ids []string) (named, rest []Message) {
+// remove takes out the messages that ids name, and returns them in their order.
+// It leaves the index stale, so nothing may be added to q afterwards.
+func (q *queue) remove(ids []string) (removed []Message) {
 	wanted := make(map[string]bool, len(ids))
 	for _, id := range ids {
 		wanted[id] = true
 	}
+	var rest []Message
 	for _, m := range q.messages {
 		if wanted[m.ID] {
-			named = append(named, m)
+			removed = append(removed, m)
 		} else {
 			rest = append(rest, m)
 		}
 	}
-	return named, rest
+	q.messages = rest
+	return removed
 }
 
 // format lays out messages of a queue as an inbox file.

@@ -51,7 +51,7 @@ func readForever(dir string) error {
 func underFlock(dir string, change func(*Box) (Report, error)) error {
 	return statefile.Locked(filepath.Join(dir, "flock"), func() error {
 		fmt.Println("locked")
-		report, err := change(boxIn(dir))
+		report, err := change(statefile.InTeam(boxIn(dir)))
 		if report.Damage != "" {
 			return fmt.Errorf("damage: %s", report.Damage)
 		}

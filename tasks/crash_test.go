@@ -140,7 +140,9 @@ func TestRepairLeavesDamagedAndMissingPeersAlone(t *testing.T) {
 	require.NoError(t, os.Remove(l.path("2")))
 
 	require.NoError(t, l.Repair())
-	assert.Equal(t, "junk", filesOf(t, l)["1.json"])
+	damaged, err := os.ReadFile(l.path("1"))
+	require.NoError(t, err)
+	assert.Equal(t, "junk", string(damaged))
 	assert.NoFileExists(t, l.path("2"))
 }
 

@@ -10,7 +10,7 @@ import (
 // was. Of a damaged task it returns only the ID.
 func (l *List) Delete(id string) (Task, error) {
 	deleted := Task{ID: id}
-	err := l.change(func() error {
+	err := l.changeExisting(id, func() error {
 		peers, err := l.prepareDelete(id)
 		if err != nil {
 			return err

@@ -58,26 +58,3 @@ func (l *List) exists(id string) bool {
 	_, err := os.Lstat(l.path(id))
 	return !errors.Is(err, fs.ErrNotExist)
 }
-
-// withTask runs fn under the lock of an existing task.
-func (l *List) withTask(id string, fn func() error) error {
-	if !l.exists(id) {
-		return notFound(id)
-	}
-	return statefile.DirLocked(l.path(id), fn)
-}
-
-// withIDs runs fn under the lock that guards the giving out of IDs. Claude Code
-// takes it on a permanent empty file.
-func (l *List) withIDs(fn func() error) error {
-	if err := os.MkdirAll(l.dir, 0o700); err != nil {
-		return err
-	}
-	target := filepath.Join(l.dir, ".lock")
-	if _, err := os.Lstat(target); err != nil {
-		if err := statefile.Publish(target, nil); err != nil {
-			return err
-		}
-	}
-	return statefile.DirLocked(target, fn)
-}

@@ -77,6 +77,14 @@ func parseIntent(data []byte) (in intent, ok bool) {
 // Repair finishes a change that was cut short, if there is one. Every change
 // starts with it, so it is needed only for the sake of other programs.
 func (l *List) Repair() error {
+	if r, err := l.unfinished(); err != nil || !r.found {
+		return err
+	}
+	return l.change(func() error { return nil })
+}
+
+// repair is Repair for a caller that has the list locked.
+func (l *List) repair() error {
 	r, err := l.unfinished()
 	if err != nil || !r.found {
 		return err
@@ -88,7 +96,10 @@ func (l *List) Repair() error {
 		}
 	}
 	// Should a power cut bring the journal back, repairing again does no harm.
-	return os.Remove(l.journal)
+	if err := os.Remove(l.journal); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // relinkPeer leaves a damaged peer as it is.
@@ -101,16 +112,4 @@ func (l *List) relinkPeer(id string, r relink) error {
 		return statefile.Write(l.path(id), data)
 	}
 	return nil
-}
-
-// change runs fn on a repaired list, and then finishes what fn announced.
-func (l *List) change(fn func() error) error {
-	if err := l.Repair(); err != nil {
-		return err
-	}
-	err := fn()
-	// By now the change is made or not, and err says which. If the peers cannot
-	// be written, the journal stays: readers use it, and the next change reports why.
-	_ = l.Repair()
-	return err
 }

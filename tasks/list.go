@@ -4,17 +4,28 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"ciurma/internal/statefile"
 )
 
-// List is one task folder. It holds no state, so any number may share a folder.
+// List is one task folder. It is safe for concurrent use, and any number may
+// share a folder.
 type List struct {
+	writer
 	dir     string
 	journal string
 }
 
-// New returns the list in dir, which is created with the first task. The
-// journal is a file, in an existing folder, that notes a change to several
-// tasks while it is under way. Every List on dir must name the same one.
+// writer lets List embed a statefile.Writer without exporting it.
+type writer = statefile.Writer
+
+// New returns the list in dir, which is created with the first task.
+//
+// The journal is a file, in an existing folder, that notes a change to several
+// tasks while it is under way. Use the same one from run to run, and never for
+// another list. Beside a team, use one of your own rather than the team's. If
+// your program dies in such a change, the team finds the changed task right,
+// and its peers' end of each dependency stale until your next change or Repair.
 func New(dir, journal string) *List {
 	return &List{dir: dir, journal: journal}
 }

@@ -19,9 +19,11 @@ func TestMain(m *testing.M) {
 	crashtest.Main(m, crashtest.Roles{
 		"claim": func(args []string) error {
 			fmt.Println("ready")
-			return statefile.Locked(filepath.Join(args[0], "flock"), func() error {
-				return errOf(listIn(args[0]).Claim("1", args[1], nil))
-			})
+			// The flock only holds the racers back until all of them are ready.
+			if err := statefile.Locked(filepath.Join(args[0], "flock"), func() error { return nil }); err != nil {
+				return err
+			}
+			return errOf(listIn(args[0]).Claim("1", args[1], nil))
 		},
 		"change": func(args []string) error {
 			return spanningChanges[args[1]].run(listIn(args[0]))

@@ -15,7 +15,7 @@ import (
 // ID and Blocks cannot change, and a blocked task cannot be put in progress.
 // The callback may read the list but not change it, and finds Metadata not nil.
 func (l *List) Update(id string, change func(*Task) error) (t Task, err error) {
-	err = l.change(func() error {
+	err = l.changeExisting(id, func() error {
 		return l.withTask(id, func() error {
 			t, err = l.rewrite(id, change)
 			return err

@@ -30,22 +30,40 @@ func TestDirLockedHoldsTheDirectoryOnlyMeanwhile(t *testing.T) {
 	assert.NoDirExists(t, target+".lock")
 }
 
-func TestDirLockedBreaksOnlyAbandonedLocks(t *testing.T) {
+func TestALockDirectoryIsBrokenOnlyIfItsMakerIsDeadOrItIsStale(t *testing.T) {
 	for name, tt := range map[string]struct {
-		mode      fs.FileMode
-		age, wait time.Duration
+		mode                  fs.FileMode
+		age                   time.Duration
+		teamWait, outsideWait time.Duration
 	}{
-		"ours":           {0o500, 0, 0},
-		"another's, old": {0o755, 11 * time.Second, 0},
-		"another's, new": {0o755, 8 * time.Second, 2 * time.Second},
+		"an outside writer's":    {outsideMode, 0, 0, 0},
+		"a team writer's":        {teamMode, 0, 0, teamGoesFirst},
+		"the first release's":    {legacyMode, 0, 0, staleAfter},
+		"another program's, old": {0o755, 11 * time.Second, 0, 0},
+		"another program's, new": {0o700, 8 * time.Second, 2 * time.Second, 2 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				start := time.Now()
-				require.NoError(t, DirLocked(lockedTarget(t, tt.mode, tt.age), nothing))
-				assert.Equal(t, tt.wait, time.Since(start).Round(100*time.Millisecond))
+				for w, wait := range map[Writer]time.Duration{{inTeam: true}: tt.teamWait, {}: tt.outsideWait} {
+					start := time.Now()
+					require.NoError(t, DirLockedBy(w, lockedTarget(t, tt.mode, tt.age), nothing))
+					assert.Equal(t, wait, time.Since(start).Round(50*time.Millisecond), "%+v", w)
+				}
 			})
 		})
+	}
+}
+
+// The first release breaks a lock directory at once if its permissions are 0500.
+func TestTheFirstReleaseBreaksATeamWritersLockAndNotAnOutsideWriters(t *testing.T) {
+	for w, want := range map[Writer]fs.FileMode{{inTeam: true}: fs.ModeSticky | 0o500, {}: 0o400} {
+		target := fileWith(t, "")
+		require.NoError(t, DirLockedBy(w, target, func() error {
+			info, err := os.Lstat(target + ".lock")
+			require.NoError(t, err)
+			assert.Equal(t, want, info.Mode()&(fs.ModePerm|fs.ModeSticky))
+			return nil
+		}))
 	}
 }
 

@@ -37,7 +37,7 @@ func Hold(path string) (*Held, error) {
 		if time.Now().After(deadline) {
 			return nil, failed("lock", path, ErrHeld)
 		}
-		time.Sleep(2 * time.Millisecond)
+		time.Sleep(lockRetry)
 	}
 }
 

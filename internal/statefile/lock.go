@@ -39,6 +39,25 @@ func waitForLock(path string) (*flock.Flock, error) {
 	}
 }
 
+// openLocked opens the file at path for writing, creating it if need be, and
+// holds a flock on it until it is closed. It fails with EWOULDBLOCK if the file
+// is another's.
+func openLocked(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if err == nil && !isAt(path, file) { // Its last holder renamed or removed it after we opened it.
+		err = syscall.EWOULDBLOCK
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
 // isAt reports whether path still leads to the open file.
 func isAt(path string, open interface{ Stat() (fs.FileInfo, error) }) bool {
 	opened, err := open.Stat()

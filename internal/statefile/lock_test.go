@@ -59,7 +59,7 @@ func TestLocksDieWithTheirHolder(t *testing.T) {
 	require.True(t, isHeld(t, lock))
 	child.Kill()
 
-	require.True(t, abandoned(target+".lock"), "the lock directory should be known as a dead process's")
+	require.True(t, Writer{inTeam: true}.mayBreak(target+".lock", 0), "the lock directory should be known as a dead process's")
 	require.NoError(t, Locked(lock, func() error { return DirLocked(target, nothing) }))
 	assert.NoDirExists(t, target+".lock")
 }

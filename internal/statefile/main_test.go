@@ -24,6 +24,9 @@ func TestMain(m *testing.M) {
 		"lock": func(args []string) error {
 			return Locked(args[0], func() error { return DirLocked(args[1], crashtest.Pause) })
 		},
+		"writer-lock": func(args []string) error {
+			return WriterLocked(args[0], args[0]+WriterLockSuffix, crashtest.Pause)
+		},
 		"half-write": func(args []string) error {
 			return replace(args[0], []byte("never published"), func(*os.File) error { return crashtest.Pause() })
 		},

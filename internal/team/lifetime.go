@@ -14,7 +14,7 @@ import (
 func (t Team) savedDir() string { return t.privatePath("saved") }
 
 func (t Team) savedInbox(name string) *inbox.Box {
-	return inbox.New(filepath.Join(t.savedDir(), "inboxes", name+".json"), t.privatePath("damaged"))
+	return statefile.InTeam(inbox.New(filepath.Join(t.savedDir(), "inboxes", name+".json"), t.privatePath("damaged")))
 }
 
 // HoldSupervisorLock takes the lock that makes the caller the team's one supervisor.

@@ -59,10 +59,12 @@ func (t Team) memberFile(name, file string) string { return t.privatePath("membe
 func (t Team) BinDir() string { return t.privatePath("bin") }
 
 func (t Team) inbox(name string) *inbox.Box {
-	return inbox.New(filepath.Join(t.InboxDir(), name+".json"), t.privatePath("damaged"))
+	return statefile.InTeam(inbox.New(filepath.Join(t.InboxDir(), name+".json"), t.privatePath("damaged")))
 }
 
-func (t Team) taskFiles() *tasks.List { return tasks.New(t.tasksDir(), t.privatePath("tasks.journal")) }
+func (t Team) taskFiles() *tasks.List {
+	return statefile.InTeam(tasks.New(t.tasksDir(), t.privatePath("tasks.journal")))
+}
 
 // locked runs fn under the team's one lock. No subprocess may run inside it.
 func (t Team) locked(fn func() error) error {

@@ -4,9 +4,11 @@ package crashtest
 
 import (
 	"bufio"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"syscall"
@@ -68,6 +70,19 @@ func DropRoot() error {
 		return nil
 	}
 	return syscall.Setuid(nobody)
+}
+
+// Flock holds a flock on a file or folder until the test ends, as another
+// program might. It creates a file if there is nothing at path.
+func Flock(t *testing.T, path string) {
+	t.Helper()
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		file, err = os.Create(path)
+	}
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = file.Close() })
+	require.NoError(t, syscall.Flock(int(file.Fd()), syscall.LOCK_EX))
 }
 
 // Child is a running role.

@@ -1,0 +1,56 @@
+package statefile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+)
+
+// WriterLockSuffix ends the name of every file that WriterLocked is given. It
+// is no name that a caller would pick for a lock of its own.
+const WriterLockSuffix = ".ciurma-writer"
+
+// WriterLocked runs fn while holding a flock on lockFile, which the writers of
+// subject share, in a team or not. It excludes goroutines as well as processes.
+//
+// Unlike Locked it suits a folder that belongs to other programs too: the file
+// exists only while it is held or after its holder was killed, and a holder
+// that is stuck fails the others rather than hangs them.
+func WriterLocked(subject, lockFile string, fn func() error) error {
+	lock, err := waitForWriterLock(lockFile)
+	if err != nil {
+		return failed("lock", subject, err)
+	}
+	defer lock.Close()
+	defer func() {
+		// If the folder was moved meanwhile, the name may be another writer's lock.
+		if isAt(lockFile, lock) {
+			_ = os.Remove(lockFile) // The next writer takes over one that stays.
+		}
+	}()
+	return fn()
+}
+
+// waitForWriterLock times each holder apart, so a long queue is no failure.
+// Every holder makes the file anew, so its time tells one from the next.
+func waitForWriterLock(path string) (*os.File, error) {
+	var made, deadline time.Time
+	for {
+		lock, err := openLocked(path)
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
+			return lock, err
+		}
+		info, err := os.Lstat(path)
+		switch {
+		case err != nil: // It was just released.
+			continue
+		case !info.ModTime().Equal(made):
+			made, deadline = info.ModTime(), time.Now().Add(lockTimeout)
+		case time.Now().After(deadline):
+			return nil, fmt.Errorf("another writer has held it for %v; try again, or end the program that has %s open", lockTimeout, path)
+		}
+		time.Sleep(lockRetry)
+	}
+}
