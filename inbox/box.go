@@ -14,8 +14,8 @@ import (
 // share a file.
 type Box struct {
 	writer
-	path     string
-	asideDir string
+	path       string
+	damagedDir string
 }
 
 // writer lets Box embed a statefile.Writer without exporting it.
@@ -33,9 +33,9 @@ type Report struct {
 }
 
 // New returns the inbox at path, which may be a symbolic link to it. Copies of
-// damaged files go in asideDir, which is created when first needed.
-func New(path, asideDir string) *Box {
-	return &Box{path: path, asideDir: asideDir}
+// damaged files go in damagedDir, which is created when first needed.
+func New(path, damagedDir string) *Box {
+	return &Box{path: path, damagedDir: damagedDir}
 }
 
 // Peek returns the waiting messages, oldest first, and changes nothing. A
@@ -60,7 +60,7 @@ func (b *Box) Send(msgs ...Message) (Report, error) {
 	}
 	return b.change(func(q *queue) ([]byte, error) {
 		for _, m := range msgs {
-			if q.holds(m) {
+			if q.isWaiting(m) {
 				continue
 			}
 			if err := q.add(withDefaults(m)); err != nil {
@@ -96,7 +96,7 @@ func (b *Box) Ack(ids []string, record func([]Message) error) (Report, error) {
 // file that needs none of this is not written.
 func (b *Box) Repair() (Report, error) {
 	return b.changeIfPresent(func(q *queue) ([]byte, error) {
-		if !q.untidy {
+		if !q.needsRewrite {
 			return nil, nil
 		}
 		return format(q.messages), nil
@@ -109,7 +109,7 @@ type editFunc func(*queue) ([]byte, error)
 
 // change calls edit with the file locked, read and free of damage.
 func (b *Box) change(edit editFunc) (Report, error) {
-	target := New(statefile.Target(b.writer, b.path), b.asideDir)
+	target := New(statefile.Target(b.writer, b.path), b.damagedDir)
 	var report Report
 	err := statefile.WriterLocked(target.path, target.path+statefile.WriterLockSuffix, func() error {
 		return statefile.DirLockedBy(b.writer, target.path, func() error { return target.rewrite(edit, &report) })
@@ -132,7 +132,7 @@ func (b *Box) rewrite(edit editFunc, report *Report) error {
 	}
 	*report = Report{Waiting: len(q.messages), Damage: q.damage}
 	if q.damage != "" {
-		if err := b.mend(q, raw, report); err != nil {
+		if err := b.replaceDamaged(q, raw, report); err != nil {
 			return err
 		}
 	}

@@ -126,7 +126,7 @@ func TestEveryChangeKeepsTheBadBytesAndRepairs(t *testing.T) {
 			before, peeked, err := box.Peek()
 			require.NoError(t, err)
 			require.NotEmpty(t, peeked.Damage)
-			require.NoDirExists(t, box.asideDir)
+			require.NoDirExists(t, box.damagedDir)
 
 			report, err := change(box)
 			require.NoError(t, err)
@@ -151,7 +151,7 @@ func TestKeptBytesAreNeverOverwritten(t *testing.T) {
 
 func TestDamageThatCannotBeKeptIsNotReplaced(t *testing.T) {
 	box := boxWith(t, "junk")
-	require.NoError(t, os.WriteFile(box.asideDir, nil, 0o600))
+	require.NoError(t, os.WriteFile(box.damagedDir, nil, 0o600))
 	_, err := box.Send(NewMessage("alice", "hello"))
 	require.ErrorContains(t, err, "keep a copy of the damaged inbox")
 	assert.Equal(t, "junk", contentOf(t, box.path))

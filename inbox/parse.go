@@ -24,7 +24,7 @@ func parse(text []byte) *queue {
 	return q
 }
 
-// readArray takes entries for as long as text is a JSON array. If it turns out
+// readArray adds entries for as long as text is a JSON array. If it turns out
 // not to be one, rest is all that follows the last good element.
 func (q *queue) readArray(text []byte) (rest []byte, whole bool) {
 	dec := json.NewDecoder(bytes.NewReader(text))
@@ -39,7 +39,7 @@ func (q *queue) readArray(text []byte) (rest []byte, whole bool) {
 			return text[done:], false
 		}
 		if err == nil {
-			err = q.take(&e, bytes.TrimLeft(text[done:dec.InputOffset()], ", \t\r\n"))
+			err = q.addEntry(&e, bytes.TrimLeft(text[done:dec.InputOffset()], ", \t\r\n"))
 		}
 		if err != nil && q.damage == "" {
 			q.damage = fmt.Sprintf("entry %d is invalid: %s", n, statefile.Cause(err))
@@ -49,7 +49,7 @@ func (q *queue) readArray(text []byte) (rest []byte, whole bool) {
 	return text[done:], string(bytes.TrimSpace(text[done:])) == "]"
 }
 
-// salvage takes every whole entry in text, by trying to decode one at each
+// salvage adds every whole entry in text, by trying to decode one at each
 // opening brace. A message's text cannot pose as an entry, since the quotes in
 // it are escaped.
 func (q *queue) salvage(text []byte) {
@@ -57,8 +57,8 @@ func (q *queue) salvage(text []byte) {
 	// one seemed to contain. The budget keeps that linear on deeply nested junk.
 	budget := 16 * len(text)
 	for text = nextObject(text); len(text) > 0; text = nextObject(text) {
-		length, taken := q.takeFirst(text)
-		if !taken && budget > 0 {
+		length, added := q.addFirstEntry(text)
+		if !added && budget > 0 {
 			budget -= length
 			length = 1
 		}
@@ -66,9 +66,9 @@ func (q *queue) salvage(text []byte) {
 	}
 }
 
-// takeFirst takes the entry that text starts with, if it does. The length is
+// addFirstEntry adds the entry that text starts with, if it does. The length is
 // how far it had to read, and is at least 1.
-func (q *queue) takeFirst(text []byte) (length int, taken bool) {
+func (q *queue) addFirstEntry(text []byte) (length int, added bool) {
 	var e entry
 	dec := json.NewDecoder(bytes.NewReader(text))
 	err := dec.Decode(&e)
@@ -79,7 +79,7 @@ func (q *queue) takeFirst(text []byte) (length int, taken bool) {
 		return len(text), false
 	}
 	length = int(dec.InputOffset())
-	return length, err == nil && q.take(&e, text[:length]) == nil
+	return length, err == nil && q.addEntry(&e, text[:length]) == nil
 }
 
 // nextObject skips to the next brace that is followed by a key.

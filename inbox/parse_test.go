@@ -91,12 +91,12 @@ func FuzzParse(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, saved string) {
 		q := parse([]byte(saved))
-		assert.Len(t, q.places, len(q.messages), "IDs should be unique")
+		assert.Len(t, q.index, len(q.messages), "IDs should be unique")
 		assert.NotContains(t, q.damage, "\n")
 
 		repaired := parse(format(q.messages))
 		assert.Empty(t, repaired.damage)
-		assert.False(t, repaired.untidy)
+		assert.False(t, repaired.needsRewrite)
 		assert.Equal(t, idsOf(q.messages), idsOf(repaired.messages))
 		assert.Equal(t, textsOf(q.messages), textsOf(repaired.messages))
 

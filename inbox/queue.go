@@ -12,30 +12,30 @@ import (
 // queue is the content of an inbox file. Each message's source is the entry to
 // write back, so a rewrite copies bytes and encodes only what is new.
 type queue struct {
-	messages []Message
-	damage   string // why the file is not a clean list of entries, or ""
-	untidy   bool   // it has entries that are already read, or lack an ID of their own
+	messages     []Message
+	damage       string // why the file is not a clean list of entries, or ""
+	needsRewrite bool   // true if the file has entries that are marked read or lack a unique ID
 
-	places map[string]int    // index in messages, by ID
-	twins  map[uuid.UUID]int // how many IDs were derived from a given content
+	index   map[string]int    // position in messages, by ID
+	derived map[uuid.UUID]int // how many IDs deriveID has tried, by hash of the message
 }
 
 func newQueue() *queue {
-	return &queue{places: map[string]int{}, twins: map[uuid.UUID]int{}}
+	return &queue{index: map[string]int{}, derived: map[uuid.UUID]int{}}
 }
 
-// take adds an entry of the file, unless it is invalid or already read.
-func (q *queue) take(e *entry, source []byte) error {
+// addEntry adds an entry of the file, unless it is invalid or already read.
+func (q *queue) addEntry(e *entry, source []byte) error {
 	if err := e.validate(); err != nil {
 		return err
 	}
 	if e.Read {
-		q.untidy = true
+		q.needsRewrite = true
 		return nil
 	}
 	m := e.message(source)
 	if m.ID == "" || q.has(m.ID) {
-		q.untidy = true
+		q.needsRewrite = true
 		return q.add(m)
 	}
 	q.push(m)
@@ -43,7 +43,7 @@ func (q *queue) take(e *entry, source []byte) error {
 }
 
 // add encodes m and puts it last. If m needs an ID, the ID goes into its entry,
-// so that it does not change when an earlier twin leaves the file.
+// so that it does not change when an earlier, identical entry leaves the file.
 func (q *queue) add(m Message) error {
 	if m.ID == "" || q.has(m.ID) {
 		m.ID = q.deriveID(m)
@@ -58,18 +58,18 @@ func (q *queue) add(m Message) error {
 }
 
 func (q *queue) push(m Message) {
-	q.places[m.ID] = len(q.messages)
+	q.index[m.ID] = len(q.messages)
 	q.messages = append(q.messages, m)
 }
 
 func (q *queue) has(id string) bool {
-	_, found := q.places[id]
+	_, found := q.index[id]
 	return found
 }
 
-// holds reports whether this very message is already waiting.
-func (q *queue) holds(m Message) bool {
-	i, found := q.places[m.ID]
+// isWaiting reports whether q has a message with m's ID, sender and text.
+func (q *queue) isWaiting(m Message) bool {
+	i, found := q.index[m.ID]
 	return found && q.messages[i].From == m.From && q.messages[i].Text == m.Text
 }
 
@@ -78,8 +78,8 @@ func (q *queue) holds(m Message) bool {
 func (q *queue) deriveID(m Message) string {
 	content := uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%q", []string{m.ID, m.From, m.Timestamp, m.Summary, m.Text}))
 	for {
-		q.twins[content]++
-		if id := uuid.NewSHA1(content, fmt.Append(nil, q.twins[content])).String(); !q.has(id) {
+		q.derived[content]++
+		if id := uuid.NewSHA1(content, fmt.Append(nil, q.derived[content])).String(); !q.has(id) {
 			return id
 		}
 	}

@@ -72,7 +72,7 @@ func TestRepairLeavesTheJournalOfAChangeUnderWay(t *testing.T) {
 		l := listOf(t, nil, nil)
 		repaired := make(chan error, 1)
 		require.NoError(t, errOf(l.Update("1", func(*Task) error {
-			require.NoError(t, l.announce("1", after("2")))
+			require.NoError(t, l.writeJournal("1", after("2")))
 			go func() { repaired <- l.Repair() }()
 			synctest.Wait()
 			assert.FileExists(t, l.journal)

@@ -98,7 +98,7 @@ func TestAChangeKilledAtAnyStepIsWholeOrAbsent(t *testing.T) {
 		}
 		t.Run(name+" before it clears the journal", func(t *testing.T) {
 			l := outcomeOf(t, name)
-			require.NoError(t, l.announce(change.task, change.peers))
+			require.NoError(t, l.writeJournal(change.task, change.peers))
 			assertWhole(t, outcomeOf(t, name), l)
 		})
 	}

@@ -14,7 +14,7 @@ func (l *List) Reserve() (id string, err error) {
 			if id, err = l.nextID(); err != nil {
 				return err
 			}
-			return l.useUp(id)
+			return l.raiseMark(id)
 		})
 	})
 	if err != nil {
@@ -61,7 +61,7 @@ func (l *List) chooseID(reserved string) (string, error) {
 }
 
 func (l *List) insert(t Task) error {
-	if err := l.vet(Task{ID: t.ID}, t); err != nil {
+	if err := l.checkChange(Task{ID: t.ID}, t); err != nil {
 		return err
 	}
 	data, err := encode(t)
@@ -69,10 +69,10 @@ func (l *List) insert(t Task) error {
 		return err
 	}
 	// With the mark raised now, the ID stays used even if the file is deleted by hand.
-	if err := l.useUp(t.ID); err != nil {
+	if err := l.raiseMark(t.ID); err != nil {
 		return err
 	}
-	if err := l.announce(t.ID, t.BlockedBy); err != nil {
+	if err := l.writeJournal(t.ID, t.BlockedBy); err != nil {
 		return err
 	}
 	return statefile.Write(l.path(t.ID), data)

@@ -19,7 +19,7 @@ func (l *List) Delete(id string) (Task, error) {
 			if t, err := l.read(id); err == nil {
 				deleted = t
 			}
-			if err := l.announce(id, peers); err != nil {
+			if err := l.writeJournal(id, peers); err != nil {
 				return err
 			}
 			return statefile.Remove(l.path(id))
@@ -46,5 +46,5 @@ func (l *List) prepareDelete(id string) (peers []string, err error) {
 			peers = append(peers, t.ID)
 		}
 	}
-	return peers, l.withIDs(func() error { return l.useUp(id) })
+	return peers, l.withIDs(func() error { return l.raiseMark(id) })
 }

@@ -12,7 +12,7 @@ import (
 
 const maxFileSize = 1 << 20
 
-// path must be given a valid ID.
+// path returns the file of a task, whose ID must be valid.
 func (l *List) path(id string) string {
 	return filepath.Join(l.dir, id+".json")
 }

@@ -90,8 +90,8 @@ func (l *List) mark() (string, error) {
 	return mark, nil
 }
 
-// useUp raises the mark to id.
-func (l *List) useUp(id string) error {
+// raiseMark raises the high-water mark to id, unless it is that high already.
+func (l *List) raiseMark(id string) error {
 	mark, err := l.mark()
 	if err != nil || compareIDs(id, mark) <= 0 {
 		return err

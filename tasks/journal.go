@@ -13,27 +13,28 @@ import (
 
 const maxJournalSize = 1 << 20
 
-// intent is the journal's content: Task is about to be written or deleted, and
+// journalEntry is the journal's content: Task is about to be written or deleted, and
 // Peers are at the other end of the dependencies that this changes.
 //
 // It does not say what the change is. The task's own file does, at the time of
 // the repair. So one repair is right whether or not the change was made, and
 // whatever another program has done since.
-type intent struct {
+type journalEntry struct {
 	Task  string   `json:"task"`
 	Peers []string `json:"peers"`
 }
 
-// relink is the work that an intent leaves to do. The zero value is none.
-type relink struct {
-	intent
-	found     bool     // there is a journal
-	deleted   bool     // Task does not exist
-	blockedBy []string // else, what it waits for
+// pendingRepair is the work that a journal entry leaves to do. The zero value is none.
+type pendingRepair struct {
+	journalEntry
+	found     bool     // true if the journal file exists
+	deleted   bool     // true if the changed task has no file
+	blockedBy []string // the changed task's BlockedBy, as its file has it now
 }
 
-// apply brings t in line with the changed task, and reports whether it was not.
-func (r relink) apply(t *Task) bool {
+// apply updates t's end of its dependency with the changed task, and reports
+// whether that changed t.
+func (r pendingRepair) apply(t *Task) bool {
 	if !slices.Contains(r.Peers, t.ID) {
 		return false
 	}
@@ -41,43 +42,46 @@ func (r relink) apply(t *Task) bool {
 	return setMember(&t.Blocks, r.Task, slices.Contains(r.blockedBy, t.ID)) || freed
 }
 
-// announce must come before a write or delete of task id that concerns peers.
-func (l *List) announce(id string, peers []string) error {
+// writeJournal notes that task id is about to be written or deleted, and that
+// peers will need updating.
+func (l *List) writeJournal(id string, peers []string) error {
 	if len(peers) == 0 {
 		return nil
 	}
-	return statefile.WriteJSON(l.journal, intent{Task: id, Peers: peers})
+	return statefile.WriteJSON(l.journal, journalEntry{Task: id, Peers: peers})
 }
 
-// unfinished reads the journal. If it or its task is damaged there is nothing
-// to go by; that can leave a Blocks list stale, but never frees a blocked task.
-func (l *List) unfinished() (relink, error) {
+// readJournal returns what is left to do of the last change. If the journal or
+// its task is damaged that is nothing, which can leave a Blocks list stale but
+// never frees a blocked task.
+func (l *List) readJournal() (pendingRepair, error) {
 	data, err := statefile.Read(l.journal, maxJournalSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return relink{}, nil
+		return pendingRepair{}, nil
 	}
 	if err != nil {
-		return relink{}, fmt.Errorf("read the task journal: %w", err)
+		return pendingRepair{}, fmt.Errorf("read the task journal: %w", err)
 	}
-	r := relink{found: true}
-	if in, ok := parseIntent(data); ok {
-		t, err := l.read(in.Task)
-		if r.deleted = errors.Is(err, ErrNotFound); r.deleted || err == nil {
-			r.intent, r.blockedBy = in, t.BlockedBy
+	r := pendingRepair{found: true}
+	if entry, ok := parseJournalEntry(data); ok {
+		t, err := l.read(entry.Task)
+		r.deleted = errors.Is(err, ErrNotFound)
+		if r.deleted || err == nil {
+			r.journalEntry, r.blockedBy = entry, t.BlockedBy
 		}
 	}
 	return r, nil
 }
 
-func parseIntent(data []byte) (in intent, ok bool) {
-	err := json.Unmarshal(data, &in)
-	return in, err == nil && validID(in.Task)
+func parseJournalEntry(data []byte) (entry journalEntry, ok bool) {
+	err := json.Unmarshal(data, &entry)
+	return entry, err == nil && validID(entry.Task)
 }
 
 // Repair finishes a change that was cut short, if there is one. Every change
 // starts with it, so it is needed only for the sake of other programs.
 func (l *List) Repair() error {
-	if r, err := l.unfinished(); err != nil || !r.found {
+	if r, err := l.readJournal(); err != nil || !r.found {
 		return err
 	}
 	return l.change(func() error { return nil })
@@ -85,12 +89,12 @@ func (l *List) Repair() error {
 
 // repair is Repair for a caller that has the list locked.
 func (l *List) repair() error {
-	r, err := l.unfinished()
+	r, err := l.readJournal()
 	if err != nil || !r.found {
 		return err
 	}
 	for _, id := range r.Peers {
-		err := l.withTask(id, func() error { return l.relinkPeer(id, r) })
+		err := l.withTask(id, func() error { return l.repairPeer(id, r) })
 		if err != nil && !errors.Is(err, ErrNotFound) && !errors.Is(err, ErrRefused) {
 			return fmt.Errorf("finish the change to task %s: %w", r.Task, err)
 		}
@@ -102,14 +106,18 @@ func (l *List) repair() error {
 	return nil
 }
 
-// relinkPeer leaves a damaged peer as it is.
-func (l *List) relinkPeer(id string, r relink) error {
-	if peer, err := l.read(id); err == nil && r.apply(&peer) {
-		data, err := encode(peer)
-		if err != nil {
-			return err
-		}
-		return statefile.Write(l.path(id), data)
+// repairPeer applies r to the file of task id, unless that is damaged.
+func (l *List) repairPeer(id string, r pendingRepair) error {
+	peer, err := l.read(id)
+	if err != nil {
+		return nil
 	}
-	return nil
+	if changed := r.apply(&peer); !changed {
+		return nil
+	}
+	data, err := encode(peer)
+	if err != nil {
+		return err
+	}
+	return statefile.Write(l.path(id), data)
 }

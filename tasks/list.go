@@ -32,7 +32,7 @@ func New(dir, journal string) *List {
 
 // Get returns one task. The error is ErrNotFound, or names the damaged file and the cause.
 func (l *List) Get(id string) (Task, error) {
-	relink, err := l.unfinished()
+	pending, err := l.readJournal()
 	if err != nil {
 		return Task{}, err
 	}
@@ -40,7 +40,7 @@ func (l *List) Get(id string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	relink.apply(&t)
+	pending.apply(&t)
 	return t, nil
 }
 
@@ -51,12 +51,12 @@ type Snapshot struct {
 	// Damaged has an error for each task file that could not be read.
 	Damaged []error
 
-	blocking map[string]bool
+	blocking map[string]bool // by ID: true if the task is unfinished or damaged
 }
 
 // All reads every task. A missing folder is an empty list.
 func (l *List) All() (Snapshot, error) {
-	relink, err := l.unfinished()
+	pending, err := l.readJournal()
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -71,7 +71,7 @@ func (l *List) All() (Snapshot, error) {
 		t, err := l.read(id)
 		s.blocking[id] = blocks(t, err)
 		if err == nil {
-			relink.apply(&t)
+			pending.apply(&t)
 			s.Tasks = append(s.Tasks, t)
 		} else if !errors.Is(err, ErrNotFound) {
 			s.Damaged = append(s.Damaged, err)

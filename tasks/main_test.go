@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 		},
 		"announce": func(args []string) error {
 			change := spanningChanges[args[1]]
-			return errors.Join(listIn(args[0]).announce(change.task, change.peers), crashtest.Pause())
+			return errors.Join(listIn(args[0]).writeJournal(change.task, change.peers), crashtest.Pause())
 		},
 		"change-on-full-disk": func(args []string) error {
 			return errors.Join(crashtest.FillDisk(fullDiskSize), spanningChanges[args[1]].run(listIn(args[0])))

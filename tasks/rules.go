@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// vet checks the step from before to after against the rules. It judges only
+// checkChange checks the step from before to after against the rules. It judges only
 // what changed, so a task that another program left in a bad state can be fixed.
-func (l *List) vet(before, after Task) error {
+func (l *List) checkChange(before, after Task) error {
 	switch {
 	case after.ID != before.ID:
 		return refuse("the id of task %s cannot change", before.ID)

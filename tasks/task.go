@@ -40,7 +40,7 @@ type Task struct {
 	// Metadata is the one place for custom fields that Claude Code's rewrites keep.
 	Metadata map[string]json.RawMessage `json:"metadata,omitempty"`
 
-	extra statefile.Extra
+	extra statefile.Extra // the keys of the file that have no field here
 }
 
 // fields is Task without its methods.

@@ -49,7 +49,7 @@ func (l *List) rewrite(id string, change func(*Task) error) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	after := before.draft()
+	after := before.editableCopy()
 	if err := change(&after); err != nil {
 		return Task{}, err
 	}
@@ -58,7 +58,7 @@ func (l *List) rewrite(id string, change func(*Task) error) (Task, error) {
 	if len(after.Metadata) == 0 {
 		after.Metadata = nil
 	}
-	if err := l.vet(before, after); err != nil {
+	if err := l.checkChange(before, after); err != nil {
 		return Task{}, err
 	}
 	if err := l.replace(before, after); err != nil {
@@ -76,14 +76,14 @@ func (l *List) replace(before, after Task) error {
 		return nil
 	}
 	peers := append(except(after.BlockedBy, before.BlockedBy), except(before.BlockedBy, after.BlockedBy)...)
-	if err := l.announce(after.ID, peers); err != nil {
+	if err := l.writeJournal(after.ID, peers); err != nil {
 		return err
 	}
 	return statefile.Write(l.path(after.ID), data)
 }
 
-// draft returns a copy of t that can be edited without touching t.
-func (t Task) draft() Task {
+// editableCopy returns a copy of t that can be edited without touching t.
+func (t Task) editableCopy() Task {
 	metadata := make(map[string]json.RawMessage, len(t.Metadata))
 	for key, value := range t.Metadata {
 		metadata[key] = bytes.Clone(value)

@@ -48,7 +48,7 @@ func DirLocked(target string, fn func() error) error {
 func DirLockedBy(w Writer, target string, fn func() error) error {
 	dir := target + ".lock"
 	if err := w.makeLockDir(dir); err != nil {
-		return failed("lock", target, err)
+		return pathError("lock", target, err)
 	}
 	// What fn did stands even if this fails, and the next caller clears the lock.
 	defer func() { _ = os.Remove(dir) }()

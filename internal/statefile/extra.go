@@ -66,7 +66,8 @@ func keysOf(structType reflect.Type) []string {
 	for _, field := range reflect.VisibleFields(structType) {
 		tag := field.Tag.Get("json")
 		name, _, _ := strings.Cut(tag, ",")
-		if flattened := field.Anonymous && name == ""; field.IsExported() && tag != "-" && !flattened {
+		flattened := field.Anonymous && name == ""
+		if field.IsExported() && tag != "-" && !flattened {
 			keys = append(keys, cmp.Or(name, field.Name))
 		}
 	}

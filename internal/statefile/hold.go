@@ -12,8 +12,8 @@ import (
 // ErrHeld is Hold's answer when the lock already has a holder.
 var ErrHeld = errors.New("held by another process")
 
-// IsHeld takes the lock for an instant, so Hold insists for this long.
-const holdPatience = 200 * time.Millisecond
+// holdTimeout is how long Hold retries, since IsHeld takes the lock for an instant.
+const holdTimeout = 200 * time.Millisecond
 
 // Held is a flock that proves that its holder is alive. Keep it reachable: the
 // garbage collector closes a forgotten file, and the lock goes with it.
@@ -24,18 +24,18 @@ type Held struct {
 // Hold locks path until Release or the end of the process, creating the file if
 // need be. Programs that the process starts do not inherit the lock.
 func Hold(path string) (*Held, error) {
-	deadline := time.Now().Add(holdPatience)
+	deadline := time.Now().Add(holdTimeout)
 	for {
 		held := &Held{lock: flock.New(path)}
 		if _, err := held.lock.TryLock(); err != nil {
-			return nil, failed("lock", path, err)
+			return nil, pathError("lock", path, err)
 		}
 		if held.Intact() {
 			return held, nil
 		}
 		held.Release()
 		if time.Now().After(deadline) {
-			return nil, failed("lock", path, ErrHeld)
+			return nil, pathError("lock", path, ErrHeld)
 		}
 		time.Sleep(lockRetry)
 	}
@@ -63,7 +63,7 @@ func IsHeld(path string) (bool, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return false, nil
 	case err != nil:
-		return false, failed("check lock", path, err)
+		return false, pathError("check lock", path, err)
 	}
 	return !free, nil
 }

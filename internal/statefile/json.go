@@ -55,7 +55,7 @@ func ReadJSON(path string, limit int64, v any) error {
 		}
 		_, malformed := errors.AsType[*json.SyntaxError](err)
 		if !malformed || !justWritten(path) || time.Now().After(deadline) {
-			return explain(path, data, err)
+			return describeJSONError(path, data, err)
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
@@ -66,7 +66,7 @@ func justWritten(path string) bool {
 	return err == nil && time.Since(info.ModTime()).Abs() < settleTime
 }
 
-func explain(path string, data []byte, err error) error {
+func describeJSONError(path string, data []byte, err error) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return fmt.Errorf("%s: the file is empty", path)
 	}
@@ -86,7 +86,7 @@ func explain(path string, data []byte, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-// Cause words a JSON decoding error for whoever wrote the file, without the
+// Cause describes a JSON decoding error for whoever wrote the file, without the
 // names of Go types.
 func Cause(err error) string {
 	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)

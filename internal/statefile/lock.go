@@ -16,7 +16,7 @@ import (
 func Locked(path string, fn func() error) error {
 	lock, err := waitForLock(path)
 	if err != nil {
-		return failed("lock", path, err)
+		return pathError("lock", path, err)
 	}
 	defer lock.Close()
 	return fn()

@@ -55,7 +55,7 @@ func ReadRaw(path string, limit int64) ([]byte, error) {
 
 // Text drops a byte order mark from raw, and turns UTF-16 that has one into UTF-8.
 func Text(raw []byte) []byte {
-	if len(raw) == 0 || raw[0] < 0xEF { // No mark starts this way, so spare the copy.
+	if len(raw) == 0 || raw[0] < 0xEF { // No byte order mark starts below 0xEF, so skip the copy.
 		return raw
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
@@ -66,10 +66,10 @@ func Text(raw []byte) []byte {
 }
 
 func tooLarge(path string, limit int64) error {
-	return fmt.Errorf("%s is %w: the limit is %s", path, ErrTooLarge, size(limit))
+	return fmt.Errorf("%s is %w: the limit is %s", path, ErrTooLarge, formatSize(limit))
 }
 
-func size(n int64) string {
+func formatSize(n int64) string {
 	switch {
 	case n > 0 && n%(1<<20) == 0:
 		return fmt.Sprintf("%d MiB", n>>20)

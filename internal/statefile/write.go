@@ -37,7 +37,7 @@ func Remove(path string) error {
 func replace(path string, data []byte, flush func(*os.File) error) error {
 	temp, err := claimTemp(path)
 	if err != nil {
-		return failed("write", path, err)
+		return pathError("write", path, err)
 	}
 	// Closing gives up the claim, so it comes after the rename or the removal.
 	defer temp.Close()
@@ -50,7 +50,7 @@ func replace(path string, data []byte, flush func(*os.File) error) error {
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
-		return failed("write", path, err)
+		return pathError("write", path, err)
 	}
 	return nil
 }
@@ -68,9 +68,9 @@ func syncFolderOf(path string) error {
 	return fmt.Errorf("%s was changed, but that may not survive a power cut: %w", path, err)
 }
 
-// failed words err in terms of the file the caller asked for, which is not
+// pathError describes err in terms of the file the caller asked for, which is not
 // always the one the system call was given.
-func failed(action, path string, err error) error {
+func pathError(action, path string, err error) error {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno
 	}

@@ -21,7 +21,7 @@ const WriterLockSuffix = ".ciurma-writer"
 func WriterLocked(subject, lockFile string, fn func() error) error {
 	lock, err := waitForWriterLock(lockFile)
 	if err != nil {
-		return failed("lock", subject, err)
+		return pathError("lock", subject, err)
 	}
 	defer lock.Close()
 	defer func() {

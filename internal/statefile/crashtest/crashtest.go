@@ -20,18 +20,18 @@ import (
 
 const (
 	roleVariable = "CRASHTEST_ROLE"
-	patience     = time.Minute
+	lineTimeout  = time.Minute
 )
 
 // Roles are what a child can be asked to do, by name. When a role returns, its
 // child prints "done" or "error: " and the error.
 type Roles map[string]func(args []string) error
 
-// Main is a TestMain. In a child it plays a role; otherwise it runs the tests,
+// Main is a TestMain. In a child it runs a role; otherwise it runs the tests,
 // with property tests quick and seeded unless the -rapid flags say otherwise.
 func Main(m *testing.M, roles Roles) {
 	if role := os.Getenv(roleVariable); role != "" {
-		play(roles[role])
+		runRole(roles[role])
 		return
 	}
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "30", "rapid.nofailfile": "true"} {
@@ -40,7 +40,7 @@ func Main(m *testing.M, roles Roles) {
 	m.Run()
 }
 
-func play(role func([]string) error) {
+func runRole(role func([]string) error) {
 	go func() { // Standard input ends when the parent does.
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		os.Exit(1)
@@ -127,8 +127,8 @@ func (c *Child) Next(t *testing.T) string {
 	case line, ok := <-c.Lines:
 		require.True(t, ok, "the child exited without another line")
 		return line
-	case <-time.After(patience):
-		require.FailNow(t, "the child printed nothing", "waited %v", patience)
+	case <-time.After(lineTimeout):
+		require.FailNow(t, "the child printed nothing", "waited %v", lineTimeout)
 		return ""
 	}
 }
