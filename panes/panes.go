@@ -45,8 +45,8 @@ type Place struct {
 
 // A Pane is one member's place on the screen.
 type Pane struct {
-	ID   string `json:"id"`   // the terminal's own, such as "%4"
-	Name string `json:"name"` // the member's
+	ID   string `json:"id"`   // the terminal's ID for it, such as "%4"
+	Name string `json:"name"` // the member's name
 }
 
 // A Spec describes a pane to open.

@@ -18,8 +18,8 @@ const (
 	// idleRecheck is the same for a process that spends hours asleep. Each time
 	// that a Go program wakes, its runtime wakes some sixty times more.
 	idleRecheck = 5 * time.Minute
-	// poll stands in for file events where the system has no watch to give.
-	poll = 200 * time.Millisecond
+	// pollInterval stands in for file events where the system has no watch to give.
+	pollInterval = 200 * time.Millisecond
 )
 
 // Ring wakes the watchers of path. It cannot fail its caller, whose change is
@@ -65,20 +65,20 @@ func start(ctx context.Context, w *watcher) <-chan struct{} {
 	if notify, err := fsnotify.NewWatcher(); err == nil {
 		w.notify, w.events, w.errors = notify, notify.Events, notify.Errors
 	}
-	w.arm()
+	w.addWatches()
 	go w.run(ctx)
 	return w.rung
 }
 
 type watcher struct {
-	paths   []string
-	create  bool // whether the paths are bells, made if they are missing
-	recheck time.Duration
-	rung    chan struct{}
-	notify  *fsnotify.Watcher // nil if the system would not give one
-	events  <-chan fsnotify.Event
-	errors  <-chan error
-	armed   bool
+	paths    []string
+	create   bool // the paths are bell files, to be made if they are missing
+	recheck  time.Duration
+	rung     chan struct{}
+	notify   *fsnotify.Watcher // nil if the system would not give one
+	events   <-chan fsnotify.Event
+	errors   <-chan error
+	watching bool // every path has a watch; if not, run polls
 }
 
 func (w *watcher) run(ctx context.Context) {
@@ -87,29 +87,29 @@ func (w *watcher) run(ctx context.Context) {
 	}
 	for {
 		wait := w.recheck
-		if !w.armed {
-			wait = poll
+		if !w.watching {
+			wait = pollInterval
 		}
 		select {
 		case <-ctx.Done():
 			return
 		case event := <-w.events:
 			if !event.Has(fsnotify.Write) {
-				w.arm() // the file was removed or replaced
+				w.addWatches() // the file was removed or replaced
 			}
 		case <-w.errors: //nolint:errcheck // events were lost, so the reader must look again
 		case <-time.After(wait):
-			w.arm()
+			w.addWatches()
 		}
 		Nudge(w.rung)
 	}
 }
 
-func (w *watcher) arm() {
+func (w *watcher) addWatches() {
 	if w.notify == nil {
 		return
 	}
-	w.armed = true
+	w.watching = true
 	for _, path := range w.paths {
 		if w.create {
 			if f, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600); err == nil {
@@ -117,7 +117,7 @@ func (w *watcher) arm() {
 			}
 		}
 		if w.notify.Add(path) != nil {
-			w.armed = false
+			w.watching = false
 		}
 	}
 }

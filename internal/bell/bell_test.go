@@ -15,13 +15,13 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// patience is less than the slow recheck, which would wake any watcher.
-const patience = 20 * time.Second
+// timeout is less than the slow recheck, which would wake any watcher.
+const timeout = 20 * time.Second
 
 // awaitChange sleeps as a reader does, and looks only when it is woken.
 func awaitChange(t *testing.T, rung <-chan struct{}, changed func() bool) {
 	t.Helper()
-	for deadline := time.After(patience); ; {
+	for deadline := time.After(timeout); ; {
 		select {
 		case <-rung:
 			if changed() {

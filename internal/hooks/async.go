@@ -18,9 +18,9 @@ exec 3<&0
 wait "$timer" && kill -s KILL 0
 `
 
-// detach starts a handler that depends on nothing in this process: its input
+// startAsync starts a handler that depends on nothing in this process: its input
 // is a file, its output goes nowhere, and cancelling ctx does not reach it.
-func (h Handler) detach(ctx context.Context, in Input, stdin []byte) error {
+func (h Handler) startAsync(ctx context.Context, in Input, stdin []byte) error {
 	input, err := unnamedFile(stdin)
 	if err != nil {
 		return fmt.Errorf("store its input: %w", err)
@@ -33,7 +33,7 @@ func (h Handler) detach(ctx context.Context, in Input, stdin []byte) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	go func() { _ = cmd.Wait() }() // only reaps: an async handler has no say
+	go func() { _ = cmd.Wait() }() // only reaps: an async handler's exit status is not used
 	return nil
 }
 

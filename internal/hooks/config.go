@@ -59,7 +59,7 @@ func (s *Set) Add(config Config, event Event, pluginRoot string) (skipped []stri
 			skipped = append(skipped, fmt.Sprintf(`a %s entry is not run: put its handlers in a "hooks" list`, event))
 		}
 		for _, entry := range group.Hooks {
-			if why := entry.unrunnable(); why != "" {
+			if why := entry.skipReason(); why != "" {
 				skipped = append(skipped, fmt.Sprintf("a %s hook is not run: %s", event, why))
 				continue
 			}
@@ -81,7 +81,7 @@ func (s *Set) insert(event Event, handler Handler) {
 	(*s)[event] = append(handlers, handler)
 }
 
-func (e entry) unrunnable() string {
+func (e entry) skipReason() string {
 	switch {
 	case e.Type != "command":
 		return fmt.Sprintf(`its type is %q, and ciurma runs only "command" hooks`, e.Type)

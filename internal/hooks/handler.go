@@ -43,9 +43,9 @@ func (h Handler) run(ctx context.Context, in Input) Outcome {
 		return h.outcome(in.Event, result{err: err})
 	}
 	if h.Async {
-		return h.outcome(in.Event, result{err: h.detach(ctx, in, stdin)})
+		return h.outcome(in.Event, result{err: h.startAsync(ctx, in, stdin)})
 	}
-	return h.outcome(in.Event, h.await(ctx, in, stdin))
+	return h.outcome(in.Event, h.runSync(ctx, in, stdin))
 }
 
 // encode leaves < > & as they are, for the scripts that grep their input.
@@ -63,7 +63,7 @@ type result struct {
 	stdout, stderr string
 }
 
-func (h Handler) await(ctx context.Context, in Input, stdin []byte) result {
+func (h Handler) runSync(ctx context.Context, in Input, stdin []byte) result {
 	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout(), fmt.Errorf("timed out after %s", h.timeout()))
 	defer cancel()
 

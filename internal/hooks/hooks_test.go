@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const patience = 20 * time.Second
+const timeout = 20 * time.Second
 
 func input(t *testing.T, event Event) Input {
 	return Input{Event: event, Cwd: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH")}}
@@ -51,7 +51,7 @@ func drain(t *testing.T, path string, opened func()) string {
 	select {
 	case text := <-result:
 		return text
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		require.FailNow(t, "a process still holds "+path)
 		return ""
 	}
@@ -140,8 +140,8 @@ func TestHandlersRunTogetherAndAnswerInOrder(t *testing.T) {
 	in := input(t, TaskCompleted)
 	fifo(t, in.Cwd, "meet")
 	out := run(t, in,
-		Handler{Command: "cat meet >&2; exit 2", Timeout: patience},
-		Handler{Command: "echo first >meet; echo second >&2; exit 2", Timeout: patience})
+		Handler{Command: "cat meet >&2; exit 2", Timeout: timeout},
+		Handler{Command: "echo first >meet; echo second >&2; exit 2", Timeout: timeout})
 	assert.Equal(t, Outcome{Blocked: true, Feedback: "first\nsecond"}, out)
 }
 

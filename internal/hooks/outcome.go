@@ -25,7 +25,7 @@ type Outcome struct {
 	Model string
 	// Problems describes each handler that failed or timed out.
 	Problems []string
-	// Notes holds each "systemMessage", which is for the person.
+	// Notes holds each "systemMessage", which is for the user.
 	Notes []string
 }
 

@@ -1,4 +1,4 @@
-// Package plain makes text from agents safe to show to a person or a model.
+// Package plain makes text from agents safe to show to the user or a model.
 package plain
 
 import (

@@ -84,11 +84,11 @@ func (f Family) AtRest() bool {
 // End sends the family TERM, and KILL to those still there after grace. It
 // returns when none is left, or a few seconds after the KILL.
 func (f Family) End(grace time.Duration) {
-	const killPatience = 3 * time.Second
+	const killTimeout = 3 * time.Second
 	start := time.Now()
 	termed := map[int]bool{}
 	var pids []int
-	for pause := time.Millisecond; time.Since(start) < grace+killPatience; pause = min(2*pause, 50*time.Millisecond) {
+	for pause := time.Millisecond; time.Since(start) < grace+killTimeout; pause = min(2*pause, 50*time.Millisecond) {
 		if pids = f.pidsWith(pids); len(pids) == 0 {
 			return
 		}

@@ -21,7 +21,7 @@ func TestADaemonStaysADescendantAndIsReaped(t *testing.T) {
 	require.NoError(t, proc.AdoptOrphans(t.Context()))
 	family, pids := startFamily(t, "setsid sleep 600 & echo $$ $!")
 	parent, daemon := pids[0], pids[1]
-	require.Eventually(t, func() bool { return !proc.Exists(parent) }, patience, pause)
+	require.Eventually(t, func() bool { return !proc.Exists(parent) }, timeout, pause)
 
 	assert.True(t, slices.Contains(proc.Family{Descendants: true}.PIDs(), daemon))
 
@@ -29,5 +29,5 @@ func TestADaemonStaysADescendantAndIsReaped(t *testing.T) {
 		family.End(0)
 		_, err := os.Stat(fmt.Sprint("/proc/", daemon))
 		return os.IsNotExist(err)
-	}, patience, 20*pause)
+	}, timeout, 20*pause)
 }

@@ -18,7 +18,7 @@ import (
 	"ciurma/internal/proc"
 )
 
-const patience, pause = time.Minute, 5 * time.Millisecond
+const timeout, pause = time.Minute, 5 * time.Millisecond
 
 // startFamily runs a script under a new mark, and returns the ids on the first line that it prints.
 func startFamily(t *testing.T, script string) (family proc.Family, pids []int) {
@@ -75,19 +75,19 @@ func TestEndAsksFirstEvenOneThatIsSuspended(t *testing.T) {
 	farewell := t.TempDir() + "/farewell"
 	family, _ := startFamily(t, fmt.Sprintf("trap ': >%s; exit' TERM; echo $$; while :; do kill -STOP $$; done", farewell))
 
-	family.End(patience)
+	family.End(timeout)
 
 	assert.FileExists(t, farewell)
 }
 
 func TestAZombieDoesNotExist(t *testing.T) {
 	_, pids := startFamily(t, "echo $$")
-	require.Eventually(t, func() bool { return !proc.Exists(pids[0]) }, patience, pause)
+	require.Eventually(t, func() bool { return !proc.Exists(pids[0]) }, timeout, pause)
 }
 
 func TestAFamilyIsAtRestOnlyWhileItHasMembers(t *testing.T) {
 	family, _ := startFamily(t, "echo $$; exec sleep 600")
-	require.Eventually(t, family.AtRest, patience, pause)
+	require.Eventually(t, family.AtRest, timeout, pause)
 
 	family.End(0)
 

@@ -19,11 +19,11 @@ const fileLimit = 1 << 20
 type loader struct {
 	catalog Catalog
 	visited map[string]bool // real paths, so that symlinks cannot loop
-	claims  map[string]claim
+	owners  map[string]nameOwner
 }
 
-// A claim is the file that a name belongs to, whether it is usable or not.
-type claim struct{ source, path string }
+// A nameOwner is the file that a name belongs to, whether it is usable or not.
+type nameOwner struct{ source, path string }
 
 func (l *loader) warn(warning string) { l.catalog.Warnings = append(l.catalog.Warnings, warning) }
 
@@ -65,7 +65,7 @@ func (l *loader) load(source settings.RoleSource, path string) {
 	data, err := statefile.Read(path, fileLimit)
 	if err != nil {
 		name := qualify(source, path, stem(path)) // the best guess at what it calls itself
-		l.claim(name, claim{source.Path, path})
+		l.reserveName(name, nameOwner{source.Path, path})
 		l.reject(name, err)
 		return
 	}
@@ -77,22 +77,22 @@ func (l *loader) load(source settings.RoleSource, path string) {
 	name := qualify(source, path, cmp.Or(role.Name, stem(path)))
 	switch {
 	case errors.Is(err, errNotARole):
-	case role.Name != "" && !l.claim(name, claim{source.Path, path}):
+	case role.Name != "" && !l.reserveName(name, nameOwner{source.Path, path}):
 	case err != nil:
 		l.reject(name, err)
 	default:
 		role.Name, role.Project = name, source.Project
 		l.catalog.Warnings = append(l.catalog.Warnings, warnings...)
-		l.catalog.Roles = append(l.catalog.Roles, l.confine(source, role))
+		l.catalog.Roles = append(l.catalog.Roles, l.dropForbidden(source, role))
 	}
 }
 
-// claim reports whether the name was still free.
-func (l *loader) claim(name string, next claim) bool {
-	first, taken := l.claims[name]
+// reserveName reports whether the name was still free.
+func (l *loader) reserveName(name string, next nameOwner) bool {
+	first, taken := l.owners[name]
 	switch {
 	case !taken:
-		l.claims[name] = next
+		l.owners[name] = next
 	case first.source == next.source:
 		l.warn(fmt.Sprintf("%s: not used, because %s is also named %q", next.path, first.path, name))
 	}
@@ -104,8 +104,8 @@ func (l *loader) reject(name string, err error) {
 	l.catalog.Unusable[name] = cmp.Or(l.catalog.Unusable[name], err.Error())
 }
 
-// confine removes what the role's source may not ask for.
-func (l *loader) confine(source settings.RoleSource, role Role) Role {
+// dropForbidden removes what the role's source may not ask for.
+func (l *loader) dropForbidden(source settings.RoleSource, role Role) Role {
 	switch {
 	case source.Plugin != "":
 		role.MCPServers, role.PermissionMode = nil, "" // as Claude Code does

@@ -57,13 +57,13 @@ func Load(s settings.Settings, addDirs []string) Catalog {
 	l := loader{
 		catalog: Catalog{Unusable: map[string]string{}, Untrusted: slices.Contains(s.LeftOut, "roles")},
 		visited: map[string]bool{},
-		claims:  map[string]claim{},
+		owners:  map[string]nameOwner{},
 	}
 	for _, source := range s.RoleSources(addDirs) {
 		l.walk(source, source.Path)
 	}
 	for _, role := range builtIn() {
-		if _, taken := l.claims[role.Name]; !taken {
+		if _, taken := l.owners[role.Name]; !taken {
 			l.catalog.Roles = append(l.catalog.Roles, role)
 		}
 	}

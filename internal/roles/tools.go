@@ -37,7 +37,7 @@ func (f field) tools() ([]string, error) {
 	return tools, nil
 }
 
-// flatten turns any form of list into one with commas. That also mends a rule
+// flatten turns any form of list into one with commas. That also repairs a rule
 // that YAML cut at the comma inside its brackets.
 func (f field) flatten() string {
 	// YAML would take a word that starts with ! or & for a tag or anchor, and drop it.

@@ -87,14 +87,14 @@ func (d Dir) RemoveIfDead() {
 
 // Prune removes the folders of all such processes.
 func Prune() {
-	const settling = time.Minute // a new folder is not locked yet
+	const setupTime = time.Minute // a new folder is not locked yet
 	entries, _ := os.ReadDir(base())
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
-		if info, err := entry.Info(); err == nil && (!proc.Exists(pid) || time.Since(info.ModTime()) > settling) {
+		if info, err := entry.Info(); err == nil && (!proc.Exists(pid) || time.Since(info.ModTime()) > setupTime) {
 			Of(pid).RemoveIfDead()
 		}
 	}

@@ -11,14 +11,14 @@ func claudeEvents() []hooks.Event {
 	return []hooks.Event{hooks.TeammateIdle, hooks.TaskCreated, hooks.TaskCompleted}
 }
 
-// ownEvents are configured in ciurma.json, where Claude Code does not trip over them.
-func ownEvents() []hooks.Event {
+// ciurmaEvents are configured in ciurma.json, where Claude Code does not trip over them.
+func ciurmaEvents() []hooks.Event {
 	return []hooks.Event{hooks.TeammateSpawn, hooks.MessageSend}
 }
 
 // loadHooks gathers the hooks that are switched on. Only managed settings can
 // switch off managed hooks.
-func (s *Settings) loadHooks(layers []layer, own []ownFile) {
+func (s *Settings) loadHooks(layers []layer, ciurmaFiles []ciurmaFile) {
 	var none, managedOnly bool
 	for _, l := range layers {
 		if l.scope == managedScope {
@@ -39,16 +39,16 @@ func (s *Settings) loadHooks(layers []layer, own []ownFile) {
 	for _, plugin := range s.Plugins {
 		s.addPluginHooks(plugin)
 	}
-	for _, file := range own {
-		s.addHooks(file.path, file.Hooks, ownEvents(), "")
+	for _, file := range ciurmaFiles {
+		s.addHooks(file.path, file.Hooks, ciurmaEvents(), "")
 	}
 }
 
 func (s *Settings) addLayerHooks(l layer) {
 	s.addHooks(l.path, l.Hooks, claudeEvents(), "")
-	for _, event := range ownEvents() {
+	for _, event := range ciurmaEvents() {
 		if l.Hooks.Declares(event) {
-			s.warn(l.path, fmt.Sprintf("%s hooks are not run from here: move them to %s", event, ownName))
+			s.warn(l.path, fmt.Sprintf("%s hooks are not run from here: move them to %s", event, ciurmaFileName))
 		}
 	}
 }

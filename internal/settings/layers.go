@@ -66,7 +66,7 @@ func (s *Settings) readLayers() ([]layer, error) {
 			return nil, err
 		}
 		if l.scope.inProject() && !s.Trusted {
-			s.LeftOut = appendNew(s.LeftOut, l.disarm()...)
+			s.LeftOut = appendNew(s.LeftOut, l.dropUntrusted()...)
 		}
 		if l.scope == managedScope && l.AvailableModels != nil {
 			dropModelLists(layers[:i])
@@ -91,8 +91,8 @@ func dropModelLists(layers []layer) {
 	}
 }
 
-// disarm keeps only what is harmless in an untrusted project, and names the rest.
-func (l *layer) disarm() (leftOut []string) {
+// dropUntrusted keeps only what is harmless in an untrusted project, and names the rest.
+func (l *layer) dropUntrusted() (leftOut []string) {
 	for _, key := range []struct {
 		name string
 		set  bool

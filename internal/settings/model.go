@@ -78,17 +78,17 @@ func (s Settings) chooseForClaude(r ModelRequest) (model, why string) {
 		if candidate == inherit || candidate == r.Lead {
 			break
 		}
-		model, objection := s.admit(candidate)
-		if why = cmp.Or(why, objection); model != "" {
+		model, reason := s.checkModel(candidate)
+		if why = cmp.Or(why, reason); model != "" {
 			return model, why
 		}
 	}
 	return r.Lead, why
 }
 
-// admit returns the model if Claude Code may use it. Otherwise it returns an
-// objection, with a stand-in if there is one.
-func (s Settings) admit(model string) (usable, objection string) {
+// checkModel returns the model if Claude Code may use it. Otherwise it returns the
+// reason, with a substitute if there is one.
+func (s Settings) checkModel(model string) (usable, reason string) {
 	switch {
 	case s.AvailableModels == nil && isOtherVendors(model):
 		return "", fmt.Sprintf("%q is not a model name for Claude Code", model)
@@ -107,6 +107,6 @@ func (s Settings) variable(env []string, name string) string {
 
 func isOtherVendors(model string) bool {
 	return slices.ContainsFunc([]string{"gpt-", "o1", "o3", "o4", "codex", "openai/", "gemini-"}, func(prefix string) bool {
-		return strings.HasPrefix(bare(model), prefix)
+		return strings.HasPrefix(baseName(model), prefix)
 	})
 }

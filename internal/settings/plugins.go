@@ -31,7 +31,7 @@ type install struct {
 }
 
 // loadPlugins finds the enabled plugins. Their files are not the user's to
-// mend, so a broken one is only a warning.
+// fix, so a broken one is only a warning.
 func (s *Settings) loadPlugins(layers []layer) {
 	enabled := map[string]json.RawMessage{}
 	for _, l := range layers {

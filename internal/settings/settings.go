@@ -12,7 +12,7 @@ import (
 	"ciurma/internal/hooks"
 )
 
-// Settings is what all the layers come to.
+// Settings is the result of merging all the layers.
 type Settings struct {
 	// From settings.json.
 	TeammateMode        string
@@ -40,7 +40,7 @@ type Settings struct {
 	// LeftOut names what it would have added.
 	Trusted bool
 	LeftOut []string
-	// Warnings are for the person. Each names its file.
+	// Warnings are for the user. Each names its file.
 	Warnings []string
 
 	// Plugins are the enabled ones.
@@ -72,11 +72,11 @@ func Load(src Sources) (Settings, error) {
 		s.apply(layer)
 	}
 	s.loadPlugins(layers)
-	own, err := s.loadOwn()
+	ciurmaFiles, err := s.loadCiurmaFiles()
 	if err != nil {
 		return Settings{}, err
 	}
-	s.loadHooks(layers, own)
+	s.loadHooks(layers, ciurmaFiles)
 	s.noteUntrustedRoles()
 	return s, nil
 }

@@ -58,7 +58,7 @@ func hook(event hooks.Event, command string) string {
 }
 
 func commands(s Settings) (all []string) {
-	for _, event := range append(claudeEvents(), ownEvents()...) {
+	for _, event := range append(claudeEvents(), ciurmaEvents()...) {
 		for _, handler := range s.Hooks[event] {
 			all = append(all, handler.Command)
 		}

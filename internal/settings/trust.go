@@ -21,7 +21,7 @@ type trustFile struct {
 
 func trustPath(root string) string { return within(root, "ciurma", "trusted.json") }
 
-// Trusted reports whether the person has trusted src.Dir, in Claude Code or with
+// Trusted reports whether the user has trusted src.Dir, in Claude Code or with
 // [Trust]. Trust in a folder does not reach the folders beneath it, and a record
 // that cannot be read trusts nothing.
 func Trusted(src Sources) bool { return src.trusts(src.Dir) }
@@ -50,17 +50,17 @@ func (src Sources) claudeTrusts(names ...string) bool {
 	return statefile.ReadJSON(path, claudeStateLimit, &state) == nil && slices.ContainsFunc(names, accepted)
 }
 
-// Trust records under ciurma's root that the person trusts dir.
+// Trust records under ciurma's root that the user trusts dir.
 func Trust(root, dir string) error {
 	return recordAnswer(root, dir, func(f *trustFile) *[]string { return &f.Folders })
 }
 
-// Decline records that the person was asked about dir, and said no.
+// Decline records that the user was asked about dir, and said no.
 func Decline(root, dir string) error {
 	return recordAnswer(root, dir, func(f *trustFile) *[]string { return &f.Declined })
 }
 
-// Declined reports whether the person has said no to dir, and so need not be asked again.
+// Declined reports whether the user has said no to dir, and so need not be asked again.
 func Declined(root, dir string) bool {
 	var file trustFile
 	folder, err := realPath(dir)
@@ -85,7 +85,7 @@ func recordAnswer(root, dir string, list func(*trustFile) *[]string) error {
 func addFolder(path, folder string, list func(*trustFile) *[]string) error {
 	var file trustFile
 	if err := readOptional(path, &file); err != nil {
-		return fmt.Errorf("%w: mend or delete that file", err)
+		return fmt.Errorf("%w: fix or delete that file", err)
 	}
 	*list(&file) = appendNew(*list(&file), folder)
 	return statefile.WriteJSON(path, file)

@@ -31,13 +31,14 @@ func (w *World) AwaitScreen(pane, text string) {
 // AwaitNoLeftovers returns once the world has no pane and no process.
 func (w *World) AwaitNoLeftovers() {
 	w.t.Helper()
-	if !eventually(w.deserted) {
+	if !eventually(w.isEmpty) {
 		w.fatalf("left after %v: panes %v, processes %q", Patience, w.Panes(), w.Leftovers())
 	}
 }
 
-// deserted also waits out a tmux server that is about to exit, which would drop the next client.
-func (w *World) deserted() bool {
+// isEmpty reports whether no pane or process is left. A tmux server that is about
+// to exit counts as left, since it would drop the next client.
+func (w *World) isEmpty() bool {
 	if len(w.Panes()) > 0 || len(w.Leftovers()) > 0 {
 		return false
 	}

@@ -27,7 +27,7 @@ func (w *World) Run(args ...string) Result {
 	cmd := w.Command("ciurma", args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = Patience / 6
-	if err := runPatiently(cmd); err != nil {
+	if err := runWithTimeout(cmd); err != nil {
 		w.fatalf("ciurma %q: %v\n%s%s", args, err, &stdout, &stderr)
 	}
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
@@ -44,8 +44,8 @@ func (w *World) Must(args ...string) string {
 	return strings.TrimRight(result.Stdout, "\n")
 }
 
-// runPatiently does not count an exit status as an error.
-func runPatiently(cmd *exec.Cmd) error {
+// runWithTimeout does not count an exit status as an error.
+func runWithTimeout(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}

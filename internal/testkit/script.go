@@ -49,14 +49,14 @@ func scriptParams(dir string, setups ...func(*World)) testscript.Params {
 			for _, setup := range setups {
 				setup(w)
 			}
-			w.host(env)
+			w.adoptScript(env)
 			return nil
 		},
 	}
 }
 
-// host moves a script into the world.
-func (w *World) host(env *testscript.Env) {
+// adoptScript moves a script into the world.
+func (w *World) adoptScript(env *testscript.Env) {
 	env.Cd = w.Dir
 	env.Vars = append([]string{"WORK=" + w.Dir, "devnull=" + os.DevNull, "$=$"}, w.Env...)
 	env.Values[worldKey{}] = w

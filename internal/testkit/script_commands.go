@@ -72,7 +72,7 @@ func scriptNoLeftovers(ts *testscript.TestScript, neg bool, args []string) {
 	if neg || len(args) != 0 {
 		ts.Fatalf("usage: no-leftovers")
 	}
-	if w := scriptWorld(ts); !eventually(w.deserted) {
+	if w := scriptWorld(ts); !eventually(w.isEmpty) {
 		ts.Fatalf("left after %v: panes %v, processes %q", Patience, w.Panes(), w.Leftovers())
 	}
 }

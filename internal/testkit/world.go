@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// A World is the surroundings of one test. Worlds share nothing, so their
+// A World is the isolated environment of one test. Worlds share nothing, so their
 // tests may run in parallel. A method that cannot do its job fails the test,
 // and a test that fails, for whatever reason, shows every pane.
 type World struct {
@@ -26,7 +26,7 @@ type World struct {
 
 	t     testing.TB
 	root  string
-	shown sync.Once // the panes, after a failure
+	shown sync.Once // logs the panes once, after a failure
 }
 
 // NewWorld makes a world that lasts until the test ends. The test fails if

@@ -33,9 +33,9 @@ func (e *ConflictError) Error() string {
 	return "conflict in " + plain.List(e.Files)
 }
 
-// rehearse merges commit without touching the checkout, and returns the files
+// dryRunMerge merges commit without touching the checkout, and returns the files
 // that the real merge will write or delete.
-func (c checkout) rehearse(ctx context.Context, commit string) ([]string, error) {
+func (c checkout) dryRunMerge(ctx context.Context, commit string) ([]string, error) {
 	tree, err := c.mergedTree(ctx, commit)
 	if err != nil {
 		return nil, err
@@ -79,8 +79,8 @@ func (c checkout) collides(local, file string) bool {
 	return local == file || strings.HasPrefix(local, file+"/") || strings.HasPrefix(file, local+"/")
 }
 
-func (c checkout) checkSettled(ctx context.Context) error {
-	operation, err := c.unfinished(ctx)
+func (c checkout) checkNothingInProgress(ctx context.Context) error {
+	operation, err := c.operationInProgress(ctx)
 	if operation != "" {
 		return &ConflictError{Dirty: true, Unfinished: operation}
 	}

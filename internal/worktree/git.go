@@ -89,9 +89,9 @@ func withoutRedirects(env []string) []string {
 	})
 }
 
-// exclusively runs change while no other ciurma process changes the checkout.
+// withLock runs change while no other ciurma process changes the checkout.
 // The lock is on git's own folder, so it leaves no file behind.
-func (c checkout) exclusively(ctx context.Context, change func() error) error {
+func (c checkout) withLock(ctx context.Context, change func() error) error {
 	dir, err := c.gitDir(ctx)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ func (t Tree) Stat(ctx context.Context) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
 	}
-	ahead, err := t.lead().lacks(ctx, head)
+	ahead, err := t.lead().countMissing(ctx, head)
 	if err != nil {
 		return Stat{}, err
 	}
@@ -47,8 +47,8 @@ func (c checkout) resolve(ctx context.Context, name string) (string, error) {
 	return commit, err
 }
 
-// lacks counts the commits behind commit that neither HEAD nor others contain.
-func (c checkout) lacks(ctx context.Context, commit string, others ...string) (int, error) {
+// countMissing counts the commits behind commit that neither HEAD nor others contain.
+func (c checkout) countMissing(ctx context.Context, commit string, others ...string) (int, error) {
 	count, err := c.git(ctx, slices.Concat([]string{"rev-list", "--count", commit, "--not", "HEAD"}, others, []string{"--"})...)
 	if err != nil {
 		return 0, err
@@ -88,8 +88,8 @@ func paths(changes []change) []string {
 	return slices.Compact(paths)
 }
 
-// unfinished names the git operation that the checkout is in the middle of.
-func (c checkout) unfinished(ctx context.Context) (string, error) {
+// operationInProgress names the git operation that the checkout is in the middle of.
+func (c checkout) operationInProgress(ctx context.Context) (string, error) {
 	dir, err := c.gitDir(ctx)
 	if err != nil {
 		return "", err

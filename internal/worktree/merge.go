@@ -15,12 +15,12 @@ import (
 // work in the way, is a [*ConflictError]. All staged work is in the way;
 // other changes are only if the merge would write to the same files.
 func (t Tree) Merge(ctx context.Context) (commits int, err error) {
-	err = t.lead().exclusively(ctx, func() error {
+	err = t.lead().withLock(ctx, func() error {
 		tip, err := t.mergeable(ctx)
 		if err != nil {
 			return err
 		}
-		if commits, err = t.lead().lacks(ctx, tip); err != nil {
+		if commits, err = t.lead().countMissing(ctx, tip); err != nil {
 			return err
 		}
 		return t.lead().mergeAll(ctx, []string{tip}, fmt.Sprintf("Merge branch '%s'", t.Branch))
@@ -34,14 +34,14 @@ func (t Tree) Merge(ctx context.Context) (commits int, err error) {
 // Absorb merges commits into the worktree: all of them or, after an error,
 // none. Those that it already contains are skipped. Errors are as for [Tree.Merge].
 func (t Tree) Absorb(ctx context.Context, commits []string) error {
-	return t.own().exclusively(ctx, func() error {
+	return t.own().withLock(ctx, func() error {
 		return t.own().mergeAll(ctx, commits, "Merge the work that the next task builds on")
 	})
 }
 
 // mergeable returns the tip of the branch, unless merging it would mislead.
 func (t Tree) mergeable(ctx context.Context) (string, error) {
-	if err := t.lead().checkSettled(ctx); err != nil {
+	if err := t.lead().checkNothingInProgress(ctx); err != nil {
 		return "", err
 	}
 	current, currentErr := t.lead().git(ctx, "branch", "--show-current")
@@ -64,8 +64,8 @@ func (t Tree) checkOnBranch(ctx context.Context, tip string) error {
 	if err != nil {
 		return err
 	}
-	strays, err := t.lead().lacks(ctx, head, tip)
-	if strays > 0 {
+	offBranch, err := t.lead().countMissing(ctx, head, tip)
+	if offBranch > 0 {
 		return fmt.Errorf("%s has left the branch and has commits elsewhere: bring them onto it, or run `git merge %s`", t.Path, head)
 	}
 	return err
@@ -77,7 +77,7 @@ type merger struct {
 	message    string
 	start, tip string          // HEAD before the first merge, and after the latest
 	touched    map[string]bool // files it wrote, none of which held uncommitted work
-	began      bool
+	began      bool            // a git merge has run, so there may be something to undo
 }
 
 func (c checkout) mergeAll(ctx context.Context, commits []string, message string) error {
@@ -102,10 +102,10 @@ func (m *merger) merge(ctx context.Context, name string) error {
 	if commit == "" {
 		return err
 	}
-	if err := m.checkSettled(ctx); err != nil {
+	if err := m.checkNothingInProgress(ctx); err != nil {
 		return err
 	}
-	files, err := m.rehearse(ctx, commit)
+	files, err := m.dryRunMerge(ctx, commit)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (m *merger) missing(ctx context.Context, name string) (string, error) {
 	case commit == "":
 		return "", fmt.Errorf("the repository has no commit %q", name)
 	}
-	if count, err := m.lacks(ctx, commit); count == 0 {
+	if count, err := m.countMissing(ctx, commit); count == 0 {
 		return "", err
 	}
 	return commit, nil
@@ -136,7 +136,7 @@ func (m *merger) missing(ctx context.Context, name string) (string, error) {
 // noteTip records HEAD if the merge of commit landed, which it may have even
 // though git was interrupted. A HEAD that someone else moved is not ours to undo.
 func (m *merger) noteTip(ctx context.Context, commit string) error {
-	count, err := m.lacks(ctx, commit)
+	count, err := m.countMissing(ctx, commit)
 	if count == 0 && err == nil {
 		m.tip, err = m.head(ctx)
 	}
@@ -156,7 +156,7 @@ func (m *merger) undo(ctx context.Context) error {
 		}
 	}
 	staged, stagedErr := m.git(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD", "--")
-	operation, operationErr := m.unfinished(ctx)
+	operation, operationErr := m.operationInProgress(ctx)
 	if err := errors.Join(stagedErr, operationErr); err != nil || staged == "" && operation == "" {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 // worktree has checked out. Otherwise it deletes neither, and kept says why.
 // What is already gone is no error.
 func (t Tree) Remove(ctx context.Context) (kept string, err error) {
-	err = t.lead().exclusively(ctx, func() error {
+	err = t.lead().withLock(ctx, func() error {
 		if kept, err = t.reasonToKeep(ctx); kept != "" || err != nil {
 			return err
 		}
@@ -27,7 +27,7 @@ func (t Tree) Remove(ctx context.Context) (kept string, err error) {
 // Discard undoes a [Create] whose worktree no teammate ever used. Unlike
 // [Tree.Remove], it deletes whatever is there.
 func (t Tree) Discard(ctx context.Context) error {
-	return t.lead().exclusively(ctx, func() error { return t.discard(ctx) })
+	return t.lead().withLock(ctx, func() error { return t.discard(ctx) })
 }
 
 func (t Tree) discard(ctx context.Context) error {
@@ -35,13 +35,13 @@ func (t Tree) discard(ctx context.Context) error {
 }
 
 func (t Tree) delete(ctx context.Context, flags ...string) error {
-	record, recordErr := t.record(ctx)
+	entry, entryErr := t.listEntry(ctx)
 	tip, tipErr := t.lead().resolve(ctx, t.ref())
-	if err := errors.Join(recordErr, tipErr); err != nil {
+	if err := errors.Join(entryErr, tipErr); err != nil {
 		return err
 	}
-	if record.path != "" {
-		if _, err := t.lead().git(ctx, append([]string{"worktree", "remove", record.path}, flags...)...); err != nil {
+	if entry.path != "" {
+		if _, err := t.lead().git(ctx, append([]string{"worktree", "remove", entry.path}, flags...)...); err != nil {
 			return fmt.Errorf("remove the worktree %s: %w", t.Path, err)
 		}
 	}
@@ -54,15 +54,15 @@ func (t Tree) delete(ctx context.Context, flags ...string) error {
 }
 
 func (t Tree) reasonToKeep(ctx context.Context) (string, error) {
-	record, err := t.record(ctx)
+	entry, err := t.listEntry(ctx)
 	switch {
 	case err != nil:
 		return "", err
-	case record.locked:
+	case entry.locked:
 		return "it is locked", nil
-	case record.branchInUse != "":
-		return fmt.Sprintf("branch %s is checked out in %s", t.Branch, record.branchInUse), nil
-	case record.path == "" && exists(t.Path):
+	case entry.branchInUse != "":
+		return fmt.Sprintf("branch %s is checked out in %s", t.Branch, entry.branchInUse), nil
+	case entry.path == "" && exists(t.Path):
 		return "git no longer knows it as a worktree", nil
 	}
 	if reason, err := t.uncommitted(ctx); reason != "" || err != nil {
@@ -71,17 +71,17 @@ func (t Tree) reasonToKeep(ctx context.Context) (string, error) {
 	if reason, err := t.unmerged(ctx, t.ref(), "branch "+t.Branch); reason != "" || err != nil {
 		return reason, err
 	}
-	if record.head == "" {
+	if entry.head == "" {
 		return "", nil
 	}
-	return t.unmerged(ctx, record.head, "its HEAD")
+	return t.unmerged(ctx, entry.head, "its HEAD")
 }
 
 func (t Tree) uncommitted(ctx context.Context) (string, error) {
 	if !exists(t.Path) {
 		return "", nil
 	}
-	operation, operationErr := t.own().unfinished(ctx)
+	operation, operationErr := t.own().operationInProgress(ctx)
 	changes, changesErr := t.own().changes(ctx)
 	switch err := errors.Join(operationErr, changesErr); {
 	case err != nil:
@@ -99,7 +99,7 @@ func (t Tree) unmerged(ctx context.Context, revision, label string) (string, err
 	if commit == "" {
 		return "", err
 	}
-	switch count, err := t.lead().lacks(ctx, commit); count {
+	switch count, err := t.lead().countMissing(ctx, commit); count {
 	case 0:
 		return "", err
 	case 1:
@@ -109,16 +109,16 @@ func (t Tree) unmerged(ctx context.Context, revision, label string) (string, err
 	}
 }
 
-// A record is what git knows of a worktree, even after its folder was deleted.
-type record struct {
+// A listEntry is what git knows of a worktree, even after its folder was deleted.
+type listEntry struct {
 	path, head  string // empty if git knows nothing
 	locked      bool
 	branchInUse string // another checkout that has the worktree's branch
 }
 
-func (t Tree) record(ctx context.Context) (record, error) {
+func (t Tree) listEntry(ctx context.Context) (listEntry, error) {
 	list, err := t.lead().git(ctx, "worktree", "list", "--porcelain")
-	var found record
+	var found listEntry
 	var path string
 	own := globs.Resolve(t.Path)
 	for line := range strings.SplitSeq(list, "\n") {

@@ -39,14 +39,14 @@ func Create(ctx context.Context, dir, path, branch string) (Tree, error) {
 		return Tree{}, err
 	}
 	t := Tree{Repo: repo, Path: path, Branch: branch}
-	if err := t.lead().exclusively(ctx, func() error { return t.create(ctx) }); err != nil {
+	if err := t.lead().withLock(ctx, func() error { return t.create(ctx) }); err != nil {
 		return Tree{}, err
 	}
 	return t, nil
 }
 
 func (t Tree) create(ctx context.Context) error {
-	if err := t.checkVacant(ctx); err != nil {
+	if err := t.checkUnused(ctx); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(t.Path), 0o700); err != nil {
@@ -62,7 +62,7 @@ func (t Tree) create(ctx context.Context) error {
 	return nil
 }
 
-func (t Tree) checkVacant(ctx context.Context) error {
+func (t Tree) checkUnused(ctx context.Context) error {
 	head, headErr := t.lead().resolve(ctx, "HEAD")
 	tip, tipErr := t.lead().resolve(ctx, t.ref())
 	switch err := errors.Join(headErr, tipErr); {

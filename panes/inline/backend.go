@@ -67,7 +67,7 @@ func (c *Console) open(ctx context.Context, spec panes.Spec) (*pane, error) {
 		p = newPane("inline-"+strconv.Itoa(c.opened), spec, prog, c.size, 0)
 		c.teammates = append(c.teammates, p)
 	}
-	go c.host(p)
+	go c.runPane(p)
 	return p, nil
 }
 
@@ -83,7 +83,7 @@ func (c *Console) awaitLead(ctx context.Context, name string) {
 	select {
 	case <-lead.gone:
 	case <-ctx.Done():
-	case <-time.After(grace):
+	case <-time.After(hangUpGrace):
 	}
 }
 
@@ -95,11 +95,11 @@ func (c *Console) replaceLead(p *pane) {
 		c.focus = p
 	}
 	c.lead = p
-	c.present()
+	c.syncTerminal()
 }
 
-// host relays a pane's output for as long as it has any, then removes it.
-func (c *Console) host(p *pane) {
+// runPane relays a pane's output for as long as it has any, then removes it.
+func (c *Console) runPane(p *pane) {
 	defer close(p.gone)
 	p.run(func(output []byte) { c.relay(p, output) })
 
@@ -110,7 +110,7 @@ func (c *Console) host(p *pane) {
 	if c.focus == p {
 		c.focus = c.lead
 	}
-	c.present()
+	c.syncTerminal()
 	if p != c.lead {
 		p.screen.Close()
 	}
@@ -160,7 +160,7 @@ func (c *Console) Focus(_ context.Context, target panes.Pane) error {
 		return fmt.Errorf("focus %s: its pane %q is gone", target.Name, target.ID)
 	}
 	c.focus = p
-	c.present()
+	c.syncTerminal()
 	return nil
 }
 

@@ -17,9 +17,9 @@ const (
 
 // A caption is the terminal's title and bell.
 type caption struct {
-	announced string
-	shown     string // empty for the terminal's own
-	bell      bool   // one is due
+	announced string // the title given to Announce
+	shown     string // the title that the terminal has now; empty for its original one
+	bell      bool   // the bell is to ring at the next update
 }
 
 // Announce sets the terminal's title, over any that a pane sets, until it is
@@ -38,7 +38,7 @@ func (c *Console) Announce(title string, bell bool) {
 
 // updateCaption sends the title and the bell, if they are due and it is safe.
 func (c *Console) updateCaption() {
-	if c.term == nil || c.loan != notLent || c.torn || c.closed {
+	if c.term == nil || c.loan != notLent || c.midSequence || c.closed {
 		return
 	}
 	title := c.ownTitle()

@@ -51,24 +51,24 @@ type Console struct {
 	key  hotkey.Key
 	term *terminal // nil when headless
 
-	presses chan struct{}
-	done    chan struct{}
-	shown   atomic.Pointer[pane] // changed only under mu
-	typing  atomic.Pointer[pane] // the focus, for the keyboard's goroutine
-	lending sync.Mutex
-	shut    func() error
+	presses   chan struct{} // a press of key that OnKey has yet to handle
+	done      chan struct{}
+	shown     atomic.Pointer[pane] // the pane on the terminal, if any; changed only under mu
+	inputPane atomic.Pointer[pane] // a copy of focus that the keyboard's goroutine reads without mu
+	lending   sync.Mutex
+	shut      func() error
 
-	mu        sync.Mutex // guards the rest, and writing to the terminal
-	closed    bool
-	size      size
-	opened    int     // how many teammates' panes there have been
-	lead      *pane   // kept after it ends, for its last output
-	teammates []*pane // in the order they were opened
-	focus     *pane
-	keyboard  *keyboard // nil while it is not being read
-	loan      loan
-	caption   caption
-	torn      bool // the terminal is in the middle of a long sequence
+	mu          sync.Mutex // guards the rest, and writing to the terminal
+	closed      bool
+	size        size
+	opened      int       // how many teammates' panes there have been
+	lead        *pane     // kept after it ends, for its last output
+	teammates   []*pane   // in the order they were opened
+	focus       *pane     // the pane to show, whenever the terminal is not lent
+	keyboard    *keyboard // nil while it is not being read
+	loan        loan
+	caption     caption
+	midSequence bool // the terminal is in the middle of a long escape sequence
 }
 
 var _ panes.Backend = (*Console)(nil)
@@ -99,7 +99,7 @@ func New(opts Options) (*Console, error) {
 	c.size = c.term.size()
 	c.term.print(saveTitle)
 	go c.followResizes()
-	go c.answerPresses()
+	go c.handleKeyPresses()
 	return c, nil
 }
 
@@ -132,7 +132,7 @@ func (c *Console) shutDown() error {
 		return nil
 	}
 	c.endLoan()
-	c.present()
+	c.syncTerminal()
 	c.term.print(restoreTitle)
 	return c.term.close()
 }

@@ -92,7 +92,7 @@ func TestALostTerminalHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWorld(t)
 	c, far := onPTY(t)
-	lead := openPuppet(t, w, c, "lead")
+	lead := openFakeProgram(t, w, c, "lead")
 	require.NoError(t, far.Close())
 	lead.say(numbered(1, 20_000))
 	lent := false
@@ -104,7 +104,7 @@ func TestALostTerminalHoldsNothingUp(t *testing.T) {
 func TestHeadlessPanesHaveASizeAndAnswers(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWorld(t)
-	lead := openPuppet(t, w, newConsole(t, inline.Options{Env: w.Env}), "lead")
+	lead := openFakeProgram(t, w, newConsole(t, inline.Options{Env: w.Env}), "lead")
 	lead.say("\x1b[999;999H\x1b[6n")
 	assert.Equal(t, "\x1b[40;120R", lead.input())
 }
@@ -117,7 +117,7 @@ func TestCloseReapsTheProgram(t *testing.T) {
 			w := testkit.NewWorld(t)
 			c := newConsole(t, inline.Options{Env: w.Env})
 			file := filepath.Join(w.Dir, "pid")
-			openPuppet(t, w, c, "lead")
+			openFakeProgram(t, w, c, "lead")
 			pane, err := c.Open(t.Context(), shell("alice", trap+`echo $$ >"$1"; exec sleep 600`, file))
 			require.NoError(t, err)
 			pid, err := strconv.Atoi(awaitFile(w, file))
@@ -132,7 +132,7 @@ func TestAPaneEndsThoughADescendantKeepsItsPTY(t *testing.T) {
 	t.Parallel()
 	w := testkit.NewWorld(t)
 	c := newConsole(t, inline.Options{Env: w.Env})
-	openPuppet(t, w, c, "lead")
+	openFakeProgram(t, w, c, "lead")
 	_, err := c.Open(t.Context(), shell("alice", `trap '' HUP; sleep 600 &`))
 	require.NoError(t, err)
 	w.Await("the pane to go", func() bool {

@@ -11,14 +11,14 @@ import (
 // cancel makes a terminal abandon the sequence that it is in the middle of.
 const cancel = "\x18\x1b\\"
 
-// present brings the terminal in line with the focus. The caller holds c.mu,
+// syncTerminal brings the terminal in line with the focus. The caller holds c.mu,
 // as for every unexported method that writes to the terminal.
-func (c *Console) present() {
+func (c *Console) syncTerminal() {
 	if c.term == nil || c.loan != notLent || c.focus == nil {
 		c.updateCaption()
 		return
 	}
-	c.typing.Store(c.focus)
+	c.inputPane.Store(c.focus)
 	switch {
 	case c.focus.ended, c.term.gone:
 		c.term.print(c.hide() + c.focus.lastOutput())
@@ -49,8 +49,8 @@ func (c *Console) hide() (out string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c.shown.Store(nil)
-	if c.torn {
-		out, c.torn = cancel, false
+	if c.midSequence {
+		out, c.midSequence = cancel, false
 	}
 	return out + p.screen.Leave()
 }
@@ -70,7 +70,7 @@ func (c *Console) relayUnseen(p *pane, f frame.Frame) bool {
 	if c.shown.Load() == p {
 		return false
 	}
-	p.absorb(f)
+	p.drawUnseen(f)
 	return true
 }
 
@@ -81,7 +81,7 @@ func (c *Console) relayShown(p *pane, f frame.Frame) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.term.gone {
-		c.present()
+		c.syncTerminal()
 	}
 	if c.shown.Load() != p {
 		return false
@@ -106,9 +106,9 @@ func (c *Console) pass(p *pane, f frame.Frame) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.screen.Record(f.Data)
-	case f.Kind == frame.Head, c.torn: // never the rest of what began unseen
+	case f.Kind == frame.Head, c.midSequence: // never the rest of what began unseen
 		c.term.write(f.Data)
-		c.torn = f.Kind != frame.Tail
+		c.midSequence = f.Kind != frame.Tail
 		c.updateCaption()
 	}
 }

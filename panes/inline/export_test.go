@@ -1,4 +1,4 @@
 package inline
 
 // Focused returns the ID of the pane that typed input goes to.
-func (c *Console) Focused() string { return c.typing.Load().ID }
+func (c *Console) Focused() string { return c.inputPane.Load().ID }

@@ -46,26 +46,26 @@ func (c *Console) readKeys(ctx context.Context) {
 	scanner := hotkey.Scanner{Key: c.key}
 	buf := make([]byte, 4096)
 	for ctx.Err() == nil {
-		var patience time.Duration
+		var timeout time.Duration
 		if scanner.Waiting() {
-			patience = sequenceWait
+			timeout = sequenceWait
 		}
-		n, err := c.term.read(buf, patience)
+		n, err := c.term.read(buf, timeout)
 		if err != nil {
 			if c.opts.OnHangUp != nil {
 				c.opts.OnHangUp()
 			}
 			return
 		}
-		typed := c.sift(&scanner, buf[:n])
+		typed := c.filterHotkey(&scanner, buf[:n])
 		if len(typed) > 0 {
-			c.typing.Load().send(ctx, typed)
+			c.inputPane.Load().send(ctx, typed)
 		}
 	}
 }
 
-// sift acts on the key and returns the rest of the input, in memory of its own.
-func (c *Console) sift(scanner *hotkey.Scanner, input []byte) []byte {
+// filterHotkey acts on the key and returns the rest of the input, in memory of its own.
+func (c *Console) filterHotkey(scanner *hotkey.Scanner, input []byte) []byte {
 	switch {
 	case c.opts.OnKey == nil:
 		return append([]byte(nil), input...)
@@ -82,7 +82,7 @@ func (c *Console) sift(scanner *hotkey.Scanner, input []byte) []byte {
 	return rest
 }
 
-func (c *Console) answerPresses() {
+func (c *Console) handleKeyPresses() {
 	for {
 		select {
 		case <-c.presses:

@@ -40,7 +40,7 @@ func (c *Console) handOver() bool {
 		c.loan = lentBlank
 		c.term.print(c.hide() + screen.Blank)
 	}
-	_ = c.term.cook() // fails only on a terminal that has gone away
+	_ = c.term.restore() // fails only on a terminal that has gone away
 	return true
 }
 
@@ -53,7 +53,7 @@ func (c *Console) takeBack() {
 	_ = c.term.raw() // fails only on a terminal that has gone away
 	c.endLoan()
 	c.resize()
-	c.present()
+	c.syncTerminal()
 }
 
 func (c *Console) endLoan() {

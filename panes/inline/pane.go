@@ -37,9 +37,9 @@ func newPane(id string, spec panes.Spec, prog *program, sz size, history int) *p
 	}
 }
 
-// absorb draws a frame that the terminal does not get, and answers its queries.
+// drawUnseen draws a frame that the terminal does not get, and answers its queries.
 // The caller holds p.mu.
-func (p *pane) absorb(f frame.Frame) {
+func (p *pane) drawUnseen(f frame.Frame) {
 	switch {
 	case f.Kind == frame.Title:
 		p.title = f.Text()

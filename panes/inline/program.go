@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// grace is how long a program that was hung up has to exit.
-	grace = 5 * time.Second
+	// hangUpGrace is how long a program that was hung up has to exit.
+	hangUpGrace = 5 * time.Second
 
 	// maxTyped and maxAnswers bound the writes that wait for a program to read.
 	maxTyped   = 256
@@ -104,7 +104,7 @@ func (p *program) run(output func([]byte)) {
 	_ = p.pty.Close() // the kernel sends SIGHUP
 	select {
 	case <-p.exited:
-	case <-time.After(grace):
+	case <-time.After(hangUpGrace):
 		_ = unix.Kill(-p.cmd.Process.Pid, unix.SIGKILL)
 		<-p.exited
 	}

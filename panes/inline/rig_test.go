@@ -72,13 +72,13 @@ func (r *rig) press(input string) {
 	r.Tmux(append([]string{"send-keys", "-t", r.pane, "-H"}, strings.Fields(fmt.Sprintf("% x", input))...)...)
 }
 
-func (r *rig) open(name string) *puppet { return openPuppet(r.t, r.World, r.Console, name) }
+func (r *rig) open(name string) *fakeProgram { return openFakeProgram(r.t, r.World, r.Console, name) }
 
-func (r *rig) focus(p *puppet) { require.NoError(r.t, r.Focus(r.t.Context(), p.Pane)) }
+func (r *rig) focus(p *fakeProgram) { require.NoError(r.t, r.Focus(r.t.Context(), p.Pane)) }
 
-// A puppet is a pane's program that prints what the test tells it to, and
+// A fakeProgram is a pane's program that prints what the test tells it to, and
 // logs its input.
-type puppet struct {
+type fakeProgram struct {
 	panes.Pane
 
 	t      *testing.T
@@ -93,12 +93,12 @@ const (
 	statusReply = "\x1b[0n"
 )
 
-func openPuppet(t *testing.T, w *testkit.World, c *inline.Console, name string) *puppet {
+func openFakeProgram(t *testing.T, w *testkit.World, c *inline.Console, name string) *fakeProgram {
 	t.Helper()
 	dir := t.TempDir()
 	fifo := filepath.Join(dir, "output")
 	require.NoError(t, syscall.Mkfifo(fifo, 0o600))
-	p := &puppet{t: t, w: w, log: filepath.Join(dir, "input")}
+	p := &fakeProgram{t: t, w: w, log: filepath.Join(dir, "input")}
 	var err error
 	p.Pane, err = c.Open(t.Context(), shell(name, `stty raw -echo; exec 3<&0; cat <&3 >"$1" & exec cat "$2"`, p.log, fifo))
 	require.NoError(t, err)
@@ -112,30 +112,30 @@ func shell(name, script string, args ...string) panes.Spec {
 	return panes.Spec{Name: name, Argv: append([]string{"/bin/sh", "-c", script, "sh"}, args...)}
 }
 
-func (p *puppet) write(output string) {
+func (p *fakeProgram) write(output string) {
 	_, err := p.output.WriteString(output)
 	require.NoError(p.t, err)
 }
 
 // say writes output and waits until a terminal, real or not, has read it.
-func (p *puppet) say(output string) {
+func (p *fakeProgram) say(output string) {
 	p.t.Helper()
 	p.write(output + statusQuery)
 	p.syncs++
 	p.w.Await(p.Name+" to be answered", func() bool { return strings.Count(p.rawInput(), statusReply) >= p.syncs })
 }
 
-func (p *puppet) exit() { _ = p.output.Close() }
+func (p *fakeProgram) exit() { _ = p.output.Close() }
 
-func (p *puppet) rawInput() string {
+func (p *fakeProgram) rawInput() string {
 	input, _ := os.ReadFile(p.log) // not there at first
 	return string(input)
 }
 
 // input returns what the program has read, but for the replies to say.
-func (p *puppet) input() string { return strings.Replace(p.rawInput(), statusReply, "", p.syncs) }
+func (p *fakeProgram) input() string { return strings.Replace(p.rawInput(), statusReply, "", p.syncs) }
 
-func (p *puppet) awaitInput(want string) {
+func (p *fakeProgram) awaitInput(want string) {
 	p.t.Helper()
 	p.w.Await(p.Name+"'s input", func() bool { return len(p.input()) >= len(want) })
 	require.Equal(p.t, want, p.input())

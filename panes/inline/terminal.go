@@ -18,9 +18,9 @@ var (
 	unsized  = size{Col: 80, Row: 24} // for a terminal that does not say
 )
 
-// A terminal is the person's. It is waited on with select, as poll and kqueue
+// A terminal is the user's. It is waited on with select, as poll and kqueue
 // do not work on every tty of macOS, and its descriptors' flags, which the
-// person's shell shares, are left alone.
+// user's shell shares, are left alone.
 type terminal struct {
 	in, out      int
 	original     *term.State
@@ -55,14 +55,14 @@ func (t *terminal) raw() error {
 
 func (t *terminal) hungUp() bool { return !term.IsTerminal(t.in) }
 
-func (t *terminal) cook() error { return term.Restore(t.in, t.original) }
+func (t *terminal) restore() error { return term.Restore(t.in, t.original) }
 
 // close restores the original line settings, if there is still a terminal.
 func (t *terminal) close() error {
 	t.gone = true
 	_, _ = t.wakeR.Close(), t.wakeW.Close()
-	if err := t.cook(); err != nil && term.IsTerminal(t.in) {
-		return fmt.Errorf("restore the terminal (run `reset` to mend it): %w", err)
+	if err := t.restore(); err != nil && term.IsTerminal(t.in) {
+		return fmt.Errorf("restore the terminal (run `reset` to fix it): %w", err)
 	}
 	return nil
 }
@@ -89,24 +89,24 @@ func (t *terminal) write(p []byte) {
 	}
 }
 
-// read waits for input. It returns none when interrupted, or after patience if
+// read waits for input. It returns none when interrupted, or after timeout if
 // that is not zero.
-func (t *terminal) read(p []byte, patience time.Duration) (int, error) {
+func (t *terminal) read(p []byte, timeout time.Duration) (int, error) {
 	for {
-		n, err := t.readOnce(p, patience)
+		n, err := t.readOnce(p, timeout)
 		if !errors.Is(err, unix.EINTR) && !errors.Is(err, unix.EAGAIN) {
 			return n, err
 		}
 	}
 }
 
-func (t *terminal) readOnce(p []byte, patience time.Duration) (int, error) {
-	var timeout *unix.Timeval
-	if patience > 0 {
-		timeout = new(unix.NsecToTimeval(patience.Nanoseconds()))
+func (t *terminal) readOnce(p []byte, timeout time.Duration) (int, error) {
+	var limit *unix.Timeval
+	if timeout > 0 {
+		limit = new(unix.NsecToTimeval(timeout.Nanoseconds()))
 	}
 	ready := fdSet(t.in, t.wake)
-	if n, err := unix.Select(max(t.in, t.wake)+1, ready, nil, nil, timeout); n <= 0 {
+	if n, err := unix.Select(max(t.in, t.wake)+1, ready, nil, nil, limit); n <= 0 {
 		return 0, err
 	}
 	if ready.IsSet(t.wake) {

@@ -101,9 +101,9 @@ func (c client) list(ctx context.Context) (sessions, error) {
 	return all, nil
 }
 
-// about makes a call that concerns one session, and returns errNoSession if
+// callOnSession makes a call that concerns one session, and returns errNoSession if
 // it is gone. Not every command says so, hence the look at the list.
-func (c client) about(ctx context.Context, id string, args ...string) (string, error) {
+func (c client) callOnSession(ctx context.Context, id string, args ...string) (string, error) {
 	if !isSessionID(id) {
 		return "", errNoSession
 	}
@@ -127,7 +127,7 @@ func (c client) split(ctx context.Context, id string, d layout.Direction) (strin
 	if d == layout.Across {
 		args = append(args, "-v")
 	}
-	out, err := c.about(ctx, id, args...)
+	out, err := c.callOnSession(ctx, id, args...)
 	if err != nil {
 		return "", err
 	}
@@ -156,33 +156,33 @@ func (c client) newTab(ctx context.Context, window string) (string, error) {
 
 // typeLine types text, and Return.
 func (c client) typeLine(ctx context.Context, id, text string) error {
-	_, err := c.about(ctx, id, "run", "-s", id, "--", text)
+	_, err := c.callOnSession(ctx, id, "run", "-s", id, "--", text)
 	return err
 }
 
 func (c client) focus(ctx context.Context, id string) error {
-	_, err := c.about(ctx, id, "focus", id)
+	_, err := c.callOnSession(ctx, id, "focus", id)
 	return err
 }
 
 func (c client) close(ctx context.Context, id string) error {
-	_, err := c.about(ctx, id, "close", "-f", "-s", id)
+	_, err := c.callOnSession(ctx, id, "close", "-f", "-s", id)
 	return err
 }
 
 func (c client) setName(ctx context.Context, id, name string) error {
-	_, err := c.about(ctx, id, "set-name", "-s", id, "--", name)
+	_, err := c.callOnSession(ctx, id, "set-name", "-s", id, "--", name)
 	return err
 }
 
 func (c client) setVar(ctx context.Context, id, name, value string) error {
-	_, err := c.about(ctx, id, "set-var", "-s", id, name, value)
+	_, err := c.callOnSession(ctx, id, "set-var", "-s", id, name, value)
 	return err
 }
 
 // getVar returns a value that needs no escaping in JSON, which is how the
 // bundled it2 prints it. For an unset variable it returns a remark instead.
 func (c client) getVar(ctx context.Context, id, name string) (string, error) {
-	out, err := c.about(ctx, id, "get-var", "-s", id, name)
+	out, err := c.callOnSession(ctx, id, "get-var", "-s", id, name)
 	return strings.Trim(out, `"`), err
 }

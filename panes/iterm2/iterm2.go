@@ -59,13 +59,13 @@ func Here(ctx context.Context, env []string, team, tag string) (*Backend, error)
 		return nil, errors.New("not inside iTerm2: start from one of its windows, outside tmux")
 	}
 	b := At(env, panes.Place{Backend: "iterm2", Team: team, Tag: tag, Lead: ownSession(env)})
-	if err := b.takeLead(ctx); err != nil {
+	if err := b.markLead(ctx); err != nil {
 		return nil, fmt.Errorf("use this iTerm2 pane for the lead: %w", err)
 	}
 	return b, nil
 }
 
-func (b *Backend) takeLead(ctx context.Context) error {
+func (b *Backend) markLead(ctx context.Context) error {
 	all, err := b.it2.list(ctx)
 	if err != nil {
 		return err
@@ -104,7 +104,7 @@ func (b *Backend) members(ctx context.Context) ([]member, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.marks.among(ctx, all)
+	return b.marks.membersOf(ctx, all)
 }
 
 // Focus gives a pane the keyboard, and raises its window.

@@ -54,7 +54,7 @@ func newLauncher(env process.Env, argv []string) (launcher, error) {
 	return l, nil
 }
 
-// line begins with Ctrl-U, which erases what the person typed while the new
+// line begins with Ctrl-U, which erases what the user typed while the new
 // pane had the focus, and a space, which keeps it out of many a history.
 func (l launcher) line() string { return "\x15 exec /bin/sh " + l.path }
 

@@ -22,7 +22,7 @@ const (
 type mark struct {
 	role string
 	name string // a teammate's name, or what the lead's session was called before
-	pid  int    // a teammate's program, once it has started
+	pid  int    // the process id of a teammate's program; 0 until it has started
 }
 
 func (m mark) String() string {
@@ -78,8 +78,8 @@ func (ms *marks) set(ctx context.Context, id string, m mark) error {
 // forget makes get ask again, to see what other processes have marked since.
 func (ms *marks) forget() { ms.known.Clear() }
 
-// among returns those of the sessions that are the team's.
-func (ms *marks) among(ctx context.Context, all sessions) ([]member, error) {
+// membersOf returns those of the sessions that are the team's.
+func (ms *marks) membersOf(ctx context.Context, all sessions) ([]member, error) {
 	members := make([]member, len(all))
 	err := inParallel(all, func(i int, s session) error {
 		m, err := ms.get(ctx, s.ID)

@@ -41,7 +41,7 @@ func (b *Backend) newSession(ctx context.Context, name string) (string, error) {
 	if !ok {
 		return "", errors.New("the lead's pane is gone")
 	}
-	members, err := b.marks.among(ctx, all.where(func(s session) bool { return s.Window == lead.Window }))
+	members, err := b.marks.membersOf(ctx, all.where(func(s session) bool { return s.Window == lead.Window }))
 	if err != nil {
 		return "", err
 	}
@@ -63,7 +63,7 @@ func (b *Backend) makeRoom(ctx context.Context, before sessions, lead session, m
 	if err == nil {
 		return id, nil
 	}
-	if errors.Is(err, errNoSession) || process.Said(err, "CANNOT_SPLIT", "Cannot split") {
+	if errors.Is(err, errNoSession) || process.StderrContains(err, "CANNOT_SPLIT", "Cannot split") {
 		return b.it2.newTab(ctx, lead.Window)
 	}
 	// it2 can fail after iTerm2 has made the pane.

@@ -12,7 +12,7 @@ import (
 const (
 	startTimeout = time.Minute
 	retypeAfter  = 2 * time.Second
-	glance       = 10 * time.Millisecond
+	pollInterval = 10 * time.Millisecond
 )
 
 // start replaces the shell of a new session with the teammate's program.
@@ -78,7 +78,7 @@ func await(ctx context.Context, limit time.Duration, done func() bool) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(glance):
+		case <-time.After(pollInterval):
 		}
 	}
 }

@@ -23,44 +23,44 @@ func TestReleasePutsOptionsBack(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, 80, 23)
-			d.Tmux(set...)
-			before := d.options("%0")
-			b := d.lead("%0", "crew")
+			srv := newTestServer(t, 80, 23)
+			srv.Tmux(set...)
+			before := srv.options("%0")
+			b := srv.lead("%0", "crew")
 			open(t, b, 3)
-			require.NotEqual(t, before, d.options("%0"))
+			require.NotEqual(t, before, srv.options("%0"))
 
-			require.NoError(t, tmux.At(d.Env, b.Place()).Release(t.Context()))
-			assert.Equal(t, before, d.options("%0"))
-			assert.Equal(t, []string{"%0"}, d.Panes())
+			require.NoError(t, tmux.At(srv.Env, b.Place()).Release(t.Context()))
+			assert.Equal(t, before, srv.options("%0"))
+			assert.Equal(t, []string{"%0"}, srv.Panes())
 		})
 	}
 }
 
 func TestTheLastTeamInAWindowPutsOptionsBack(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49)
-	below := d.create("split-window", "-t", "%0")
-	before := d.options("%0")
-	first, second := d.lead("%0", "first"), d.lead(below, "second")
+	srv := newTestServer(t, 200, 49)
+	below := srv.create("split-window", "-t", "%0")
+	before := srv.options("%0")
+	first, second := srv.lead("%0", "first"), srv.lead(below, "second")
 	open(t, first, 2)
 	open(t, second, 2)
 
 	require.NoError(t, first.Release(t.Context()))
-	assert.Equal(t, "top", d.show(below, "#{pane-border-status}"))
+	assert.Equal(t, "top", srv.show(below, "#{pane-border-status}"))
 	require.NoError(t, second.Release(t.Context()))
-	assert.Equal(t, before, d.options("%0"))
+	assert.Equal(t, before, srv.options("%0"))
 }
 
 func TestOptionsAreBackEvenIfNoPaneOfTheTeamIsLeft(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 23)
-	users := d.create("split-window", "-t", "%0")
-	before := d.options(users)
-	b := d.lead("%0", "crew")
-	d.Tmux("kill-pane", "-t", "%0")
+	srv := newTestServer(t, 80, 23)
+	users := srv.create("split-window", "-t", "%0")
+	before := srv.options(users)
+	b := srv.lead("%0", "crew")
+	srv.Tmux("kill-pane", "-t", "%0")
 	require.NoError(t, b.Release(t.Context()))
-	assert.Equal(t, before, d.options(users))
+	assert.Equal(t, before, srv.options(users))
 }
 
 // releaseVariable makes this test binary a teammate that releases the place it holds.
@@ -74,9 +74,9 @@ func TestReleaseFromATeammatesPane(t *testing.T) {
 		require.NoError(t, tmux.At(os.Environ(), place).Release(t.Context()))
 		return
 	}
-	d := newDesk(t, 80, 23)
-	before := d.options("%0")
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 80, 23)
+	before := srv.options("%0")
+	b := srv.lead("%0", "crew")
 	place, err := json.Marshal(b.Place())
 	require.NoError(t, err)
 	self, err := os.Executable()
@@ -87,8 +87,8 @@ func TestReleaseFromATeammatesPane(t *testing.T) {
 	}})
 	require.NoError(t, err)
 	open(t, b, 3)
-	d.Tmux("send-keys", "-t", orphan.ID, "Enter")
+	srv.Tmux("send-keys", "-t", orphan.ID, "Enter")
 
-	d.Await("only the lead's pane to be left", func() bool { return len(d.Panes()) == 1 })
-	assert.Equal(t, before, d.options("%0"))
+	srv.Await("only the lead's pane to be left", func() bool { return len(srv.Panes()) == 1 })
+	assert.Equal(t, before, srv.options("%0"))
 }

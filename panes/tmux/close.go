@@ -12,7 +12,7 @@ import (
 func (b *Backend) Close(ctx context.Context, target panes.Pane) error {
 	b.changing.Lock()
 	defer b.changing.Unlock()
-	if err := b.settle(ctx, func(all snapshot) script { return b.planClose(all, target) }); err != nil {
+	if err := b.applyUntilDone(ctx, func(all snapshot) script { return b.planClose(all, target) }); err != nil {
 		return fmt.Errorf("close tmux pane %s: %w", target.ID, err)
 	}
 	return nil
@@ -32,10 +32,10 @@ func (b *Backend) planClose(all snapshot, target panes.Pane) script {
 	return s
 }
 
-// settle applies plans until a fresh snapshot leaves nothing to do.
-func (b *Backend) settle(ctx context.Context, plan func(snapshot) script) error {
-	for range attempts {
-		all, err := b.look(ctx)
+// applyUntilDone applies plans until a fresh snapshot leaves nothing to do.
+func (b *Backend) applyUntilDone(ctx context.Context, plan func(snapshot) script) error {
+	for range maxAttempts {
+		all, err := b.snapshot(ctx)
 		if err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func (b *Backend) settle(ctx context.Context, plan func(snapshot) script) error 
 			return err
 		}
 	}
-	return errUnsettled
+	return errKeepsChanging
 }
 
 // kill removes a pane. If another one is zoomed, it stays so.
@@ -63,7 +63,7 @@ func (b *Backend) kill(p pane) command {
 func (b *Backend) Release(ctx context.Context) error {
 	b.changing.Lock()
 	defer b.changing.Unlock()
-	all, err := b.look(ctx)
+	all, err := b.snapshot(ctx)
 	if err == nil {
 		err = b.apply(ctx, b.planRelease(all))
 	}

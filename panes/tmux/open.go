@@ -12,11 +12,11 @@ import (
 	"ciurma/panes/internal/text"
 )
 
-// attempts bounds how often a change is planned anew because a pane came or
+// maxAttempts bounds how often a change is planned anew because a pane came or
 // went between the snapshot and the script.
-const attempts = 20
+const maxAttempts = 20
 
-var errUnsettled = errors.New("the window keeps changing")
+var errKeepsChanging = errors.New("the window keeps changing")
 
 // A launch is a program for a new pane, and what makes that pane ours.
 type launch struct {
@@ -61,13 +61,13 @@ func (b *Backend) launch(ctx context.Context, l launch) (id string, err error) {
 	}
 	b.changing.Lock()
 	defer b.changing.Unlock()
-	for range attempts {
+	for range maxAttempts {
 		id, err = b.tryLaunch(ctx, l)
-		if id != "" || err != nil && !process.Said(err, " in use") {
+		if id != "" || err != nil && !process.StderrContains(err, " in use") {
 			return id, err
 		}
 	}
-	return "", errUnsettled
+	return "", errKeepsChanging
 }
 
 func checkArgv(argv []string) error {
@@ -79,7 +79,7 @@ func checkArgv(argv []string) error {
 
 // tryLaunch returns no ID if the snapshot was out of date.
 func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
-	all, err := b.look(ctx)
+	all, err := b.snapshot(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -88,12 +88,12 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 		return "", err
 	}
 	out, err := b.server.run(ctx, script{when("", b.server.isSame(), s...)})
-	said := answers(out)
-	if len(said) == 0 {
+	answered := answers(out)
+	if len(answered) == 0 {
 		return "", err
 	}
-	id := said[0]
-	if confirmed := len(said) > 1; !confirmed {
+	id := answered[0]
+	if confirmed := len(answered) > 1; !confirmed {
 		err = b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), borrow(id, ""))...)})
 	}
 	return id, err

@@ -69,21 +69,21 @@ func (s server) run(ctx context.Context, sc script, before ...string) (string, e
 		Input:   sc.String() + "\n",
 		Timeout: callTimeout,
 	})
-	return out, s.explain(err)
+	return out, s.classifyError(err)
 }
 
-// explain tells a server that has exited from one that cannot be asked.
-func (s server) explain(err error) error {
+// classifyError tells a server that has exited from one that cannot be asked.
+func (s server) classifyError(err error) error {
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return errNotInstalled()
-	case process.Said(err, "no server running", "server exited", "lost server"):
+	case process.StderrContains(err, "no server running", "server exited", "lost server"):
 		return errGone
-	case !process.Said(err, "error connecting"):
+	case !process.StderrContains(err, "error connecting"):
 		return err
-	case !s.mayBeRunning() && (s.pid != "" || process.Said(err, "No such file")):
+	case !s.mayBeRunning() && (s.pid != "" || process.StderrContains(err, "No such file")):
 		return errGone
-	case process.Said(err, "No such file"):
+	case process.StderrContains(err, "No such file"):
 		return fmt.Errorf("%w; if process %s is still tmux, `kill -USR1 %[2]s` brings its socket back", err, s.pid)
 	}
 	return err

@@ -47,7 +47,7 @@ func rejoinSession(ctx context.Context, env []string, team, tag string, argv []s
 	if err != nil {
 		return nil, err
 	}
-	all, err := b.look(ctx)
+	all, err := b.snapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +75,9 @@ func (b *Backend) newSession(ctx context.Context, l launch, cols, rows int) (*Ba
 	name, taken := base, 0
 	var out string
 	var err error
-	for range attempts {
+	for range maxAttempts {
 		out, err = b.server.run(ctx, b.planSession(name, l, cols, rows), "start-server", ";")
-		if process.Said(err, "duplicate session") {
+		if process.StderrContains(err, "duplicate session") {
 			taken++
 			name = fmt.Sprintf("%s-%d", base, taken+1)
 		} else if !errors.Is(err, errGone) { // we may meet a server that is just exiting
@@ -87,12 +87,12 @@ func (b *Backend) newSession(ctx context.Context, l launch, cols, rows int) (*Ba
 	if err != nil {
 		return nil, err
 	}
-	said := answers(out)
-	if len(said) != 2 {
+	answered := answers(out)
+	if len(answered) != 2 {
 		return nil, fmt.Errorf("tmux answered %q", out)
 	}
 	place := b.place
-	place.Lead, place.Server = said[0], said[1]
+	place.Lead, place.Server = answered[0], answered[1]
 	return At(b.server.env, place), nil
 }
 
@@ -122,10 +122,10 @@ var stockStatusLeft = equal("status-left", "[#S] ").or(equal("status-left", "[#{
 
 // Attach returns the command that brings the team onto the caller's terminal;
 // the caller connects it to that terminal and runs it. Inside the same server
-// it switches the client and ends at once. Elsewhere it lasts until the person
+// it switches the client and ends at once. Elsewhere it lasts until the user
 // detaches or the session ends.
 func (b *Backend) Attach(ctx context.Context) (*exec.Cmd, error) {
-	all, err := b.look(ctx)
+	all, err := b.snapshot(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("attach to tmux: %w", err)
 	}
@@ -133,7 +133,7 @@ func (b *Backend) Attach(ctx context.Context) (*exec.Cmd, error) {
 	if len(ours) == 0 {
 		return nil, errors.New("attach to tmux: the team has no panes left")
 	}
-	// When our session ends, the person is to be back where they came from.
+	// When our session ends, the user is to be back where they came from.
 	env, verb, detach := b.server.env.Without("TMUX"), "attach-session", "on"
 	if b.server.holdsCaller() {
 		env, verb, detach = b.server.env, "switch-client", "off"

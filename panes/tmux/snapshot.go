@@ -14,8 +14,8 @@ import (
 
 // The values of a team's mark.
 const (
-	leadRole   = "lead"
-	matePrefix = "teammate:" // and the name, escaped
+	leadRole       = "lead"
+	teammatePrefix = "teammate:" // and the name, escaped
 )
 
 // A pane is what the server said about one pane, and about where it is.
@@ -29,7 +29,7 @@ type pane struct {
 	windowLayout string
 	labelsAt     string // "top", "bottom" or "off"
 	zoomed       bool
-	borrowed     bool
+	borrowed     bool // a team has replaced the border options of the window
 
 	session     string
 	attached    bool
@@ -37,17 +37,17 @@ type pane struct {
 }
 
 func (p pane) isLead() bool     { return p.role == leadRole }
-func (p pane) isTeammate() bool { return strings.HasPrefix(p.role, matePrefix) }
+func (p pane) isTeammate() bool { return strings.HasPrefix(p.role, teammatePrefix) }
 func (p pane) isOurs() bool     { return p.isLead() || p.isTeammate() }
 
 func (p pane) isInOurSession() bool { return p.sessionOurs }
 
 func (p pane) name() string {
-	name, _ := url.QueryUnescape(strings.TrimPrefix(p.role, matePrefix))
+	name, _ := url.QueryUnescape(strings.TrimPrefix(p.role, teammatePrefix))
 	return name
 }
 
-func teammateRole(name string) string { return matePrefix + url.QueryEscape(name) }
+func teammateRole(name string) string { return teammatePrefix + url.QueryEscape(name) }
 
 // fields pairs each format with where its value goes. No value is empty or holds a space.
 func (p *pane) fields(mark string) (formats []string, values []any) {
@@ -70,15 +70,15 @@ func (p *pane) fields(mark string) (formats []string, values []any) {
 // A snapshot is every window of a server, each once, in the server's order.
 type snapshot []window
 
-// look takes a snapshot. That of a server which is gone is empty.
-func (b *Backend) look(ctx context.Context) (snapshot, error) {
+// snapshot lists the panes of the server. One that is gone has none.
+func (b *Backend) snapshot(ctx context.Context) (snapshot, error) {
 	if b.server.socket == "" {
 		return nil, fmt.Errorf("%q does not name a tmux server", b.place.Server)
 	}
 	formats, _ := new(pane).fields(b.mark)
 	list := cmd("list-panes", "-a", "-F", answerPrefix+strings.Join(formats, " "))
 	out, err := b.server.run(ctx, script{when("", b.server.isSame(), list)})
-	if errors.Is(err, errGone) || process.Said(err, "no current target") {
+	if errors.Is(err, errGone) || process.StderrContains(err, "no current target") {
 		return nil, nil // the latter is a server with no sessions
 	}
 	if err != nil {

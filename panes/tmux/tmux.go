@@ -56,7 +56,7 @@ func Here(ctx context.Context, env []string, team, tag string) (*Backend, error)
 	}
 	b, err := connect(ctx, env, team, tag)
 	if err == nil {
-		err = b.takeLead(ctx, lead)
+		err = b.adoptLeadPane(ctx, lead)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("use tmux pane %s for the lead: %w", lead, err)
@@ -74,8 +74,8 @@ func connect(ctx context.Context, env []string, team, tag string) (*Backend, err
 	return At(env, panes.Place{Backend: backendName, Team: team, Tag: tag, Server: address}), nil
 }
 
-func (b *Backend) takeLead(ctx context.Context, id string) error {
-	all, err := b.look(ctx)
+func (b *Backend) adoptLeadPane(ctx context.Context, id string) error {
+	all, err := b.snapshot(ctx)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (b *Backend) Place() panes.Place { return b.place }
 
 // List returns the teammates' panes, window by window.
 func (b *Backend) List(ctx context.Context) ([]panes.Pane, error) {
-	all, err := b.look(ctx)
+	all, err := b.snapshot(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list tmux panes: %w", err)
 	}
@@ -116,7 +116,7 @@ func (b *Backend) List(ctx context.Context) ([]panes.Pane, error) {
 // Focus selects a pane and its window. If the caller is on view in another
 // session of the same server, its client follows.
 func (b *Backend) Focus(ctx context.Context, target panes.Pane) error {
-	all, err := b.look(ctx)
+	all, err := b.snapshot(ctx)
 	if err != nil {
 		return fmt.Errorf("focus tmux pane %s: %w", target.ID, err)
 	}

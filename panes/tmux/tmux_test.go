@@ -30,44 +30,44 @@ var awkward = []string{
 
 func TestContract(t *testing.T) {
 	t.Parallel()
-	panetest.Run(t, func(t *testing.T) panetest.Fixture { return newDesk(t, 200, 50).fixture() })
+	panetest.Run(t, func(t *testing.T) panetest.Fixture { return newTestServer(t, 200, 50).fixture() })
 }
 
 func TestContractInASmallWindowWithAwkwardOptions(t *testing.T) {
 	t.Parallel()
-	panetest.Run(t, func(t *testing.T) panetest.Fixture { return newDesk(t, 80, 23, awkward...).fixture() })
+	panetest.Run(t, func(t *testing.T) panetest.Fixture { return newTestServer(t, 80, 23, awkward...).fixture() })
 }
 
 func TestHereNeedsAPane(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 23)
-	_, err := tmux.Here(t.Context(), d.Env, "crew", "tag")
+	srv := newTestServer(t, 80, 23)
+	_, err := tmux.Here(t.Context(), srv.Env, "crew", "tag")
 	require.ErrorContains(t, err, "not inside tmux")
-	_, err = tmux.Here(t.Context(), append(d.envIn("%0"), "TMUX_PANE=%9"), "crew", "tag")
+	_, err = tmux.Here(t.Context(), append(srv.envIn("%0"), "TMUX_PANE=%9"), "crew", "tag")
 	require.ErrorContains(t, err, "no such pane")
 }
 
 func TestOneWordIsNotPassedToAShell(t *testing.T) {
 	t.Parallel()
-	_, err := newDesk(t, 80, 23).lead("%0", "crew").Open(t.Context(), panes.Spec{Name: "ada", Argv: []string{"/bin/cat"}})
+	_, err := newTestServer(t, 80, 23).lead("%0", "crew").Open(t.Context(), panes.Spec{Name: "ada", Argv: []string{"/bin/cat"}})
 	require.ErrorContains(t, err, "needs an argument")
 }
 
 func TestARestartedServerIsNotOurs(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 50)
-	old := d.lead("%0", "crew")
+	srv := newTestServer(t, 200, 50)
+	old := srv.lead("%0", "crew")
 	stale := open(t, old, 1)[0]
 
-	d.killServer()
+	srv.killServer()
 	assert.Empty(t, list(t, old))
 	require.NoError(t, old.Release(t.Context()))
 
-	d.startServer(200, 50)
-	resumed := d.lead("%0", "crew")
+	srv.startServer(200, 50)
+	resumed := srv.lead("%0", "crew")
 	ada := panetest.Open(t, resumed, "ada").Pane
 	require.Equal(t, stale.ID, ada.ID)
-	before := d.options(ada.ID)
+	before := srv.options(ada.ID)
 
 	assert.Empty(t, list(t, old))
 	require.NoError(t, old.Label(t.Context(), []panes.Label{{Pane: stale, Text: "stale"}}))
@@ -75,30 +75,30 @@ func TestARestartedServerIsNotOurs(t *testing.T) {
 	require.NoError(t, old.Release(t.Context()))
 	require.NoError(t, resumed.Close(t.Context(), stale))
 	assert.Equal(t, []panes.Pane{ada}, list(t, resumed))
-	assert.Equal(t, before, d.options(ada.ID))
+	assert.Equal(t, before, srv.options(ada.ID))
 }
 
 func TestAServerWithNoSessionsHasNoPanes(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 23, "set -s exit-empty off")
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 80, 23, "set -s exit-empty off")
+	b := srv.lead("%0", "crew")
 	ada := open(t, b, 1)[0]
-	d.Tmux("kill-session")
+	srv.Tmux("kill-session")
 	assert.Empty(t, list(t, b))
 	assert.NoError(t, b.Label(t.Context(), []panes.Label{{Pane: ada}}))
 }
 
 func TestAServerThatCannotBeAskedIsAnError(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 23)
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 80, 23)
+	b := srv.lead("%0", "crew")
 
 	_, err := tmux.At(nil, b.Place()).List(t.Context())
 	require.ErrorContains(t, err, "tmux is not on PATH")
-	_, err = tmux.At(d.Env, panes.Place{Tag: "crew"}).List(t.Context())
+	_, err = tmux.At(srv.Env, panes.Place{Tag: "crew"}).List(t.Context())
 	require.ErrorContains(t, err, "does not name a tmux server")
 
-	socket := d.show("%0", "#{socket_path}")
+	socket := srv.show("%0", "#{socket_path}")
 	require.NoError(t, os.Rename(socket, socket+".moved"))
 	t.Cleanup(func() { assert.NoError(t, os.Rename(socket+".moved", socket)) })
 	_, err = b.List(t.Context())
@@ -108,64 +108,64 @@ func TestAServerThatCannotBeAskedIsAnError(t *testing.T) {
 
 func TestAServerWithNeitherSocketNorProcessIsGone(t *testing.T) {
 	t.Parallel()
-	d := emptyDesk(t)
-	ended := d.Command("true")
+	srv := unstartedServer(t)
+	ended := srv.Command("true")
 	require.NoError(t, ended.Run())
-	place := panes.Place{Tag: "crew", Server: fmt.Sprintf("%s/socket,%d,1", d.Dir, ended.Process.Pid)}
-	assert.Empty(t, list(t, tmux.At(d.Env, place)))
+	place := panes.Place{Tag: "crew", Server: fmt.Sprintf("%s/socket,%d,1", srv.Dir, ended.Process.Pid)}
+	assert.Empty(t, list(t, tmux.At(srv.Env, place)))
 }
 
 func TestResumeFindsTeammatesInAnotherSession(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 50)
-	before := d.options("%0")
-	survivors := open(t, d.lead("%0", "crew"), 2)
+	srv := newTestServer(t, 200, 50)
+	before := srv.options("%0")
+	survivors := open(t, srv.lead("%0", "crew"), 2)
 
-	b := d.lead(d.create("new-session", "-s", "later"), "crew")
+	b := srv.lead(srv.create("new-session", "-s", "later"), "crew")
 	assert.Equal(t, survivors, list(t, b))
 	require.Error(t, b.Focus(t.Context(), panes.Pane{ID: "%0"}), "the former lead's pane is the user's again")
 	require.NoError(t, b.Focus(t.Context(), survivors[1]))
-	assert.Equal(t, survivors[1].ID, d.show("work:", "#{pane_id}"))
+	assert.Equal(t, survivors[1].ID, srv.show("work:", "#{pane_id}"))
 
 	require.NoError(t, b.Release(t.Context()))
-	assert.Len(t, d.Panes(), 2)
-	assert.Equal(t, before, d.options("%0"))
+	assert.Len(t, srv.Panes(), 2)
+	assert.Equal(t, before, srv.options("%0"))
 }
 
 func TestAPaneInGroupedSessionsIsListedOnce(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 23)
-	d.Tmux("new-session", "-d", "-t", "work")
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 80, 23)
+	srv.Tmux("new-session", "-d", "-t", "work")
+	b := srv.lead("%0", "crew")
 	opened := open(t, b, 4)
 	assert.Equal(t, opened, list(t, b))
 }
 
 func TestOpensFromSeveralProcessesDoNotRace(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 23)
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 80, 23)
+	b := srv.lead("%0", "crew")
 	opened := make([]panes.Pane, 8)
 	var wg sync.WaitGroup
 	for i := range opened {
 		wg.Go(func() {
 			var err error
-			opened[i], err = tmux.At(d.Env, b.Place()).Open(t.Context(), panes.Spec{Name: fmt.Sprint(i), Argv: idle})
+			opened[i], err = tmux.At(srv.Env, b.Place()).Open(t.Context(), panes.Spec{Name: fmt.Sprint(i), Argv: idle})
 			assert.NoError(t, err)
 		})
 	}
 	wg.Wait()
 	assert.ElementsMatch(t, opened, list(t, b))
-	assert.Len(t, d.Panes(), 9)
+	assert.Len(t, srv.Panes(), 9)
 }
 
 func TestOpenTakesTwoCallsAndLabelOne(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 23)
+	srv := newTestServer(t, 80, 23)
 	program, err := exec.LookPath("tmux")
 	require.NoError(t, err)
-	d.WriteFile("spy/tmux", fmt.Sprintf("#!/bin/sh\necho >>%q\nexec %q \"$@\"\n", d.Dir+"/calls", program))
-	b := tmux.At(append(d.envIn("%0"), "PATH="+d.Dir+"/spy:/usr/bin:/bin"), d.lead("%0", "crew").Place())
+	srv.WriteFile("spy/tmux", fmt.Sprintf("#!/bin/sh\necho >>%q\nexec %q \"$@\"\n", srv.Dir+"/calls", program))
+	b := tmux.At(append(srv.envIn("%0"), "PATH="+srv.Dir+"/spy:/usr/bin:/bin"), srv.lead("%0", "crew").Place())
 
 	var labels []panes.Label
 	for _, p := range open(t, b, 8) {
@@ -173,20 +173,20 @@ func TestOpenTakesTwoCallsAndLabelOne(t *testing.T) {
 	}
 	require.NoError(t, b.Label(t.Context(), labels))
 
-	calls, err := os.ReadFile(d.Dir + "/calls")
+	calls, err := os.ReadFile(srv.Dir + "/calls")
 	require.NoError(t, err)
 	assert.Len(t, calls, 8*2+1)
 }
 
 func TestVersion(t *testing.T) {
 	t.Parallel()
-	d := emptyDesk(t)
+	srv := unstartedServer(t)
 	_, err := tmux.Version(t.Context(), nil)
 	require.ErrorContains(t, err, "install tmux`")
 
 	for version, usable := range map[string]bool{"2.9a": false, "3.1c": false, "3.2": true, "3.10": true, "next-3.7": true, "master": true} {
-		d.WriteFile(version+"/tmux", "#!/bin/sh\necho tmux "+version+"\n")
-		got, err := tmux.Version(t.Context(), []string{"PATH=" + d.Dir + "/" + version})
+		srv.WriteFile(version+"/tmux", "#!/bin/sh\necho tmux "+version+"\n")
+		got, err := tmux.Version(t.Context(), []string{"PATH=" + srv.Dir + "/" + version})
 		if usable {
 			require.NoError(t, err)
 			assert.Equal(t, version, got)
@@ -198,16 +198,16 @@ func TestVersion(t *testing.T) {
 
 func TestAdvice(t *testing.T) {
 	t.Parallel()
-	d := emptyDesk(t, "set -s escape-time 500")
-	b := tmux.At(d.Env, panes.Place{})
+	srv := unstartedServer(t, "set -s escape-time 500")
+	b := tmux.At(srv.Env, panes.Place{})
 	assert.Empty(t, b.Advice(t.Context()), "no server is running")
 
-	d.startServer(80, 23)
+	srv.startServer(80, 23)
 	advice := strings.Join(b.Advice(t.Context()), "\n")
 	for _, fix := range []string{"extended-keys on", "escape-time 10", "mouse on"} {
 		assert.Contains(t, advice, fix)
 	}
 
-	d.Tmux("set", "-s", "extended-keys", "on", ";", "set", "-s", "escape-time", "10", ";", "set", "-g", "mouse", "on")
+	srv.Tmux("set", "-s", "extended-keys", "on", ";", "set", "-s", "escape-time", "10", ";", "set", "-g", "mouse", "on")
 	assert.Empty(t, b.Advice(t.Context()))
 }

@@ -15,13 +15,13 @@ import (
 
 func TestTeammatesFillTheRightInSpawnOrder(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49)
-	open(t, d.lead("%0", "crew"), 4)
+	srv := newTestServer(t, 200, 49)
+	open(t, srv.lead("%0", "crew"), 4)
 	assert.Equal(t, map[string]layout.Rect{
 		"%0": rect(0, 1, 80, 48),
 		"%1": rect(81, 1, 59, 23), "%2": rect(141, 1, 59, 23),
 		"%3": rect(81, 25, 59, 24), "%4": rect(141, 25, 59, 24),
-	}, d.rects())
+	}, srv.rects())
 }
 
 func TestTwentyTeammatesFit(t *testing.T) {
@@ -29,98 +29,98 @@ func TestTwentyTeammatesFit(t *testing.T) {
 	for _, tc := range []struct{ cols, rows, windows int }{{80, 23, 6}, {200, 49, 2}, {60, 23, 11}} {
 		t.Run(fmt.Sprintf("%dx%d", tc.cols, tc.rows), func(t *testing.T) {
 			t.Parallel()
-			d := newDesk(t, tc.cols, tc.rows)
+			srv := newTestServer(t, tc.cols, tc.rows)
 			const team = "crew #{pid} #(id);"
-			b := d.lead("%0", team)
+			b := srv.lead("%0", team)
 			opened := open(t, b, 20)
 
 			assert.Equal(t, opened, list(t, b))
-			for id, r := range d.rects() {
+			for id, r := range srv.rects() {
 				assert.True(t, r.Width >= 39 && r.Height >= 10, "pane %s is %+v", id, r)
 			}
-			names := strings.Split(d.Tmux("list-windows", "-F", "#{window_name}"), "\n")
+			names := strings.Split(srv.Tmux("list-windows", "-F", "#{window_name}"), "\n")
 			assert.Len(t, names, tc.windows)
 			assert.Equal(t, team, names[1])
-			assert.Equal(t, "%0", d.show("work:", "#{pane_id}"))
+			assert.Equal(t, "%0", srv.show("work:", "#{pane_id}"))
 		})
 	}
 }
 
 func TestCloseRebalances(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49)
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 200, 49)
+	b := srv.lead("%0", "crew")
 	quitter := panetest.Open(t, b, "quitter")
 	rest := open(t, b, 3)
 
 	quitter.Kill()
-	d.Await("the pane to go", func() bool { return len(d.Panes()) == 4 })
+	srv.Await("the pane to go", func() bool { return len(srv.Panes()) == 4 })
 	require.NoError(t, b.Close(t.Context(), quitter.Pane))
 	assert.Equal(t, map[string]layout.Rect{
 		"%0": rect(0, 1, 80, 48), "%2": rect(81, 1, 119, 15), "%3": rect(81, 17, 119, 15), "%4": rect(81, 33, 119, 16),
-	}, d.rects())
+	}, srv.rects())
 
 	require.NoError(t, b.Close(t.Context(), rest[1]))
 	assert.Equal(t, map[string]layout.Rect{
 		"%0": rect(0, 1, 80, 48), "%2": rect(81, 1, 119, 23), "%4": rect(81, 25, 119, 24),
-	}, d.rects())
+	}, srv.rects())
 }
 
 func TestTheUsersPanesKeepTheirPlace(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 240, 60)
+	srv := newTestServer(t, 240, 60)
 	users := []string{
-		d.create("split-window", "-t", "%0", "-v", "-l", "8"),
-		d.create("split-window", "-t", "%0", "-h", "-b", "-l", "30"),
-		d.create("split-window", "-t", "%0", "-h", "-l", "20"),
+		srv.create("split-window", "-t", "%0", "-v", "-l", "8"),
+		srv.create("split-window", "-t", "%0", "-h", "-b", "-l", "30"),
+		srv.create("split-window", "-t", "%0", "-h", "-l", "20"),
 	}
-	bare := d.rects()
-	b := d.lead("%0", "crew")
-	labelled := d.rects()
+	bare := srv.rects()
+	b := srv.lead("%0", "crew")
+	labelled := srv.rects()
 	unmoved := func(step string) {
-		now := d.rects()
+		now := srv.rects()
 		for _, id := range users {
 			assert.Equal(t, labelled[id], now[id], "pane %s after %s", id, step)
 		}
 	}
 
 	opened := open(t, b, 5)
-	assert.Equal(t, "1", d.show("%0", "#{session_windows}"))
+	assert.Equal(t, "1", srv.show("%0", "#{session_windows}"))
 	unmoved("opening")
-	d.Tmux("kill-pane", "-t", opened[0].ID)
+	srv.Tmux("kill-pane", "-t", opened[0].ID)
 	unmoved("an exit")
 	require.NoError(t, b.Close(t.Context(), opened[4]))
 	unmoved("closing")
 	require.NoError(t, b.Release(t.Context()))
-	assert.Equal(t, bare, d.rects())
+	assert.Equal(t, bare, srv.rects())
 }
 
 func TestPanesThatTheUserAddsKeepTheirPlace(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49)
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 200, 49)
+	b := srv.lead("%0", "crew")
 	first := open(t, b, 1)[0]
 
-	underLead := d.create("split-window", "-t", "%0")
-	before := d.rects()
+	underLead := srv.create("split-window", "-t", "%0")
+	before := srv.rects()
 	second := open(t, b, 1)[0]
-	assert.Equal(t, before[underLead], d.rects()[underLead])
-	assert.Equal(t, "0", d.show(second.ID, "#{window_index}"))
+	assert.Equal(t, before[underLead], srv.rects()[underLead])
+	assert.Equal(t, "0", srv.show(second.ID, "#{window_index}"))
 
-	d.create("split-window", "-t", first.ID)
-	before = d.rects()
+	srv.create("split-window", "-t", first.ID)
+	before = srv.rects()
 	third := open(t, b, 1)[0]
-	assert.Subset(t, d.rects(), before)
-	assert.Equal(t, "1", d.show(third.ID, "#{window_index}"))
+	assert.Subset(t, srv.rects(), before)
+	assert.Equal(t, "1", srv.show(third.ID, "#{window_index}"))
 }
 
 func TestZoomAndCopyModeStay(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49)
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 200, 49)
+	b := srv.lead("%0", "crew")
 	open(t, b, 1)
-	d.Tmux("resize-pane", "-Z", "-t", "%0", ";", "copy-mode", "-t", "%0")
-	state := func() string { return d.show("work:", "#{pane_id} #{window_zoomed_flag} #{pane_in_mode}") }
+	srv.Tmux("resize-pane", "-Z", "-t", "%0", ";", "copy-mode", "-t", "%0")
+	state := func() string { return srv.show("work:", "#{pane_id} #{window_zoomed_flag} #{pane_in_mode}") }
 
 	opened := open(t, b, 3)
 	assert.Equal(t, "%0 1 1", state())
@@ -133,35 +133,35 @@ func TestZoomAndCopyModeStay(t *testing.T) {
 
 func TestSynchronizedKeysDoNotReachTeammates(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49, "set -g synchronize-panes on")
-	ada := panetest.Open(t, d.lead("%0", "crew"), "ada")
-	d.Tmux("send-keys", "-t", "%0", "for the lead", "Enter")
-	d.Tmux("send-keys", "-t", ada.Pane.ID, "for ada", "Enter")
-	d.Await("ada to read a line", func() bool { return ada.Typed() != "" })
+	srv := newTestServer(t, 200, 49, "set -g synchronize-panes on")
+	ada := panetest.Open(t, srv.lead("%0", "crew"), "ada")
+	srv.Tmux("send-keys", "-t", "%0", "for the lead", "Enter")
+	srv.Tmux("send-keys", "-t", ada.Pane.ID, "for ada", "Enter")
+	srv.Await("ada to read a line", func() bool { return ada.Typed() != "" })
 	assert.Equal(t, "for ada\n", ada.Typed())
 }
 
 func TestTeamsFollowEachOtherUnderControlMode(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49)
-	d.attach(200, 50, "-CC")
+	srv := newTestServer(t, 200, 49)
+	srv.attach(200, 50, "-CC")
 	for _, team := range []string{"first", "second"} {
-		b := d.lead("%0", team)
+		b := srv.lead("%0", team)
 		opened := open(t, b, 3)
 		assert.Equal(t, opened, list(t, b))
 		require.NoError(t, b.Release(t.Context()))
-		assert.Equal(t, []string{"%0"}, d.Panes())
+		assert.Equal(t, []string{"%0"}, srv.Panes())
 	}
 }
 
 func TestAPersonSeesLabelsAsGiven(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 200, 49, "set -g pane-border-format 'mine #{pane_id}'")
-	d.create("split-window", "-t", "%0", "-l", "5")
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 200, 49, "set -g pane-border-format 'mine #{pane_id}'")
+	srv.create("split-window", "-t", "%0", "-l", "5")
+	b := srv.lead("%0", "crew")
 	ada, err := b.Open(t.Context(), panes.Spec{Name: "ada", Argv: []string{"/bin/sh", "-c", `printf '\033]2;a title\033\\ready'; exec cat`}})
 	require.NoError(t, err)
-	screen := d.attach(200, 50)
+	screen := srv.attach(200, 50)
 	screen.AwaitScreen("%0", "ready")
 
 	const text = `task #3 ## #[fg=red] ##[x] #{pid} #(id) %H a,b} $HOME ~ \ "船" #`
@@ -173,17 +173,17 @@ func TestAPersonSeesLabelsAsGiven(t *testing.T) {
 
 func TestAHookCannotMakeAUsersPaneOurs(t *testing.T) {
 	t.Parallel()
-	d := newDesk(t, 80, 40)
-	above := d.create("split-window", "-t", "%0", "-b", "-l", "5")
-	below := d.create("split-window", "-t", "%0", "-l", "5")
-	b := d.lead("%0", "crew")
+	srv := newTestServer(t, 80, 40)
+	above := srv.create("split-window", "-t", "%0", "-b", "-l", "5")
+	below := srv.create("split-window", "-t", "%0", "-l", "5")
+	b := srv.lead("%0", "crew")
 	// Each hook puts a pane of the user's where the new one was to be.
-	d.Tmux("set-hook", "-g", "after-split-window", "set-hook -gu after-split-window ; kill-pane -t "+above)
-	d.Tmux("set-hook", "-g", "after-new-window", "split-window -b cat")
+	srv.Tmux("set-hook", "-g", "after-split-window", "set-hook -gu after-split-window ; kill-pane -t "+above)
+	srv.Tmux("set-hook", "-g", "after-new-window", "split-window -b cat")
 
 	opened := open(t, b, 5)
 	assert.ElementsMatch(t, opened, list(t, b))
 	require.NoError(t, b.Release(t.Context()))
-	assert.Contains(t, d.Panes(), below)
-	assert.Greater(t, len(d.Panes()), 2, "the hook's panes are left too")
+	assert.Contains(t, srv.Panes(), below)
+	assert.Greater(t, len(srv.Panes()), 2, "the hook's panes are left too")
 }

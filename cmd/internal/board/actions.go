@@ -9,63 +9,63 @@ import (
 	"ciurma/supervisor"
 )
 
-// A notice is the word on the latest action. It stays until the next key.
+// A notice is the footer's report on the latest action. It stays until the next key.
 type notice struct {
 	text   string
 	failed bool
 }
 
-// An outcome is how an action ended.
-type outcome struct {
-	report  string
+// An actionResult is how an action ended.
+type actionResult struct {
+	report  string // shown if err is nil
 	err     error
-	awaited bool // it was counted as pending
-	leave   bool
+	pending bool // the action was counted in model.pending
+	quit    bool // the board closes after it
 }
 
-// act does something off the UI's path, and reports done if it works. The
-// board does not close under it unless the person insists.
-func (m *model) act(done string, do func() error) tea.Cmd {
+// runAction calls do in the background, and shows done if it succeeds. Quitting
+// waits for it, unless the user presses the key twice.
+func (m *model) runAction(done string, do func() error) tea.Cmd {
 	m.pending++
-	return func() tea.Msg { return outcome{report: done, err: do(), awaited: true} }
+	return func() tea.Msg { return actionResult{report: done, err: do(), pending: true} }
 }
 
-func (m *model) finish(o outcome) tea.Cmd {
-	if o.awaited {
+func (m *model) finishAction(result actionResult) tea.Cmd {
+	if result.pending {
 		m.pending--
 	}
-	if o.err != nil {
-		m.notice, m.leaving = notice{text: o.err.Error(), failed: true}, false
+	if result.err != nil {
+		m.notice, m.quitting = notice{text: result.err.Error(), failed: true}, false
 		return nil
 	}
-	m.notice = notice{text: o.report}
-	if m.leaving = m.leaving || o.leave; m.leaving && m.pending == 0 {
+	m.notice = notice{text: result.report}
+	if m.quitting = m.quitting || result.quit; m.quitting && m.pending == 0 {
 		return tea.Quit
 	}
 	return nil
 }
 
-func (m *model) leave() tea.Cmd {
-	if m.pending == 0 || m.leaving {
+func (m *model) quit() tea.Cmd {
+	if m.pending == 0 || m.quitting {
 		return tea.Quit
 	}
-	m.leaving, m.notice = true, notice{text: "Finishing the last action. Press the key again to leave now."}
+	m.quitting, m.notice = true, notice{text: "Finishing the last action. Press the key again to leave now."}
 	return nil
 }
 
 func (m *model) focus(name string) tea.Cmd {
 	return func() tea.Msg {
-		return outcome{report: name + " has the focus.", err: supervisor.Focus(m.ctx, m.actor, name), leave: m.overlayKey != ""}
+		return actionResult{report: name + " has the focus.", err: supervisor.Focus(m.ctx, m.actor, name), quit: m.overlayKey != ""}
 	}
 }
 
 func (m *model) interrupt(name string) tea.Cmd {
-	return m.act("Interrupted "+name+".", func() error { return supervisor.Interrupt(m.ctx, m.actor, name) })
+	return m.runAction("Interrupted "+name+".", func() error { return supervisor.Interrupt(m.ctx, m.actor, name) })
 }
 
 func (m *model) askMessage(name string) {
-	m.prompt = &prompt{question: "Message to " + name + ":", typed: true, submit: func(text string) tea.Cmd {
-		return m.act("Sent to "+name+".", func() error {
+	m.prompt = &prompt{question: "Message to " + name + ":", takesText: true, submit: func(text string) tea.Cmd {
+		return m.runAction("Sent to "+name+".", func() error {
 			_, err := m.actor.Send(m.ctx, []string{name}, team.Letter{Text: text})
 			return err
 		})
@@ -82,7 +82,7 @@ func (m *model) askStop(name string, force bool) {
 		m.notice = notice{text: "Stopping " + name + "…"}
 		return func() tea.Msg {
 			report, err := supervisor.Shutdown(m.ctx, m.actor, supervisor.ShutdownRequest{Name: name, Force: force})
-			return outcome{report: strings.Join(report, "; "), err: err}
+			return actionResult{report: strings.Join(report, "; "), err: err}
 		}
 	})
 }
@@ -91,27 +91,27 @@ func (m *model) askRestart(name string) {
 	m.confirm("Restart "+name+"? It keeps its conversation, task and mail.", func() tea.Cmd {
 		m.notice = notice{text: "Restarting " + name + "…"}
 		return func() tea.Msg {
-			return outcome{report: "Restarted " + name + ".", err: supervisor.Restart(m.ctx, m.actor, name)}
+			return actionResult{report: "Restarted " + name + ".", err: supervisor.Restart(m.ctx, m.actor, name)}
 		}
 	})
 }
 
-func (m *model) paceVerb() string {
+func (m *model) pauseVerb() string {
 	if m.team.Meta.Paused != "" {
 		return "continue"
 	}
 	return "pause"
 }
 
-func (m *model) askPace() {
+func (m *model) askPauseOrContinue() {
 	if m.team.Meta.Paused != "" {
 		m.confirm("Let the team continue?", func() tea.Cmd {
-			return m.act("The team goes on.", func() error { return m.actor.Continue(nil) })
+			return m.runAction("The team goes on.", func() error { return m.actor.Continue(nil) })
 		})
 		return
 	}
 	m.confirm("Pause the team? Turns are interrupted, and mail and tasks wait.", func() tea.Cmd {
-		return m.act("The team is paused.", func() error { return m.actor.Pause("paused by " + m.actor.Name) })
+		return m.runAction("The team is paused.", func() error { return m.actor.Pause("paused by " + m.actor.Name) })
 	})
 }
 
@@ -120,10 +120,10 @@ func (m *model) pressOnTask(key string, t team.Task) {
 	case "enter":
 		m.page = newPage("Task "+t.ID, describeTask(t))
 	case "a":
-		m.prompt = &prompt{question: "Assign task " + t.ID + " to:", typed: true, submit: func(name string) tea.Cmd { return m.assign(t.ID, name) }}
+		m.prompt = &prompt{question: "Assign task " + t.ID + " to:", takesText: true, submit: func(name string) tea.Cmd { return m.assign(t.ID, name) }}
 	case "r":
 		m.confirm("Release task "+t.ID+", for anyone to take?", func() tea.Cmd {
-			return m.act("Released task "+t.ID+".", func() error { return m.actor.Release(t.ID) })
+			return m.runAction("Released task "+t.ID+".", func() error { return m.actor.Release(t.ID) })
 		})
 	case "c":
 		m.confirm("Mark task "+t.ID+" completed?", func() tea.Cmd { return m.complete(t.ID) })
@@ -134,12 +134,12 @@ func (m *model) assign(id, name string) tea.Cmd {
 	if name == "" {
 		return nil
 	}
-	return m.act("Assigned task "+id+" to "+name+".", func() error { return m.actor.EditTask(m.ctx, id, team.Edit{Owner: &name}) })
+	return m.runAction("Assigned task "+id+" to "+name+".", func() error { return m.actor.EditTask(m.ctx, id, team.Edit{Owner: &name}) })
 }
 
 func (m *model) complete(id string) tea.Cmd {
-	m.selected = row{} // or it would follow the task to the end of the list
-	return m.act("Completed task "+id+".", func() error {
+	m.selected = row{} // or the selection would follow the task to the end of the list
+	return m.runAction("Completed task "+id+".", func() error {
 		_, err := m.actor.Complete(m.ctx, id)
 		return err
 	})

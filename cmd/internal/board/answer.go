@@ -15,16 +15,16 @@ const readingTime = 500 * time.Millisecond
 // review opens the only place where a request can be answered. The page stays
 // with that one request, whatever becomes of the queue.
 func (m *model) review(r request) {
-	m.page = newPage(r.Member+" "+r.wish(), r.text)
+	m.page = newPage(r.Member+" "+r.headline(), r.text)
 	m.page.request, m.page.opened = &r, m.now()
 }
 
-// guardLeft is how much longer the keys that answer are ignored. Until then
-// they are not offered either.
+// guardLeft is how much longer the keys that answer a request are ignored, so
+// that no stray key does. Until then the footer does not offer them either.
 func (m *model) guardLeft() time.Duration {
 	switch {
 	case m.prompt != nil && m.prompt.guarded:
-		return burst - m.now().Sub(m.lastKey)
+		return pasteGap - m.now().Sub(m.lastKey)
 	case m.page != nil && m.page.request != nil:
 		return readingTime - m.now().Sub(m.page.opened)
 	}
@@ -34,18 +34,18 @@ func (m *model) guardLeft() time.Duration {
 // pressOnRequest answers nothing by itself: it asks, and Enter confirms.
 func (m *model) pressOnRequest(key string, r request) tea.Cmd {
 	switch {
-	case !m.queue.holds(r.ID) || m.guardLeft() > 0:
+	case !m.queue.contains(r.ID) || m.guardLeft() > 0:
 	case key == "g", key == "enter" && r.Kind == kindQuestion:
 		return m.focus(r.Member)
 	case r.Kind == kindQuestion:
 	case key == "y":
 		m.askApproval("Approve this for "+r.Member+"?", supervisor.Verdict{ID: r.ID, Allow: true})
-	case key == "t" && r.Kind == kindPassage:
+	case key == "t" && r.Kind == kindBypassDelivery:
 		m.askApproval("Let this, and all else from its sender, reach "+r.Member+"?", supervisor.Verdict{ID: r.ID, Allow: true, ForTeam: true})
 	case key == "t" && r.Kind != kindPlan:
 		m.askApproval("Approve exactly this for every teammate, until the team ends?", supervisor.Verdict{ID: r.ID, Allow: true, ForTeam: true})
 	case key == "n":
-		m.prompt = &prompt{question: "Deny it. Tell " + r.Member + " why, if you like:", typed: true, guarded: true, submit: func(reason string) tea.Cmd {
+		m.prompt = &prompt{question: "Deny it. Tell " + r.Member + " why, if you like:", takesText: true, guarded: true, submit: func(reason string) tea.Cmd {
 			return m.answer("Denied.", supervisor.Verdict{ID: r.ID, Reason: reason})
 		}}
 	}
@@ -54,25 +54,25 @@ func (m *model) pressOnRequest(key string, r request) tea.Cmd {
 
 func (m *model) askApproval(question string, v supervisor.Verdict) {
 	if n := m.page.unseen(); n > 0 {
-		question += fmt.Sprintf(" It goes on for %s below.", count(n, "line", "lines"))
+		question += fmt.Sprintf(" It goes on for %s below.", plural(n, "line", "lines"))
 	}
 	m.confirm(question, func() tea.Cmd { return m.answer("Approved.", v) })
 }
 
 func (m *model) answer(done string, v supervisor.Verdict) tea.Cmd {
 	m.page = nil
-	return m.act(done, func() error { return m.decide(m.ctx, m.actor, v) })
+	return m.runAction(done, func() error { return m.decide(m.ctx, m.actor, v) })
 }
 
 func (m *model) answerHints(r request) []string {
 	switch {
-	case !m.queue.holds(r.ID) || m.guardLeft() > 0:
+	case !m.queue.contains(r.ID) || m.guardLeft() > 0:
 		return nil
 	case r.Kind == kindQuestion:
 		return []string{"enter", "go to it"}
 	case r.Kind == kindPlan:
 		return []string{"y", "approve", "n", "deny", "g", "go to it"}
-	case r.Kind == kindPassage:
+	case r.Kind == kindBypassDelivery:
 		return []string{"y", "approve", "t", "always", "n", "deny"}
 	}
 	return []string{"y", "approve", "t", "for the team", "n", "deny", "g", "go to it"}

@@ -34,7 +34,7 @@ func TestAnswers(t *testing.T) {
 	} {
 		t.Run(keys, func(t *testing.T) {
 			r := twoRequests(t)
-			r.hit(strings.Fields(keys)...)
+			r.pressKeys(strings.Fields(keys)...)
 			assert.Equal(t, []supervisor.Verdict{want}, r.verdicts)
 			assert.Contains(t, r.text(), "Members")
 		})
@@ -44,23 +44,23 @@ func TestAnswers(t *testing.T) {
 func TestNoKeyTypedForSomethingElseAnswersARequest(t *testing.T) {
 	onlyBob := waiting(permission("r2", "bob", "rm -r build"))
 	for name, mishap := range map[string]func(*rig){
-		"on the overview": func(r *rig) { r.hit("down", "y", "n") },
-		"type-ahead":      func(r *rig) { r.blurt("down", "enter", "y", "enter") },
+		"on the overview": func(r *rig) { r.pressKeys("down", "y", "n") },
+		"type-ahead":      func(r *rig) { r.typeAtOnce("down", "enter", "y", "enter") },
 		"before it could be read": func(r *rig) {
-			r.hit("enter")
+			r.pressKeys("enter")
 			r.wait(readingTime - time.Millisecond)
-			r.blurt("y")
-			r.hit("enter")
+			r.typeAtOnce("y")
+			r.pressKeys("enter")
 		},
-		"a word":                 func(r *rig) { r.hit("enter", "y", "e", "s", "enter") },
-		"a paste":                func(r *rig) { r.hit("enter", "down"); r.send(tea.PasteMsg{Content: "y\r"}); r.hit("enter") },
-		"a paste after the key":  func(r *rig) { r.hit("enter", "y"); r.send(tea.PasteMsg{Content: "\r"}); r.hit("enter") },
-		"an unbracketed yes":     func(r *rig) { r.hit("enter", "down"); r.blurt("y", "enter", "enter") },
-		"an unbracketed no":      func(r *rig) { r.hit("enter", "down"); r.blurt("n", "o", "enter") },
-		"a held Enter":           func(r *rig) { r.hit("enter", "enter", "enter") },
-		"replaced while reading": func(r *rig) { r.hit("enter"); r.send(onlyBob); r.hit("y", "enter") },
-		"replaced while asking":  func(r *rig) { r.hit("enter", "y"); r.send(onlyBob); r.hit("enter") },
-		"replaced while denying": func(r *rig) { r.hit("enter", "n"); r.send(onlyBob); r.hit("y", "enter") },
+		"a word":                 func(r *rig) { r.pressKeys("enter", "y", "e", "s", "enter") },
+		"a paste":                func(r *rig) { r.pressKeys("enter", "down"); r.send(tea.PasteMsg{Content: "y\r"}); r.pressKeys("enter") },
+		"a paste after the key":  func(r *rig) { r.pressKeys("enter", "y"); r.send(tea.PasteMsg{Content: "\r"}); r.pressKeys("enter") },
+		"an unbracketed yes":     func(r *rig) { r.pressKeys("enter", "down"); r.typeAtOnce("y", "enter", "enter") },
+		"an unbracketed no":      func(r *rig) { r.pressKeys("enter", "down"); r.typeAtOnce("n", "o", "enter") },
+		"a held Enter":           func(r *rig) { r.pressKeys("enter", "enter", "enter") },
+		"replaced while reading": func(r *rig) { r.pressKeys("enter"); r.send(onlyBob); r.pressKeys("y", "enter") },
+		"replaced while asking":  func(r *rig) { r.pressKeys("enter", "y"); r.send(onlyBob); r.pressKeys("enter") },
+		"replaced while denying": func(r *rig) { r.pressKeys("enter", "n"); r.send(onlyBob); r.pressKeys("y", "enter") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := twoRequests(t)
@@ -72,19 +72,19 @@ func TestNoKeyTypedForSomethingElseAnswersARequest(t *testing.T) {
 
 func TestAKeyIsOfferedOnlyOnceItCounts(t *testing.T) {
 	r := twoRequests(t)
-	r.hit("enter")
+	r.pressKeys("enter")
 	assert.NotContains(t, r.text(), "y approve")
 	r.wait(readingTime)
 	assert.Contains(t, r.text(), "y approve")
-	r.hit("y")
+	r.pressKeys("y")
 	assert.NotContains(t, r.text(), "enter yes")
-	r.wait(burst)
+	r.wait(pasteGap)
 	assert.Contains(t, r.text(), "enter yes")
 }
 
 func TestARequestThatHasGoneSaysSo(t *testing.T) {
 	r := twoRequests(t)
-	r.hit("enter")
+	r.pressKeys("enter")
 	r.send(queue{err: errors.New("the lead process does not answer")})
 	assert.Contains(t, r.text(), "Waiting requests are unknown")
 	r.send(waiting())
@@ -96,27 +96,27 @@ func TestALongPlanIsShownInFull(t *testing.T) {
 	r.send(waiting(asking("r1", "ada", kindPlan, "plan", strings.Repeat("Think.\n", 100)+strings.Repeat("x", 200)+"END")))
 	assert.Contains(t, r.text(), "there is more, which enter shows")
 
-	r.hit("enter", "y")
+	r.pressKeys("enter", "y")
 	assert.Contains(t, r.text(), "lines 1–21 of 104")
 	assert.Contains(t, r.text(), "It goes on for 82 lines below.")
 
-	r.hit("esc", "end")
+	r.pressKeys("esc", "end")
 	assert.Contains(t, strings.Join(strings.Fields(r.text()), ""), strings.Repeat("x", 200)+"END")
 }
 
 func TestAQuestionHasNoVerdict(t *testing.T) {
 	r := newRig(t, member("ada", team.Blocked))
 	r.send(waiting(asking("r1", "ada", kindQuestion, "question", "Tabs?")))
-	r.hit("enter", "y")
+	r.pressKeys("enter", "y")
 	assert.Nil(t, r.prompt)
 	assert.Contains(t, r.text(), "enter go to it")
 }
 
 func TestARefusedVerdictIsShown(t *testing.T) {
 	r := twoRequests(t)
-	r.refusal = team.RefusedError("only the person may answer a request")
-	r.hit("enter", "y", "enter")
-	assert.Contains(t, r.text(), "only the person may answer a request")
+	r.refusal = team.RefusedError("only the user may answer a request")
+	r.pressKeys("enter", "y", "enter")
+	assert.Contains(t, r.text(), "only the user may answer a request")
 	assert.NotContains(t, r.text(), "Approved")
 }
 

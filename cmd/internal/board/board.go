@@ -20,7 +20,7 @@ import (
 	"ciurma/supervisor"
 )
 
-// Run shows the board on the process's terminal, until the person leaves it or
+// Run shows the board on the process's terminal, until the user quits or
 // ctx is done.
 //
 // An overlayKey, such as "ctrl+]", says that this key opened the board over a

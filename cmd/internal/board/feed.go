@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// The least time between two looks, so that a burst of changes costs one.
-	filesRest = 100 * time.Millisecond
-	gitRest   = 5 * time.Second
+	// The least time between two reads, so that a burst of changes costs one.
+	filesInterval = 100 * time.Millisecond
+	gitInterval   = 5 * time.Second
 
-	askPatience  = 3 * time.Second
-	historyBytes = 512 << 10
-	eventsKept   = 60
+	approvalsTimeout = 3 * time.Second
+	historyBytes     = 512 << 10
+	eventsKept       = 60
 )
 
 // A snapshot is what the team's files held at one moment.
@@ -30,8 +30,8 @@ type snapshot struct {
 
 	list     team.TaskList // most urgent first
 	listErr  error
-	messages []team.Event // oldest first, with one safe line as their text
-	events   []team.Event // likewise
+	messages []team.Event // the latest messages, oldest first, each cut to one safe line
+	events   []team.Event // the latest other events, in the same form
 }
 
 // A queue is the supervisor's answer about the requests that wait.
@@ -40,8 +40,8 @@ type queue struct {
 	err      error
 }
 
-// trees are the states of the members' worktrees, by name.
-type trees map[string]team.TreeStatus
+// worktrees are the states of the members' worktrees, by name.
+type worktrees map[string]team.TreeStatus
 
 // A feed tells the model of every change. The supervisor and git may be slow,
 // so each is asked on a goroutine of its own.
@@ -57,15 +57,15 @@ func newFeed(actor team.Actor, send func(tea.Msg)) *feed {
 }
 
 func (f *feed) run(ctx context.Context) {
-	forQueue, forTrees := make(chan team.View, 1), make(chan team.View, 1)
-	go follow(ctx, forQueue, filesRest, func(v team.View) { f.send(f.readQueue(ctx, v)) })
-	go follow(ctx, forTrees, gitRest, func(v team.View) { f.send(readTrees(ctx, v)) })
-	follow(ctx, watch(ctx, f.actor.Team), filesRest, func(struct{}) {
+	forQueue, forWorktrees := make(chan team.View, 1), make(chan team.View, 1)
+	go throttle(ctx, forQueue, filesInterval, func(v team.View) { f.send(f.readQueue(ctx, v)) })
+	go throttle(ctx, forWorktrees, gitInterval, func(v team.View) { f.send(readWorktrees(ctx, v)) })
+	throttle(ctx, watch(ctx, f.actor.Team), filesInterval, func(struct{}) {
 		s := f.readFiles()
 		f.send(s)
-		replace(forQueue, s.View)
+		sendLatest(forQueue, s.View)
 		if slices.ContainsFunc(s.Members, func(p team.Presence) bool { return p.Tree != nil }) {
-			replace(forTrees, s.View)
+			sendLatest(forWorktrees, s.View)
 		}
 	})
 }
@@ -75,45 +75,46 @@ func (f *feed) run(ctx context.Context) {
 func watch(ctx context.Context, t team.Team) <-chan struct{} {
 	changes, rung := make(chan struct{}, 1), t.Watch(ctx)
 	changes <- struct{}{}
-	was, _ := t.Supervised() // the look that follows reports a failure
+	was, _ := t.Supervised() // the read that follows reports a failure
 	go func() {
 		for clock := time.Tick(time.Second); ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-rung:
-				replace(changes, struct{}{})
+				sendLatest(changes, struct{}{})
 			case <-clock:
 			}
 			if is, _ := t.Supervised(); is != was {
 				was = is
-				replace(changes, struct{}{})
+				sendLatest(changes, struct{}{})
 			}
 		}
 	}()
 	return changes
 }
 
-// follow calls look for each change, and then rests: for longer after a slow
-// look, so that a large team does not keep a core busy.
-func follow[T any](ctx context.Context, changes <-chan T, rest time.Duration, look func(T)) {
+// throttle calls read for each change, and then pauses: for longer after a slow
+// read, so that a large team does not keep a core busy.
+func throttle[T any](ctx context.Context, changes <-chan T, interval time.Duration, read func(T)) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case change := <-changes:
 			began := time.Now()
-			look(change)
+			read(change)
 			select {
 			case <-ctx.Done():
-			case <-time.After(max(rest, min(4*time.Since(began), 10*rest))):
+			case <-time.After(max(interval, min(4*time.Since(began), 10*interval))):
 			}
 		}
 	}
 }
 
-// replace puts v in a channel of one, whose only sender is the caller.
-func replace[T any](latest chan T, v T) {
+// sendLatest puts v in a channel with room for one, in place of any value that
+// is still unread. The caller must be its only sender.
+func sendLatest[T any](latest chan T, v T) {
 	select {
 	case <-latest:
 	default:
@@ -136,7 +137,7 @@ func (f *feed) readFiles() snapshot {
 }
 
 func (f *feed) remember(e team.Event) {
-	const widest = 400
+	const maxWidth = 400
 	kept := &f.events
 	switch e.Kind {
 	case team.EventTeam:
@@ -144,7 +145,7 @@ func (f *feed) remember(e team.Event) {
 	case team.EventMessage, team.EventUndelivered:
 		kept, e.Text = &f.messages, team.Prose(e.Text)
 	}
-	e.Text = plain.Short(e.Text, widest)
+	e.Text = plain.Short(e.Text, maxWidth)
 	*kept = append((*kept)[max(len(*kept)+1-eventsKept, 0):], e)
 }
 
@@ -159,7 +160,7 @@ func (f *feed) readQueue(ctx context.Context, v team.View) queue {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	defer time.AfterFunc(askPatience, cancel).Stop()
+	defer time.AfterFunc(approvalsTimeout, cancel).Stop()
 	waiting, err := supervisor.Approvals(ctx, f.actor)
 	if ctx.Err() != nil {
 		err = errors.New("the lead process does not answer")
@@ -171,8 +172,8 @@ func (f *feed) readQueue(ctx context.Context, v team.View) queue {
 	return q
 }
 
-func readTrees(ctx context.Context, v team.View) trees {
-	found := trees{}
+func readWorktrees(ctx context.Context, v team.View) worktrees {
+	found := worktrees{}
 	for _, p := range v.Members {
 		if status := v.Team.TreeStatus(ctx, p.Member); status != nil {
 			found[p.Name] = *status

@@ -18,12 +18,12 @@ func TestABurstOfChangesCostsOneLookAndQuietNone(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		changes := make(chan team.View, 1)
-		replace(changes, team.View{Condition: "first"})
+		sendLatest(changes, team.View{Condition: "first"})
 		var seen []team.Condition
-		follow(ctx, changes, filesRest, func(v team.View) {
+		throttle(ctx, changes, filesInterval, func(v team.View) {
 			if seen = append(seen, v.Condition); len(seen) == 1 {
 				for i := range 100 {
-					replace(changes, team.View{Condition: team.Condition(strconv.Itoa(i))})
+					sendLatest(changes, team.View{Condition: team.Condition(strconv.Itoa(i))})
 				}
 			}
 		})

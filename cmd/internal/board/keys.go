@@ -31,11 +31,11 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 	m.notice = notice{}
 	switch {
 	case key == m.overlayKey:
-		return m.leave()
+		return m.quit()
 	case m.prompt != nil:
 		return m.pressInPrompt(msg)
 	case key == "q" || key == "ctrl+c":
-		return m.leave()
+		return m.quit()
 	case m.team == nil:
 		return nil
 	case m.page != nil:
@@ -45,7 +45,7 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 }
 
 func (m *model) pressOnOverview(key string) tea.Cmd {
-	if by := stride(key, m.height/2); by != 0 {
+	if by := scrollDistance(key, m.height/2); by != 0 {
 		m.move(by)
 		return nil
 	}
@@ -58,7 +58,7 @@ func (m *model) pressOnOverview(key string) tea.Cmd {
 	case "?":
 		m.page = newPage("Keys", help)
 	case "p":
-		m.askPace()
+		m.askPauseOrContinue()
 	default:
 		return m.pressOnRow(key)
 	}
@@ -99,7 +99,7 @@ func (m *model) pressOnMember(key, name string) tea.Cmd {
 }
 
 func (m *model) pressOnPage(key string) tea.Cmd {
-	switch by := stride(key, m.page.height-1); {
+	switch by := scrollDistance(key, m.page.height-1); {
 	case by != 0:
 		m.page.scroll(by)
 	case key == "esc", key == "?" && m.page.request == nil:
@@ -110,8 +110,8 @@ func (m *model) pressOnPage(key string) tea.Cmd {
 	return nil
 }
 
-// stride returns how many lines a key moves by, or 0 if it is no such key.
-func stride(key string, page int) int {
+// scrollDistance returns how many lines a key moves by, or 0 if it is no such key.
+func scrollDistance(key string, page int) int {
 	switch key {
 	case "up", "k":
 		return -1
@@ -151,5 +151,5 @@ func (m *model) hints() []string {
 	case len(m.queue.requests) > 0:
 		return append([]string{"enter", "answer the request", "↑↓", "select", "ctrl+t", "tasks", "?", "keys"}, leave...)
 	}
-	return append([]string{"↑↓", "select", "ctrl+t", "tasks", "p", m.paceVerb(), "?", "keys"}, leave...)
+	return append([]string{"↑↓", "select", "ctrl+t", "tasks", "p", m.pauseVerb(), "?", "keys"}, leave...)
 }

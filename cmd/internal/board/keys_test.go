@@ -12,32 +12,32 @@ import (
 
 func TestStoppingAsksFirst(t *testing.T) {
 	r := newRig(t, member("ada", team.Working))
-	r.hit("up", "x")
+	r.pressKeys("up", "x")
 	assert.Contains(t, r.text(), "Stop ada?")
-	r.hit("x")
+	r.pressKeys("x")
 	assert.NotContains(t, r.text(), "Stop ada?")
 	assert.Zero(t, r.notice)
 
-	r.hit("x", "enter")
+	r.pressKeys("x", "enter")
 	assert.True(t, r.notice.failed, "the request is made, of a team that is not there")
 }
 
 func TestTheOverlayKeyClosesTheBoardFromAnywhere(t *testing.T) {
 	r := newRig(t)
-	r.hit("ctrl+]")
+	r.pressKeys("ctrl+]")
 	assert.False(t, r.closed, "it is no overlay")
 
 	r.overlayKey = "ctrl+]"
-	r.hit("down", "m", "q")
+	r.pressKeys("down", "m", "q")
 	assert.False(t, r.closed, "q is text here")
-	r.hit("ctrl+]")
+	r.pressKeys("ctrl+]")
 	assert.True(t, r.closed)
 }
 
 func TestAnOverlayStaysIfTheFocusDidNotMove(t *testing.T) {
 	r := newRig(t)
 	r.overlayKey = "ctrl+]"
-	r.hit("down", "enter")
+	r.pressKeys("down", "enter")
 	assert.False(t, r.closed)
 	assert.True(t, r.notice.failed)
 }
@@ -45,8 +45,8 @@ func TestAnOverlayStaysIfTheFocusDidNotMove(t *testing.T) {
 func TestLeavingWaitsForAnActionAndShowsItsFailure(t *testing.T) {
 	for _, failure := range []error{nil, errors.New("the inbox is full")} {
 		r := newRig(t)
-		sending := r.act("Sent.", func() error { return failure })
-		r.hit("q")
+		sending := r.runAction("Sent.", func() error { return failure })
+		r.pressKeys("q")
 		assert.False(t, r.closed)
 		r.send(sending())
 		assert.Equal(t, failure == nil, r.closed)
@@ -55,7 +55,7 @@ func TestLeavingWaitsForAnActionAndShowsItsFailure(t *testing.T) {
 
 func TestAPasteIsTextInAMessage(t *testing.T) {
 	r := newRig(t)
-	r.hit("down", "m")
+	r.pressKeys("down", "m")
 	r.send(tea.PasteMsg{Content: "one\rtwo"})
 	assert.Contains(t, r.text(), "> one↵two")
 	assert.Equal(t, "one\ntwo", r.prompt.text)
@@ -63,9 +63,9 @@ func TestAPasteIsTextInAMessage(t *testing.T) {
 
 func TestHelpFitsTheSmallestScreen(t *testing.T) {
 	r := newRig(t)
-	r.hit("?")
+	r.pressKeys("?")
 	assert.Contains(t, r.text(), help[:8])
 	assert.Contains(t, r.text(), "mark it completed")
-	r.hit("?")
+	r.pressKeys("?")
 	assert.Contains(t, r.text(), "Members")
 }

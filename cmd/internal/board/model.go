@@ -13,37 +13,37 @@ import (
 // A model is the board's state. Only bubbletea's loop touches it.
 type model struct {
 	palette
-	ctx        context.Context // ends the actions in hand when the board closes
+	ctx        context.Context // cancels running actions when the board closes
 	actor      team.Actor
-	overlayKey string
+	overlayKey string // the key that opened the board over a member, if one did
 	viewed     string // the member whose screen lies under the board
 	now        func() time.Time
 	redrawIn   func(time.Duration) tea.Cmd
 	decide     func(context.Context, team.Actor, supervisor.Verdict) error
 
-	team  *snapshot // nil until the first one comes
-	queue queue
-	trees trees
-	lull  time.Time // when everyone was last found to have been idle for long
+	team      *snapshot // nil until the files have been read
+	queue     queue
+	worktrees worktrees
+	allIdleAt time.Time // when everyone was last seen idle for hideAfter; those idle since before then are folded
 
 	width, height int
-	selected      row // zero if none is
-	unfolded      bool
+	selected      row  // zero if nothing is selected
+	unfolded      bool // every idle member has a row of its own
 	showTasks     bool
 	page          *page   // covers the overview, if not nil
 	prompt        *prompt // has the keyboard, if not nil
 	notice        notice
 
-	lastKey time.Time
-	pending int  // actions that should finish before the board closes
-	leaving bool // as soon as they have
+	lastKey  time.Time
+	pending  int  // actions that should finish before the board closes
+	quitting bool // the board closes once nothing is pending
 }
 
 func newModel(ctx context.Context, actor team.Actor, c palette) *model {
 	return &model{palette: c, ctx: ctx, actor: actor, now: time.Now, redrawIn: redrawIn, decide: supervisor.Decide}
 }
 
-// A tick moves the clocks on.
+// A tick comes each second, to redraw the ages.
 type tick struct{}
 
 func nextTick() tea.Cmd { return tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} }) }
@@ -64,12 +64,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.team = &msg
 	case queue:
 		m.queue = msg
-	case trees:
-		m.trees = msg
+	case worktrees:
+		m.worktrees = msg
 	case tick:
 		cmd = nextTick()
-	case outcome:
-		cmd = m.finish(msg)
+	case actionResult:
+		cmd = m.finishAction(msg)
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.PasteMsg:
@@ -86,14 +86,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, cmd
 }
 
-// reconcile lets go of what is no longer there. A selection or a question
-// never passes to whatever has taken its subject's place.
+// reconcile drops a selection or a prompt whose subject is gone, so that it
+// never passes to whatever has taken the subject's place.
 func (m *model) reconcile() {
 	if m.team == nil {
 		return
 	}
 	if now := m.now(); longIdle(m.team.Members, now) {
-		m.lull = now
+		m.allIdleAt = now
 	}
 	if m.cursor(m.rows()) < 0 {
 		m.selected = row{}
@@ -101,7 +101,7 @@ func (m *model) reconcile() {
 	if m.page == nil {
 		return
 	}
-	if m.page.request != nil && !m.queue.holds(m.page.request.ID) {
+	if m.page.request != nil && !m.queue.contains(m.page.request.ID) {
 		m.prompt = nil
 	}
 	m.page.resize(m.width, m.height-len(m.pageHeader())-len(m.footer()))

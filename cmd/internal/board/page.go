@@ -15,8 +15,8 @@ type page struct {
 	width, height int
 	top           int // the first line on the screen
 
-	request *request  // what it shows, if that is a request
-	opened  time.Time // and since when
+	request *request  // nil unless the page shows a request
+	opened  time.Time // when the request came on screen
 }
 
 func newPage(title, text string) *page {
@@ -43,13 +43,13 @@ func (m *model) pageHeader() []string {
 		position = fmt.Sprintf("lines %d–%d of %d", p.top+1, total-p.unseen(), total)
 	}
 	if p.request == nil {
-		return []string{m.rule(0, plain.Line(p.title), position)}
+		return []string{m.heading(0, plain.Line(p.title), position)}
 	}
-	header := []string{m.rule(orange, plain.Line(p.title), position)}
+	header := []string{m.heading(orange, plain.Line(p.title), position)}
 	switch {
 	case m.queue.err != nil:
 		return append(header, m.queueFailure()...)
-	case !m.queue.holds(p.request.ID):
+	case !m.queue.contains(p.request.ID):
 		return append(header, m.paragraph(red, "This request no longer waits: it was answered elsewhere, or withdrawn.", 2)...)
 	}
 	return header

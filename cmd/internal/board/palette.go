@@ -9,17 +9,17 @@ import (
 	"ciurma/internal/team"
 )
 
-// A hue is one of a terminal's 256 colours, or 0 for its own foreground.
-type hue uint8
+// A textColor is one of a terminal's 256 colours, or 0 for its own foreground.
+type textColor uint8
 
 // These can be read on light and dark backgrounds alike. So the board need not
 // ask for the background, whose late answer could end up in the lead's draft.
 var (
-	green  = hue(color.Green.Text)
-	yellow = hue(color.Yellow.Text)
-	orange = hue(color.Orange.Text)
-	red    = hue(color.Red.Text)
-	grey   = hue(244)
+	green  = textColor(color.Green.Text)
+	yellow = textColor(color.Yellow.Text)
+	orange = textColor(color.Orange.Text)
+	red    = textColor(color.Red.Text)
+	grey   = textColor(244)
 )
 
 // A palette styles text. Colour only repeats what words or shapes say.
@@ -30,32 +30,32 @@ type palette struct{ monochrome bool }
 
 func paletteFromEnv() palette { return palette{monochrome: os.Getenv("NO_COLOR") != ""} }
 
-func (c palette) style(h hue) ansi.Style {
+func (c palette) style(fg textColor) ansi.Style {
 	const themed = 16
 	switch {
-	case c.monochrome || h == 0:
+	case c.monochrome || fg == 0:
 		return nil
-	case h < themed:
-		return ansi.Style{}.ForegroundColor(ansi.BasicColor(h))
+	case fg < themed:
+		return ansi.Style{}.ForegroundColor(ansi.BasicColor(fg))
 	}
-	return ansi.Style{}.ForegroundColor(ansi.IndexedColor(h))
+	return ansi.Style{}.ForegroundColor(ansi.IndexedColor(fg))
 }
 
-func (c palette) paint(h hue, text string) string {
+func (c palette) paint(fg textColor, text string) string {
 	if text == "" {
 		return ""
 	}
-	return c.style(h).Styled(text)
+	return c.style(fg).Styled(text)
 }
 
-func (c palette) bold(h hue, text string) string { return c.style(h).Bold().Styled(text) }
+func (c palette) bold(fg textColor, text string) string { return c.style(fg).Bold().Styled(text) }
 
-func memberHue(name string) hue {
-	c, _ := color.Named(name) // one that is unknown has the terminal's own
-	return hue(c.Text)
+func memberColor(name string) textColor {
+	c, _ := color.Named(name) // an unknown name gives 0, the terminal's foreground
+	return textColor(c.Text)
 }
 
-func stateHue(s team.State) hue {
+func stateColor(s team.State) textColor {
 	switch s {
 	case team.Working:
 		return green

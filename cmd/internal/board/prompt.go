@@ -11,20 +11,20 @@ import (
 	"ciurma/internal/plain"
 )
 
-// burst is the gap under which two keys came in one piece, from a paste or a
+// pasteGap is the gap under which two keys came in one piece, from a paste or a
 // buffer, and not from a finger each.
-const burst = 50 * time.Millisecond
+const pasteGap = 50 * time.Millisecond
 
 // A prompt is a question at the foot of the board, which Enter answers.
 //
 // It edits its own line: bubbles' text input would have every ciurma command
 // search PATH for clipboard programs as it starts.
 type prompt struct {
-	question string
-	typed    bool // it takes text; otherwise any key but Enter cancels it
-	guarded  bool // an Enter that ends a burst does not count
-	text     string
-	submit   func(text string) tea.Cmd
+	question  string
+	takesText bool // if false, any key but Enter cancels the prompt
+	guarded   bool // Enter is ignored within pasteGap of the key before it
+	text      string
+	submit    func(text string) tea.Cmd
 }
 
 // confirm asks before an action that a stray key must not start.
@@ -38,7 +38,7 @@ func (m *model) pressInPrompt(msg tea.KeyPressMsg) tea.Cmd {
 	case key == "enter":
 		m.prompt = nil
 		return p.submit(strings.TrimSpace(p.text))
-	case key == "esc" || key == "ctrl+c" || !p.typed:
+	case key == "esc" || key == "ctrl+c" || !p.takesText:
 		m.prompt = nil
 	default:
 		p.edit(msg)
@@ -46,9 +46,10 @@ func (m *model) pressInPrompt(msg tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-// paste is text for a prompt that takes some, and never keys.
+// paste adds text to a prompt that takes text, and cancels any other. Pasted
+// text never acts as keys.
 func (m *model) paste(text string) {
-	if m.prompt != nil && m.prompt.typed {
+	if m.prompt != nil && m.prompt.takesText {
 		m.prompt.text += strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	} else {
 		m.prompt = nil
@@ -72,9 +73,9 @@ func (p *prompt) edit(msg tea.KeyPressMsg) {
 func (m *model) promptLines() []string {
 	p := m.prompt
 	lines := m.paragraph(orange, p.question, 2)
-	if !p.typed && m.guardLeft() > 0 {
+	if !p.takesText && m.guardLeft() > 0 {
 		return append(lines, "")
-	} else if !p.typed {
+	} else if !p.takesText {
 		return append(lines, m.hintLine("enter", "yes", "any other key", "no"))
 	}
 	text := plain.Text(strings.NewReplacer("\n", "↵", "\t", " ").Replace(p.text))

@@ -12,9 +12,9 @@ import (
 
 // The kinds of request that are not a permission to use a tool.
 const (
-	kindPlan     = "plan"
-	kindQuestion = "question"
-	kindPassage  = "passage"
+	kindPlan           = "plan"
+	kindQuestion       = "question"
+	kindBypassDelivery = "passage"
 )
 
 // A request is an approval, with its input laid out for reading.
@@ -27,15 +27,15 @@ func newRequest(a supervisor.Approval) request {
 	return request{Approval: a, text: describeInput(a.Input)}
 }
 
-// wish says what the request's member is after.
-func (r request) wish() string {
+// headline says what the request is for. It follows the member's name.
+func (r request) headline() string {
 	switch r.Kind {
 	case kindPlan:
 		return "has a plan to review"
 	case kindQuestion:
 		return "has a question, to be answered on its own screen"
-	case kindPassage:
-		return "bypasses permissions, and has a message waiting for your leave"
+	case kindBypassDelivery:
+		return "bypasses permissions, and has a message waiting for your approval"
 	}
 	return "asks to use " + plain.Line(r.Tool)
 }
@@ -44,7 +44,7 @@ func (q queue) index(id string) int {
 	return slices.IndexFunc(q.requests, func(r request) bool { return r.ID == id })
 }
 
-func (q queue) holds(id string) bool { return q.index(id) >= 0 }
+func (q queue) contains(id string) bool { return q.index(id) >= 0 }
 
 // describeInput lays out every field of a JSON object, in its order. A value's
 // own lines are indented, so that none can pass for another field. Anything

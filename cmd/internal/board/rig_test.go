@@ -57,16 +57,16 @@ func (r *rig) wait(d time.Duration) {
 	r.Update(tick{})
 }
 
-// hit presses keys at the pace of someone who reads the screen.
-func (r *rig) hit(keys ...string) {
+// pressKeys presses keys at the pace of someone who reads the screen.
+func (r *rig) pressKeys(keys ...string) {
 	for _, name := range keys {
 		r.wait(time.Second)
 		r.send(key(name))
 	}
 }
 
-// blurt presses keys all at once.
-func (r *rig) blurt(keys ...string) {
+// typeAtOnce presses keys with no time between them.
+func (r *rig) typeAtOnce(keys ...string) {
 	for _, name := range keys {
 		r.send(key(name))
 	}

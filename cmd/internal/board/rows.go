@@ -9,7 +9,7 @@ import (
 
 const (
 	idleShown = 3                // idle teammates that have a row before the rest fold
-	hideAfter = 30 * time.Second // of everyone being idle, when the idle rows hide
+	hideAfter = 30 * time.Second // how long everyone is idle before all idle rows fold
 )
 
 // A row is something that can be selected, known by what it is and not by
@@ -40,7 +40,7 @@ func (m *model) rows() []row {
 	for _, r := range m.queue.requests {
 		rows = append(rows, row{requestRow, r.ID})
 	}
-	shown, folded := m.roster()
+	shown, folded := m.partitionMembers()
 	for _, p := range shown {
 		rows = append(rows, row{memberRow, p.Name})
 	}
@@ -65,12 +65,12 @@ func (m *model) move(by int) {
 	}
 }
 
-// roster divides the members into those who have a row and the idle ones who share one.
-func (m *model) roster() (shown, folded []team.Presence) {
+// partitionMembers divides the members into those who have a row and the idle ones who share one.
+func (m *model) partitionMembers() (shown, folded []team.Presence) {
 	idle := 0
 	for _, p := range m.team.Members {
 		foldable := p.State == team.Idle && p.Name != team.Lead && !m.unfolded
-		hidden := p.Since.Before(m.lull)
+		hidden := p.Since.Before(m.allIdleAt)
 		if foldable && !hidden {
 			idle++
 		}
@@ -86,7 +86,7 @@ func (m *model) roster() (shown, folded []team.Presence) {
 
 // unfold gives every member a row, and selects the first that had none.
 func (m *model) unfold() {
-	if _, folded := m.roster(); len(folded) > 0 {
+	if _, folded := m.partitionMembers(); len(folded) > 0 {
 		m.unfolded, m.selected = true, row{memberRow, folded[0].Name}
 	}
 }

@@ -15,12 +15,12 @@ func TestIdleTeammatesBeyondThreeFold(t *testing.T) {
 	assert.NotContains(t, r.text(), "idle-4")
 	assert.Contains(t, r.text(), "2 idle agents")
 
-	r.hit("up", "enter")
+	r.pressKeys("up", "enter")
 	assert.Contains(t, r.text(), "▶ idle-4")
 	assert.Contains(t, r.text(), "idle-5")
 	assert.NotContains(t, r.text(), "idle agents")
 
-	r.hit("esc")
+	r.pressKeys("esc")
 	assert.Contains(t, r.text(), "2 idle agents")
 	assert.NotContains(t, r.text(), "▶")
 }
@@ -58,7 +58,7 @@ func TestIdleRowsStayWhileAnyoneWorks(t *testing.T) {
 func TestWhoeverNeedsARowKeepsIt(t *testing.T) {
 	r := newRig(t, append(members(6, team.Idle), member("ada", team.Failed), member("bob", team.Crashed))...)
 	r.viewed = "idle-6"
-	r.hit("down", "down")
+	r.pressKeys("down", "down")
 	r.wait(time.Minute)
 	for _, text := range []string{"▶ idle-1", "idle-6", "ada", "bob", "4 idle agents"} {
 		assert.Contains(t, r.text(), text)
@@ -68,7 +68,7 @@ func TestWhoeverNeedsARowKeepsIt(t *testing.T) {
 func TestTheSelectionStaysWithItsMember(t *testing.T) {
 	ada, bob := member("ada", team.Working), member("bob", team.Working)
 	r := newRig(t, ada, bob)
-	r.hit("up")
+	r.pressKeys("up")
 	r.send(waiting(permission("r1", "ada", "ls")))
 	r.send(running(bob, ada))
 	assert.Contains(t, r.text(), "▶ bob")

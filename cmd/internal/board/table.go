@@ -9,11 +9,11 @@ import (
 
 // A column is a title over cells of styled text.
 type column struct {
-	title  string
-	cells  []string
-	widest int
-	right  bool
-	spare  int // if not 0, it may be left out for lack of room: the highest first
+	title      string
+	cells      []string
+	maxWidth   int
+	alignRight bool
+	dropOrder  int // when room is short, the column with the highest is dropped first; 0 is never
 
 	width int
 }
@@ -30,7 +30,7 @@ func newTable(width int, columns []column) table {
 	t, last := table{gap: "  "}, columns[len(columns)-1]
 	for _, c := range columns[:len(columns)-1] {
 		for _, cell := range c.cells {
-			c.width = max(c.width, min(ansi.StringWidth(cell), c.widest))
+			c.width = max(c.width, min(ansi.StringWidth(cell), c.maxWidth))
 		}
 		if c.width > 0 {
 			c.width = max(c.width, len(c.title))
@@ -53,14 +53,14 @@ func (t table) used() (width int) {
 	return width
 }
 
-// shrink leaves out spare columns until the rest fit in width, or none is spare.
+// shrink drops columns, by dropOrder, until the rest fit in width or none may go.
 func (t *table) shrink(width int) {
 	for len(t.columns) > 0 && t.used() > width {
-		spare := slices.MaxFunc(t.columns, func(a, b column) int { return a.spare - b.spare })
-		if spare.spare == 0 {
+		next := slices.MaxFunc(t.columns, func(a, b column) int { return a.dropOrder - b.dropOrder })
+		if next.dropOrder == 0 {
 			return
 		}
-		t.columns = slices.DeleteFunc(t.columns, func(c column) bool { return c.title == spare.title })
+		t.columns = slices.DeleteFunc(t.columns, func(c column) bool { return c.title == next.title })
 	}
 }
 
@@ -71,7 +71,7 @@ func (t table) join(cell func(column) string) string {
 	parts := make([]string, len(t.columns))
 	for i, c := range t.columns {
 		text := cell(c)
-		if c.right {
+		if c.alignRight {
 			text = strings.Repeat(" ", max(c.width-ansi.StringWidth(text), 0)) + text
 		}
 		parts[i] = pad(text, c.width)

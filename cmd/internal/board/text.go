@@ -65,12 +65,12 @@ func window(n, size, cursor int) (from, to int) {
 	return from, from + size
 }
 
-// dotted joins the parts that are not empty.
-func dotted(parts ...string) string {
+// joinDots joins the parts that are not empty.
+func joinDots(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · ")
 }
 
-func count(n int, one, many string) string {
+func plural(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}

@@ -52,7 +52,7 @@ func (m *model) overview(room int) []string {
 		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks))), progress)
 		return append(lines, m.taskLines(room-len(lines))...)
 	}
-	forMessages := len(m.latest("", m.team.messages, min(left/4, 6)))
+	forMessages := len(m.eventLines("", m.team.messages, min(left/4, 6)))
 	lines = slices.Concat(lines, m.memberLines(left-forMessages), progress)
 	return append(lines, m.historyLines(room-len(lines))...)
 }
@@ -62,16 +62,16 @@ func (m *model) header() []string {
 	if m.team.err != nil {
 		return append([]string{name}, m.paragraph(red, "The team could not be read: "+m.team.err.Error(), 4)...)
 	}
-	h := conditionHue(m.team.Condition)
-	lines := []string{spread(name+"  "+m.paint(h, string(m.team.Condition)), m.spending(), m.width)}
-	lines = append(lines, m.paragraph(h, m.team.Advice(), 2)...)
+	fg := conditionColor(m.team.Condition)
+	lines := []string{spread(name+"  "+m.paint(fg, string(m.team.Condition)), m.tokenUsage(), m.width)}
+	lines = append(lines, m.paragraph(fg, m.team.Advice(), 2)...)
 	if problems := m.team.Problems; len(problems) > 0 {
-		lines = append(lines, m.paragraph(red, count(len(problems), "problem", "problems")+": "+problems[0], 1)...)
+		lines = append(lines, m.paragraph(red, plural(len(problems), "problem", "problems")+": "+problems[0], 1)...)
 	}
 	return lines
 }
 
-func conditionHue(c team.Condition) hue {
+func conditionColor(c team.Condition) textColor {
 	switch c {
 	case team.TeamRunning:
 		return green
@@ -81,8 +81,8 @@ func conditionHue(c team.Condition) hue {
 	return yellow
 }
 
-// spending never passes off a sum with parts missing as the whole.
-func (m *model) spending() string {
+// tokenUsage gives the team's total, as "at least" if a member's count is unknown.
+func (m *model) tokenUsage() string {
 	total := m.team.Tokens()
 	text := total.Brief() + " tokens"
 	switch uncounted := func(p team.Presence) bool { return p.Kind == team.Model && p.Activity.Tokens() == nil }; {
@@ -101,11 +101,11 @@ func (m *model) footer() []string {
 	if m.prompt != nil {
 		return m.promptLines()
 	}
-	h := green
+	fg := green
 	if m.notice.failed {
-		h = red
+		fg = red
 	}
-	return append(m.paragraph(h, m.notice.text, 4), m.hintLine(m.hints()...))
+	return append(m.paragraph(fg, m.notice.text, 4), m.hintLine(m.hints()...))
 }
 
 // hintLine takes pairs of a key and its meaning.
@@ -118,25 +118,25 @@ func (m *model) hintLine(pairs ...string) string {
 }
 
 // paragraph shows any text safely, in at most n lines.
-func (m *model) paragraph(h hue, text string, n int) []string {
+func (m *model) paragraph(fg textColor, text string, n int) []string {
 	if text == "" {
 		return nil
 	}
 	lines := atMost(wrap(plain.Short(text, (n+1)*m.width), m.width), n)
 	for i, line := range lines {
-		lines[i] = m.paint(h, line)
+		lines[i] = m.paint(fg, line)
 	}
 	return lines
 }
 
-// rule heads a part of the screen, with a remark at its far end.
-func (m *model) rule(h hue, title, remark string) string {
+// heading draws the title of a part of the screen, with a remark at its far end.
+func (m *model) heading(fg textColor, title, remark string) string {
 	if remark != "" {
 		remark = " " + remark
 	}
 	title = clip(title, max(m.width-ansi.StringWidth(remark)-2, m.width/2))
 	dashes := strings.Repeat("─", max(m.width-ansi.StringWidth(title+remark)-1, 0))
-	return m.bold(h, title) + " " + m.paint(grey, dashes) + remark
+	return m.bold(fg, title) + " " + m.paint(grey, dashes) + remark
 }
 
 // marker begins a row, and points at the selected one.
@@ -147,8 +147,8 @@ func (m *model) marker(r row) string {
 	return "  "
 }
 
-// beyond says how many of n rows lie outside a window.
-func beyond(from, to, n int) string {
+// offscreenCounts says how many of n rows lie outside a window.
+func offscreenCounts(from, to, n int) string {
 	var parts []string
 	if from > 0 {
 		parts = append(parts, fmt.Sprintf("↑ %d more", from))
@@ -156,5 +156,5 @@ func beyond(from, to, n int) string {
 	if to < n {
 		parts = append(parts, fmt.Sprintf("↓ %d more", n-to))
 	}
-	return dotted(parts...)
+	return joinDots(parts...)
 }

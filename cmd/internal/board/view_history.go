@@ -14,15 +14,15 @@ func (m *model) historyLines(room int) []string {
 	if room >= leastForBoth {
 		forMessages -= min(room/3, len(m.team.events)+1)
 	}
-	lines := m.latest("Messages", m.team.messages, forMessages)
-	return append(lines, m.latest("Events", m.team.events, room-len(lines))...)
+	lines := m.eventLines("Messages", m.team.messages, forMessages)
+	return append(lines, m.eventLines("Events", m.team.events, room-len(lines))...)
 }
 
-func (m *model) latest(title string, events []team.Event, room int) []string {
+func (m *model) eventLines(title string, events []team.Event, room int) []string {
 	if len(events) == 0 || room < 2 {
 		return nil
 	}
-	lines := []string{m.rule(0, title, "")}
+	lines := []string{m.heading(0, title, "")}
 	for _, e := range events[max(len(events)-room+1, 0):] {
 		lines = append(lines, "  "+m.paint(grey, e.Time.Local().Format(time.TimeOnly))+" "+m.eventText(e))
 	}

@@ -28,9 +28,9 @@ func (m *model) requestLines(room int) []string {
 		return nil
 	}
 	from, to := window(len(requests), max(room/3, 1), inView)
-	lines := []string{m.rule(orange, count(len(requests), "request waits", "requests wait")+" for you", beyond(from, to, len(requests)))}
+	lines := []string{m.heading(orange, plural(len(requests), "request waits", "requests wait")+" for you", offscreenCounts(from, to, len(requests)))}
 	for i, r := range requests[from:to] {
-		lines = append(lines, m.marker(row{requestRow, r.ID})+m.name(r.Member)+" "+r.wish())
+		lines = append(lines, m.marker(row{requestRow, r.ID})+m.name(r.Member)+" "+r.headline())
 		if from+i == inView && !m.showTasks {
 			lines = append(lines, m.preview(r, room-1-(to-from))...)
 		}
@@ -57,5 +57,5 @@ func (m *model) preview(r request, room int) []string {
 
 // name gives a member's name in its colour.
 func (m *model) name(name string) string {
-	return m.bold(memberHue(m.team.Member(name).Color), plain.Line(name))
+	return m.bold(memberColor(m.team.Member(name).Color), plain.Line(name))
 }

@@ -10,18 +10,18 @@ import (
 	"ciurma/tasks"
 )
 
-// A standing is where a task is on its way, the most urgent first.
-type standing int
+// A taskState is a task's status as the board shows it, the most urgent first.
+type taskState int
 
 const (
-	taskFailed standing = iota
+	taskFailed taskState = iota
 	taskRunning
 	taskReady
 	taskBlocked
 	taskDone
 )
 
-func standingOf(t team.Task) standing {
+func stateOf(t team.Task) taskState {
 	switch {
 	case t.Status == tasks.Completed:
 		return taskDone
@@ -35,14 +35,14 @@ func standingOf(t team.Task) standing {
 	return taskReady
 }
 
-func (s standing) String() string {
+func (s taskState) String() string {
 	return [...]string{"failed", "in progress", "ready", "blocked", "done"}[s]
 }
 
-func (s standing) hue() hue { return [...]hue{red, green, 0, yellow, grey}[s] }
+func (s taskState) color() textColor { return [...]textColor{red, green, 0, yellow, grey}[s] }
 
 func sortByUrgency(list []team.Task) {
-	slices.SortStableFunc(list, func(a, b team.Task) int { return cmp.Compare(standingOf(a), standingOf(b)) })
+	slices.SortStableFunc(list, func(a, b team.Task) int { return cmp.Compare(stateOf(a), stateOf(b)) })
 }
 
 // task returns the task with the id, or a zero one.
@@ -56,7 +56,7 @@ func (s *snapshot) task(id string) team.Task {
 }
 
 func (m *model) progressLines() []string {
-	title := m.rule(0, "Tasks", "")
+	title := m.heading(0, "Tasks", "")
 	switch progress := m.team.list.Progress(); {
 	case m.team.listErr != nil:
 		return append([]string{title}, m.paragraph(red, "The tasks could not be read: "+m.team.listErr.Error(), 2)...)
@@ -74,7 +74,7 @@ func (m *model) taskLines(room int) []string {
 	}
 	from, to := window(len(all), max(room-1, 1), m.cursor(m.rows()))
 	grid := m.taskTable(all[from:to])
-	lines := []string{m.paint(grey, spread("  "+grid.titles(), beyond(from, to, len(all)), m.width))}
+	lines := []string{m.paint(grey, spread("  "+grid.titles(), offscreenCounts(from, to, len(all)), m.width))}
 	for i, t := range all[from:to] {
 		lines = append(lines, m.marker(row{taskRow, t.ID})+grid.line(i))
 	}
@@ -84,22 +84,22 @@ func (m *model) taskLines(room int) []string {
 func (m *model) taskTable(list []team.Task) table {
 	var ids, states, owners, subjects []string
 	for _, t := range list {
-		s, owner := standingOf(t), m.paint(grey, "-")
+		s, owner := stateOf(t), m.paint(grey, "-")
 		if t.Owner != "" {
 			owner = m.name(t.Owner)
 		}
-		ties := plain.Short(dotted(t.Holdup(), blocks(t)), m.width/2)
+		dependencies := plain.Short(joinDots(t.Holdup(), blocks(t)), m.width/2)
 		subject := plain.Short(t.Subject, m.width)
-		if ties != "" {
-			subject = clip(subject, m.width/3) + "  " + m.paint(grey, ties)
+		if dependencies != "" {
+			subject = clip(subject, m.width/3) + "  " + m.paint(grey, dependencies)
 		}
-		ids, states = append(ids, plain.Line(t.ID)), append(states, m.paint(s.hue(), s.String()))
+		ids, states = append(ids, plain.Line(t.ID)), append(states, m.paint(s.color(), s.String()))
 		owners, subjects = append(owners, owner), append(subjects, subject)
 	}
 	return newTable(m.width-2, []column{
-		{title: "ID", widest: 6, right: true, cells: ids},
-		{title: "STATE", widest: 11, cells: states},
-		{title: "OWNER", widest: max(m.width/6, 9), spare: 1, cells: owners},
+		{title: "ID", maxWidth: 6, alignRight: true, cells: ids},
+		{title: "STATE", maxWidth: 11, cells: states},
+		{title: "OWNER", maxWidth: max(m.width/6, 9), dropOrder: 1, cells: owners},
 		{title: "SUBJECT", cells: subjects},
 	})
 }
@@ -116,7 +116,7 @@ func describeTask(t team.Task) string {
 	var lines []string
 	for _, f := range [][2]string{
 		{"subject", t.Subject},
-		{"state", dotted(standingOf(t).String(), t.Holdup(), blocks(t))},
+		{"state", joinDots(stateOf(t).String(), t.Holdup(), blocks(t))},
 		{"owner", t.Owner},
 		{"files", strings.Join(t.Notes.Files, ", ")},
 		{"description", t.Description},

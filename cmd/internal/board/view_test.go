@@ -47,7 +47,7 @@ func TestALargeTeamIsReadableAt80x24(t *testing.T) {
 		assert.Contains(t, r.text(), text)
 	}
 	for _, want := range r.rows()[:len(r.rows())-1] {
-		r.blurt("down")
+		r.typeAtOnce("down")
 		if want.kind == memberRow {
 			assert.Contains(t, r.text(), "▶ "+want.id+" ")
 		}
@@ -56,13 +56,13 @@ func TestALargeTeamIsReadableAt80x24(t *testing.T) {
 
 func TestTheTaskListShowsOwnersAndWhatBlocksWhat(t *testing.T) {
 	r := crowded(t)
-	r.hit("ctrl+t")
+	r.pressKeys("ctrl+t")
 	assert.Regexp(t, `1000 +failed +- +Step 1000 +failed: exit status 2\n +998 +in progress +working-1 +Step 998 +blocks 999\n +999 +blocked +- +Step 999 +blocked by 998\n`, r.text())
-	r.hit("down", "enter")
+	r.pressKeys("down", "enter")
 	assert.Contains(t, r.text(), "no such file")
-	r.hit("esc", "end")
+	r.pressKeys("esc", "end")
 	assert.Regexp(t, `▶ +997 +done`, r.text())
-	r.hit("ctrl+t")
+	r.pressKeys("ctrl+t")
 	assert.NotContains(t, r.text(), "SUBJECT")
 }
 
@@ -71,7 +71,7 @@ func TestEveryScreenFitsItsTerminal(t *testing.T) {
 		r := crowded(t)
 		r.send(size)
 		for name := range strings.FieldsSeq("enter n 字 esc esc down down m a esc x esc end t down enter esc ?") {
-			r.hit(name)
+			r.pressKeys(name)
 			require.Len(t, r.screen(), size.Height)
 			for _, line := range r.screen() {
 				require.LessOrEqual(t, ansi.StringWidth(line), size.Width, "%q", line)
@@ -83,7 +83,7 @@ func TestEveryScreenFitsItsTerminal(t *testing.T) {
 func TestMonochromeSaysTheSameWithoutColour(t *testing.T) {
 	const colour = `\x1b\[([0-9]+;)*3[0-9]`
 	r := crowded(t)
-	r.hit("down", "down")
+	r.pressKeys("down", "down")
 	coloured := r.text()
 	require.Regexp(t, colour, r.View().Content)
 
@@ -111,7 +111,7 @@ func TestNoTextFromAnAgentActsOnTheTerminal(t *testing.T) {
 	r.send(waiting(asked))
 	styles := regexp.MustCompile(`\x1b\[[0-9;]*m`)
 	for name := range strings.FieldsSeq("enter y esc esc up x esc t down a esc enter") {
-		r.hit(name)
+		r.pressKeys(name)
 		assert.NotRegexp(t, `[\x00-\x09\x0b-\x1f\x{9b}\x{202e}]`, styles.ReplaceAllString(r.View().Content, ""), "after %s", name)
 	}
 }
@@ -162,8 +162,8 @@ func TestUnknownTokensAreShownAsUnknown(t *testing.T) {
 
 func TestAWorktreeShowsCommitsAheadAndUncommittedFiles(t *testing.T) {
 	r := newRig(t, member("ada", team.Working), member("bob", team.Working))
-	r.send(trees{"ada": {Branch: "ciurma/shop/ada", Ahead: 2, Uncommitted: 3}, "bob": {Error: "not a repository"}})
+	r.send(worktrees{"ada": {Branch: "ciurma/shop/ada", Ahead: 2, Uncommitted: 3}, "bob": {Error: "not a repository"}})
 	assert.Regexp(t, `ada .* ↑2 ±3\n +bob .* \? +\?\n`, r.text())
-	r.hit("down", "down")
+	r.pressKeys("down", "down")
 	assert.Contains(t, r.text(), "ciurma/shop/ada: 2 ahead, 3 uncommitted")
 }

@@ -22,13 +22,13 @@ type app struct {
 	as       string
 }
 
-// An intent says whether a command changes anything. One that does not may
-// mean a team of another directory.
-type intent bool
+// An access says whether a command changes anything. A readOnly one may fall
+// back on a team of another directory.
+type access bool
 
 const (
-	toRead   intent = true
-	toChange intent = false
+	readOnly  access = true
+	readWrite access = false
 )
 
 // root returns the folder of teams. An agent's is that of its own team,
@@ -40,7 +40,7 @@ func root(caller team.Caller) (string, error) {
 	return team.Root()
 }
 
-func (a *app) findTeam(caller team.Caller, in intent) (team.Team, error) {
+func (a *app) findTeam(caller team.Caller, mode access) (team.Team, error) {
 	if a.teamName == "" && caller.Team.Name != "" && (!caller.Person || os.Getenv(team.EnvTeam) == "") {
 		return caller.Team, nil
 	}
@@ -55,16 +55,16 @@ func (a *app) findTeam(caller team.Caller, in intent) (team.Team, error) {
 	if err != nil {
 		return team.Team{}, err
 	}
-	return team.Find(root, dir, in == toRead)
+	return team.Find(root, dir, mode == readOnly)
 }
 
-// team returns the team that a command which only looks means.
-func (a *app) team() (team.Team, error) { return a.findTeam(team.Identify(), toRead) }
+// team returns the team that a read-only command means.
+func (a *app) team() (team.Team, error) { return a.findTeam(team.Identify(), readOnly) }
 
 // actor returns the caller, in the team that the command means.
-func (a *app) actor(in intent) (team.Actor, error) {
+func (a *app) actor(mode access) (team.Actor, error) {
 	caller := team.Identify()
-	t, err := a.findTeam(caller, in)
+	t, err := a.findTeam(caller, mode)
 	if err != nil {
 		return team.Actor{}, err
 	}
@@ -74,10 +74,10 @@ func (a *app) actor(in intent) (team.Actor, error) {
 // A runFunc is the body of a command.
 type runFunc = func(*cobra.Command, []string) error
 
-// acting makes a command's body from one that changes the team as the caller.
-func (a *app) acting(run func(ctx context.Context, actor team.Actor, args []string) error) runFunc {
+// withActor makes a command's body from one that changes the team as the caller.
+func (a *app) withActor(run func(ctx context.Context, actor team.Actor, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
-		actor, err := a.actor(toChange)
+		actor, err := a.actor(readWrite)
 		if err != nil {
 			return err
 		}
@@ -87,8 +87,8 @@ func (a *app) acting(run func(ctx context.Context, actor team.Actor, args []stri
 	}
 }
 
-// looking makes a command's body from one that only reads the team.
-func (a *app) looking(run func(ctx context.Context, t team.Team, args []string) error) runFunc {
+// withTeam makes a command's body from one that only reads the team.
+func (a *app) withTeam(run func(ctx context.Context, t team.Team, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		t, err := a.team()
 		if err != nil {
@@ -100,7 +100,7 @@ func (a *app) looking(run func(ctx context.Context, t team.Team, args []string) 
 	}
 }
 
-// timeoutFlag bounds the context that acting and looking pass on.
+// timeoutFlag bounds the context that withActor and withTeam pass on.
 func timeoutFlag(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().Duration("timeout", 0, "give up after this long, such as 30s, with exit code 4")
 	return cmd
@@ -141,8 +141,8 @@ func textOrStdin(ctx context.Context, text string) (string, error) {
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-// splitWords parts a command's own arguments from the words after --.
-func splitWords(cmd *cobra.Command, args []string) (own, words []string) {
+// splitAtDash separates a command's own arguments from the agent flags after --.
+func splitAtDash(cmd *cobra.Command, args []string) (own, agentFlags []string) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		return args[:dash], args[dash:]
 	}
@@ -153,7 +153,7 @@ func splitWords(cmd *cobra.Command, args []string) (own, words []string) {
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if strings.HasSuffix(cmd.Use, "[-- WORDS]") {
-			args, _ = splitWords(cmd, args)
+			args, _ = splitAtDash(cmd, args)
 		}
 		if len(args) < least || len(args) > most {
 			return fmt.Errorf("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)

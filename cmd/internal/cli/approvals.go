@@ -22,7 +22,7 @@ func (a *app) approvals() *cobra.Command {
 		Example: "  ciurma approvals",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			actor, err := a.actor(toRead)
+			actor, err := a.actor(readOnly)
 			if err != nil {
 				return err
 			}
@@ -40,7 +40,7 @@ func (a *app) approvals() *cobra.Command {
 			for _, request := range waiting {
 				var input bytes.Buffer
 				_ = json.Indent(&input, request.Input, "  ", "  ") // it came as JSON
-				if err := say("%s  %s asks (%s): %s\n  %s", request.ID, request.Member, request.Kind, plain.Line(request.Tool), &input); err != nil {
+				if err := printLine("%s  %s asks (%s): %s\n  %s", request.ID, request.Member, request.Kind, plain.Line(request.Tool), &input); err != nil {
 					return err
 				}
 			}
@@ -58,7 +58,7 @@ func (a *app) approve() *cobra.Command {
   ciurma approve 4f2a91 --for-team`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.approvalIDs),
-		RunE: a.acting(func(ctx context.Context, actor team.Actor, args []string) error {
+		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
 			verdict.ID = args[0]
 			return supervisor.Decide(ctx, actor, verdict)
 		}),
@@ -74,7 +74,7 @@ func (a *app) deny() *cobra.Command {
 		Example:           `  ciurma deny 4f2a91 "Use the staging database"`,
 		Args:              takes(1, math.MaxInt),
 		ValidArgsFunction: completeArgs(a.approvalIDs),
-		RunE: a.acting(func(ctx context.Context, actor team.Actor, args []string) error {
+		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
 			return supervisor.Decide(ctx, actor, supervisor.Verdict{ID: args[0], Reason: strings.Join(args[1:], " ")})
 		}),
 	})

@@ -16,7 +16,7 @@ func (a *app) attach() *cobra.Command {
 		Short:   "Show a team's tmux panes in this terminal",
 		Example: "  ciurma attach --team build",
 		Args:    takes(0, 0),
-		RunE: a.looking(func(ctx context.Context, t team.Team, _ []string) error {
+		RunE: a.withTeam(func(ctx context.Context, t team.Team, _ []string) error {
 			return supervisor.Attach(ctx, t, os.Environ())
 		}),
 	}

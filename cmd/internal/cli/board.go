@@ -19,7 +19,7 @@ approval. Ctrl+] opens it from the lead's terminal too. Press ? for the keys.`,
 		Example: "  ciurma board",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			actor, err := a.actor(toRead)
+			actor, err := a.actor(readOnly)
 			if err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-// Package cli is ciurma's command line. It parses words and prints results;
+// Package cli is ciurma's command line. It parses arguments and prints results;
 // the rules are the team's and the supervisor's.
 //
 // Data goes to standard output and remarks to standard error. Whatever an
@@ -100,7 +100,7 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 timed out.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"The team", []*cobra.Command{a.start(), a.attach(), a.resume(), a.pause(), a.carryOn(), a.stop()}},
+		{"The team", []*cobra.Command{a.start(), a.attach(), a.resume(), a.pause(), a.continueTeam(), a.stop()}},
 		{"Teammates", []*cobra.Command{a.spawn(), a.shutdown(), a.restart(), a.interrupt(), a.focus(), a.merge()}},
 		{"Messages and tasks", []*cobra.Command{a.send(), a.inbox(), a.task(), a.wait()}},
 		{"Permissions", []*cobra.Command{a.approvals(), a.approve(), a.deny(), a.trust()}},

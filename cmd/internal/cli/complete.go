@@ -74,7 +74,7 @@ func (a *app) roleNames() (names []string) {
 }
 
 func (a *app) approvalIDs() (ids []string) {
-	actor, err := a.actor(toRead)
+	actor, err := a.actor(readOnly)
 	if err != nil {
 		return nil
 	}

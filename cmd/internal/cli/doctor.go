@@ -22,7 +22,7 @@ open one real pane, pass one message and check the clean-up. The exit code is 1 
   ciurma doctor --live --agent claude`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if o, err = surroundings(o); err != nil {
+			if o, err = withProcessInfo(o); err != nil {
 				return err
 			}
 			ctx, cancel := withTimeout(cmd)
@@ -51,7 +51,7 @@ func printFindings(findings []supervisor.Finding, asJSON bool) error {
 		return printJSON(findings)
 	}
 	for _, f := range findings {
-		if err := say("%-5s %-9s %s", f.Level, f.Subject, indent(f.Detail)); err != nil {
+		if err := printLine("%-5s %-9s %s", f.Level, f.Subject, indent(f.Detail)); err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ own inbox like this. For any other, whose messages are pushed to it, inbox only 
   ciurma inbox --as alice --peek`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			actor, err := a.actor(intent(options.Peek))
+			actor, err := a.actor(access(options.Peek))
 			if err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ func printMail(mail []team.Mail, asJSON bool) error {
 		return printJSON(entries)
 	}
 	for _, m := range mail {
-		if err := say("%s: %s", plain.Line(m.Sender()), indent(team.Prose(m.Text))); err != nil {
+		if err := printLine("%s: %s", plain.Line(m.Sender()), indent(team.Prose(m.Text))); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ func (a *app) log() *cobra.Command {
   ciurma log alice`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeArgs(a.memberNames),
-		RunE: a.looking(func(ctx context.Context, t team.Team, args []string) error {
+		RunE: a.withTeam(func(ctx context.Context, t team.Team, args []string) error {
 			name, history := strings.Join(args, ""), t.History()
 			events, err := t.Events(history, name)
 			switch {

@@ -17,7 +17,7 @@ func (a *app) onMember(use, short string, do func(context.Context, team.Actor, s
 		Example:           "  ciurma " + use + " alice",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.memberNames),
-		RunE: a.acting(func(ctx context.Context, actor team.Actor, args []string) error {
+		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
 			return do(ctx, actor, args[0])
 		}),
 	})

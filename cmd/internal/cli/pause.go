@@ -14,13 +14,13 @@ func (a *app) pause() *cobra.Command {
 		Short:   "Interrupt the models, and hold all mail, offers and spawns",
 		Example: "  ciurma pause",
 		Args:    takes(0, 0),
-		RunE: a.acting(func(_ context.Context, actor team.Actor, _ []string) error {
+		RunE: a.withActor(func(_ context.Context, actor team.Actor, _ []string) error {
 			return actor.Pause("paused by " + actor.Name)
 		}),
 	}
 }
 
-func (a *app) carryOn() *cobra.Command {
+func (a *app) continueTeam() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "continue",
 		Short: "Let a paused team go on",
@@ -28,7 +28,7 @@ func (a *app) carryOn() *cobra.Command {
   ciurma continue --max-tokens 2000000`,
 		Args: takes(0, 0),
 	}
-	cmd.RunE = a.acting(func(_ context.Context, actor team.Actor, _ []string) error {
+	cmd.RunE = a.withActor(func(_ context.Context, actor team.Actor, _ []string) error {
 		return actor.Continue(maxTokens(cmd))
 	})
 	return maxTokensFlag(cmd)

@@ -11,7 +11,7 @@ import (
 	"ciurma/supervisor"
 )
 
-// plumbing returns the commands that ciurma and the agents run, and people do not.
+// plumbing returns the commands that ciurma and the agents run, and users do not.
 func (a *app) plumbing() []*cobra.Command {
 	fromFile := func(run func(context.Context, string) error) runFunc {
 		return func(cmd *cobra.Command, args []string) error { return run(cmd.Context(), args[0]) }
@@ -19,7 +19,7 @@ func (a *app) plumbing() []*cobra.Command {
 	helper := func(cmd *cobra.Command, _ []string) error {
 		return exitWith(supervisor.Helper(cmd.Context(), cmd.Name(), os.Stdin, os.Stdout, os.Stderr))
 	}
-	serveTools := a.acting(func(ctx context.Context, actor team.Actor, _ []string) error {
+	serveTools := a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
 		return mcp.Serve(ctx, actor, version())
 	})
 	commands := []*cobra.Command{

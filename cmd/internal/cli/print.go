@@ -33,13 +33,13 @@ func writeJSON(v any, indent string) error {
 	return err
 }
 
-// say prints data.
-func say(format string, args ...any) error {
+// printLine prints a line of the command's data.
+func printLine(format string, args ...any) error {
 	_, err := fmt.Println(plain.Text(fmt.Sprintf(format, args...)))
 	return err
 }
 
-// remark tells the person something that is not the command's data.
+// remark tells the user something that is not the command's data.
 func remark(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, plain.Text(fmt.Sprintf(format, args...)))
 }

@@ -42,7 +42,7 @@ func (a *app) roles() *cobra.Command {
 }
 
 func (a *app) loadRoles(addDirs []string) (roles.Catalog, error) {
-	here, err := surroundings(supervisor.Options{})
+	here, err := withProcessInfo(supervisor.Options{})
 	if err != nil {
 		return roles.Catalog{}, err
 	}

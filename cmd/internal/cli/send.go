@@ -26,7 +26,7 @@ is on disk, and stays there until the recipient has taken it.`,
   git diff | ciurma send alice,bob - --wait`,
 		Args:              takes(2, math.MaxInt),
 		ValidArgsFunction: completeArgs(a.recipients),
-		RunE: a.acting(func(ctx context.Context, actor team.Actor, args []string) (err error) {
+		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) (err error) {
 			if letter.Text, err = textOrStdin(ctx, strings.Join(args[1:], " ")); err != nil {
 				return err
 			}
@@ -59,5 +59,5 @@ func printReceipts(receipts []team.Receipt, asJSON bool) error {
 	if len(sent) == 0 {
 		return nil
 	}
-	return say("%s", sent[0].ID)
+	return printLine("%s", sent[0].ID)
 }

@@ -19,7 +19,7 @@ command member gets TERM at once. Its unfinished tasks are released.`,
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.memberNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			actor, err := a.actor(toChange)
+			actor, err := a.actor(readWrite)
 			if err != nil {
 				return err
 			}

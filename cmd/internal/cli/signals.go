@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// tidyPatience is how long an interrupted command has to end what it started.
-const tidyPatience = 5 * time.Second
+// cleanupTimeout is how long an interrupted command has to end what it started.
+const cleanupTimeout = 5 * time.Second
 
 // interruptibly runs a command that may have a hook or git running, which a
 // Ctrl-C does not reach. A signal cancels ctx, which ends those, and then ends
@@ -37,16 +37,16 @@ func interruptibly(ctx context.Context, run func(context.Context) error) error {
 		cancel()
 		select {
 		case <-done:
-		case <-time.After(tidyPatience):
+		case <-time.After(cleanupTimeout):
 		}
-		return dieOf(s)
+		return exitBySignal(s)
 	}
 }
 
-// dieOf lets a shell see the signal as the cause, so that a loop around ciurma ends too.
-func dieOf(s os.Signal) error {
+// exitBySignal lets a shell see the signal as the cause, so that a loop around ciurma ends too.
+func exitBySignal(s os.Signal) error {
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(s) == nil {
-		time.Sleep(tidyPatience) // another thread takes the signal
+		time.Sleep(cleanupTimeout) // another thread takes the signal
 	}
 	return exitStatus(exitFailed)
 }

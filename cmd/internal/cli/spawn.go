@@ -26,9 +26,9 @@ WORDS go on the agent's own command line; for --agent command they are the comma
 		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	cmd.RunE = a.acting(func(ctx context.Context, actor team.Actor, args []string) (err error) {
+	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, args []string) (err error) {
 		r.Name = args[0]
-		_, r.Words = splitWords(cmd, args)
+		_, r.Words = splitAtDash(cmd, args)
 		if r.Prompt, err = textOrStdin(ctx, r.Prompt); err != nil {
 			return err
 		}
@@ -39,7 +39,7 @@ WORDS go on the agent's own command line; for --agent command they are the comma
 		if remarkEach(spawned.Remarks); asJSON {
 			return printJSON(spawned)
 		}
-		return say("%s", spawned)
+		return printLine("%s", spawned)
 	})
 	flags := cmd.Flags()
 	flags.StringVar(&r.Agent, "agent", "", "its `AGENT`, by default the lead's: "+strings.Join(supervisor.Agents(), ", "))

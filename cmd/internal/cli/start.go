@@ -28,12 +28,12 @@ code is the lead's.`,
   ciurma start --detach --team build --agent command -- ./lead.sh`,
 		Args: takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			own, words := splitWords(cmd, args)
-			o.Prompt, o.Words = strings.Join(own, ""), words
+			own, agentFlags := splitAtDash(cmd, args)
+			o.Prompt, o.Words = strings.Join(own, ""), agentFlags
 			if cmd.Flags().Changed("setting-sources") && o.SettingSources == nil {
 				o.SettingSources = []string{}
 			}
-			return a.lead(cmd, o, supervisor.Start)
+			return a.runLead(cmd, o, supervisor.Start)
 		},
 	}
 	flags := cmd.Flags()
@@ -58,7 +58,7 @@ tasks and undelivered mail, in your present environment.`,
 		Example: `  ciurma resume
   ciurma resume --team build --detach`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.lead(cmd, o, supervisor.Resume) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runLead(cmd, o, supervisor.Resume) },
 	}
 	return leadFlags(cmd, &o)
 }
@@ -84,9 +84,9 @@ func maxTokens(cmd *cobra.Command) *int64 {
 	return new(int64(min(limit, 1<<60)))
 }
 
-// lead runs Start or Resume with this process's surroundings.
-func (a *app) lead(cmd *cobra.Command, o supervisor.Options, run func(context.Context, supervisor.Options) (int, error)) (err error) {
-	if o, err = surroundings(o); err != nil {
+// runLead runs Start or Resume from this process.
+func (a *app) runLead(cmd *cobra.Command, o supervisor.Options, run func(context.Context, supervisor.Options) (int, error)) (err error) {
+	if o, err = withProcessInfo(o); err != nil {
 		return err
 	}
 	o.Team, o.MaxTokens = a.teamName, maxTokens(cmd)
@@ -102,7 +102,8 @@ func (a *app) lead(cmd *cobra.Command, o supervisor.Options, run func(context.Co
 	return exitWith(run(ctx, o))
 }
 
-func surroundings(o supervisor.Options) (_ supervisor.Options, err error) {
+// withProcessInfo fills in the root, directory, environment and streams of this process.
+func withProcessInfo(o supervisor.Options) (_ supervisor.Options, err error) {
 	if o.Root, err = team.Root(); err != nil {
 		return o, err
 	}

@@ -18,7 +18,7 @@ func (a *app) status() *cobra.Command {
 		Example: `  ciurma status
   ciurma status --json`,
 		Args: takes(0, 0),
-		RunE: a.looking(func(ctx context.Context, t team.Team, _ []string) error {
+		RunE: a.withTeam(func(ctx context.Context, t team.Team, _ []string) error {
 			status, err := t.Status(ctx)
 			if err != nil {
 				return err
@@ -43,7 +43,7 @@ func printStatus(s team.Status) error {
 	for _, problem := range s.Problems {
 		lines = append(lines, "problem: "+indent(problem))
 	}
-	if err := say("%s", strings.Join(lines, "\n")); err != nil {
+	if err := printLine("%s", strings.Join(lines, "\n")); err != nil {
 		return err
 	}
 	rows := make([][]string, len(s.Members))

@@ -18,7 +18,7 @@ func (a *app) stop() *cobra.Command {
 		Long:    "End every member at once, and return when no process or pane is left. The tasks and the history stay.",
 		Example: "  ciurma stop",
 		Args:    takes(0, 0),
-		RunE: a.acting(func(ctx context.Context, actor team.Actor, _ []string) error {
+		RunE: a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
 			summary, err := supervisor.Stop(ctx, actor, os.Environ(), force)
 			remarkEach(summary)
 			return err

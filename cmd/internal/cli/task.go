@@ -39,14 +39,14 @@ func (a *app) editFlags(cmd *cobra.Command) func() team.Edit {
 	complete(cmd, "owner", a.memberNames)
 	return func() team.Edit {
 		return team.Edit{
-			Description: given(cmd, "description", description), After: given(cmd, "after", after),
-			Owner: given(cmd, "owner", owner), Run: given(cmd, "run", run), Files: given(cmd, "files", new(splitGlobs(*files))),
+			Description: ifChanged(cmd, "description", description), After: ifChanged(cmd, "after", after),
+			Owner: ifChanged(cmd, "owner", owner), Run: ifChanged(cmd, "run", run), Files: ifChanged(cmd, "files", new(splitGlobs(*files))),
 		}
 	}
 }
 
-// given returns a flag's value, or nil if the flag was left out.
-func given[T any](cmd *cobra.Command, flag string, value *T) *T {
+// ifChanged returns a flag's value, or nil if the flag was left out.
+func ifChanged[T any](cmd *cobra.Command, flag string, value *T) *T {
 	if !cmd.Flags().Changed(flag) {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (a *app) taskAdd() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	edit := a.editFlags(cmd)
-	cmd.RunE = a.acting(func(ctx context.Context, actor team.Actor, args []string) error {
+	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
 		e := edit()
 		e.Subject = &args[0]
 		task, err := actor.AddTask(ctx, e)
@@ -92,7 +92,7 @@ func (a *app) taskAdd() *cobra.Command {
 
 func printTaskID(t team.Team, id string, asJSON bool) error {
 	if !asJSON {
-		return say("%s", id)
+		return printLine("%s", id)
 	}
 	task, err := t.Task(id)
 	if err != nil {
@@ -119,7 +119,7 @@ func (a *app) onTask(use, short string, run func(context.Context, team.Actor, []
 	verb, _, _ := strings.Cut(use, " ")
 	return timeoutFlag(&cobra.Command{
 		Use: use, Short: short, Example: "  ciurma task " + verb + " 3",
-		Args: takes(1, 1), ValidArgsFunction: completeArgs(a.taskIDs), RunE: a.acting(run),
+		Args: takes(1, 1), ValidArgsFunction: completeArgs(a.taskIDs), RunE: a.withActor(run),
 	})
 }
 
@@ -143,7 +143,7 @@ func (a *app) taskUpdate() *cobra.Command {
 	subject, shared := cmd.Flags().String("subject", "", "a new subject, as `TEXT`"), a.editFlags(cmd)
 	edit = func() team.Edit {
 		e := shared()
-		e.Subject = given(cmd, "subject", subject)
+		e.Subject = ifChanged(cmd, "subject", subject)
 		return e
 	}
 	cmd.Example = "  ciurma task update 3 --after 1,2"

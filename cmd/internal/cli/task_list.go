@@ -17,7 +17,7 @@ func (a *app) taskList() *cobra.Command {
 		Short:   "List the tasks, with their owners and what they wait for",
 		Example: "  ciurma task list --json",
 		Args:    takes(0, 0),
-		RunE: a.looking(func(_ context.Context, t team.Team, _ []string) error {
+		RunE: a.withTeam(func(_ context.Context, t team.Team, _ []string) error {
 			list, err := t.Tasks()
 			if err != nil {
 				return err
@@ -49,7 +49,7 @@ func (a *app) taskShow() *cobra.Command {
 		Example:           "  ciurma task show 3",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.taskIDs),
-		RunE: a.looking(func(_ context.Context, t team.Team, args []string) error {
+		RunE: a.withTeam(func(_ context.Context, t team.Team, args []string) error {
 			task, err := t.Task(args[0])
 			if err != nil {
 				return err
@@ -59,9 +59,9 @@ func (a *app) taskShow() *cobra.Command {
 			}
 			command, err := t.Command(task)
 			if err != nil || command == "" {
-				return cmp.Or(say("%s", task.Describe()), err)
+				return cmp.Or(printLine("%s", task.Describe()), err)
 			}
-			return say("%s\nrun: %s", task.Describe(), command)
+			return printLine("%s\nrun: %s", task.Describe(), command)
 		}),
 	}, &asJSON)
 }

@@ -20,7 +20,7 @@ or resume. They can run commands as you. A folder that Claude Code trusts needs 
 			if err := team.Identify().OnlyUser("trust a folder"); err != nil {
 				return err
 			}
-			here, err := surroundings(supervisor.Options{})
+			here, err := withProcessInfo(supervisor.Options{})
 			if err == nil {
 				err = settings.Trust(here.Root, here.Dir)
 			}

@@ -19,7 +19,7 @@ func (a *app) wait() *cobra.Command {
 		Long:    "Wait until every task is completed (exit code 0), or until none of the rest can proceed (exit code 1).",
 		Example: "  ciurma wait --timeout 10m && echo all done",
 		Args:    takes(0, 0),
-		RunE: a.looking(func(ctx context.Context, t team.Team, _ []string) error {
+		RunE: a.withTeam(func(ctx context.Context, t team.Team, _ []string) error {
 			var waiter string
 			if caller := team.Identify(); caller.Team == t {
 				waiter = caller.Name

@@ -46,7 +46,7 @@ func newServer(actor team.Actor, version string) *sdk.Server {
 
 type tools struct{ actor team.Actor }
 
-type none struct{}
+type noInput struct{}
 
 const reads, writes = true, false
 

@@ -32,7 +32,7 @@ func (t tools) sendMessage(ctx context.Context, in sendInput) (string, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
-func (t tools) listTeammates(ctx context.Context, _ none) (string, error) {
+func (t tools) listTeammates(ctx context.Context, _ noInput) (string, error) {
 	status, err := t.actor.Team.Status(ctx)
 	var lines []string
 	for _, m := range status.Members {

@@ -23,19 +23,19 @@ func (t tools) taskCreate(ctx context.Context, in createInput) (string, error) {
 	return "Created task " + task.ID + ".", err
 }
 
-func (t tools) taskList(context.Context, none) (string, error) {
-	const room = 200 // lines, beyond which the completed tasks are only counted
+func (t tools) taskList(context.Context, noInput) (string, error) {
+	const maxLines = 200 // beyond this, the completed tasks are only counted
 	list, err := t.actor.Team.Tasks()
 	if len(list.Tasks)+len(list.Damaged) == 0 {
 		return "No tasks.", err
 	}
-	shown := list.Where(func(task team.Task) bool { return task.Status != tasks.Completed || len(list.Tasks) <= room })
+	shown := list.Where(func(task team.Task) bool { return task.Status != tasks.Completed || len(list.Tasks) <= maxLines })
 	lines := []string{list.Progress().String()}
-	for _, task := range shown[:min(len(shown), room)] {
+	for _, task := range shown[:min(len(shown), maxLines)] {
 		lines = append(lines, task.Line())
 	}
-	if len(shown) > room {
-		lines = append(lines, fmt.Sprintf("and %d more unfinished", len(shown)-room))
+	if len(shown) > maxLines {
+		lines = append(lines, fmt.Sprintf("and %d more unfinished", len(shown)-maxLines))
 	}
 	for _, damage := range list.Damaged {
 		lines = append(lines, "damaged: "+damage.Error())

@@ -1,7 +1,7 @@
 // Package job runs a program that the user configured, such as a hook or a
 // setup command, so that it cannot hold up its caller.
 //
-// A job has no terminal, so it takes none of the person's keys. Cancelling it
+// A job has no terminal, so it takes none of the user's keys. Cancelling it
 // kills its whole process group. What it leaves running in the background after
 // a normal exit is neither waited for nor killed.
 package job

@@ -120,7 +120,7 @@ func (a *App) Focused() string {
 	return a.focused
 }
 
-// Dialogs counts the times that a person was asked to confirm a close.
+// Dialogs counts the times that the user was asked to confirm a close.
 func (a *App) Dialogs() int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -134,7 +134,7 @@ func (a *App) SetFault(f Fault) {
 	a.fault = f
 }
 
-// NewTab opens a tab as the person would, and returns its session's ID.
+// NewTab opens a tab as the user would, and returns its session's ID.
 func (a *App) NewTab() string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -143,7 +143,7 @@ func (a *App) NewTab() string {
 	return s.ID
 }
 
-// Type sends keys to a session as the person would. Return is "\r".
+// Type sends keys to a session as the user would. Return is "\r".
 func (a *App) Type(id, keys string) {
 	a.t.Helper()
 	a.mu.Lock()
@@ -165,7 +165,7 @@ func (a *App) Output(id string) string {
 	return ""
 }
 
-// CloseByHand closes a session as the person would.
+// CloseByHand closes a session as the user would.
 func (a *App) CloseByHand(id string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// patience covers the start of several agents on a machine under heavy load.
-const patience = 2 * time.Minute
+// awaitTimeout covers the start of several agents on a machine under heavy load.
+const awaitTimeout = 2 * time.Minute
 
 // Requests returns a member's requests so far, oldest first, without those
 // that an agent makes for itself, such as for a title.
@@ -21,7 +21,7 @@ func (s *Server) Requests(member string) []Request {
 // its New. If none comes, the test fails and shows what did.
 func (s *Server) Await(member, text string) Request {
 	s.t.Helper()
-	timeout := time.After(patience)
+	timeout := time.After(awaitTimeout)
 	for {
 		requests, arrived := s.watch(member)
 		if i := slices.IndexFunc(requests, func(r Request) bool { return strings.Contains(r.New, text) }); i >= 0 {
@@ -30,7 +30,7 @@ func (s *Server) Await(member, text string) Request {
 		select {
 		case <-arrived:
 		case <-timeout:
-			s.t.Fatalf("waited %v for %q to send the model %q\n%s", patience, member, text, s.transcript())
+			s.t.Fatalf("waited %v for %q to send the model %q\n%s", awaitTimeout, member, text, s.transcript())
 		}
 	}
 }

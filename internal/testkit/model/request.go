@@ -20,7 +20,7 @@ type Request struct {
 	Body   []byte   // as it was sent
 	At     time.Time
 
-	gist string // the same in a request and its retries
+	retryKey string // equal for a request and its retries
 }
 
 var (
@@ -40,31 +40,31 @@ type message struct {
 	Content text
 }
 
-func (m message) instructs() bool { return m.Role == "system" || m.Role == "developer" }
+func (m message) isSystem() bool { return m.Role == "system" || m.Role == "developer" }
 
-// aside is true of a request that the agent makes for itself, such as for a title.
-func (c conversation) aside() bool { return len(c.tools) == 0 }
+// isInternal is true of a request that the agent makes for itself, such as for a title.
+func (c conversation) isInternal() bool { return len(c.tools) == 0 }
 
 func (c conversation) request(body []byte) Request {
 	prompt, fresh := 0, 0
 	for i, m := range c.messages {
 		switch {
-		case i == prompt && m.instructs():
+		case i == prompt && m.isSystem():
 			prompt, fresh = i+1, i+1
 		case m.Role == "assistant":
 			fresh = i + 1
 		}
 	}
 	r := Request{
-		Model:  c.model,
-		Effort: c.effort,
-		System: join(c.messages[:prompt]),
-		Tools:  c.tools,
-		New:    join(c.messages[fresh:]),
-		All:    join(c.messages[prompt:]),
-		Body:   body,
-		At:     time.Now(),
-		gist:   c.gist(),
+		Model:    c.model,
+		Effort:   c.effort,
+		System:   join(c.messages[:prompt]),
+		Tools:    c.tools,
+		New:      join(c.messages[fresh:]),
+		All:      join(c.messages[prompt:]),
+		Body:     body,
+		At:       time.Now(),
+		retryKey: c.retryKey(),
 	}
 	if match := briefing.FindStringSubmatch(r.System); match != nil {
 		r.Member = match[1]
@@ -72,10 +72,10 @@ func (c conversation) request(body []byte) Request {
 	return r
 }
 
-// gist leaves out reminders, which Claude Code adds and moves about as it
+// retryKey leaves out reminders, which Claude Code adds and moves about as it
 // tries to get round a 400.
-func (c conversation) gist() string {
-	said := slices.DeleteFunc(slices.Clone(c.messages), message.instructs)
+func (c conversation) retryKey() string {
+	said := slices.DeleteFunc(slices.Clone(c.messages), message.isSystem)
 	return padding.ReplaceAllString(join(said), "")
 }
 

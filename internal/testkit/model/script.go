@@ -56,7 +56,7 @@ type member struct {
 }
 
 func (m *member) receive(r Request) reply {
-	retry := m.failed != nil && r.gist == m.requests[len(m.requests)-1].gist
+	retry := m.failed != nil && r.retryKey == m.requests[len(m.requests)-1].retryKey
 	m.requests = append(m.requests, r)
 	switch {
 	case m.outage != nil:

@@ -9,7 +9,7 @@ import (
 
 // hear gives the member a request in which everything is new.
 func hear(s *Server, member, news string) reply {
-	return s.receive(Request{Member: member, New: news, gist: news})
+	return s.receive(Request{Member: member, New: news, retryKey: news})
 }
 
 func TestOnPlaysOnceOneStepToARequest(t *testing.T) {

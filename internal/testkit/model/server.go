@@ -80,7 +80,7 @@ func (s *Server) handler(d dialect) http.HandlerFunc {
 			return
 		}
 		request, reply := c.request(body), reply{text: "Untitled"}
-		if !c.aside() {
+		if !c.isInternal() {
 			reply = s.receive(request)
 		}
 		switch {

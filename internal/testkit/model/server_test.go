@@ -72,11 +72,11 @@ func TestEveryAPIReadsAlike(t *testing.T) {
 			assert.Contains(t, post(m, path, api.body), api.teamTool)
 
 			got := m.Await("alice", "result")
-			assert.WithinDuration(t, time.Now(), got.At, patience)
+			assert.WithinDuration(t, time.Now(), got.At, awaitTimeout)
 			assert.Equal(t, Request{
 				Member: "alice", Model: "m", Effort: "high", Tools: []string{"sh"},
 				System: "You are alice, a teammate in crew.", New: "result\nreminder", All: "old\nresult\nreminder",
-				Body: []byte(api.body), At: got.At, gist: got.gist,
+				Body: []byte(api.body), At: got.At, retryKey: got.retryKey,
 			}, got)
 		})
 	}

@@ -11,7 +11,7 @@ func Overlap(a, b []string) bool {
 	others := split(b)
 	for _, one := range split(a) {
 		for _, other := range others {
-			if meet(one, other, isGlobstar, elementsMeet) {
+			if intersect(one, other, isGlobstar, elementsIntersect) {
 				return true
 			}
 		}
@@ -36,25 +36,25 @@ func split(patterns []string) [][]string {
 
 func isGlobstar(element string) bool { return element == "**" }
 
-func elementsMeet(a, b string) bool {
-	return meet(tokenize(a), tokenize(b), func(t token) bool { return t.star }, tokensMeet)
+func elementsIntersect(a, b string) bool {
+	return intersect(tokenize(a), tokenize(b), func(t token) bool { return t.star }, tokensIntersect)
 }
 
-// tokensMeet reports whether two sets share a character. If they do, they share
+// tokensIntersect reports whether two sets share a character. If they do, they share
 // one at or next to the end of a span.
-func tokensMeet(a, b token) bool {
-	shared := func(r rune) bool { return a.admits(r) && b.admits(r) }
+func tokensIntersect(a, b token) bool {
+	shared := func(r rune) bool { return a.matches(r) && b.matches(r) }
 	sharedAtEdge := func(s span) bool {
 		return shared(s.low) || shared(s.high) || shared(s.low-1) || shared(s.high+1)
 	}
 	return a.negated && b.negated || slices.ContainsFunc(a.spans, sharedAtEdge) || slices.ContainsFunc(b.spans, sharedAtEdge)
 }
 
-// meet reports whether two sequences can describe the same thing, where a star
+// intersect reports whether two sequences can describe the same thing, where a star
 // stands for any run of items and other items must agree one to one. It serves
 // for the elements of a path and for the characters of an element alike.
-func meet[T any](a, b []T, isStar func(T) bool, agree func(T, T) bool) bool {
-	// row[j] says whether a[i:] and b[j:] meet; below is the same for a[i+1:].
+func intersect[T any](a, b []T, isStar func(T) bool, agree func(T, T) bool) bool {
+	// row[j] says whether a[i:] and b[j:] intersect; below is the same for a[i+1:].
 	row, below := make([]bool, len(b)+1), make([]bool, len(b)+1)
 	for i := len(a); i >= 0; i-- {
 		row, below = below, row

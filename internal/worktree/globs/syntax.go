@@ -59,7 +59,7 @@ type token struct {
 
 type span struct{ low, high rune }
 
-func (t token) admits(r rune) bool {
+func (t token) matches(r rune) bool {
 	return t.negated != slices.ContainsFunc(t.spans, func(s span) bool { return s.low <= r && r <= s.high })
 }
 

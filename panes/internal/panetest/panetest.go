@@ -24,7 +24,7 @@ type Fixture struct {
 	// Focused returns the ID of the pane that has the keyboard.
 	Focused func() string
 
-	// Label returns text that includes the label a person sees on the pane.
+	// Label returns text that includes the label the user sees on the pane.
 	Label func(panes.Pane) string
 }
 

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	patience = 20 * time.Second
-	glance   = 10 * time.Millisecond
+	timeout      = 20 * time.Second
+	pollInterval = 10 * time.Millisecond
 )
 
 // programText records its arguments and process ID, then copies what is typed.
@@ -73,7 +73,7 @@ func (p *Program) AwaitStart() {
 	p.t.Helper()
 	select {
 	case <-p.Spec.Started:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		require.FailNow(p.t, "the program never ran on a terminal", "member %q", p.Spec.Name)
 	}
 }
@@ -107,7 +107,7 @@ func (p *Program) Kill() {
 // AwaitExit fails the test unless the program ends.
 func (p *Program) AwaitExit() {
 	p.t.Helper()
-	require.Eventually(p.t, func() bool { return !p.Running() }, patience, glance, "%q still runs", p.Spec.Name)
+	require.Eventually(p.t, func() bool { return !p.Running() }, timeout, pollInterval, "%q still runs", p.Spec.Name)
 }
 
 // AwaitList fails the test unless b comes to list exactly these programs' panes.
@@ -117,7 +117,7 @@ func AwaitList(t *testing.T, b panes.Backend, programs ...*Program) {
 		listed, err := b.List(t.Context())
 		require.NoError(c, err)
 		assert.ElementsMatch(c, panesOf(programs), listed)
-	}, patience, glance)
+	}, timeout, pollInterval)
 }
 
 func panesOf(programs []*Program) []panes.Pane {
@@ -133,7 +133,7 @@ func (p *Program) announce(started chan<- struct{}) {
 		select {
 		case <-p.t.Context().Done():
 			return
-		case <-time.After(glance):
+		case <-time.After(pollInterval):
 		}
 	}
 	close(started)

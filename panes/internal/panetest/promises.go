@@ -202,5 +202,5 @@ func awaitLabel(t *testing.T, f Fixture, pane panes.Pane, text string) {
 		shown := f.Label(pane)
 		assert.Contains(c, shown, pane.Name)
 		assert.Contains(c, shown, text)
-	}, patience, glance)
+	}, timeout, pollInterval)
 }

@@ -58,8 +58,8 @@ func (f *Failure) Error() string {
 	return f.Stderr[strings.LastIndexByte(f.Stderr, '\n')+1:]
 }
 
-// Said reports whether err is a Failure that holds any of the phrases.
-func Said(err error, phrases ...string) bool {
+// StderrContains reports whether err is a Failure whose Stderr holds any of the phrases.
+func StderrContains(err error, phrases ...string) bool {
 	f, ok := errors.AsType[*Failure](err)
 	return ok && slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(f.Stderr, p) })
 }

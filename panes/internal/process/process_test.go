@@ -32,8 +32,8 @@ func TestAFailureKeepsWhatWasSaid(t *testing.T) {
 	_, err := process.Env(nil).Run(t.Context(), shell(`printf 'traceback\ncause\n' >&2; exit 3`))
 	assert.Equal(t, &process.Failure{Code: 3, Stderr: "traceback\ncause"}, err)
 	assert.EqualError(t, err, "cause")
-	assert.True(t, process.Said(err, "other", "traceback"))
-	assert.False(t, process.Said(err, "other"))
+	assert.True(t, process.StderrContains(err, "other", "traceback"))
+	assert.False(t, process.StderrContains(err, "other"))
 }
 
 func TestEveryCallIsBounded(t *testing.T) {

@@ -50,9 +50,9 @@ func (f Frame) Text() string {
 
 // A Cutter frames one stream. The zero value is ready to use.
 type Cutter struct {
-	held  []byte
-	state state // after the last byte seen
-	torn  bool  // a Head went out and its Tail has not
+	held        []byte
+	state       state // after the last byte seen
+	midSequence bool  // a Head went out and its Tail has not
 }
 
 // Cut takes the next bytes of the stream and emits the frames they complete.
@@ -64,12 +64,12 @@ func (c *Cutter) Cut(p []byte, emit func(Frame)) {
 	}
 	rest := c.cut(p, seen, emit)
 	switch {
-	case len(rest) > 0 && c.torn:
+	case len(rest) > 0 && c.midSequence:
 		emit(Frame{Middle, rest})
 		rest = nil
 	case len(rest) > maxHeld:
 		emit(Frame{Head, rest})
-		rest, c.torn = nil, true
+		rest, c.midSequence = nil, true
 	}
 	c.held = append(c.held[:0], rest...)
 }
@@ -98,7 +98,7 @@ func (c *Cutter) cut(p []byte, i int, emit func(Frame)) []byte {
 		if kind := c.classify(p[start : i+1]); kind != Plain {
 			plainUpTo(start)
 			emit(Frame{kind, p[start : i+1]})
-			sent, c.torn = i+1, false
+			sent, c.midSequence = i+1, false
 		}
 	}
 	if c.state == ground {
@@ -110,7 +110,7 @@ func (c *Cutter) cut(p []byte, i int, emit func(Frame)) []byte {
 
 func (c *Cutter) classify(seq []byte) Kind {
 	switch {
-	case c.torn:
+	case c.midSequence:
 		return Tail
 	case isTitle(seq):
 		return Title

@@ -17,14 +17,14 @@ const (
 
 // modes is all that a program has changed in its terminal but the cells.
 type modes struct {
-	flipped []mode // those not at their default, in the order they were changed
+	flipped []mode // the modes not at their default, in the order they were changed
 	alt     bool
 	origin  bool
 	region  region
 	keypad  bool
 	pen     uv.Style
 	saved   uv.Style  // the pen saved with the cursor
-	shape   int       // the cursor's
+	shape   int       // the cursor's shape
 	colors  [3]string // the OSC 10, 11 and 12 in force
 
 	otherKeys         int // the level of xterm's modifyOtherKeys
@@ -40,8 +40,8 @@ type mode string
 var (
 	mouseModes = []mode{"?9", "?1000", "?1001", "?1002", "?1003"}
 	onModes    = []mode{"?7", "?25"} // on by default
-	// carried lists the modes that follow a program on and off the terminal.
-	carried = slices.Concat(mouseModes, onModes, []mode{
+	// trackedModes lists the modes that follow a program on and off the terminal.
+	trackedModes = slices.Concat(mouseModes, onModes, []mode{
 		"4", "20", "?1", "?5", "?66", "?1004", "?1005", "?1006", "?1007", "?1015", "?1016",
 		"?2004", "?2027", "?2031", "?2048",
 	})
@@ -56,7 +56,7 @@ func (m mode) sequence(flipped bool) string {
 }
 
 func (m *modes) change(changed mode, on bool) {
-	if !slices.Contains(carried, changed) {
+	if !slices.Contains(trackedModes, changed) {
 		return
 	}
 	m.flipped = slices.DeleteFunc(m.flipped, func(old mode) bool {

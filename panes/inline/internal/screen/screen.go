@@ -26,11 +26,11 @@ type Screen struct {
 	replies []byte
 
 	backlog, spare []byte
-	emulating      sync.WaitGroup // the spare backlog, in the background
+	emulating      sync.WaitGroup // waits for spare to be emulated in the background
 
-	covering bool // it is on the terminal by way of Cover
-	left     mark // how the terminal's main screen was left
-	stale    bool // it has changed since
+	covering bool // it was last shown with Cover, not Resume
+	left     mark // the state of the main screen when the terminal last showed it
+	stale    bool // it has changed since the terminal last showed it
 }
 
 // New returns a blank screen that keeps up to history lines of what scrolls
@@ -38,8 +38,8 @@ type Screen struct {
 func New(cols, rows, history int) *Screen {
 	s := &Screen{emu: vt.NewEmulator(cols, rows)}
 	s.emu.SetScrollbackSize(max(history, 1))
-	s.modes.follow(s.emu)
-	mend(s.emu)
+	s.modes.track(s.emu)
+	patchEmulator(s.emu)
 	go s.collectReplies()
 	return s
 }
@@ -59,7 +59,7 @@ func (s *Screen) Record(p []byte) {
 	}
 	s.emulating.Wait()
 	s.backlog, s.spare = s.spare[:0], s.backlog
-	s.emulating.Go(func() { s.emulate(skim(s.spare, s.emu.Height())) })
+	s.emulating.Go(func() { s.emulate(dropScrolledLines(s.spare, s.emu.Height())) })
 }
 
 // Absorb takes output that nobody sees, and returns the answers to its queries.
@@ -85,7 +85,7 @@ func (s *Screen) Resize(cols, rows int) []byte {
 func (s *Screen) catchUp() {
 	s.emulating.Wait()
 	if len(s.backlog) > 0 {
-		s.emulate(skim(s.backlog, s.emu.Height()))
+		s.emulate(dropScrolledLines(s.backlog, s.emu.Height()))
 	}
 	s.backlog, s.spare = nil, nil
 }

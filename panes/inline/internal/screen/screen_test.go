@@ -63,7 +63,7 @@ func TestRecordedOutputIsDrawnButNotAnswered(t *testing.T) {
 	assert.Equal(t, []string{"x", "x", "x", "end"}, s.capture().rows)
 }
 
-func TestSkimmingChangesNothingInView(t *testing.T) {
+func TestDroppingScrolledLinesChangesNothingInView(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"\r\n", "\r\n", "\r\n", "\n", "\r", "word", "a line that is long enough to wrap", "日",
 		"\x1b[m", "\x1b[0m", "\x1b[1m", "\x1b[38;5;9m", "\x1b[44m", "\x1b[K",
@@ -71,11 +71,11 @@ func TestSkimmingChangesNothingInView(t *testing.T) {
 	starts := rapid.SampledFrom([]string{"", "old\r\ntext\x1b[H", "\x1b[2;3r", "\x1b[?2004h", "\x1b]9;\n\n\n\n\n\n\a"})
 	rapid.Check(t, func(t *rapid.T) {
 		output := starts.Draw(t, "start") + strings.Join(rapid.SliceOfN(pieces, 60, 120).Draw(t, "pieces"), "")
-		full, skimmed := drawn(t, output).capture(), drawn(t, string(skim([]byte(output), 4))).capture()
-		full.history, skimmed.history = nil, nil
-		require.Equal(t, full, skimmed)
+		full, shortened := drawn(t, output).capture(), drawn(t, string(dropScrolledLines([]byte(output), 4))).capture()
+		full.history, shortened.history = nil, nil
+		require.Equal(t, full, shortened)
 	})
-	assert.Less(t, len(skim([]byte(strings.Repeat("\x1b[1mline\x1b[m\r\n", 1000)), 4)), 200)
+	assert.Less(t, len(dropScrolledLines([]byte(strings.Repeat("\x1b[1mline\x1b[m\r\n", 1000)), 4)), 200)
 }
 
 func TestHistoryIsBoundedOnBothScreens(t *testing.T) {
@@ -95,7 +95,7 @@ func TestShrinkingKeepsTheCursorsLine(t *testing.T) {
 	}
 }
 
-func TestTheEmulatorIsMended(t *testing.T) {
+func TestTheEmulatorIsPatched(t *testing.T) {
 	assert.Equal(t, "kept", drawn(t, "kept\x1b[3J").capture().rows[0])
 	assert.Equal(t, "aXc", drawn(t, "a\x1b[sbc\x1b[uX").capture().rows[0])
 	assert.Equal(t, strings.Repeat("x", 20), drawn(t, "x\x1b[2000000000b").capture().rows[0])

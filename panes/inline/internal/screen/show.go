@@ -20,7 +20,7 @@ const (
 // by what the terminal showed before the program started, so the only common
 // point is the cursor.
 type mark struct {
-	row   int // the cursor's, in the emulator
+	row   int // the cursor's row in the emulator
 	blank int // how many rows at the top the program had not drawn on
 }
 

@@ -17,8 +17,8 @@ const (
 	resetColor = 110
 )
 
-// follow keeps m up to date with the sequences that the emulator is given.
-func (m *modes) follow(emu *vt.Emulator) {
+// track keeps m up to date with the sequences that the emulator is given.
+func (m *modes) track(emu *vt.Emulator) {
 	csi := func(prefix, intermediate, final byte, note func(ansi.Params)) {
 		emu.RegisterCsiHandler(ansi.Command(prefix, intermediate, final), func(params ansi.Params) bool {
 			note(params)
@@ -49,7 +49,7 @@ func (m *modes) follow(emu *vt.Emulator) {
 	esc('8', func() { m.pen = m.saved })
 	esc('c', func() { *m = modes{} })
 
-	m.followColors(emu)
+	m.trackColors(emu)
 }
 
 func (m *modes) noteModes(prefix string, params ansi.Params, on bool) {
@@ -72,7 +72,7 @@ func (m *modes) noteOtherKeys(params ansi.Params) {
 	}
 }
 
-func (m *modes) followColors(emu *vt.Emulator) {
+func (m *modes) trackColors(emu *vt.Emulator) {
 	for i := range m.colors {
 		emu.RegisterOscHandler(setColor+i, func(data []byte) bool {
 			if !bytes.ContainsRune(data, '?') {

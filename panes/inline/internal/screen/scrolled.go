@@ -7,10 +7,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// skim drops from a flood of lines those that would only scroll through a
+// dropScrolledLines drops from a flood of lines those that would only scroll through a
 // screen of so many rows. It keeps a screenful at the start, which takes the
 // cursor to the bottom, and a screenful at the end.
-func skim(p []byte, rows int) []byte {
+func dropScrolledLines(p []byte, rows int) []byte {
 	from, to := startOfLines(p), len(p)
 	for range rows {
 		first, last := bytes.IndexByte(p[from:to], '\n'), bytes.LastIndex(p[from:to], []byte("\r\n"))

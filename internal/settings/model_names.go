@@ -7,14 +7,14 @@ import (
 	"unicode"
 )
 
-// bare returns a model's name without case and without a suffix such as "[1m]".
-func bare(model string) string {
+// baseName returns a model's name without case and without a suffix such as "[1m]".
+func baseName(model string) string {
 	name, _, _ := strings.Cut(strings.ToLower(model), "[")
 	return name
 }
 
 func words(model string) []string {
-	return strings.FieldsFunc(bare(model), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(baseName(model), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // family returns the family that an alias or a full name belongs to, or "".
@@ -27,12 +27,12 @@ func family(model string) string {
 	return ""
 }
 
-func isFamilyAlias(model string) bool { return model != "" && bare(model) == family(model) }
+func isFamilyAlias(model string) bool { return model != "" && baseName(model) == family(model) }
 
 // isClaudeModel reports whether only Claude Code would understand the name.
 // "anthropic/claude-…" is another CLI's way to ask for the same models.
 func isClaudeModel(model string) bool {
-	name := bare(model)
+	name := baseName(model)
 	return isFamilyAlias(name) || strings.HasPrefix(name, "claude-") || slices.Contains([]string{"opusplan", "best", "default"}, name)
 }
 
@@ -43,7 +43,7 @@ func allows(list []string, model string) bool {
 		if isFamilyAlias(entry) {
 			return family(entry) == family(model) && newestOfFamily(list, entry) == ""
 		}
-		rest, extends := strings.CutPrefix(bare(model), bare(entry))
+		rest, extends := strings.CutPrefix(baseName(model), baseName(entry))
 		return extends && (rest == "" || rest[0] == '-' || rest[0] == '@')
 	})
 }
@@ -52,7 +52,7 @@ func allows(list []string, model string) bool {
 // returns "" if there is none, or if alias is not one.
 func newestOfFamily(list []string, alias string) (newest string) {
 	for _, entry := range list {
-		isVersion := family(entry) == bare(alias) && !isFamilyAlias(entry)
+		isVersion := family(entry) == baseName(alias) && !isFamilyAlias(entry)
 		if isVersion && (newest == "" || slices.Compare(version(entry), version(newest)) > 0) {
 			newest = entry
 		}

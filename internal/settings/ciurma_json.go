@@ -14,10 +14,10 @@ import (
 	"ciurma/internal/hooks"
 )
 
-const ownName = "ciurma.json"
+const ciurmaFileName = "ciurma.json"
 
-// An ownFile is a ciurma.json.
-type ownFile struct {
+// A ciurmaFile is a ciurma.json.
+type ciurmaFile struct {
 	MaxTeammates  *int            `json:"maxTeammates"`
 	MaxTokens     *int64          `json:"maxTokens"`
 	OrphanGrace   json.RawMessage `json:"orphanGrace"`
@@ -29,34 +29,34 @@ type ownFile struct {
 	path string
 }
 
-func ownKeys() []string {
+func ciurmaKeys() []string {
 	return []string{"boardKey", "hooks", "maxTeammates", "maxTokens", "notifyCommand", "orphanGrace", "worktreeSetup"}
 }
 
-// loadOwn applies the user's and the project's ciurma.json, and returns them.
-func (s *Settings) loadOwn() ([]ownFile, error) {
-	var files []ownFile
+// loadCiurmaFiles applies the user's and the project's ciurma.json, and returns them.
+func (s *Settings) loadCiurmaFiles() ([]ciurmaFile, error) {
+	var files []ciurmaFile
 	for _, dir := range s.Sources.userDirs() {
-		files = append(files, ownFile{path: filepath.Join(dir, ownName)})
+		files = append(files, ciurmaFile{path: filepath.Join(dir, ciurmaFileName)})
 	}
-	project := within(s.Sources.projectDir(s.Sources.Dir), ownName)
+	project := within(s.Sources.projectDir(s.Sources.Dir), ciurmaFileName)
 	if s.Trusted {
-		files = append(files, ownFile{path: project})
+		files = append(files, ciurmaFile{path: project})
 	} else if _, err := os.Stat(project); err == nil {
-		s.LeftOut = append(s.LeftOut, ownName)
+		s.LeftOut = append(s.LeftOut, ciurmaFileName)
 	}
 	for i := range files {
-		if err := s.readOwn(&files[i]); err != nil {
+		if err := s.readCiurmaFile(&files[i]); err != nil {
 			return nil, err
 		}
-		if err := s.applyOwn(files[i]); err != nil {
+		if err := s.applyCiurmaFile(files[i]); err != nil {
 			return nil, fmt.Errorf("%s: %w", files[i].path, err)
 		}
 	}
 	return files, nil
 }
 
-func (s *Settings) readOwn(file *ownFile) error {
+func (s *Settings) readCiurmaFile(file *ciurmaFile) error {
 	var keys map[string]json.RawMessage
 	var events struct {
 		Hooks map[hooks.Event]json.RawMessage `json:"hooks"`
@@ -65,19 +65,19 @@ func (s *Settings) readOwn(file *ownFile) error {
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if key != "$schema" && !slices.Contains(ownKeys(), key) {
-			s.warn(file.path, fmt.Sprintf("unknown key %q: the keys are %s", key, strings.Join(ownKeys(), ", ")))
+		if key != "$schema" && !slices.Contains(ciurmaKeys(), key) {
+			s.warn(file.path, fmt.Sprintf("unknown key %q: the keys are %s", key, strings.Join(ciurmaKeys(), ", ")))
 		}
 	}
 	for _, event := range slices.Sorted(maps.Keys(events.Hooks)) {
-		if !slices.Contains(ownEvents(), event) {
+		if !slices.Contains(ciurmaEvents(), event) {
 			s.warn(file.path, fmt.Sprintf("%s hooks are not run: this file takes TeammateSpawn and MessageSend, and settings.json the others", event))
 		}
 	}
 	return nil
 }
 
-func (s *Settings) applyOwn(file ownFile) (err error) {
+func (s *Settings) applyCiurmaFile(file ciurmaFile) (err error) {
 	override(&s.MaxTeammates, file.MaxTeammates)
 	override(&s.MaxTokens, file.MaxTokens)
 	override(&s.NotifyCommand, file.NotifyCommand)

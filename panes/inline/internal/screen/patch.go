@@ -11,9 +11,9 @@ import (
 // maxCount bounds the counts that the emulator loops over.
 const maxCount = 4096
 
-// mend corrects where vt v0.1.1 departs from the terminals that people use.
+// patchEmulator corrects where vt v0.1.1 departs from common terminals.
 // A handler that returns false leaves the rest to the emulator's own.
-func mend(emu *vt.Emulator) {
+func patchEmulator(emu *vt.Emulator) {
 	emu.RegisterCsiHandler('J', func(params ansi.Params) bool {
 		if param(params, 0, 0) != 3 {
 			return false
