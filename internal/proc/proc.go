@@ -89,7 +89,8 @@ func (f Family) End(grace time.Duration) {
 	termed := map[int]bool{}
 	var pids []int
 	for pause := time.Millisecond; time.Since(start) < grace+killTimeout; pause = min(2*pause, 50*time.Millisecond) {
-		if pids = f.pidsWith(pids); len(pids) == 0 {
+		pids = f.pidsWith(pids)
+		if len(pids) == 0 {
 			return
 		}
 		for _, pid := range pids {

@@ -62,7 +62,8 @@ func (p *parser) isFirst(f field) bool {
 }
 
 func (p *parser) read(f field) {
-	switch role := &p.role; f.key {
+	role := &p.role
+	switch f.key {
 	case "name":
 		role.Name = f.word()
 	case "description":
@@ -70,7 +71,8 @@ func (p *parser) read(f field) {
 	case "tools":
 		role.Tools = p.tools(f)
 	case "disallowedtools":
-		if role.DisallowedTools = p.tools(f); role.DisallowedTools == nil {
+		role.DisallowedTools = p.tools(f)
+		if role.DisallowedTools == nil {
 			p.fail(f.line, errors.New(`to deny every tool, write "tools: []"`))
 		}
 	case "model":

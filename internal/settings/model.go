@@ -79,7 +79,8 @@ func (s Settings) chooseForClaude(r ModelRequest) (model, why string) {
 			break
 		}
 		model, reason := s.checkModel(candidate)
-		if why = cmp.Or(why, reason); model != "" {
+		why = cmp.Or(why, reason)
+		if model != "" {
 			return model, why
 		}
 	}

@@ -144,7 +144,8 @@ func (c *Console) resize() {
 			continue
 		}
 		p.mu.Lock()
-		if notice := p.screen.Resize(int(sz.Col), int(sz.Row)); c.shown.Load() != p {
+		notice := p.screen.Resize(int(sz.Col), int(sz.Row))
+		if c.shown.Load() != p {
 			p.answer(notice)
 		}
 		p.mu.Unlock()

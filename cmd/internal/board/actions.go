@@ -39,7 +39,8 @@ func (m *model) finishAction(result actionResult) tea.Cmd {
 		return nil
 	}
 	m.notice = notice{text: result.report}
-	if m.quitting = m.quitting || result.quit; m.quitting && m.pending == 0 {
+	m.quitting = m.quitting || result.quit
+	if m.quitting && m.pending == 0 {
 		return tea.Quit
 	}
 	return nil

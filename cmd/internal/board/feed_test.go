@@ -21,7 +21,8 @@ func TestABurstOfChangesCostsOneLookAndQuietNone(t *testing.T) {
 		sendLatest(changes, team.View{Condition: "first"})
 		var seen []team.Condition
 		throttle(ctx, changes, filesInterval, func(v team.View) {
-			if seen = append(seen, v.Condition); len(seen) == 1 {
+			seen = append(seen, v.Condition)
+			if len(seen) == 1 {
 				for i := range 100 {
 					sendLatest(changes, team.View{Condition: team.Condition(strconv.Itoa(i))})
 				}

@@ -85,7 +85,8 @@ func conditionColor(c team.Condition) textColor {
 func (m *model) tokenUsage() string {
 	total := m.team.Tokens()
 	text := total.Brief() + " tokens"
-	switch uncounted := func(p team.Presence) bool { return p.Kind == team.Model && p.Activity.Tokens() == nil }; {
+	uncounted := func(p team.Presence) bool { return p.Kind == team.Model && p.Activity.Tokens() == nil }
+	switch {
 	case total == team.Tokens{}:
 		text = "tokens unknown"
 	case slices.ContainsFunc(m.team.Members, uncounted):

@@ -18,7 +18,8 @@ func (m *model) memberLines(room int) []string {
 	cursor := 0
 	for i, p := range shown {
 		r := row{memberRow, p.Name}
-		if rows[i] = m.marker(r) + grid.line(i); r == m.selected {
+		rows[i] = m.marker(r) + grid.line(i)
+		if r == m.selected {
 			cursor = i
 		}
 	}

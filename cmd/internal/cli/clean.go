@@ -27,7 +27,8 @@ program's team, and a worktree with work in it are never touched.`,
 			if options.Root, err = root(team.Identify()); err != nil {
 				return err
 			}
-			if options.Env, options.Team = os.Environ(), a.teamName; a.teamName != "" {
+			options.Env, options.Team = os.Environ(), a.teamName
+			if a.teamName != "" {
 				if _, err := team.Named(options.Root, a.teamName); err != nil {
 					return err
 				}
@@ -44,7 +45,8 @@ program's team, and a worktree with work in it are never touched.`,
 			}
 			rows := make([][]string, len(found))
 			for i, l := range found {
-				if rows[i] = []string{l.Team, l.Action, l.What}; options.DryRun {
+				rows[i] = []string{l.Team, l.Action, l.What}
+				if options.DryRun {
 					rows[i][1] = "would be " + l.Action
 				}
 			}

@@ -36,7 +36,8 @@ WORDS go on the agent's own command line; for --agent command they are the comma
 		if err != nil {
 			return err
 		}
-		if remarkEach(spawned.Remarks); asJSON {
+		remarkEach(spawned.Remarks)
+		if asJSON {
 			return printJSON(spawned)
 		}
 		return printLine("%s", spawned)

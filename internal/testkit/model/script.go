@@ -100,7 +100,8 @@ func (m *member) play() reply {
 
 func (m *member) nextStep() (step Step, last bool) {
 	step, m.playing[0] = m.playing[0][0], m.playing[0][1:]
-	if last = len(m.playing[0]) == 0; last {
+	last = len(m.playing[0]) == 0
+	if last {
 		m.playing = m.playing[1:]
 	}
 	return step, last

@@ -87,7 +87,8 @@ func clean(root, cwd, pattern string) (string, error) {
 // elements from the first wildcard on. A name such as "[id]" is no wildcard if
 // a file is really called that.
 func anchor(cwd, pattern string) (base string, wild []string) {
-	if base = cwd; path.IsAbs(pattern) {
+	base = cwd
+	if path.IsAbs(pattern) {
 		base = "/"
 	}
 	elements := strings.Split(pattern, "/")

@@ -23,7 +23,8 @@ func Resolve(path string) string {
 			continue
 		}
 		links++
-		if path = target + "/" + path; filepath.IsAbs(target) {
+		path = target + "/" + path
+		if filepath.IsAbs(target) {
 			resolved = "/"
 		}
 	}

@@ -19,7 +19,8 @@ func expand(pattern string) ([]string, bool) {
 	var all []string
 	for i := range len(marks) - 1 {
 		choices, ok := expand(before + pattern[marks[i]+1:marks[i+1]] + after)
-		if all = append(all, choices...); !ok || len(all) > maxChoices {
+		all = append(all, choices...)
+		if !ok || len(all) > maxChoices {
 			return nil, false
 		}
 	}
@@ -36,7 +37,8 @@ func firstBraces(pattern string) (marks []int) {
 		case inClass || c == '[':
 			inClass = c != ']'
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				marks = append(marks, i)
 			}
 		case c == ',' && depth == 1:
@@ -93,7 +95,8 @@ func class(text []rune) (set token, rest []rune) {
 	for len(text) > 0 && text[0] != ']' {
 		var s span
 		s.low, text = character(text)
-		if s.high = s.low; len(text) > 1 && text[0] == '-' && text[1] != ']' {
+		s.high = s.low
+		if len(text) > 1 && text[0] == '-' && text[1] != ']' {
 			s.high, text = character(text[1:])
 		}
 		set.spans = append(set.spans, s)

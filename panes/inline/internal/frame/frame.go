@@ -92,7 +92,8 @@ func (c *Cutter) cut(p []byte, i int, emit func(Frame)) []byte {
 			i += n
 			start = i
 		}
-		if c.state = c.state.next(p[i]); c.state != ground {
+		c.state = c.state.next(p[i])
+		if c.state != ground {
 			continue
 		}
 		if kind := c.classify(p[start : i+1]); kind != Plain {

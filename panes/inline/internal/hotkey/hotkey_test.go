@@ -29,7 +29,8 @@ func scan(key Key, reads ...string) (rest string, presses int) {
 	s := Scanner{Key: key}
 	for _, read := range reads {
 		out, pressed := s.Scan([]byte(read))
-		if rest += string(out); pressed {
+		rest += string(out)
+		if pressed {
 			presses++
 		}
 	}

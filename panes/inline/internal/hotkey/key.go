@@ -55,7 +55,8 @@ func decode(seq string) event {
 	case final == '~' && fields[0] == "27":
 		e.code = number(fields[2], 0, 0)
 	case final == 'u':
-		if e.code = number(fields[0], 0, 0); e.code > 0x7f {
+		e.code = number(fields[0], 0, 0)
+		if e.code > 0x7f {
 			e.code = number(fields[0], 2, e.code) // the same key on a Latin layout
 		}
 	}

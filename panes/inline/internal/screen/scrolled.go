@@ -26,7 +26,8 @@ func dropScrolledLines(p []byte, rows int) []byte {
 // that colour or erase the current line.
 func startOfLines(p []byte) int {
 	for end := len(p); ; {
-		if end = bytes.LastIndexByte(p[:end], ansi.ESC); end < 0 {
+		end = bytes.LastIndexByte(p[:end], ansi.ESC)
+		if end < 0 {
 			return 0
 		}
 		switch {
