@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -149,15 +148,20 @@ func splitAtDash(cmd *cobra.Command, args []string) (own, agentFlags []string) {
 	return args, nil
 }
 
-// takes checks the number of a command's own arguments, and says what they should be.
+// takes checks the number of a command's arguments, and says what they should be.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if strings.HasSuffix(cmd.Use, "[-- WORDS]") {
-			args, _ = splitAtDash(cmd, args)
-		}
 		if len(args) < least || len(args) > most {
 			return fmt.Errorf("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)
 		}
 		return nil
+	}
+}
+
+// takesBeforeDash is takes for a command that passes on whatever follows --.
+func takesBeforeDash(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		own, _ := splitAtDash(cmd, args)
+		return takes(least, most)(cmd, own)
 	}
 }

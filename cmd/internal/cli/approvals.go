@@ -53,7 +53,7 @@ func (a *app) approve() *cobra.Command {
 	verdict := supervisor.Verdict{Allow: true}
 	cmd := &cobra.Command{
 		Use:   "approve ID",
-		Short: "Allow a waiting request (the person only)",
+		Short: "Allow a waiting request (only you, not an agent)",
 		Example: `  ciurma approve 4f2a91
   ciurma approve 4f2a91 --for-team`,
 		Args:              takes(1, 1),
@@ -70,7 +70,7 @@ func (a *app) approve() *cobra.Command {
 func (a *app) deny() *cobra.Command {
 	return timeoutFlag(&cobra.Command{
 		Use:               "deny ID [REASON]",
-		Short:             "Deny a waiting request (the person only)",
+		Short:             "Deny a waiting request (only you, not an agent)",
 		Example:           `  ciurma deny 4f2a91 "Use the staging database"`,
 		Args:              takes(1, math.MaxInt),
 		ValidArgsFunction: completeArgs(a.approvalIDs),

@@ -91,7 +91,7 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 timed out.`,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().StringVar(&a.teamName, "team", "", "the team's `NAME`; by default $CIURMA_TEAM, or the one running here")
-	root.PersistentFlags().StringVar(&a.as, "as", "", "act as the member `NAME` (the person only)")
+	root.PersistentFlags().StringVar(&a.as, "as", "", "act as the member `NAME` (only you, not an agent)")
 	complete(root, "team", a.teamNames)
 	complete(root, "as", a.memberNames)
 

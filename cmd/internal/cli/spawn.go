@@ -16,14 +16,14 @@ func (a *app) spawn() *cobra.Command {
 		asJSON bool
 	)
 	cmd := &cobra.Command{
-		Use:   "spawn NAME [-- WORDS]",
+		Use:   "spawn NAME [-- AGENT FLAGS]",
 		Short: "Add a teammate in a pane of its own",
 		Long: `Add a teammate, and return once it is up or visibly blocked. A spawn that fails leaves nothing.
-WORDS go on the agent's own command line; for --agent command they are the command.`,
+Agent flags, after --, are passed to the agent's CLI. For --agent command they are the command line.`,
 		Example: `  ciurma spawn alice --role security-reviewer --prompt "Review src/auth"
   ciurma spawn w1 --agent worker
   ciurma spawn logs --agent command -- ./watch-logs.sh`,
-		Args:              takes(1, 1),
+		Args:              takesBeforeDash(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, args []string) (err error) {
@@ -46,7 +46,7 @@ WORDS go on the agent's own command line; for --agent command they are the comma
 	flags.StringVar(&r.Agent, "agent", "", "its `AGENT`, by default the lead's: "+strings.Join(supervisor.Agents(), ", "))
 	flags.StringVar(&r.Role, "role", "", "a `ROLE` from 'ciurma roles'")
 	flags.StringVar(&r.Model, "model", "", "its `MODEL`")
-	flags.StringVar(&r.PermissionMode, "permission-mode", "", "its permission `MODE`; only the person may widen it")
+	flags.StringVar(&r.PermissionMode, "permission-mode", "", "its permission `MODE`; only you may widen it, not an agent")
 	flags.StringVar(&r.Prompt, "prompt", "", "its first message: `TEXT`, or - for standard input")
 	flags.StringVar(&r.Task, "task", "", "assign it the task `ID`")
 	flags.BoolVar(&r.Plan, "plan", false, "have it plan first, and wait for the plan's approval")

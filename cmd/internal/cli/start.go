@@ -16,17 +16,18 @@ import (
 func (a *app) start() *cobra.Command {
 	var o supervisor.Options
 	cmd := &cobra.Command{
-		Use:   "start [PROMPT] [-- WORDS]",
+		Use:   "start [PROMPT] [-- AGENT FLAGS]",
 		Short: "Start a team, with its lead in this terminal",
 		Long: `Start a team. The lead is the first agent CLI on PATH, or else your shell, and it spawns the teammates.
-PROMPT is your first message to the lead. WORDS go on the lead's own command line.
+PROMPT is your first message to the lead. Agent flags, after --, are passed to the lead's CLI.
+For --agent command they are the command line.
 
 With no terminal and no --detach, the team runs detached, its events are printed, and the exit
 code is the lead's.`,
 		Example: `  ciurma start
   ciurma start --agent claude --teammate-mode tmux "Split this refactoring among three teammates"
   ciurma start --detach --team build --agent command -- ./lead.sh`,
-		Args: takes(0, 1),
+		Args: takesBeforeDash(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			own, agentFlags := splitAtDash(cmd, args)
 			o.Prompt, o.Words = strings.Join(own, ""), agentFlags

@@ -33,7 +33,7 @@ func (a *app) editFlags(cmd *cobra.Command) func() team.Edit {
 	description := flags.String("description", "", "what is to be done, as `TEXT`")
 	after := flags.StringSlice("after", nil, "the `ID,...` of tasks that come first")
 	owner := flags.String("owner", "", "assign it to the member `NAME`")
-	run := flags.String("run", "", "a shell `COMMAND` for a worker to run (the person only)")
+	run := flags.String("run", "", "a shell `COMMAND` for a worker to run (only you, not an agent)")
 	files := flags.StringArray("files", nil, "the files that it covers, as `GLOB,...` with **")
 	complete(cmd, "after", a.taskIDs)
 	complete(cmd, "owner", a.memberNames)
