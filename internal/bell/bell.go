@@ -5,9 +5,13 @@
 package bell
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"time"
+
+	"ciurma/internal/diag"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -26,11 +30,11 @@ const (
 // on disk already and will be seen at the next recheck.
 func Ring(path string) {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return
+	if err == nil {
+		defer f.Close()
+		_, err = f.WriteString("!")
 	}
-	defer f.Close()
-	_, _ = f.WriteString("!")
+	diag.Ignore("ring a bell", err)
 }
 
 // Nudge is Ring within one process: it wakes whoever waits on c, a channel with
@@ -64,7 +68,10 @@ func start(ctx context.Context, w *watcher) <-chan struct{} {
 	w.rung = make(chan struct{}, 1)
 	if notify, err := fsnotify.NewWatcher(); err == nil {
 		w.notify, w.events, w.errors = notify, notify.Events, notify.Errors
+	} else {
+		diag.Fallback("polling for want of a file watcher", err.Error())
 	}
+	w.watching = w.notify != nil // so that addWatches logs its first failure
 	w.addWatches()
 	go w.run(ctx)
 	return w.rung
@@ -97,7 +104,8 @@ func (w *watcher) run(ctx context.Context) {
 			if !event.Has(fsnotify.Write) {
 				w.addWatches() // the file was removed or replaced
 			}
-		case <-w.errors: //nolint:errcheck // events were lost, so the reader must look again
+		case err := <-w.errors: // events were lost, so the reader must look again
+			diag.Ignore("watch a bell", err)
 		case <-time.After(wait):
 			w.addWatches()
 		}
@@ -109,15 +117,17 @@ func (w *watcher) addWatches() {
 	if w.notify == nil {
 		return
 	}
-	w.watching = true
+	var failure error
 	for _, path := range w.paths {
 		if w.create {
 			if f, err := os.OpenFile(path, os.O_RDONLY|os.O_CREATE, 0o600); err == nil {
 				f.Close()
 			}
 		}
-		if w.notify.Add(path) != nil {
-			w.watching = false
-		}
+		failure = cmp.Or(failure, w.notify.Add(path))
 	}
+	if failure != nil && w.watching && diag.On() { // once, not at each poll
+		diag.Fallback("polling", fmt.Sprintf("cannot watch %q: %v", w.paths, failure))
+	}
+	w.watching = failure == nil
 }

@@ -3,6 +3,7 @@ package bell_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"ciurma/internal/bell"
+	"ciurma/internal/testkit"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -91,4 +93,12 @@ func TestAFolderWakesItsWatcherWithNoBell(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "mail"), nil, 0o600))
 
 	awaitChange(t, rung, atOnce)
+}
+
+func TestPollingIsLoggedOnce(t *testing.T) {
+	readLog := testkit.CaptureLog(t)
+	changes := bell.WatchFolders(t.Context(), filepath.Join(t.TempDir(), "missing"))
+	<-changes
+	<-changes
+	assert.Equal(t, 1, strings.Count(readLog(), "msg=fallback to=polling"))
 }

@@ -36,16 +36,16 @@ func (h Handler) same(other Handler) bool {
 
 func (h Handler) timeout() time.Duration { return cmp.Or(h.Timeout, defaultTimeout) }
 
-func (h Handler) run(ctx context.Context, in Input) Outcome {
+func (h Handler) run(ctx context.Context, in Input) result {
 	in.ProjectDir = cmp.Or(in.ProjectDir, in.Cwd)
 	stdin, err := encode(in)
 	if err != nil {
-		return h.outcome(in.Event, result{err: err})
+		return result{err: err}
 	}
 	if h.Async {
-		return h.outcome(in.Event, result{err: h.startAsync(ctx, in, stdin)})
+		return result{err: h.startAsync(ctx, in, stdin)}
 	}
-	return h.outcome(in.Event, h.runSync(ctx, in, stdin))
+	return h.runSync(ctx, in, stdin)
 }
 
 // encode leaves < > & as they are, for the scripts that grep their input.

@@ -7,7 +7,11 @@ package hooks
 
 import (
 	"context"
+	"log/slog"
 	"sync"
+	"time"
+
+	"ciurma/internal/hooks/job"
 )
 
 // Event is a moment at which handlers run.
@@ -38,7 +42,13 @@ func (s Set) Run(ctx context.Context, in Input) Outcome {
 	outcomes := make([]Outcome, len(handlers))
 	var running sync.WaitGroup
 	for i, handler := range handlers {
-		running.Go(func() { outcomes[i] = handler.run(ctx, in) })
+		running.Go(func() {
+			began := time.Now()
+			r := handler.run(ctx, in)
+			// The log knows a handler by its number, since a command may hold a secret.
+			job.Log("hook", r.err, began, slog.String("event", string(in.Event)), slog.Int("handler", i+1), slog.Bool("async", handler.Async))
+			outcomes[i] = handler.outcome(in.Event, r)
+		})
 	}
 	running.Wait()
 

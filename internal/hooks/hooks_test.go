@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"ciurma/internal/testkit"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -216,4 +218,17 @@ func TestAnAsyncHandlerLeavesNothingRunning(t *testing.T) {
 			_ = cmd.Wait()
 		})
 	}
+}
+
+func TestTheLogHasEachRunAndNothingPrivate(t *testing.T) {
+	readLog := testkit.CaptureLog(t)
+	in := input(t, MessageSend)
+	in.Message, in.Env = "canary", append(in.Env, "API_KEY=canary")
+
+	run(t, in, Handler{Command: "cat"}, Handler{Command: "echo canary >&2; exit 2"})
+
+	log := readLog()
+	assert.Regexp(t, `msg=hook event=MessageSend handler=1 async=false result=ok took=\d`, log)
+	assert.Regexp(t, `msg=hook event=MessageSend handler=2 async=false result="exit status 2" took=\d`, log)
+	assert.NotContains(t, log, "canary")
 }

@@ -3,10 +3,13 @@ package proc
 
 import (
 	"iter"
+	"log/slog"
 	"os"
 	"slices"
 	"syscall"
 	"time"
+
+	"ciurma/internal/diag"
 )
 
 // A process is one row of the kernel's table.
@@ -97,6 +100,7 @@ func (f Family) End(grace time.Duration) {
 			switch {
 			case time.Since(start) >= grace:
 				_ = syscall.Kill(pid, syscall.SIGKILL)
+				diag.Log("killed a process", slog.Int("pid", pid))
 			case !termed[pid]:
 				termed[pid] = true
 				_ = syscall.Kill(pid, syscall.SIGTERM)
@@ -105,4 +109,5 @@ func (f Family) End(grace time.Duration) {
 		}
 		time.Sleep(pause)
 	}
+	diag.Log("processes outlived SIGKILL", slog.Int("count", len(pids)))
 }

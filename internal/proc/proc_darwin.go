@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"ciurma/internal/diag"
 )
 
 const stateZombie = 5 // SZOMB in sys/proc.h
@@ -22,7 +24,8 @@ func lookup(pid int) (process, bool) {
 }
 
 func table() []process {
-	rows, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	rows, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+	diag.Ignore("list the processes", err)
 	all := make([]process, len(rows))
 	for i := range rows {
 		all[i] = fromKernel(&rows[i])

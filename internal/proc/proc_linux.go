@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"ciurma/internal/diag"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -30,7 +32,8 @@ func lookup(pid int) (process, bool) {
 }
 
 func table() []process {
-	entries, _ := os.ReadDir("/proc")
+	entries, err := os.ReadDir("/proc")
+	diag.Ignore("list the processes", err)
 	var all []process
 	for _, entry := range entries {
 		if pid, err := strconv.Atoi(entry.Name()); err == nil {

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/proc"
 	"ciurma/internal/statefile"
 )
@@ -74,14 +75,14 @@ func Open() (*Claim, error) {
 // Close removes the folder.
 func (c *Claim) Close() {
 	c.Listener.Close()
-	_ = os.RemoveAll(string(c.Dir))
+	diag.Ignore("remove this process's run folder", os.RemoveAll(string(c.Dir)))
 	c.alive.Release()
 }
 
 // RemoveIfDead removes the folder of a process that was killed.
 func (d Dir) RemoveIfDead() {
 	if checkPrivate(base()) == nil && !d.Live() {
-		_ = os.RemoveAll(string(d))
+		diag.Ignore("remove a dead process's run folder", os.RemoveAll(string(d)))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/statefile"
 )
@@ -32,7 +33,9 @@ func (src Sources) trusts(dir string) bool {
 		return false
 	}
 	var ours trustFile
-	if readOptional(trustPath(src.Root), &ours) == nil && slices.Contains(ours.Folders, folder) {
+	err = readOptional(trustPath(src.Root), &ours)
+	diag.Ignore("read the trusted folders", err)
+	if err == nil && slices.Contains(ours.Folders, folder) {
 		return true
 	}
 	return src.claudeTrusts(folder, filepath.Clean(dir))
@@ -47,7 +50,9 @@ func (src Sources) claudeTrusts(names ...string) bool {
 	}
 	path := within(cmp.Or(environ.Get(src.Env, "CLAUDE_CONFIG_DIR"), environ.Get(src.Env, "HOME")), ".claude.json")
 	accepted := func(name string) bool { return state.Projects[name].Accepted }
-	return statefile.ReadJSON(path, claudeStateLimit, &state) == nil && slices.ContainsFunc(names, accepted)
+	err := statefile.ReadJSON(path, claudeStateLimit, &state)
+	diag.Ignore("read the folders that Claude Code trusts", err)
+	return err == nil && slices.ContainsFunc(names, accepted)
 }
 
 // Trust records under ciurma's root that the user trusts dir.

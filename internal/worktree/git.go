@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/hooks/job"
 )
 
@@ -53,11 +55,23 @@ func output(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	var stdout bytes.Buffer
 	stderr := job.Tail{Limit: outputLimit}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	began := time.Now()
 	err := job.Run(ctx, cmd)
+	if diag.On() {
+		job.Log("git", err, began, slog.String("args", withoutMessage(cmd.Args[1:])))
+	}
 	if err != nil {
 		err = &gitError{cause: err, stderr: stderr.String()}
 	}
 	return strings.TrimSuffix(stdout.String(), "\n"), err
+}
+
+// withoutMessage joins git's arguments for the diagnostic log, less the value of -m.
+func withoutMessage(args []string) string {
+	if i := slices.Index(args, "-m"); i >= 0 && i+1 < len(args) {
+		args = slices.Concat(args[:i+1], []string{"(omitted)"}, args[i+2:])
+	}
+	return strings.Join(args, " ")
 }
 
 type gitError struct {

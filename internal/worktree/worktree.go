@@ -11,8 +11,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"time"
 
 	"ciurma/internal/hooks/job"
 )
@@ -106,7 +108,9 @@ func (t Tree) Setup(ctx context.Context, command string, env []string) error {
 	cmd := job.Command(ctx, t.Path, "/bin/sh", "-c", command)
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, &tail, &tail
 	cmd.Env = append(withoutRedirects(cmd.Environ()), "CIURMA_REPO="+t.Repo)
+	began := time.Now()
 	err := job.Run(ctx, cmd)
+	job.Log("worktreeSetup", err, began, slog.String("path", t.Path))
 	if err == nil {
 		return nil
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"ciurma/internal/testkit"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -132,4 +134,20 @@ func TestAWorktreeWithoutItsGitFileIsNotTakenForTheRepositoryAroundIt(t *testing
 	_, err = tree.Remove(t.Context())
 	require.Error(t, err)
 	assert.DirExists(t, tree.Path)
+}
+
+func TestTheLogHasEachGitCallAndNothingPrivate(t *testing.T) {
+	repo := newRepo(t)
+	tree := newTree(t, repo, "ada")
+	sh(t, tree.Path, "save canary text")
+	readLog := testkit.CaptureLog(t)
+
+	_, err := tree.Merge(t.Context())
+	require.NoError(t, err)
+	require.Error(t, tree.Setup(t.Context(), "echo canary; exit 3", nil))
+
+	log := readLog()
+	assert.Regexp(t, `msg=git args=".* merge --quiet .* -m \(omitted\) \w+" result=ok took=\d`, log)
+	assert.Regexp(t, `msg=worktreeSetup .* result="exit status 3" took=\d`, log)
+	assert.NotContains(t, log, "canary")
 }

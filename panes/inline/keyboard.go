@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/panes/inline/internal/hotkey"
 )
 
@@ -52,6 +53,7 @@ func (c *Console) readKeys(ctx context.Context) {
 		}
 		n, err := c.term.read(buf, timeout)
 		if err != nil {
+			diag.Ignore("read the terminal", err)
 			if c.opts.OnHangUp != nil {
 				c.opts.OnHangUp()
 			}

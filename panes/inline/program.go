@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 
+	"ciurma/internal/diag"
+
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -105,6 +107,7 @@ func (p *program) run(output func([]byte)) {
 	select {
 	case <-p.exited:
 	case <-time.After(hangUpGrace):
+		diag.Fallback("SIGKILL", "the program of an in-process pane outlived the hang-up")
 		_ = unix.Kill(-p.cmd.Process.Pid, unix.SIGKILL)
 		<-p.exited
 	}

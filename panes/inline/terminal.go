@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"ciurma/internal/diag"
+
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
@@ -70,6 +72,7 @@ func (t *terminal) close() error {
 func (t *terminal) size() size {
 	sz, err := unix.IoctlGetWinsize(t.out, unix.TIOCGWINSZ)
 	if err != nil || sz.Col == 0 || sz.Row == 0 {
+		diag.Fallback("80 columns by 24 rows", "the terminal gives no size")
 		return unsized
 	}
 	return *sz
@@ -84,7 +87,10 @@ func (t *terminal) write(p []byte) {
 		if errors.Is(err, unix.EAGAIN) {
 			_, err = unix.Select(t.out+1, nil, fdSet(t.out), nil, nil)
 		}
-		t.gone = err != nil && !errors.Is(err, unix.EINTR)
+		if err != nil && !errors.Is(err, unix.EINTR) {
+			diag.Ignore("write to the terminal", err)
+			t.gone = true
+		}
 		p = p[max(n, 0):]
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/panes/internal/layout"
 	"ciurma/panes/internal/process"
 )
@@ -76,7 +77,11 @@ func newClient(env process.Env) client {
 }
 
 func (c client) call(ctx context.Context, args ...string) (string, error) {
+	began := time.Now()
 	out, err := c.env.Run(ctx, process.Call{Program: c.program, Args: args, Timeout: callTimeout})
+	if diag.On() {
+		logCall(args, out, err, began)
+	}
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", fmt.Errorf("%s is not installed: %s; then %s", c.program, installAdvice, enableAdvice)
 	}

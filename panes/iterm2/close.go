@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/panes"
 	"ciurma/panes/internal/process"
 )
@@ -38,7 +39,9 @@ func (b *Backend) close(ctx context.Context, id string, pid int) error {
 	// iTerm2 may ask before it closes a pane with a program in it, despite -f.
 	if pid > 0 && pid != os.Getpid() && b.terminalOf(ctx, pid) == s.TTY {
 		_ = syscall.Kill(pid, syscall.SIGHUP) // closing the pane is the second try
-		await(ctx, hangUpGrace, func() bool { return syscall.Kill(pid, 0) != nil })
+		if !await(ctx, hangUpGrace, func() bool { return syscall.Kill(pid, 0) != nil }) {
+			diag.Fallback("closing a busy iTerm2 pane", "its program outlived the hang-up")
+		}
 	}
 	if err := b.it2.close(ctx, id); !errors.Is(err, errNoSession) {
 		return err
@@ -48,11 +51,12 @@ func (b *Backend) close(ctx context.Context, id string, pid int) error {
 
 // terminalOf tells a pane's program from a later process with the same ID.
 func (b *Backend) terminalOf(ctx context.Context, pid int) string {
-	out, _ := b.it2.env.Run(ctx, process.Call{
+	out, err := b.it2.env.Run(ctx, process.Call{
 		Program: "/bin/ps",
 		Args:    []string{"-o", "tty=", "-p", strconv.Itoa(pid)},
 		Timeout: callTimeout,
 	})
+	diag.Ignore("find the terminal of a pane's program", err)
 	return "/dev/" + strings.TrimSpace(out)
 }
 

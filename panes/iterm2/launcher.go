@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ciurma/internal/diag"
 	"ciurma/panes/internal/process"
 )
 
@@ -36,6 +37,7 @@ func isPlainPath(path string) bool {
 func newLauncher(env process.Env, argv []string) (launcher, error) {
 	parent := env.Get("TMPDIR")
 	if !isPlainPath(parent) {
+		diag.Fallback("a launcher in /tmp", "TMPDIR is unset, or would need quoting")
 		parent = "/tmp"
 	}
 	dir, err := os.MkdirTemp(parent, "ciurma-")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ciurma/internal/diag"
 	"ciurma/panes"
 	"ciurma/panes/internal/layout"
 	"ciurma/panes/internal/process"
@@ -57,6 +58,7 @@ func (b *Backend) newSession(ctx context.Context, name string) (string, error) {
 func (b *Backend) makeRoom(ctx context.Context, before sessions, lead session, members []member) (string, error) {
 	anchor, direction, ok := chooseSplit(lead, members)
 	if !ok {
+		diag.Fallback("a new iTerm2 tab", "no pane of the team has room to split")
 		return b.it2.newTab(ctx, lead.Window)
 	}
 	id, err := b.it2.split(ctx, anchor.ID, direction)
@@ -64,6 +66,7 @@ func (b *Backend) makeRoom(ctx context.Context, before sessions, lead session, m
 		return id, nil
 	}
 	if errors.Is(err, errNoSession) || process.StderrContains(err, "CANNOT_SPLIT", "Cannot split") {
+		diag.Fallback("a new iTerm2 tab", "the chosen pane could not be split")
 		return b.it2.newTab(ctx, lead.Window)
 	}
 	// it2 can fail after iTerm2 has made the pane.
@@ -75,6 +78,7 @@ func (b *Backend) makeRoom(ctx context.Context, before sessions, lead session, m
 	if len(made) != 1 {
 		return "", err
 	}
+	diag.Fallback("the pane that appeared", "it2 reported that the split failed")
 	return made[0].ID, nil
 }
 

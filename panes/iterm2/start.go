@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"ciurma/internal/diag"
+	"ciurma/internal/poll"
 	"ciurma/panes"
 )
 
@@ -45,12 +47,15 @@ func (b *Backend) start(ctx context.Context, id string, spec panes.Spec) error {
 // runLauncher types until the launcher runs: a shell that is still starting
 // may read a line for its own purposes, or throw it away.
 func (b *Backend) runLauncher(ctx context.Context, id string, l launcher) (pid int, err error) {
-	for pid == 0 && err == nil {
-		if err = b.it2.typeLine(ctx, id, l.line()); err == nil {
-			await(ctx, retypeAfter, func() bool { pid = l.pid(); return pid != 0 })
+	for {
+		if err := b.it2.typeLine(ctx, id, l.line()); err != nil {
+			return 0, err
 		}
+		if await(ctx, retypeAfter, func() bool { return l.pid() != 0 }) {
+			return l.pid(), nil
+		}
+		diag.Fallback("typing the command again", "the shell of the new iTerm2 pane has not run it")
 	}
-	return pid, err
 }
 
 func (b *Backend) awaitStart(ctx context.Context, id string, started <-chan struct{}) error {
@@ -70,15 +75,9 @@ func (b *Backend) awaitStart(ctx context.Context, id string, started <-chan stru
 	return nil
 }
 
-// await returns when done is true, the time is up or ctx ends.
-func await(ctx context.Context, limit time.Duration, done func() bool) {
+// await reports whether done came true before the time was up or ctx ended.
+func await(ctx context.Context, limit time.Duration, done func() bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	for !done() {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pollInterval):
-		}
-	}
+	return poll.Until(ctx, pollInterval, done) == nil
 }

@@ -12,6 +12,12 @@ import (
 // labelOption holds a pane's label, where no title escape can reach it.
 const labelOption = "@ciurma-label"
 
+// The styles before and after the text of a label, which follows the pane's name.
+const (
+	labelTextStyle = "#[fg=terminal,nobold,noreverse]"
+	labelEnd       = "#[default]"
+)
+
 // Label rewrites the labels, all in one call to tmux.
 func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
 	var s script
@@ -31,11 +37,11 @@ func borderLabel(name, colorName, rest string) string {
 	if c, ok := color.Named(colorName); ok {
 		fg = fmt.Sprint("colour", c.Border)
 	}
-	label := fmt.Sprintf("#[fg=%s,bold] %s #[fg=terminal,nobold,noreverse]", fg, literal(text.Line(name)))
+	label := fmt.Sprintf("#[fg=%s,bold] %s %s", fg, literal(text.Line(name)), labelTextStyle)
 	if rest != "" {
 		label += " " + literal(text.Line(rest)) + " "
 	}
-	return label + "#[default]"
+	return label + labelEnd
 }
 
 // ifOurs runs commands if the pane exists and has this team's mark.

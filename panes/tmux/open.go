@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"ciurma/internal/diag"
 	"ciurma/panes"
 	"ciurma/panes/internal/process"
 	"ciurma/panes/internal/text"
@@ -66,6 +67,7 @@ func (b *Backend) launch(ctx context.Context, l launch) (id string, err error) {
 		if id != "" || err != nil && !process.StderrContains(err, " in use") {
 			return id, err
 		}
+		diag.Fallback("planning the pane again", "the tmux window changed meanwhile")
 	}
 	return "", errKeepsChanging
 }
@@ -94,6 +96,7 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 	}
 	id := answered[0]
 	if confirmed := len(answered) > 1; !confirmed {
+		diag.Fallback("setting the pane up in a second call", "the tmux window changed as the pane opened")
 		err = b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), borrow(id, ""))...)})
 	}
 	return id, err
@@ -113,6 +116,7 @@ func (b *Backend) plan(all snapshot, l launch) (script, error) {
 	if len(home) == 0 {
 		return nil, errors.New("the lead's pane is gone")
 	}
+	diag.Fallback("a new tmux window", "no window of the team has room for the pane")
 	return b.newWindow(home[0].session, all.nextIndex(home[0].session), l), nil
 }
 

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/panes/internal/process"
 )
 
@@ -62,13 +64,17 @@ func (s server) args(args ...string) []string {
 // a command line is limited to 16 KiB and splits at any word that ends in ";".
 // The words in before, if any, come first on the command line.
 func (s server) run(ctx context.Context, sc script, before ...string) (string, error) {
-	args := append(s.args("-u"), before...)
+	args := slices.Concat(s.args("-u"), before, []string{"source-file", "-"})
+	began := time.Now()
 	out, err := s.env.Run(ctx, process.Call{
 		Program: "tmux",
-		Args:    append(args, "source-file", "-"),
+		Args:    args,
 		Input:   sc.String() + "\n",
 		Timeout: callTimeout,
 	})
+	if diag.On() {
+		logCall(args, sc, out, err, began)
+	}
 	return out, s.classifyError(err)
 }
 

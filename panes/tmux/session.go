@@ -4,10 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 
+	"ciurma/internal/diag"
 	"ciurma/panes"
 	"ciurma/panes/internal/process"
 )
@@ -78,6 +81,7 @@ func (b *Backend) newSession(ctx context.Context, l launch, cols, rows int) (*Ba
 	for range maxAttempts {
 		out, err = b.server.run(ctx, b.planSession(name, l, cols, rows), "start-server", ";")
 		if process.StderrContains(err, "duplicate session") {
+			diag.Fallback("a numbered session name", "another tmux session has the name")
 			taken++
 			name = fmt.Sprintf("%s-%d", base, taken+1)
 		} else if !errors.Is(err, errGone) { // we may meet a server that is just exiting
@@ -142,5 +146,9 @@ func (b *Backend) Attach(ctx context.Context) (*exec.Cmd, error) {
 	if ours[0].sessionOurs {
 		args = []string{"set-option", "-t", ours[0].session, "detach-on-destroy", detach, ";", verb, "-t", ours[0].session}
 	}
-	return env.Command(ctx, "tmux", b.server.args(args...)...)
+	args = b.server.args(args...)
+	if diag.On() {
+		diag.Log("tmux attach", slog.String("request", strings.Join(args, " ")))
+	}
+	return env.Command(ctx, "tmux", args...)
 }

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"time"
 
 	"ciurma/panes/internal/process"
 )
@@ -14,7 +15,9 @@ import (
 // Version returns the version of the tmux on env's PATH, such as "3.3a".
 // If there is none, or it is too old, the error says how to install one.
 func Version(ctx context.Context, env []string) (string, error) {
+	began := time.Now()
 	out, err := process.Env(env).Run(ctx, process.Call{Program: "tmux", Args: []string{"-V"}, Timeout: callTimeout})
+	process.Log("tmux", "-V", out, err, began)
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errNotInstalled()
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ciurma/internal/diag"
 	"ciurma/panes/internal/layout"
 )
 
@@ -46,6 +47,7 @@ type region struct {
 // There is none if the user's panes are mixed in with the teammates.
 func (w window) region() (region, bool) {
 	whole, err := parseLayout(w[0].windowLayout)
+	diag.Ignore("read a tmux window's layout", err)
 	// select-layout fills cells by pane index, whichever panes they name.
 	if err != nil || !slices.Equal(whole.Panes(), w.ids(func(pane) bool { return true })) {
 		return region{}, false

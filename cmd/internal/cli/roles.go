@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/plain"
 	"ciurma/internal/roles"
 	"ciurma/internal/settings"
@@ -52,7 +53,8 @@ func (a *app) loadRoles(addDirs []string) (roles.Catalog, error) {
 		if err != nil {
 			return roles.Catalog{}, err
 		}
-		meta, _ := t.Meta()
+		meta, err := t.Meta()
+		diag.Ignore("read the team's directory", err)
 		sources.Dir = cmp.Or(meta.Dir, sources.Dir)
 	}
 	s, err := settings.Load(sources)

@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"ciurma/internal/diag"
 )
 
 // cleanupTimeout is how long an interrupted command has to end what it started.
@@ -38,6 +40,7 @@ func interruptibly(ctx context.Context, run func(context.Context) error) error {
 		select {
 		case <-done:
 		case <-time.After(cleanupTimeout):
+			diag.Fallback("exiting at once", "the interrupted command did not end in time")
 		}
 		return exitBySignal(s)
 	}

@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor"
@@ -19,7 +20,7 @@ import (
 func Serve(ctx context.Context, actor team.Actor, version string) error {
 	server := newServer(actor, version)
 	server.AddReceivingMiddleware(afterListing(sync.OnceFunc(func() {
-		go func() { _ = supervisor.RelayTools(ctx) }() // outside a runner, the tools work all the same
+		go func() { diag.Ignore("connect to the runner", supervisor.RelayTools(ctx)) }() // outside a runner, the tools work all the same
 	})))
 	return server.Run(ctx, &sdk.StdioTransport{})
 }

@@ -9,9 +9,12 @@ package job
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"os/exec"
 	"syscall"
 	"time"
+
+	"ciurma/internal/diag"
 )
 
 // drainTime is how long output is still read after the program has exited,
@@ -39,4 +42,17 @@ func Run(ctx context.Context, cmd *exec.Cmd) error {
 		return context.Cause(ctx)
 	}
 	return err
+}
+
+// Log records in the diagnostic log how a job ended and how long it took. err
+// is that of [Run], which holds none of the job's output.
+func Log(event string, err error, began time.Time, attrs ...slog.Attr) {
+	if !diag.On() {
+		return
+	}
+	result := "ok"
+	if err != nil {
+		result = err.Error()
+	}
+	diag.Log(event, append(attrs, slog.String("result", result), slog.Duration("took", time.Since(began)))...)
 }

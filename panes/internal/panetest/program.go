@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/poll"
 	"ciurma/panes"
 )
 
@@ -129,14 +130,9 @@ func panesOf(programs []*Program) []panes.Pane {
 }
 
 func (p *Program) announce(started chan<- struct{}) {
-	for p.pid() == 0 {
-		select {
-		case <-p.t.Context().Done():
-			return
-		case <-time.After(pollInterval):
-		}
+	if poll.Until(p.t.Context(), pollInterval, func() bool { return p.pid() != 0 }) == nil {
+		close(started)
 	}
-	close(started)
 }
 
 func (p *Program) pid() int {

@@ -10,6 +10,8 @@ import (
 	"bytes"
 	"sync"
 
+	"ciurma/internal/diag"
+
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 )
@@ -106,6 +108,7 @@ func (s *Screen) emulate(p []byte) []byte {
 func (s *Screen) feed(p []byte) {
 	defer func() {
 		if recover() != nil {
+			diag.Fallback("skipping a piece of output", "the terminal emulator panicked on it")
 			_, _ = s.emu.Write([]byte{ansi.CAN})
 		}
 	}()
