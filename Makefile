@@ -1,6 +1,7 @@
 # Each target gets what it lacks. Pinned tools go in .tools, which git ignores.
 
 GOLANGCI_LINT_VERSION := v2.15.0
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 AGENTS := @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33
 
 # The commits that were released. `make compat` holds this checkout to each.
@@ -27,7 +28,7 @@ MANUAL := CGO_ENABLED=0 GOOS= GOARCH= go run -trimpath ./cmd/internal/manual
 TAGS := agents,stress,bench,compat
 SCRIPTS = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-.PHONY: build share install uninstall dist docs demo test test-agents test-tmux test-install compat bench stress lint agents golangci-lint clean
+.PHONY: build share install uninstall dist docs demo test test-agents test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ciurma/cmd/internal/cli.release=$(VERSION)' -o "$(BINARY)" ./cmd/ciurma
@@ -84,9 +85,8 @@ test-install:
 	@scripts/need.sh git tmux
 	MAKE="$(MAKE)" scripts/test-install.sh
 
-compat:
+compat: apidiff
 	@scripts/need.sh git tmux
-	go test -C scripts/apidiff
 	scripts/compat.sh $(RELEASES)
 
 # ciurma beside Claude Code's own teams. ROW=spawn runs one part: see docs/performance.md.
@@ -103,7 +103,6 @@ stress:
 lint: golangci-lint
 	@scripts/need.sh shellcheck
 	.tools/bin/golangci-lint run --build-tags $(TAGS) ./...
-	cd scripts/apidiff && "$(CURDIR)/.tools/bin/golangci-lint" run
 	go vet -tags $(TAGS) ./...
 	GOOS=darwin GOARCH=arm64 go build ./...
 	GOOS=darwin GOARCH=arm64 go vet -tags $(TAGS) ./...
@@ -116,6 +115,11 @@ golangci-lint:
 	@[ "v$$(.tools/bin/golangci-lint version --short 2>/dev/null)" = $(GOLANGCI_LINT_VERSION) ] || { \
 		echo "Installing golangci-lint $(GOLANGCI_LINT_VERSION) in .tools/bin."; \
 		GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION); }
+
+apidiff:
+	@go version -m .tools/bin/apidiff 2>/dev/null | grep -qF $(APIDIFF_VERSION) || { \
+		echo "Installing apidiff in .tools/bin."; \
+		GOBIN="$(CURDIR)/.tools/bin" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION); }
 
 clean:
 	rm -rf bin dist .tools

@@ -7,6 +7,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
+apidiff=$PWD/.tools/bin/apidiff
 lister=cmd/ciurma/compat/listcommands
 
 # unpack COMMIT DIR
@@ -30,13 +31,20 @@ build() {
 	go build -C "$1" -tags compat -buildvcs=false -o bin/ ./cmd/ciurma "./$lister"
 }
 
+# compare_api DIR fails on an incompatible change, of which apidiff itself only tells.
+compare_api() {
+	(cd "$1" && "$apidiff" -m -w api ciurma 2>api.log) || { cat "$1/api.log" >&2 && return 1; }
+	changes=$("$apidiff" -m -incompatible "$1/api" ciurma 2>"$1/api.log") || { cat "$1/api.log" >&2 && return 1; }
+	[ -z "$changes" ] || { printf 'Incompatible changes to the exported API:\n%s\n' "$changes" >&2 && return 1; }
+}
+
 status=0
 for commit; do
 	release=$PWD/.tools/releases/$commit
 	echo "Comparing with release $commit."
 	[ -d "$release" ] || unpack "$commit" "$release"
 	build "$release"
-	go run -C scripts/apidiff . "$release" "$PWD" || status=1
+	compare_api "$release" || status=1
 	CIURMA_TEST_RELEASE=$release go test -tags compat -count 1 ./cmd/ciurma/compat || status=1
 done
 exit "$status"
