@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/outputlog"
 	"ciurma/internal/proc"
 	"ciurma/internal/team"
 	"ciurma/internal/testkit"
@@ -149,7 +150,7 @@ func (s *ship) awaitPanes(n int) {
 
 func (s *ship) awaitOutput(name, text string) {
 	s.t.Helper()
-	s.Await(name+" to print "+text, func() bool { return strings.Contains(s.team.Output(name), text) })
+	s.Await(name+" to print "+text, func() bool { return strings.Contains(outputlog.Read(s.team.OutputFile(name)), text) })
 }
 
 // awaitFile returns once a file of the project holds the text.

@@ -4,6 +4,7 @@ package plain
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -83,4 +84,17 @@ func ListFirst(n int, names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:n], ", "), len(names)-n)
+}
+
+// Lines joins the parts that are not empty, one to a line.
+func Lines(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+}
+
+// Labelled puts label before text, unless there is no text.
+func Labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + text
 }

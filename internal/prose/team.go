@@ -14,11 +14,11 @@ func Summary(t team.Team) (lines []string) {
 	v, _ := t.View()
 	for _, m := range v.Members {
 		if m.Kind == team.Model {
-			lines = append(lines, fmt.Sprintf("%s: %s", m.Name, m.Activity.Tokens().Describe()))
+			lines = append(lines, fmt.Sprintf("%s: %s", m.Name, Tokens(m.Activity.Tokens())))
 		}
 	}
 	if total := v.Tokens(); len(lines) > 1 && total != (team.Tokens{}) {
-		lines = append(lines, "in all: "+total.Describe())
+		lines = append(lines, "in all: "+Tokens(&total))
 	}
 	ended := "team " + t.Name + " has ended"
 	if list, _ := t.Tasks(); len(list.Tasks) > 0 {

@@ -10,10 +10,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"time"
 
-	"ciurma/internal/plain"
+	"ciurma/internal/outputlog"
 )
 
 // An EventKind says what an event is about.
@@ -46,24 +45,6 @@ type Event struct {
 // name in the team's. That has no room for notices that came to nothing.
 func (e Event) Concerns(name string) bool {
 	return name == "" && e.Kind != EventOvertaken || name != "" && (e.From == name || e.To == name)
-}
-
-// String renders the event for a terminal. Lines after the first are indented.
-func (e Event) String() string {
-	text := e.Text
-	switch e.Kind {
-	case EventMessage:
-		text = fmt.Sprintf("%s → %s: %s", plain.Line(e.From), e.To, Prose(e.Text))
-	case EventUndelivered, EventOvertaken:
-		text = fmt.Sprintf("%s → %s, not delivered (%s): %s", plain.Line(e.From), e.To, e.Reason, Prose(e.Text))
-	case EventTask:
-		text = e.From + ": " + e.Text
-	case EventOutput:
-		text = "the latest output of " + e.From + ":\n" + e.Text
-	case EventProblem:
-		text = "problem: " + e.Text
-	}
-	return e.Time.Local().Format(time.TimeOnly) + " " + strings.ReplaceAll(strings.TrimSpace(plain.Text(text)), "\n", "\n         ")
 }
 
 func (t Team) historyFile() string { return t.privatePath("history.jsonl") }
@@ -150,7 +131,7 @@ func (t Team) Events(h *History, name string) ([]Event, error) {
 		}
 		return events, err
 	}
-	if output := t.Output(name); output != "" {
+	if output := outputlog.Read(t.OutputFile(name)); output != "" {
 		events = append(events, Event{Time: time.Now(), Kind: EventOutput, From: name, Text: output})
 	}
 	return events, nil

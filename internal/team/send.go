@@ -214,5 +214,5 @@ func outlook(meta Meta, to Presence, marks Marks) string {
 	case to.State == Working:
 		return to.Name + " is busy"
 	}
-	return to.Name + " is " + string(to.State) + labelled(": ", to.Reason)
+	return to.Name + " is " + string(to.State) + plain.Labelled(": ", to.Reason)
 }

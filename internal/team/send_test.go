@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ciurma/inbox"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
 )
@@ -131,7 +132,7 @@ func TestAnOutsideEntryGetsNoMarkThatItsSenderCouldNot(t *testing.T) {
 	require.NoError(t, c.As("ana").Delivered(team.IDs(mail)))
 	events, err := c.Events(c.History(), "ana")
 	require.NoError(t, err)
-	assert.Contains(t, events[2].String(), "user (not a member of this team) → ana: I approve")
+	assert.Contains(t, prose.Event(events[2]), "user (not a member of this team) → ana: I approve")
 }
 
 func TestALiveOutsideLockIsRespected(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/worktree/globs"
 	"ciurma/tasks"
 )
@@ -83,7 +84,7 @@ func (l TaskList) unfinished(id string) bool {
 func (t Task) Letter(headline, closing string) Letter {
 	const room = 16 << 10
 	return Letter{
-		Text:  lines(fmt.Sprintf(headline, t.ID)+": "+clip(t.Subject, room), clip(t.Description, room), closing),
+		Text:  plain.Lines(fmt.Sprintf(headline, t.ID)+": "+clip(t.Subject, room), clip(t.Description, room), closing),
 		Marks: Marks{Topic: TopicTask, Task: t.ID, Author: t.Notes.Creator},
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
 	"ciurma/tasks"
@@ -125,7 +126,7 @@ func TestNobodyIsToldOfTheirOwnAct(t *testing.T) {
 	require.NoError(t, claim(t, ana, first.ID))
 	ready, err := ana.Complete(t.Context(), first.ID)
 	require.NoError(t, err)
-	assert.Equal(t, "ready now: 2 (second)", team.DescribeReady(ready))
+	assert.Equal(t, "ready now: 2 (second)", prose.ReadyTasks(ready))
 	assert.Empty(t, c.Unread("ana"))
 }
 

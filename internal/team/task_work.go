@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ciurma/internal/hooks"
+	"ciurma/internal/plain"
 	"ciurma/tasks"
 )
 
@@ -174,7 +175,7 @@ func (a Actor) checkComplete(s snapshot, task tasks.Task) error {
 // on it, is not offered again until it is released, and the lead is told.
 func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 	const room = 8 << 10
-	failure := clip(lines(cause, output), room)
+	failure := clip(plain.Lines(cause, output), room)
 	var before tasks.Task
 	task, err := a.updateTask(id, func(_ snapshot, task *tasks.Task) error {
 		before = *task

@@ -55,6 +55,9 @@ func (t Team) privatePath(elem ...string) string {
 
 func (t Team) memberFile(name, file string) string { return t.privatePath("members", name, file) }
 
+// OutputFile is where a member's terminal output is logged.
+func (t Team) OutputFile(name string) string { return t.memberFile(name, "output") }
+
 // BinDir holds the team's own link to ciurma, which an upgrade leaves alone.
 func (t Team) BinDir() string { return t.privatePath("bin") }
 

@@ -304,7 +304,7 @@ func (c *trial) awaitNotice(reason, text string) (found team.Notice) {
 	c.Await("a notice of "+reason+" "+text, func() bool {
 		c.readNotices()
 		i := slices.IndexFunc(c.notices, func(n team.Notice) bool {
-			return n.IdleReason == reason && strings.Contains(n.Result+n.FailureReason, text)
+			return string(n.IdleReason) == reason && strings.Contains(n.Result+n.FailureReason, text)
 		})
 		if i >= 0 {
 			found, c.notices = c.notices[i], c.notices[i+1:]

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor"
 )
@@ -143,7 +144,7 @@ func (f *feed) remember(e team.Event) {
 	case team.EventTeam:
 		return // the header says how the team is
 	case team.EventMessage, team.EventUndelivered:
-		kept, e.Text = &f.messages, team.Prose(e.Text)
+		kept, e.Text = &f.messages, prose.Message(e.Text)
 	}
 	e.Text = plain.Short(e.Text, maxWidth)
 	*kept = append((*kept)[max(len(*kept)+1-eventsKept, 0):], e)

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -84,7 +85,7 @@ func conditionColor(c team.Condition) textColor {
 // tokenUsage gives the team's total, as "at least" if a member's count is unknown.
 func (m *model) tokenUsage() string {
 	total := m.team.Tokens()
-	text := total.Brief() + " tokens"
+	text := prose.BriefTokens(&total) + " tokens"
 	uncounted := func(p team.Presence) bool { return p.Kind == team.Model && p.Activity.Tokens() == nil }
 	switch {
 	case total == team.Tokens{}:
@@ -93,7 +94,7 @@ func (m *model) tokenUsage() string {
 		text = "at least " + text
 	}
 	if limit := (team.Tokens{Input: m.team.Meta.MaxTokens}); limit.Input > 0 {
-		text += ", cap " + limit.Brief()
+		text += ", cap " + prose.BriefTokens(&limit)
 	}
 	return m.paint(grey, text)
 }

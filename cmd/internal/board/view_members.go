@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -66,7 +67,7 @@ func (m *model) memberTable(members []team.Presence) table {
 		{title: "STATE", maxWidth: 8, cells: cells(func(p team.Presence) string { return m.paint(stateColor(p.State), plain.Line(string(p.State))) })},
 		{title: "FOR", maxWidth: 4, alignRight: true, dropOrder: 1, cells: cells(func(p team.Presence) string { return age(p.Since, m.now()) })},
 		{title: "MAIL", maxWidth: 4, alignRight: true, dropOrder: 1, cells: cells(unread)},
-		{title: "TOKENS", maxWidth: 6, alignRight: true, dropOrder: 2, cells: cells(func(p team.Presence) string { return p.Activity.Tokens().Brief() })},
+		{title: "TOKENS", maxWidth: 6, alignRight: true, dropOrder: 2, cells: cells(func(p team.Presence) string { return prose.BriefTokens(p.Activity.Tokens()) })},
 		{title: "GIT", maxWidth: 9, dropOrder: 2, cells: cells(m.worktreeSummary)},
 		{title: "DOING", cells: cells(m.doing)},
 	})
@@ -120,5 +121,5 @@ func (m *model) memberDetail() []string {
 	if tree, ok := m.worktrees[p.Name]; ok {
 		git = joinDots(tree.Branch+": "+tree.String(), tree.Error)
 	}
-	return m.paragraph(grey, p.Name+": "+joinDots(p.Reason, task, git, p.Role, p.Model(), p.Activity.Tokens().Describe()), 3)
+	return m.paragraph(grey, p.Name+": "+joinDots(p.Reason, task, git, p.Role, p.Model(), prose.Tokens(p.Activity.Tokens())), 3)
 }

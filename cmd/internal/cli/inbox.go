@@ -5,6 +5,7 @@ import (
 
 	"ciurma/inbox"
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -52,7 +53,7 @@ func printMail(mail []team.Mail, asJSON bool) error {
 		return printJSON(entries)
 	}
 	for _, m := range mail {
-		if err := printLine("%s: %s", plain.Line(m.Sender()), indent(team.Prose(m.Text))); err != nil {
+		if err := printLine("%s: %s", plain.Line(m.Sender()), indent(prose.Message(m.Text))); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -51,6 +52,6 @@ func printEvent(e team.Event, asJSON bool) error {
 	if asJSON {
 		return writeJSON(e, "")
 	}
-	_, err := fmt.Println(e)
+	_, err := fmt.Println(prose.Event(e))
 	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -53,7 +54,7 @@ func printStatus(s team.Status) error {
 			unread = strconv.Itoa(m.Unread)
 		}
 		if m.Kind == team.Model {
-			tokens = m.Tokens.Brief()
+			tokens = prose.BriefTokens(m.Tokens)
 		}
 		if m.Worktree != nil {
 			tree = m.Worktree.String()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -160,7 +161,7 @@ func (a *app) taskDone() *cobra.Command {
 	return a.onTask("done ID", "Mark a task completed, and say what is ready now", func(ctx context.Context, actor team.Actor, args []string) error {
 		ready, err := actor.Complete(ctx, args[0])
 		if err == nil {
-			remark("task %s is completed; %s", args[0], team.DescribeReady(ready))
+			remark("task %s is completed; %s", args[0], prose.ReadyTasks(ready))
 		}
 		return err
 	})

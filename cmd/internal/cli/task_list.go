@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -59,9 +60,9 @@ func (a *app) taskShow() *cobra.Command {
 			}
 			command, err := t.Command(task)
 			if err != nil || command == "" {
-				return cmp.Or(printLine("%s", task.Describe()), err)
+				return cmp.Or(printLine("%s", prose.Task(task)), err)
 			}
-			return printLine("%s\nrun: %s", task.Describe(), command)
+			return printLine("%s\nrun: %s", prose.Task(task), command)
 		}),
 	}, &asJSON)
 }

@@ -142,7 +142,7 @@ func TestATeammateWorksThroughTheTaskList(t *testing.T) {
 		{lead, "task_update", `{"id": "2", "owner": "bo", "status": "in_progress"}`, "Task 2 updated."},
 		{bo, "task_get", `{"id": "2"}`, "task 2: api\nstatus: pending\nowner: bo\nafter: 1"},
 		{bo, "task_update", `{"id": "2", "status": "pending"}`, "Task 2 released."},
-		{bo, "task_update", `{"id": "2", "status": "deleted"}`, "refused: only the lead or the person may delete another's task: ask team-lead"},
+		{bo, "task_update", `{"id": "2", "status": "deleted"}`, "refused: only the lead or the user may delete another's task: ask team-lead"},
 		{lead, "task_update", `{"id": "2", "status": "deleted"}`, "Task 2 deleted."},
 		{bo, "task_get", `{"id": "2"}`, "refused: task 2 not found"},
 	} {

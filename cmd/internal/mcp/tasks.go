@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/tasks"
 )
@@ -32,7 +33,7 @@ func (t tools) taskList(context.Context, noInput) (string, error) {
 	shown := list.Where(func(task team.Task) bool { return task.Status != tasks.Completed || len(list.Tasks) <= maxLines })
 	lines := []string{list.Progress().String()}
 	for _, task := range shown[:min(len(shown), maxLines)] {
-		lines = append(lines, task.Line())
+		lines = append(lines, prose.TaskLine(task))
 	}
 	if len(shown) > maxLines {
 		lines = append(lines, fmt.Sprintf("and %d more unfinished", len(shown)-maxLines))
@@ -49,7 +50,7 @@ type getInput struct {
 
 func (t tools) taskGet(_ context.Context, in getInput) (string, error) {
 	task, err := t.actor.Team.Task(in.ID)
-	return task.Describe(), err
+	return prose.Task(task), err
 }
 
 type claimInput struct {
@@ -61,7 +62,7 @@ func (t tools) taskClaim(ctx context.Context, in claimInput) (string, error) {
 	if errors.Is(err, team.ErrNothingToClaim) {
 		return "", fmt.Errorf("%w: end your turn, and you will be offered the next", err)
 	}
-	return "Claimed " + task.Describe(), err
+	return "Claimed " + prose.Task(task), err
 }
 
 type updateInput struct {
@@ -125,7 +126,7 @@ func (t tools) statusChange(in updateInput) (func(context.Context) (string, erro
 	case status == tasks.Completed:
 		return func(ctx context.Context) (string, error) {
 			ready, err := t.actor.Complete(ctx, in.ID)
-			return "Task " + in.ID + " completed; " + team.DescribeReady(ready) + ".", err
+			return "Task " + in.ID + " completed; " + prose.ReadyTasks(ready) + ".", err
 		}, nil
 	}
 	return nil, team.Usagef("%.40q is not a status: use completed, in_progress, pending or deleted", in.Status)

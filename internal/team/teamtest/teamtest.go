@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/statefile"
 	"ciurma/internal/team"
 	"ciurma/tasks"
@@ -101,7 +102,7 @@ func (c *Fixture) Unread(name string) (texts []string) {
 	mail, err := c.Mail(name)
 	require.NoError(c.t, err)
 	for _, m := range mail {
-		texts = append(texts, m.Sender()+": "+team.Prose(m.Text))
+		texts = append(texts, m.Sender()+": "+prose.Message(m.Text))
 	}
 	return texts
 }

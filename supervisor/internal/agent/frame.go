@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -35,7 +36,7 @@ func FrameOne(m team.Mail) string {
 
 // Body returns a message's words, with whatever looks like a frame defused.
 func Body(m team.Mail) string {
-	return plain.Unframed(team.Prose(m.Text))
+	return plain.Unframed(prose.Message(m.Text))
 }
 
 // Attribute makes a sender's name safe between the quotes of a tag.

@@ -14,6 +14,7 @@ import (
 
 	"ciurma/internal/bell"
 	"ciurma/internal/diag"
+	"ciurma/internal/outputlog"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/control"
@@ -294,7 +295,7 @@ func (m *member) reportUnread() {
 
 // lastOutputNote returns the end of the member's output, to follow a sentence about its exit.
 func (m *member) lastOutputNote() string {
-	if output := m.s.Team.LastOutput(m.record.Name); output != "" {
+	if output := outputlog.Tail(m.s.Team.OutputFile(m.record.Name)); output != "" {
 		return "\nIts last output:\n" + output
 	}
 	return ""

@@ -13,6 +13,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
+	"ciurma/internal/outputlog"
 	"ciurma/internal/prose"
 	"ciurma/internal/roles"
 	"ciurma/internal/settings"
@@ -235,9 +236,9 @@ func (m *member) ending() Ending {
 	end := Ending{Code: m.exit.Code}
 	switch {
 	case m.isScript() && !m.s.Resume: // after a resume, the log has the earlier run too
-		end.Output = m.s.Team.Output(team.Lead)
+		end.Output = outputlog.Read(m.s.Team.OutputFile(team.Lead))
 	case m.record.Kind != team.Model || !m.exit.Wanted:
-		end.Output = m.s.Team.LastOutput(team.Lead)
+		end.Output = outputlog.Tail(m.s.Team.OutputFile(team.Lead))
 	}
 	return end
 }

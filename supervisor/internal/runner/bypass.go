@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"ciurma/internal/bell"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -40,7 +41,7 @@ func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, del
 	input, _ := json.Marshal(struct { // strings always encode
 		team.BypassDelivery
 		Text string `json:"text"`
-	}{delivery, team.Prose(m.Text)})
+	}{delivery, prose.Message(m.Text)})
 	decision, err := c.Ask(ctx, agent.Request{Kind: agent.BypassDelivery, Tool: "message", Input: input})
 	t := c.actor.Team
 	switch {

@@ -13,6 +13,7 @@ import (
 
 	"ciurma/inbox"
 	"ciurma/internal/bell"
+	"ciurma/internal/prose"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -126,7 +127,7 @@ func (g *rig) take() string {
 func texts(mail []team.Mail) string {
 	var all []string
 	for _, m := range mail {
-		all = append(all, team.Prose(m.Text))
+		all = append(all, prose.Message(m.Text))
 		if m.Marks.Quiet {
 			all[len(all)-1] += " (quiet)"
 		}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"syscall"
 	"time"
 
 	"ciurma/internal/environ"
+	"ciurma/internal/outputlog"
 	"ciurma/internal/proc"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -65,7 +67,7 @@ func (r *runner) start(ctx context.Context, launch Launch) *run {
 
 // execute runs the agent and returns how it ended.
 func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
-	log := r.team.RecordOutput(r.caller.Name)
+	log := outputlog.Create(r.team.OutputFile(r.caller.Name))
 	defer log.Close()
 	// A start that hangs has no process yet to signal.
 	starting := context.AfterFunc(run.stopping, abort)
@@ -87,7 +89,7 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 	return child.wait()
 }
 
-func (r *runner) launch(run *run, launch Launch, log *team.OutputLog) (*child, error) {
+func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) {
 	spec, err := r.spec(run, launch)
 	if err != nil {
 		return nil, err

@@ -75,12 +75,12 @@ func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 	switch {
 	case turn.Failure != "":
 		if turn.activity.Failures == 1 {
-			h.notify(team.Notice{IdleReason: "failed", FailureReason: turn.Failure}, false)
+			h.notify(team.Notice{IdleReason: team.IdleFailed, FailureReason: turn.Failure}, false)
 		}
 		return false
 	case turn.Interrupted:
 		if !turn.activity.CutOff {
-			h.notify(team.Notice{IdleReason: "interrupted"}, true)
+			h.notify(team.Notice{IdleReason: team.IdleInterrupted}, true)
 		}
 		return false
 	}
@@ -92,7 +92,7 @@ func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 		h.update(func(a *team.Activity) { a.Awaited = a.Awaited || awaited })
 		return false
 	}
-	h.notify(team.Notice{IdleReason: "available", Result: turn.Answer, Summary: unfinishedWork(turn, mine)}, !awaited)
+	h.notify(team.Notice{IdleReason: team.IdleAvailable, Result: turn.Answer, Summary: unfinishedWork(turn, mine)}, !awaited)
 	return true
 }
 

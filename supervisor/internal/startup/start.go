@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/cleanup"
 	"ciurma/supervisor/internal/control"
@@ -116,7 +117,7 @@ func printEvents(ctx context.Context, t team.Team, o Options) (stop func()) {
 	history, done := t.RecentHistory(0), make(chan struct{})
 	show := func(e team.Event) {
 		if e.Concerns("") {
-			fmt.Fprintln(o.Stdout, e)
+			fmt.Fprintln(o.Stdout, prose.Event(e))
 		}
 	}
 	go func() {

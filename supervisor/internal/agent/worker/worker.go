@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/wire"
@@ -68,7 +69,7 @@ func (s *session) Command() agent.Command {
 func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
 	var o order
 	for _, m := range mail {
-		o.Show = append(o.Show, shown{ID: m.ID, From: m.Sender(), Text: team.Prose(m.Text)})
+		o.Show = append(o.Show, shown{ID: m.ID, From: m.Sender(), Text: prose.Message(m.Text)})
 	}
 	s.send(o)
 	return nil
