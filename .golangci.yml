@@ -27,6 +27,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      - path: ^cmd/ # The plumbing is deprecated for every program but ciurma itself.
+        linters: [staticcheck]
+        text: This is ciurma's plumbing
 
 formatters:
   enable:

@@ -20,9 +20,16 @@ func Until(ctx context.Context, interval time.Duration, done func() bool) error 
 	return nil
 }
 
-// For is Until with a time limit in place of a context. It reports whether done did.
+// For is Until with a time limit in place of a context. It has a last look at
+// the limit, and reports whether done said true.
 func For(limit, interval time.Duration, done func() bool) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), limit)
-	defer cancel()
-	return Until(ctx, interval, done) == nil
+	deadline := time.Now().Add(limit)
+	for !done() {
+		left := time.Until(deadline)
+		if left <= 0 {
+			return false
+		}
+		time.Sleep(min(interval, left))
+	}
+	return true
 }

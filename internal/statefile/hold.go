@@ -6,6 +6,8 @@ import (
 	"os"
 	"time"
 
+	"ciurma/internal/poll"
+
 	"github.com/gofrs/flock"
 )
 
@@ -23,22 +25,22 @@ type Held struct {
 
 // Hold locks path until Release or the end of the process, creating the file if
 // need be. Programs that the process starts do not inherit the lock.
-func Hold(path string) (*Held, error) {
-	deadline := time.Now().Add(holdTimeout)
-	for {
-		held := &Held{lock: flock.New(path)}
-		if _, err := held.lock.TryLock(); err != nil {
-			return nil, pathError("lock", path, err)
-		}
-		if held.Intact() {
-			return held, nil
+func Hold(path string) (held *Held, err error) {
+	settled := poll.For(holdTimeout, lockRetry, func() bool {
+		held = &Held{lock: flock.New(path)}
+		if _, err = held.lock.TryLock(); err != nil || held.Intact() {
+			return true
 		}
 		held.Release()
-		if time.Now().After(deadline) {
-			return nil, pathError("lock", path, ErrHeld)
-		}
-		time.Sleep(lockRetry)
+		return false
+	})
+	if !settled {
+		err = ErrHeld
 	}
+	if err != nil {
+		return nil, pathError("lock", path, err)
+	}
+	return held, nil
 }
 
 // Release gives the lock up and leaves the file. A second call does nothing.

@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"ciurma/internal/poll"
 )
 
 // Claude Code writes some files in place, so for this long after a write a
@@ -43,22 +45,24 @@ func WriteJSON(path string, v any) error {
 // ReadJSON decodes the file at path into v. Its errors name the file, the cause
 // and, where it is known, the line; a missing file is fs.ErrNotExist. A file
 // that is malformed and was written a moment ago is given that moment to settle.
-func ReadJSON(path string, limit int64, v any) error {
-	deadline := time.Now().Add(settleTime)
-	for {
-		data, err := Read(path, limit)
-		if err != nil {
-			return err
-		}
-		if err = json.Unmarshal(data, v); err == nil {
-			return nil
-		}
+func ReadJSON(path string, limit int64, v any) (err error) {
+	poll.For(settleTime, 5*time.Millisecond, func() bool {
+		err = readJSON(path, limit, v)
 		_, malformed := errors.AsType[*json.SyntaxError](err)
-		if !malformed || !justWritten(path) || time.Now().After(deadline) {
-			return describeJSONError(path, data, err)
-		}
-		time.Sleep(5 * time.Millisecond)
+		return !malformed || !justWritten(path)
+	})
+	return logged(err)
+}
+
+func readJSON(path string, limit int64, v any) error {
+	data, err := Read(path, limit)
+	if err != nil {
+		return err
 	}
+	if err := json.Unmarshal(data, v); err != nil {
+		return describeJSONError(path, data, err)
+	}
+	return nil
 }
 
 func justWritten(path string) bool {

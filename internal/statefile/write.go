@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"ciurma/internal/diag"
 )
 
 // Write replaces the file at path with data, in mode 0600. Once it returns nil
@@ -74,5 +77,14 @@ func pathError(action, path string, err error) error {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno
 	}
-	return &fs.PathError{Op: action, Path: path, Err: err}
+	return logged(&fs.PathError{Op: action, Path: path, Err: err})
+}
+
+// logged puts a failure in the diagnostic log, since many callers go on without
+// the file. One that is merely missing is no news.
+func logged(err error) error {
+	if err != nil && diag.On() && !errors.Is(err, fs.ErrNotExist) {
+		diag.Log("file error", slog.String("error", err.Error()))
+	}
+	return err
 }

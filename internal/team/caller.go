@@ -3,6 +3,7 @@ package team
 import (
 	"os"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/proc"
 	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
@@ -61,6 +62,7 @@ func Identify() Caller {
 	if spawn == "" && !rundir.OutOfSight() {
 		return Caller{Name: User, Person: true}
 	}
+	diag.Fallback("knowing the caller by its environment", "no runner is among its ancestors")
 	if m, err := t.readMember(os.Getenv(EnvMember)); err == nil && m.Spawn == spawn {
 		return Caller{Team: t, Name: m.Name, Spawn: spawn, Agent: m.Agent}
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/outputlog"
 )
 
@@ -56,7 +57,7 @@ func (t Team) Log(kind EventKind, who, format string, args ...any) {
 	t.Changed()
 }
 
-func (t Team) logEvent(e Event) { _ = t.appendHistory(false, e) }
+func (t Team) logEvent(e Event) { diag.Ignore("add to the history", t.appendHistory(false, e)) }
 
 // appendHistory adds events in one write. It costs the same however long the history is.
 func (t Team) appendHistory(durable bool, events ...Event) error {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ciurma/inbox"
+	"ciurma/internal/diag"
 	"ciurma/internal/statefile"
 )
 
@@ -172,9 +173,11 @@ func move(from, to string) error {
 	if err := errors.Join(os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
 		return err
 	}
-	if os.Rename(from, to) == nil {
+	err := os.Rename(from, to)
+	if err == nil {
 		return nil
 	}
+	diag.Fallback("copying", err.Error())
 	if err := os.Mkdir(to, 0o700); err != nil {
 		return err
 	}
@@ -219,7 +222,7 @@ func PruneStubs(root string) {
 		t := Team{Root: root, Name: name}
 		_, err := t.Meta()
 		if supervised, _ := t.Supervised(); errors.Is(err, ErrNoTeam) && !supervised && !exists(t.privatePath("members")) && !exists(t.privatePath("worktrees")) {
-			_ = os.RemoveAll(t.privatePath()) // the next clean tries again
+			diag.Ignore("remove what was kept for a team", os.RemoveAll(t.privatePath())) // the next clean tries again
 		}
 	}
 }

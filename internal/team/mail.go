@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"ciurma/inbox"
+	"ciurma/internal/diag"
 )
 
 // Marks are what ciurma adds to an inbox entry, under its own key.
@@ -62,6 +64,9 @@ func (t Team) Mail(name string) ([]Mail, error) {
 
 func (t Team) peekAt(box *inbox.Box) ([]Mail, inbox.Report, error) {
 	messages, report, err := box.Peek()
+	if err != nil {
+		diag.Log("inbox unreadable", slog.String("error", err.Error()))
+	}
 	return t.marked(messages), report, err
 }
 
@@ -137,6 +142,7 @@ func (t Team) archive(box *inbox.Box, name string, ids []string, kind EventKind,
 			if kind == EventUndelivered && m.Marks.Topic != "" {
 				events[i].Kind = EventOvertaken
 			}
+			diag.Log("mail leaves the inbox", slog.String("id", m.ID), slog.String("to", name), slog.String("as", string(events[i].Kind)))
 		}
 		return t.appendHistory(true, events...)
 	})
@@ -156,10 +162,10 @@ func (t Team) Withdraw(name, reason string, match func(Mail) bool) {
 		return
 	}
 	var report inbox.Report
-	_ = t.locked(func() (err error) {
+	diag.Ignore("withdraw mail", t.locked(func() (err error) {
 		report, err = t.archive(t.inbox(name), name, ids, EventUndelivered, reason)
 		return err
-	})
+	}))
 	t.Wake(name)
 	t.Changed()
 	t.reportDamage(name, report)

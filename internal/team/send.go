@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"ciurma/inbox"
+	"ciurma/internal/diag"
 	"ciurma/internal/plain"
 )
 
@@ -94,6 +96,7 @@ func (a Actor) SendNotice(ctx context.Context, to string, letter Letter) error {
 func (t Team) SendFromSystem(to string, letter Letter) {
 	letter.Text = clip(letter.Text, inbox.MaxText)
 	if err := t.System().SendNotice(context.Background(), to, letter); err != nil {
+		diag.Ignore("send from ciurma to "+to, err)
 		t.logEvent(Event{Kind: EventUndelivered, From: System, To: to, Text: letter.Text, Reason: err.Error()})
 	}
 }
@@ -176,6 +179,8 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 	if err != nil {
 		return Receipt{}, err
 	}
+	diag.Log("mail sent", slog.String("id", id), slog.String("from", a.Name), slog.String("to", name), slog.Int("bytes", len(letter.Text)),
+		slog.String("topic", string(letter.Marks.Topic)), slog.Bool("quiet", letter.Marks.Quiet))
 	a.Team.Wake(name)
 	a.Team.Changed()
 	a.Team.reportDamage(name, report)

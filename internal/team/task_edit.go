@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/hooks"
 	"ciurma/internal/worktree/globs"
 	"ciurma/tasks"
@@ -319,6 +321,7 @@ func (t Team) dependents(id string) (ids []string) {
 
 // logTask records a change to a task, and wakes those who watch the list.
 func (a Actor) logTask(task tasks.Task, what string) {
+	diag.Log("task changed", slog.String("id", task.ID), slog.String("by", a.Name), slog.String("status", string(task.Status)), slog.String("owner", task.Owner))
 	a.Team.logEvent(Event{Kind: EventTask, From: a.Name, ID: task.ID, Text: fmt.Sprintf("task %s %s: %s", task.ID, what, clip(task.Subject, 200))})
 	a.Team.tasksChanged()
 }

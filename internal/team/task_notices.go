@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/plain"
 	"ciurma/internal/worktree/globs"
 	"ciurma/tasks"
@@ -63,7 +64,8 @@ func (t Team) withdrawTask(owner, id string) {
 // wakeWaiters tells the owners of tasks that were waiting for this one, as it
 // stood before it changed, and are ready now. It returns all ready tasks.
 func (a Actor) wakeWaiters(was tasks.Task) []Task {
-	list, _ := a.Team.Tasks() // the supervisor reminds an owner that this misses
+	list, err := a.Team.Tasks()
+	diag.Ignore("read the tasks", err) // the supervisor reminds an owner that this misses
 	ready := list.Where(Task.Ready)
 	for _, task := range ready {
 		freed := slices.Contains(was.Blocks, task.ID) && !list.unfinished(was.ID) ||

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
@@ -104,7 +105,7 @@ func (t Team) removeWorktree(ctx context.Context, p worktreeRecord) (why string)
 		return err.Error()
 	}
 	if why == "" {
-		_ = os.Remove(t.worktreeFile(p.Owner)) // Remove passes over a tree that is gone
+		diag.Ignore("forget a worktree", os.Remove(t.worktreeFile(p.Owner))) // Remove passes over a tree that is gone
 	}
 	return why
 }

@@ -9,10 +9,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 )
@@ -39,11 +41,18 @@ func exitWith(code int, err error) error {
 
 // Main runs the command line, and returns the exit code.
 func Main() int {
+	code := execute()
+	diag.Log("exit", slog.Int("code", code))
+	return code
+}
+
+func execute() int {
 	root := Root()
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		err := cmd.ValidateFlagGroups()
 		parsed = err == nil
+		startLog(cmd)
 		return err
 	}
 	cmd, err := root.ExecuteC()

@@ -22,12 +22,14 @@ func (a *app) plumbing() []*cobra.Command {
 	serveTools := a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
 		return mcp.Serve(ctx, actor, version())
 	})
+	launched := map[string]string{logsByLaunch: "true"}
 	commands := []*cobra.Command{
-		{Use: "lead FILE", Short: "The lead process of a detached team", Args: takes(1, 1), RunE: fromFile(supervisor.Lead)},
-		{Use: "runner FILE", Short: "A member's pane", Args: takes(1, 1), RunE: fromFile(supervisor.Runner)},
+		{Use: "lead FILE", Short: "The lead process of a detached team", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Lead)},
+		{Use: "runner FILE", Short: "A member's pane", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Runner)},
 		{Use: "mcp", Short: "Serve the team tools over standard input and output", Args: takes(0, 0), RunE: serveTools},
-		{Use: "hook", Short: "Pass an agent's hook to its runner", Args: takes(0, 0), RunE: helper},
-		{Use: "worker", Short: "The built-in worker", Args: takes(0, 0), RunE: helper},
+	}
+	for _, name := range supervisor.Helpers() {
+		commands = append(commands, &cobra.Command{Use: name, Short: "A helper of a member's driver", Args: takes(0, 0), RunE: helper})
 	}
 	for _, cmd := range commands {
 		cmd.Hidden = true

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"ciurma/internal/diag"
 )
 
 // executable is the ciurma that every process of the team runs.
@@ -24,7 +26,8 @@ func pinExecutable(path string) error {
 	fresh := path + ".new"
 	_ = os.Remove(fresh)
 	defer os.Remove(fresh) // a rename onto the same file leaves both names
-	if os.Link(exe, fresh) != nil {
+	if err := os.Link(exe, fresh); err != nil {
+		diag.Fallback("a copy of ciurma", err.Error())
 		if err := copyExecutable(exe, fresh); err != nil {
 			return err
 		}

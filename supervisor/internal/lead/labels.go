@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"ciurma/internal/diag"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/panes"
@@ -67,8 +66,7 @@ func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
 			continue
 		}
 		if err := backend.Label(s.ctx, labels); err != nil {
-			diag.Ignore("label the panes", err) // they are tried again at the next change
-			continue
+			continue // the backend has logged why, and they are tried again at the next change
 		}
 		for _, label := range labels {
 			shown[label.Pane] = label

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"ciurma/internal/bell"
+	"ciurma/internal/diag"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -57,7 +58,7 @@ func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, del
 		delivery.Task = ""
 		fallthrough
 	case delivery.Task != "":
-		_ = t.ApproveDelivery(delivery) // if this fails, the user is asked again next time
+		diag.Ignore("remember an approval", t.ApproveDelivery(delivery)) // the user is asked again next time
 	}
 	close(a.allowed)
 	bell.Nudge(c.runner.mail)

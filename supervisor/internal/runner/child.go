@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"ciurma/internal/diag"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -34,9 +36,9 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 		return nil, fmt.Errorf("open a terminal: %w", err)
 	}
 	defer tty.Close()
-	_ = pty.InheritSize(t.in, master)
+	diag.Ignore("size the agent's terminal", pty.InheritSize(t.in, master))
 	if t.cooked != nil {
-		_ = term.Restore(int(tty.Fd()), t.cooked)
+		diag.Ignore("set up the agent's terminal", term.Restore(int(tty.Fd()), t.cooked))
 	}
 	cmd := exec.Command(command.Argv[0], command.Argv[1:]...)
 	cmd.Dir, cmd.Env = dir, command.Env
@@ -46,6 +48,7 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 		master.Close()
 		return nil, err
 	}
+	diag.Log("agent started", slog.String("program", cmd.Path), slog.Int("pid", cmd.Process.Pid))
 	c := &child{pid: cmd.Process.Pid, master: master, pane: t.out, drained: make(chan struct{}), exited: make(chan struct{})}
 	_ = cmd.Process.Release() // wait has to see stops too, which os/exec does not report
 	if t.child.Swap(c) == nil {
@@ -105,7 +108,8 @@ func (c *child) signal(sig syscall.Signal) {
 	select {
 	case <-c.exited:
 	default:
-		_ = syscall.Kill(-c.pid, sig)
+		diag.Log("signalling the agent", slog.String("signal", sig.String()))
+		diag.Ignore("signal the agent", syscall.Kill(-c.pid, sig))
 	}
 }
 

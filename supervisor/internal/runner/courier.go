@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"log/slog"
 	"slices"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -129,10 +131,12 @@ func (c *courier) handOver(mail []team.Mail) error {
 	c.mu.Lock()
 	for _, m := range mail {
 		c.handedOver[m.ID] = m
+		diag.Log("delivering", slog.String("id", m.ID), slog.String("from", m.From))
 	}
 	c.mu.Unlock()
 	err := c.session.Deliver(c.run.ctx, mail)
 	if err != nil {
+		diag.Log("delivery failed", slog.Int("messages", len(mail))) // status has the cause, which may quote them
 		c.forget(team.IDs(mail))
 	}
 	return err
@@ -156,6 +160,7 @@ func (h *host) acknowledge() bool {
 		return true
 	}
 	if err := h.actor.Delivered(ids); err != nil {
+		diag.Ignore("move delivered mail to the history", err)
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.persisted = append(ids, h.persisted...)

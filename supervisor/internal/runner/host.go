@@ -3,12 +3,14 @@ package runner
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"maps"
 	"reflect"
 	"sync"
 	"time"
 
 	"ciurma/internal/bell"
+	"ciurma/internal/diag"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -77,6 +79,7 @@ func (h *host) deriveState() {
 		shown = agent.State{State: team.Working, Reason: "ending its turn"}
 	}
 	if shown.State != h.activity.State {
+		diag.Log("state", slog.String("from", string(h.activity.State)), slog.String("to", string(shown.State)), slog.Int("turn", h.activity.Turn))
 		h.activity.Since = time.Now()
 	}
 	h.activity.State, h.activity.Reason = shown.State, plain.Short(shown.Reason, 300)
@@ -85,7 +88,7 @@ func (h *host) deriveState() {
 
 func (h *host) publish() {
 	// On a full disk status goes stale, but the agent must not be held up.
-	_ = h.actor.Team.SaveActivity(h.actor.Name, h.activity)
+	diag.Ignore("save the activity", h.actor.Team.SaveActivity(h.actor.Name, h.activity))
 }
 
 // close publishes the end of the run. Later events are dropped.
@@ -107,6 +110,7 @@ func (h *host) Report(event agent.Event) {
 	if h.closed {
 		return
 	}
+	logEvent(event)
 	before := h.activity
 	h.apply(event)
 	h.deriveState()
@@ -117,6 +121,21 @@ func (h *host) Report(event agent.Event) {
 		h.runner.link.report(Status{Up: true})
 	}
 	bell.Nudge(h.runner.mail)
+}
+
+// logEvent logs an event's kind and its messages' ids. Its texts are the agent's own.
+func logEvent(event agent.Event) {
+	if !diag.On() {
+		return
+	}
+	attrs := []slog.Attr{slog.String("kind", reflect.TypeOf(event).Name())}
+	switch e := event.(type) {
+	case agent.MailSeen:
+		attrs = append(attrs, slog.Any("ids", e.IDs))
+	case agent.MailPersisted:
+		attrs = append(attrs, slog.Any("ids", e.IDs))
+	}
+	diag.Log("agent event", attrs...)
 }
 
 func (h *host) apply(event agent.Event) {

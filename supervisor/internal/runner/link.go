@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -39,14 +41,16 @@ func (l *link) connect() bool {
 	socket := rundir.Of(meta.Supervisor).Socket()
 	conn, err := wire.Dial(socket, Call{Hello: &l.hello})
 	if err != nil {
+		diag.Ignore("call the supervisor", err)
 		return false
 	}
+	diag.Log("connected to the supervisor", slog.Int("pid", meta.Supervisor))
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.conn, l.socket, l.orders = conn, socket, make(chan Order)
 	close(l.reconnected)
 	l.reconnected = make(chan struct{})
-	_ = conn.Send(l.status) // receive notices a link that is broken
+	diag.Ignore("report to the supervisor", conn.Send(l.status)) // receive notices a link that is broken
 	go receive(conn, l.orders)
 	return true
 }
@@ -59,7 +63,10 @@ func receive(conn *wire.Conn, orders chan<- Order) {
 	}
 }
 
-func (l *link) lost() { l.orders = nil }
+func (l *link) lost() {
+	diag.Log("the supervisor has gone")
+	l.orders = nil
+}
 
 func (l *link) close() {
 	if l.conn != nil {
@@ -76,7 +83,7 @@ func (l *link) report(status Status) {
 		return
 	}
 	l.status = status
-	_ = l.conn.Send(status) // a new supervisor gets it at connect
+	diag.Ignore("report to the supervisor", l.conn.Send(status)) // a new supervisor gets it at connect
 }
 
 // reset forgets the status of the last run.

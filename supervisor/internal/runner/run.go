@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"syscall"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/outputlog"
 	"ciurma/internal/proc"
@@ -58,6 +60,7 @@ func (r *runner) start(ctx context.Context, launch Launch) *run {
 			exit = Exit{Cause: why.Cause, Code: cmp.Or(why.Code, exit.Code), Wanted: why.Wanted}
 		}
 		end()
+		diag.Log("agent exited", slog.Int("code", exit.Code), slog.Bool("wanted", exit.Wanted))
 		run.host.close(exit)
 		r.link.report(Status{Exit: &exit})
 		proc.Family{Mark: team.SpawnMark(launch.Member.Spawn), Descendants: true}.End(SweepGrace)

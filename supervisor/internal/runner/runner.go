@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"ciurma/internal/bell"
+	"ciurma/internal/diag"
 	"ciurma/internal/proc"
 	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
@@ -111,6 +113,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			run.stop(Exit{Cause: "the lead process is gone", Wanted: true})
 			return true
 		case sig := <-signals:
+			diag.Log("signalled", slog.String("signal", sig.String()))
 			exit := Exit{Cause: "its pane was closed", Wanted: true, Gone: true, Code: 128 + int(syscall.SIGHUP)}
 			if sig != syscall.SIGHUP {
 				exit = Exit{Cause: "its runner was " + sig.String(), Gone: true, Code: 128 + int(syscall.SIGTERM)}

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"ciurma/internal/diag"
+
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
@@ -31,7 +33,9 @@ type terminal struct {
 
 func openTerminal(ctx context.Context) *terminal {
 	t := &terminal{in: os.Stdin, out: os.Stdout}
-	t.cooked, _ = term.MakeRaw(int(t.in.Fd()))
+	var err error
+	t.cooked, err = term.MakeRaw(int(t.in.Fd()))
+	diag.Ignore("put the pane in raw mode", err)
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	go func() {

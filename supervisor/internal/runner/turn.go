@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/hooks"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -84,7 +85,8 @@ func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 		}
 		return false
 	}
-	list, _ := h.actor.Team.Tasks() // the notice goes out all the same
+	list, err := h.actor.Team.Tasks()
+	diag.Ignore("read the tasks", err) // the notice goes out all the same
 	mine := list.Where(func(t team.Task) bool { return t.Owner == h.actor.Name })
 	awaited := turn.activity.Awaited || didLeadsTask(turn.seen, mine)
 	mine = slices.DeleteFunc(mine, func(t team.Task) bool { return t.Status != tasks.InProgress })

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/plain"
 	"ciurma/internal/settings"
@@ -120,6 +122,7 @@ func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error
 	if err != nil {
 		return c, cmp.Or(context.Cause(ctx), err)
 	}
+	diag.Log("terminal chosen", slog.String("asked", mode), slog.String("mode", c.Terminal.Mode), slog.Bool("session", c.Terminal.Session))
 	if mode == terminals.Auto {
 		remarks = append(remarks, "the team runs "+c.Terminal.Where)
 	}

@@ -10,6 +10,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"ciurma/internal/diag"
 )
 
 // sendTimeout keeps a frozen peer from freezing the sender too.
@@ -63,6 +65,7 @@ func Serve[T any](l net.Listener, handle func(opening T, c *Conn)) {
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil {
+			diag.Ignore("accept a connection", err)
 			time.Sleep(100 * time.Millisecond) // out of descriptors, which passes
 			continue
 		}
