@@ -35,7 +35,7 @@ func New(t testing.TB, teammates ...string) *Fixture {
 // At is New with a choice of team and folder.
 func At(t testing.TB, at team.Team, dir string, teammates ...string) *Fixture {
 	t.Helper()
-	c := &Fixture{Team: at, Dir: dir, t: t}
+	c := Of(t, at, dir)
 	lock, err := c.HoldSupervisorLock()
 	require.NoError(t, err)
 	t.Cleanup(lock.Release)
@@ -45,6 +45,9 @@ func At(t testing.TB, at team.Team, dir string, teammates ...string) *Fixture {
 	}
 	return c
 }
+
+// Of is a Fixture for a team that the test makes by other means.
+func Of(t testing.TB, at team.Team, dir string) *Fixture { return &Fixture{Team: at, Dir: dir, t: t} }
 
 // AddMember adds a new spawn that is idle, and returns it as an actor.
 func (c *Fixture) AddMember(name string, kind team.Kind) team.Actor {
