@@ -55,6 +55,7 @@ type (
 )
 
 func (c config) MarshalJSON() ([]byte, error) { return statefile.Encode((*bareConfig)(&c), c.extra) }
+
 func (s rosterEntry) MarshalJSON() ([]byte, error) {
 	return statefile.Encode((*bareRosterEntry)(&s), s.extra)
 }

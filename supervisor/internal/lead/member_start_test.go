@@ -150,6 +150,8 @@ func TestAResumeLaunchesThoseWhoWereRunning(t *testing.T) {
 		assert.Equal(t, "idle", r.status("ana"))
 		assert.True(t, r.launched("ana")[1].GoOn)
 		assert.Equal(t, "ana", r.owner(task))
+		assert.Equal(t, "stopped: shut down by user", r.status("bo"))
+		assert.Len(t, r.launched("bo"), 1)
 		assert.Equal(t, []string{"ana"}, r.teammatePanes())
 	})
 }

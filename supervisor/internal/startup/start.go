@@ -122,7 +122,8 @@ func printEvents(ctx context.Context, t team.Team, o Options) (stop func()) {
 	}
 	go func() {
 		defer close(done)
-		if err := t.Follow(ctx, history, show); ctx.Err() == nil {
+		err := t.Follow(ctx, history, show)
+		if ctx.Err() == nil {
 			diag.Ignore("follow the history", err)
 		}
 	}()
