@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"ciurma/internal/brackets"
 )
 
 // tools reads a list of tools, however it is written. It returns nil only if
@@ -65,28 +67,16 @@ func isYAMLProperty(word string) bool { return word[0] == '!' || word[0] == '&' 
 // splitOutsideBrackets returns the entries of text, trimmed and unquoted. It
 // leaves a rule such as "Bash(git diff:*, git log)" in one piece.
 func splitOutsideBrackets(text string, isSeparator func(rune) bool) ([]string, error) {
+	fields, matched := brackets.Round.Split(text, isSeparator)
+	if !matched {
+		return nil, errors.New("its brackets do not match")
+	}
 	var entries []string
-	depth, start := 0, 0
-	add := func(end int) {
-		if entry := strings.Trim(strings.TrimSpace(text[start:end]), "\"'`"); entry != "" {
+	for _, field := range fields {
+		if entry := strings.Trim(strings.TrimSpace(field), "\"'`"); entry != "" {
 			entries = append(entries, entry)
 		}
 	}
-	for i, r := range text {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth--
-		case depth == 0 && isSeparator(r):
-			add(i)
-			start = i + len(string(r))
-		}
-	}
-	if depth != 0 {
-		return nil, errors.New("its brackets do not match")
-	}
-	add(len(text))
 	return entries, nil
 }
 

@@ -1,18 +1,15 @@
 package team
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/jsonl"
 	"ciurma/internal/outputlog"
 )
 
@@ -96,19 +93,16 @@ func torn(f *os.File) bool {
 }
 
 // A History reads a team's events in order, and remembers how far it got.
-type History struct {
-	path   string
-	offset int64
-}
+type History struct{ lines jsonl.Reader }
 
 // History returns a reader at the first event.
-func (t Team) History() *History { return &History{path: t.historyFile()} }
+func (t Team) History() *History { return &History{jsonl.Reader{Path: t.historyFile()}} }
 
 // RecentHistory returns a reader at about the last size bytes of events.
 func (t Team) RecentHistory(size int64) *History {
 	h := t.History()
-	if info, err := os.Stat(h.path); err == nil {
-		h.offset = max(0, info.Size()-size)
+	if info, err := os.Stat(h.lines.Path); err == nil {
+		h.lines.Offset = max(0, info.Size()-size)
 	}
 	return h
 }
@@ -154,26 +148,10 @@ func (t Team) Follow(ctx context.Context, h *History, each func(Event)) error {
 // Read calls each for every event added since the last call. It passes over
 // a line that is not whole.
 func (h *History) Read(each func(Event)) error {
-	f, err := os.Open(h.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer f.Close()
-	if _, err := f.Seek(h.offset, io.SeekStart); err != nil {
-		return err
-	}
-	for lines := bufio.NewReader(f); ; {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		h.offset += int64(len(line))
-		if e := (Event{}); json.Unmarshal(line, &e) == nil && e.Kind != "" {
+	return h.lines.Read(func(line []byte) {
+		var e Event
+		if json.Unmarshal(line, &e) == nil && e.Kind != "" {
 			each(e)
 		}
-	}
+	})
 }

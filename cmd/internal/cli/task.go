@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/brackets"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
@@ -56,16 +57,8 @@ func ifChanged[T any](cmd *cobra.Command, flag string, value *T) *T {
 
 // splitGlobs splits at commas, but not those in "*.{go,md}".
 func splitGlobs(lists []string) []string {
-	depth := 0
-	return strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool {
-		switch r {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-		return r == ',' && depth <= 0
-	})
+	globs, _ := brackets.Curly.Split(strings.Join(lists, ","), func(r rune) bool { return r == ',' }) // the globs are checked later
+	return globs
 }
 
 func (a *app) taskAdd() *cobra.Command {
