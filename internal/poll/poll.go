@@ -10,14 +10,28 @@ import (
 // Until calls done at once and then at each interval, and returns nil when it
 // reports true. If ctx ends first, the error is its cause.
 func Until(ctx context.Context, interval time.Duration, done func() bool) error {
-	for !done() {
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(interval):
+	return Backoff(ctx, interval, interval, done)
+}
+
+// Backoff is Until for what may never come: each interval is a quarter longer
+// than the one before, from first up to longest.
+func Backoff(ctx context.Context, first, longest time.Duration, done func() bool) error {
+	for interval := first; !done(); interval = min(interval*5/4, longest) {
+		if err := Sleep(ctx, interval); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// Sleep waits for d. If ctx ends first, the error is its cause.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
 }
 
 // For is Until with a time limit in place of a context. It has a last look at
