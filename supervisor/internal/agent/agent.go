@@ -163,6 +163,7 @@ type Host interface {
 	Recap() string
 
 	// MayEdit refuses an edit of a file that another member's task covers.
+	// Drivers call it through CheckEdit.
 	MayEdit(path string) error
 
 	// Type writes to the agent's terminal, as its keyboard would.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -58,3 +59,6 @@ func Refs(text string) []string {
 	}
 	return refs
 }
+
+// MayHoldMail is a quick test of JSON that is yet to be decoded. If it is false, Refs would find nothing.
+func MayHoldMail(encoded []byte) bool { return bytes.Contains(encoded, []byte("team-message")) }

@@ -79,13 +79,13 @@ type session struct {
 	occupied  bool             // the status says working, as it also does for /compact
 	prompted  bool             // a turn is in progress
 	ending    *agent.TurnEnded // told by a hook, and not yet borne out
-	asks      []*ask
+	dialogs   agent.Dialogs[*dialog]
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {
 	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), opened: newLatch(), listed: newLatch()}
 	s.post = newPost(spec, host, s.idle)
-	s.record = newRecord(ctx, spec.Env, host, s.post.kept)
+	s.record = newRecord(ctx, spec.Env, host, s.onMailInTranscript)
 	return s
 }
 

@@ -181,10 +181,7 @@ func (s *session) checkEdit(call hookCall) error {
 	if !filepath.IsAbs(path) {
 		path = call.Cwd + string(filepath.Separator) + path // not cleaned: .. may follow a link
 	}
-	if err := s.host.MayEdit(path); team.IsRefused(err) {
-		return err
-	}
-	return nil
+	return agent.CheckEdit(s.host, path)
 }
 
 func (s *session) afterTool(call hookCall) {
@@ -193,8 +190,8 @@ func (s *session) afterTool(call hookCall) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.withdraw(func(a *ask) bool { return a.about(call) })
-	if !s.hasStatus && s.state == team.Blocked && len(s.asks) == 0 {
+	s.dialogs.Close(func(d *dialog) bool { return d.about(call) })
+	if !s.hasStatus && s.state == team.Blocked && s.dialogs.Len() == 0 {
 		s.enter(team.Working, "")
 	}
 }

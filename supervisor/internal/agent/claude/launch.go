@@ -15,6 +15,7 @@ import (
 	"ciurma/internal/environ"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/flags"
 )
 
 // enclosingSession are the variables of a Claude Code that ciurma itself may have been started from.
@@ -49,9 +50,9 @@ func (l *launch) encode(v any) []byte {
 func (s *session) prepare() (agent.Command, error) {
 	l := &launch{Spec: s.spec, argv: []string{s.spec.Program}}
 	o := l.Member.Options
-	words := commandLine(slices.Clone(o.Args))
+	words := flags.Args(o.Args)
 	s.chooseConversation(l, &words)
-	l.flag("--name", cmp.Or(words.takeValue("--name", "-n"), l.Member.Name))
+	l.flag("--name", cmp.Or(words.Value("--name", "-n"), l.Member.Name))
 	l.flag("--model", o.Model)
 	l.flag("--effort", o.Effort)
 	l.flag("--permission-mode", string(o.Mode))
@@ -78,10 +79,10 @@ func (s *session) prepare() (agent.Command, error) {
 
 // chooseConversation resumes the member's own if Claude Code still has it,
 // or else starts the one that the person named, or else a new one.
-func (s *session) chooseConversation(l *launch, words *commandLine) {
-	others := slices.Clone(*words)
-	named := others.take(1, "--resume", "-r", "--session-id", "--from-pr") != nil
-	named = others.take(0, "--continue", "-c", "--fork-session") != nil || named
+func (s *session) chooseConversation(l *launch, words *flags.Args) {
+	others := *words
+	named := others.Values("--resume", "-r", "--session-id", "--from-pr") != nil
+	named = others.Switch("--continue", "-c", "--fork-session") || named
 	switch {
 	case s.record.open(l.Resume):
 		*words = others
@@ -129,19 +130,19 @@ func isTeamTool(name string) bool {
 
 // instruct gives the role's body in place of the system prompt, and adds the
 // briefing to whatever the person adds.
-func (l *launch) instruct(words *commandLine) {
+func (l *launch) instruct(words *flags.Args) {
 	if l.Role.Prompt != "" {
 		l.file("--system-prompt-file", "role.md", []byte(l.Role.Prompt))
 	}
-	parts := append([]string{l.Briefing}, words.take(1, "--append-system-prompt")...)
-	if path := words.takeValue("--append-system-prompt-file"); path != "" {
+	parts := append([]string{l.Briefing}, words.Values("--append-system-prompt")...)
+	if path := words.Value("--append-system-prompt-file"); path != "" {
 		text, err := os.ReadFile(path)
 		parts, l.err = append(parts, string(text)), errors.Join(l.err, err)
 	}
 	l.file("--append-system-prompt-file", "briefing.md", []byte(strings.Join(parts, "\n\n")))
 }
 
-func (l *launch) connectTools(words *commandLine) {
+func (l *launch) connectTools(words *flags.Args) {
 	type server struct {
 		Command    string   `json:"command"`
 		Args       []string `json:"args"`
@@ -153,5 +154,5 @@ func (l *launch) connectTools(words *commandLine) {
 	maps.Copy(config.Servers, l.Role.MCPServers)
 	config.Servers["team"] = l.encode(server{Command: l.Ciurma, Args: []string{"mcp"}, AlwaysLoad: true})
 	l.file("--mcp-config", "mcp.json", l.encode(config))
-	l.argv = append(l.argv, words.take(many, "--mcp-config")...)
+	l.argv = append(l.argv, words.List("--mcp-config")...)
 }

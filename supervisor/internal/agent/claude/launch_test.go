@@ -19,6 +19,7 @@ func TestParseTakesOutWhatTheDriverAlsoSets(t *testing.T) {
 	for line, want := range map[string]team.Options{
 		"--verbose --model=opus --model sonnet": {Model: "sonnet", Args: []string{"--verbose"}},
 		"--dangerously-skip-permissions":        {Mode: team.ModeBypass},
+		"--dangerously-skip-permissions=false":  {},
 		"--permission-mode manual --effort low": {Mode: team.ModeManual, Effort: "low"},
 		"--tools= --setting-sources=":           {Tools: []string{}, Sources: []string{}},
 		"--tools default --add-dir a b":         {AddDirs: []string{"a", "b"}},

@@ -21,6 +21,13 @@ func (p *post) repeats(refs []string) bool {
 	return len(refs) > 0 && !slices.ContainsFunc(refs, func(ref string) bool { return !p.taken[ref] })
 }
 
+// awaits reports whether any of these has yet to enter a turn.
+func (p *post) awaits(refs []string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.parcels, func(m *parcel) bool { return !m.heard && slices.Contains(refs, m.ref) })
+}
+
 // heard notes that the session has consumed these.
 func (p *post) heard(refs []string) {
 	p.mu.Lock()
@@ -49,9 +56,6 @@ func (p *post) heard(refs []string) {
 
 // kept notes that the transcript holds these.
 func (p *post) kept(refs []string) {
-	if !p.idle() {
-		p.heard(refs) // with hooks off, this is the only sign
-	}
 	p.mu.Lock()
 	var ids []string
 	p.parcels = slices.DeleteFunc(p.parcels, func(m *parcel) bool {

@@ -1,12 +1,9 @@
 package claude
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +12,7 @@ import (
 
 	"ciurma/internal/bell"
 	"ciurma/internal/environ"
+	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -30,15 +28,16 @@ type record struct {
 	mu           sync.Mutex
 	conversation team.Conversation
 	unfollow     context.CancelFunc // nil while the file is not watched
-	offsets      map[string]int64   // how far each file has been read
+	files        *agent.Transcript
 	usage        map[string]team.Tokens
-	refs         map[string]bool
 	spoken       bool // it has a turn, without which it cannot be resumed
 }
 
 func newRecord(ctx context.Context, env []string, host agent.Host, kept func([]string)) *record {
 	home := cmp.Or(environ.Get(env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(env, "HOME"), ".claude"))
-	return &record{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, kept: kept, refs: map[string]bool{}}
+	r := &record{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, kept: kept}
+	r.files = agent.NewTranscript(r.take)
+	return r
 }
 
 // open turns to a conversation, and reports whether it can be resumed.
@@ -52,7 +51,8 @@ func (r *record) open(c team.Conversation) bool {
 		if r.unfollow != nil {
 			r.unfollow()
 		}
-		r.unfollow, r.offsets, r.usage, r.spoken = nil, map[string]int64{}, map[string]team.Tokens{}, false
+		r.files.Rewind()
+		r.unfollow, r.usage, r.spoken = nil, map[string]team.Tokens{}, false
 	}
 	r.conversation = c
 	r.mu.Unlock()
@@ -67,7 +67,7 @@ func (r *record) open(c team.Conversation) bool {
 func (r *record) holds(ref string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.refs[ref]
+	return r.files.Holds(ref)
 }
 
 // follow reads the transcript as it grows, from now on. It is not called
@@ -81,8 +81,11 @@ func (r *record) follow() {
 	var ctx context.Context
 	ctx, r.unfollow = context.WithCancel(r.ctx)
 	go func() {
-		path := r.awaitFile(ctx)
-		for grown := bell.WatchIdly(ctx, path); ; {
+		if poll.Backoff(ctx, 20*time.Millisecond, 2*time.Second, func() bool { return r.path() != "" }) != nil {
+			return
+		}
+		grown := bell.WatchIdly(ctx, r.path())
+		for {
 			r.read()
 			select {
 			case <-grown:
@@ -91,19 +94,6 @@ func (r *record) follow() {
 			}
 		}
 	}()
-}
-
-func (r *record) awaitFile(ctx context.Context) string {
-	for pause := 20 * time.Millisecond; ; pause = min(pause*5/4, 2*time.Second) {
-		if path := r.path(); path != "" {
-			return path
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ""
-		}
-	}
 }
 
 // path returns the transcript's, once it exists. With hooks off, nothing names it.
@@ -139,21 +129,11 @@ func (r *record) countSubagents() {
 
 // readFile takes in the rows added to a file since it was last read.
 func (r *record) readFile(path string) {
-	f, err := os.Open(path)
-	if err != nil {
+	if path == "" {
 		return // not written yet
 	}
-	defer f.Close()
 	r.mu.Lock()
-	var refs []string
-	for rows := bufio.NewReader(io.NewSectionReader(f, r.offsets[path], 1<<62)); ; {
-		line, err := rows.ReadBytes('\n')
-		if err != nil {
-			break
-		}
-		r.offsets[path] += int64(len(line))
-		refs = append(refs, r.take(line)...)
-	}
+	refs := r.files.Read(path)
 	used := agent.TokenUsage{Conversation: r.conversation.ID}
 	for _, tokens := range r.usage {
 		used.Tokens = used.Tokens.Plus(tokens)
@@ -187,36 +167,33 @@ type row struct {
 	} `json:"attachment"`
 }
 
-// take counts one row, and returns the refs of the messages that it makes durable.
-func (r *record) take(line []byte) (refs []string) {
+// take counts one row, and returns its prompt if it is one.
+func (r *record) take(line []byte) (prompt string) {
 	var row row
 	_ = json.Unmarshal(line, &row) // rows of other kinds have other shapes
-	switch m := row.Message; {
-	case row.Type == "assistant" && m.Model != "<synthetic>":
-		r.usage[m.ID] = team.Tokens(m.Usage) // one row per block of the same reply
+	switch {
+	case row.Type == "assistant" && row.Message.Model != "<synthetic>":
+		r.usage[row.Message.ID] = team.Tokens(row.Message.Usage) // one row per block of the same reply
 	case row.Type == "user":
-		r.spoken, refs = true, refsIn(m.Content)
+		r.spoken = true
+		return textOf(row.Message.Content)
 	case row.Attachment.Type == "queued_command":
-		refs = refsIn(row.Attachment.Prompt)
+		return textOf(row.Attachment.Prompt)
 	}
-	for _, ref := range refs {
-		r.refs[ref] = true
-	}
-	return refs
+	return ""
 }
 
-// refsIn looks in a prompt, which is a text or a list of blocks. A tool's
-// result that quotes a message does not count.
-func refsIn(content json.RawMessage) []string {
-	if !bytes.Contains(content, []byte("team-message")) {
-		return nil
+// textOf reads a prompt, which is a text or a list of blocks. It leaves out
+// tools' results, and saves the work for a prompt that has no mail.
+func textOf(content json.RawMessage) (text string) {
+	if !agent.MayHoldMail(content) || json.Unmarshal(content, &text) == nil {
+		return text
 	}
-	var text string
 	var blocks []struct{ Text string }
-	if json.Unmarshal(content, &text) != nil && json.Unmarshal(content, &blocks) == nil {
+	if json.Unmarshal(content, &blocks) == nil {
 		for _, block := range blocks {
 			text += block.Text
 		}
 	}
-	return agent.Refs(text)
+	return text
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,23 +17,20 @@ import (
 	"ciurma/inbox"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
-// A rig is a session with the test standing in for both Claude Code and the runner.
+// A rig is a session whose hooks and status reports the test plays one by one.
 type rig struct {
 	*session
-	agent.Host // for the methods that no test here reaches
-
-	seen   sync.Mutex
-	events []agent.Event
-	typed  string
+	host *agenttest.Host
 }
 
 func startRig(t *testing.T, spec agent.Spec) *rig {
 	t.Helper()
-	r := &rig{}
+	r := &rig{host: agenttest.NewHost(t)}
 	spec.Scratch, spec.Env = t.TempDir(), []string{"HOME=" + t.TempDir()}
-	r.session = newSession(t.Context(), spec, r)
+	r.session = newSession(t.Context(), spec, r.host)
 	var err error
 	r.command, err = r.prepare()
 	require.NoError(t, err)
@@ -42,26 +38,7 @@ func startRig(t *testing.T, spec agent.Spec) *rig {
 	return r
 }
 
-func (r *rig) Report(e agent.Event) {
-	r.seen.Lock()
-	defer r.seen.Unlock()
-	r.events = append(r.events, e)
-}
-
-func (r *rig) Type(keys []byte) { r.typed += string(keys) }
-
 func (r *rig) hook(call hookCall) hookReply { return r.onHook(context.Background(), call) }
-
-func reported[E agent.Event](r *rig) (found []E) {
-	r.seen.Lock()
-	defer r.seen.Unlock()
-	for _, e := range r.events {
-		if e, ok := e.(E); ok {
-			found = append(found, e)
-		}
-	}
-	return found
-}
 
 // play feeds a session hooks, which are capitalised, and status reports.
 func (r *rig) play(steps ...string) {
@@ -80,31 +57,41 @@ func TestHowATurnEnds(t *testing.T) {
 		steps []string
 		want  []agent.TurnEnded
 	}{
-		"with an answer":             {[]string{prompt, "working", "Stop", "done"}, []agent.TurnEnded{{Answer: "said at 2"}}},
-		"by Esc, which no hook sees": {[]string{prompt, "working", "idle"}, []agent.TurnEnded{{Interrupted: true}}},
-		"in an error":                {[]string{prompt, "working", "StopFailure", "error"}, []agent.TurnEnded{{Failure: "said at 2"}}},
-		"in an error, status first":  {[]string{prompt, "working", "error:msg=NDI5", "StopFailure"}, []agent.TurnEnded{{Failure: "429"}}},
-		"into a queued prompt":       {[]string{prompt, "working", "Stop", prompt}, []agent.TurnEnded{{Answer: "said at 2"}}},
-		"not while a hook says no":   {[]string{prompt, "working", "Stop", "PreToolUse", "Stop", "done"}, []agent.TurnEnded{{Answer: "said at 4"}}},
-		"not with a subagent's":      {[]string{prompt, "working", "done:id=7"}, nil},
-		"with no status sequence":    {[]string{prompt, "Stop"}, []agent.TurnEnded{{Answer: "said at 1"}}},
+		"with an answer":               {[]string{prompt, "working", "Stop", "done"}, []agent.TurnEnded{{Answer: "said at 2"}}},
+		"by Esc, which no hook sees":   {[]string{prompt, "working", "idle"}, []agent.TurnEnded{{Interrupted: true}}},
+		"in an error":                  {[]string{prompt, "working", "StopFailure", "error"}, []agent.TurnEnded{{Failure: "said at 2"}}},
+		"in an error, status first":    {[]string{prompt, "working", "error:msg=NDI5", "StopFailure"}, []agent.TurnEnded{{Failure: "429"}}},
+		"into a queued prompt":         {[]string{prompt, "working", "Stop", prompt}, []agent.TurnEnded{{Answer: "said at 2"}}},
+		"not while a hook says no":     {[]string{prompt, "working", "Stop", "PreToolUse", "Stop", "done"}, []agent.TurnEnded{{Answer: "said at 4"}}},
+		"not with a subagent's":        {[]string{prompt, "working", "done:id=7"}, nil},
+		"not at /clear, which is none": {[]string{"idle", "working", "idle"}, nil},
+		"with no status sequence":      {[]string{prompt, "Stop"}, []agent.TurnEnded{{Answer: "said at 1"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := startRig(t, agent.Spec{})
 			r.play(test.steps...)
-			assert.Equal(t, test.want, reported[agent.TurnEnded](r))
+			assert.Equal(t, test.want, agenttest.Reported[agent.TurnEnded](r.host))
 		})
 	}
+}
+
+func TestATurnThatOnlyTheTranscriptTellsOfEnds(t *testing.T) {
+	r, mail := startRig(t, agent.Spec{}), agenttest.Mail("a")
+	r.post.add(mail, r.record.holds)
+	r.play("idle", "working")
+	r.onMailInTranscript([]string{agent.Ref(mail[0])})
+	r.play("done")
+	assert.Contains(t, r.host.Await(agent.TurnEnded{}), agent.MailSeen{IDs: []string{"a"}})
 }
 
 func TestEscIsSentOnlyInATurn(t *testing.T) {
 	r := startRig(t, agent.Spec{})
 	r.play("idle")
 	require.NoError(t, r.Interrupt(t.Context()))
-	assert.Empty(t, r.typed)
+	assert.Empty(t, r.host.Typed())
 	r.play("UserPromptSubmit", "working")
 	require.NoError(t, r.Interrupt(t.Context()))
-	assert.Equal(t, "\x1b", r.typed)
+	assert.Equal(t, "\x1b", r.host.Typed())
 }
 
 func TestOnlyTheTranscriptMakesAMessageKept(t *testing.T) {
@@ -128,9 +115,9 @@ func TestOnlyTheTranscriptMakesAMessageKept(t *testing.T) {
 
 	r := startRig(t, agent.Spec{Resume: team.Conversation{ID: "old", Transcript: transcript}})
 	require.NoError(t, r.Deliver(t.Context(), mail))
-	assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail[:2])}}, reported[agent.MailPersisted](r))
+	assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail[:2])}}, agenttest.Reported[agent.MailPersisted](r.host))
 	assert.Equal(t, agent.Frame(mail[2:]), r.post.takeForHook(), "the rest is delivered again")
-	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, reported[agent.TokenUsage](r)[0].Tokens)
+	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, agenttest.Reported[agent.TokenUsage](r.host)[0].Tokens)
 }
 
 func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
@@ -142,17 +129,17 @@ func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
 		r.record.unfollow = func() {} // there is no file to watch
 		r.hook(hookCall{Event: "UserPromptSubmit", Prompt: prompt})
 		r.play(end...)
-		require.Empty(t, reported[agent.MailPersisted](r))
+		require.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
 		<-time.After(transcriptLag)
 		synctest.Wait()
 		return r, mail
 	}
 	synctest.Test(t, func(t *testing.T) {
 		r, mail := hear(t, "working", "Stop", "done")
-		assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail)}}, reported[agent.MailPersisted](r), "is kept if the model answered it")
+		assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail)}}, agenttest.Reported[agent.MailPersisted](r.host), "is kept if the model answered it")
 
 		r, mail = hear(t, "working", "idle")
-		assert.Empty(t, reported[agent.MailPersisted](r))
+		assert.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
 		assert.Equal(t, agent.Frame(mail), r.post.takeForHook(), "is sent again if it was taken away")
 	})
 }

@@ -107,11 +107,25 @@ func (s *session) onStatus(report status) {
 	}
 }
 
+// onMailInTranscript reports messages persisted. If no hook told of their
+// prompt, this is also the only sign that they are in the turn, and of the turn itself.
+func (s *session) onMailInTranscript(refs []string) {
+	s.mu.Lock()
+	if s.state.Busy() || s.occupied {
+		if !s.prompted && s.post.awaits(refs) {
+			s.beginTurn()
+		}
+		s.post.heard(refs)
+	}
+	s.mu.Unlock()
+	s.post.kept(refs)
+}
+
 // enter is called with the lock held, as are the two below.
 func (s *session) enter(state team.State, reason string) {
 	// The person answered in the pane. Which of several they answered, only its tool's hook can tell.
-	if s.state == team.Blocked && state != team.Blocked && len(s.asks) == 1 {
-		s.withdraw(func(*ask) bool { return true })
+	if s.state == team.Blocked && state != team.Blocked && s.dialogs.Len() == 1 {
+		s.dialogs.CloseAll()
 	}
 	s.state = state
 	s.host.Report(agent.State{State: state, Reason: reason})
@@ -132,9 +146,11 @@ func (s *session) endTurn(end agent.TurnEnded) {
 	if s.ending != nil {
 		end = *s.ending
 	}
-	s.withdraw(func(*ask) bool { return true })
+	s.dialogs.CloseAll()
+	if s.prompted { // the status also comes to rest after /clear and the like
+		s.host.Report(end)
+	}
 	s.ending, s.prompted, s.state = nil, false, team.Idle
-	s.host.Report(end)
 	s.host.Report(agent.State{State: team.Idle, Reason: end.Background})
 	s.post.turnEnded(!end.Interrupted && end.Failure == "")
 }

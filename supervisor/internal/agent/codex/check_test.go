@@ -50,3 +50,10 @@ func TestARolesServersAndLimitsReachTheConfig(t *testing.T) {
 	assert.JSONEq(t, `{"url": "http://localhost/$x", "http_headers": {"Key": "a\"b"}}`, string(config["mcp_servers.charts"]))
 	assert.JSONEq(t, `"disabled"`, string(config["web_search"]))
 }
+
+func TestARolesServerKeepsWhatIsMeantForItsShell(t *testing.T) {
+	role := withServer("db", `{"command": "sh", "args": ["-c", "cd ${DIR%/*}; for f in *; do echo ${f} ${1}; done"]}`)
+	config, err := threadConfig(agent.Spec{Role: role, Env: []string{"DIR=/a/b"}}, limits{})
+	require.NoError(t, err)
+	assert.Contains(t, string(config["mcp_servers.db"]), "cd ${DIR%/*}; for f in *; do echo ${f} ${1}; done")
+}

@@ -80,12 +80,7 @@ func teamTools(spec agent.Spec) mcpServer {
 func roleServers(spec agent.Spec) (map[string]mcpServer, error) {
 	servers := map[string]mcpServer{}
 	for name, raw := range spec.Role.MCPServers {
-		var s struct {
-			Type, Command, URL string
-			Args               []string
-			Env, Headers       map[string]string
-		}
-		err := json.Unmarshal(expand(raw, spec.Env), &s)
+		s, err := agent.ParseMCPServer(raw, spec.Env)
 		usable := s.Command != "" || s.URL != "" && s.Type != "sse" && s.Type != "ws"
 		if err != nil || !usable || name == teamServer || strings.Contains(name, ".") {
 			return nil, team.Refusef("Codex cannot run the MCP server %q of role %s: it takes stdio and http servers, with no dot in the name and not called %q",
@@ -94,22 +89,4 @@ func roleServers(spec agent.Spec) (map[string]mcpServer, error) {
 		servers[name] = mcpServer{Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers}
 	}
 	return servers, nil
-}
-
-// expand fills in ${NAME} and ${NAME:-default} inside JSON strings, as Claude Code does.
-func expand(raw json.RawMessage, env []string) json.RawMessage {
-	var done strings.Builder
-	for rest := string(raw); ; {
-		before, opened, _ := strings.Cut(rest, "${")
-		reference, after, found := strings.Cut(opened, "}")
-		if !found {
-			return json.RawMessage(done.String() + rest)
-		}
-		name, value, _ := strings.Cut(reference, ":-")
-		if set := quote(environ.Get(env, name)); set != `""` {
-			value = set[1 : len(set)-1]
-		}
-		done.WriteString(before + value)
-		rest = after
-	}
 }

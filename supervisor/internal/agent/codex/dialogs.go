@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"slices"
 
 	"ciurma/supervisor/internal/agent"
 )
@@ -12,10 +11,9 @@ import (
 // A dialog is a request of the server's that is open in the pane and in the
 // team's queue at once. The server takes the first answer, and says so to both.
 type dialog struct {
-	id       json.RawMessage
-	request  agent.Request
-	yes, no  any // the results that answer it
-	withdraw context.CancelFunc
+	id      json.RawMessage
+	request agent.Request
+	yes, no any // the results that answer it
 }
 
 // An action is what a dialog is about, as the person is shown it. It has no
@@ -96,16 +94,15 @@ func (s *session) openDialog(l *link, m message) {
 	if d == nil {
 		return
 	}
-	ctx, withdraw := context.WithCancel(t.ctx)
-	d.id, d.withdraw = m.ID, withdraw
-	t.dialogs = append(t.dialogs, d)
+	d.id = m.ID
+	ctx := t.dialogs.Open(t.ctx, d)
 	s.show(t)
 	go s.decide(ctx, t, d, a.Changes)
 }
 
 // decide answers a dialog, unless the pane is first.
 func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []change) {
-	if err := s.mayEdit(changes); err != nil {
+	if err := agent.CheckEdit(s.host, pathsOf(changes)...); err != nil {
 		t.decline(d, "That edit was refused: "+err.Error())
 		return
 	}
@@ -114,7 +111,7 @@ func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []ch
 	case decision.Allow:
 		t.link.answer(d.id, d.yes)
 	default:
-		t.decline(d, "The user denied that. "+decision.Reason)
+		t.decline(d, decision.Denial())
 	}
 }
 
@@ -124,29 +121,20 @@ func (t *thread) decline(d *dialog, reason string) {
 	t.link.answer(d.id, d.no)
 }
 
-func (s *session) mayEdit(changes []change) (err error) {
+// pathsOf returns the files that a patch touches.
+func pathsOf(changes []change) (paths []string) {
 	for _, c := range changes {
-		if err = cmp.Or(err, s.host.MayEdit(c.Path)); c.Kind.MovePath != "" {
-			err = cmp.Or(err, s.host.MayEdit(c.Kind.MovePath))
+		paths = append(paths, c.Path)
+		if c.Kind.MovePath != "" {
+			paths = append(paths, c.Kind.MovePath)
 		}
 	}
-	return err
-}
-
-func (t *thread) closeDialogs(match func(*dialog) bool) {
-	t.dialogs = slices.DeleteFunc(t.dialogs, func(d *dialog) bool {
-		matched := match(d)
-		if matched {
-			d.withdraw()
-		}
-		return matched
-	})
+	return paths
 }
 
 func (t *thread) dialogReason() string {
-	if len(t.dialogs) == 0 {
-		return "a dialog in its pane"
+	if oldest, found := t.dialogs.Find(func(*dialog) bool { return true }); found {
+		return oldest.request.Label()
 	}
-	request := t.dialogs[0].request
-	return string(request.Kind) + ": " + request.Tool
+	return "a dialog in its pane"
 }

@@ -7,6 +7,7 @@ import (
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
 func TestTheQueueAnswersEachKindOfDialog(t *testing.T) {
@@ -35,14 +36,14 @@ func TestTheQueueAnswersEachKindOfDialog(t *testing.T) {
 			r.notify("item/started", `"item": {"type": "fileChange", "id": "patch", "changes": [{"path": "hull", "kind": {"type": "add"}, "diff": "blue"}]}`)
 
 			r.request(c.method, c.params)
-			ask := receive(t, r.asks, "a request")
+			ask := r.NextAsk()
 			assert.Equal(t, []string{"permission", c.tool}, []string{string(ask.Kind), ask.Tool})
 			assert.JSONEq(t, c.input, string(ask.Input))
-			ask.decide <- agent.Decision{Allow: true}
+			ask.Decide <- agent.Decision{Allow: true}
 			assert.JSONEq(t, c.yes, string(r.server.read().Result))
 
 			r.request(c.method, c.params)
-			receive(t, r.asks, "a request").decide <- agent.Decision{Reason: "too risky"}
+			r.NextAsk().Decide <- agent.Decision{Reason: "too risky"}
 			assert.Contains(t, r.server.serve("thread/inject_items", "{}"), "too risky")
 			assert.JSONEq(t, c.no, string(r.server.read().Result))
 		})
@@ -54,23 +55,23 @@ func TestADialogAnsweredInThePaneLeavesTheQueue(t *testing.T) {
 	r.begin("1")
 	r.notify("thread/status/changed", `"status": {"type": "active", "activeFlags": ["waitingOnUserInput"]}`)
 	r.request("item/tool/requestUserInput", `"questions": ["which way?"]`)
-	ask := receive(t, r.asks, "a request")
+	ask := r.NextAsk()
 	assert.Equal(t, agent.Question, ask.Kind)
 	assert.Contains(t, r.shown("which way?"), "item/tool/requestUserInput")
-	r.await(agent.State{State: team.Blocked, Reason: "question: request_user_input"})
+	r.Await(agent.State{State: team.Blocked, Reason: "question: request_user_input"})
 
 	r.notify("serverRequest/resolved", `"requestId": 7`)
-	receive(t, ask.withdrawn, "the request to be withdrawn")
+	agenttest.Receive(t, ask.Withdrawn, "the request to be withdrawn")
 	r.notify("thread/status/changed", `"status": {"type": "active", "activeFlags": []}`)
-	r.await(agent.State{State: team.Working})
+	r.Await(agent.State{State: team.Working})
 }
 
 func TestAnEditOfAnothersFileIsRefusedWithNobodyAsked(t *testing.T) {
 	r := ready(t)
 	r.begin("1")
-	r.notify("item/started", `"item": {"type": "fileChange", "id": "patch", "changes": [{"path": "mine", "kind": {"type": "update", "move_path": "bobs"}}]}`)
+	r.notify("item/started", `"item": {"type": "fileChange", "id": "patch", "changes": [{"path": "mine", "kind": {"type": "update", "move_path": %q}}]}`, agenttest.OwnedFile)
 	r.request("item/fileChange/requestApproval", `"itemId": "patch"`)
-	assert.Contains(t, r.server.serve("thread/inject_items", "{}"), "that file is bob's")
+	assert.Contains(t, r.server.serve("thread/inject_items", "{}"), agenttest.ErrOwned.Error())
 	assert.JSONEq(t, `{"decision": "decline"}`, string(r.server.read().Result))
-	assert.Empty(t, r.asks)
+	assert.False(t, r.HasAsk())
 }

@@ -33,7 +33,7 @@ func (s *session) opening(l *link, m message, data []byte) []byte {
 	if more := s.spec.Member.Options.AddDirs; len(more) > 0 {
 		params["runtimeWorkspaceRoots"] = encode(workspace(dir, more))
 	}
-	s.update(func() {
+	s.mu.Update(func() {
 		if s.pinned != nil {
 			delete(params, "permissions") // a profile, which cannot go with a sandbox
 			_ = json.Unmarshal(encode(s.pinned), &params)
@@ -42,7 +42,7 @@ func (s *session) opening(l *link, m message, data []byte) []byte {
 	l.overhear(m.ID, func(response message) {
 		var o opened
 		if json.Unmarshal(response.Result, &o) == nil && o.Thread.ID != "" { // the screen shows an error
-			s.update(func() { s.open(l, o) })
+			s.mu.Update(func() { s.open(l, o) })
 		}
 	})
 	m.Params = encode(params)
@@ -85,13 +85,18 @@ func (s *session) open(l *link, o opened) {
 		s.host.Report(agent.Broken{Cause: fmt.Sprintf("Codex did not take the sandbox %s (ciurma is tested with Codex %s)", s.pinned.Sandbox, testedVersion)})
 		return
 	}
-	if s.thread != nil {
-		s.leave(s.thread)
+	running := o.Thread.Status.Type == "active"
+	s.leave()
+	// Codex tells nothing more of a conversation that the screen has left. Its
+	// turn goes on for the team only if the screen is now back in it.
+	if s.previous != nil && (s.previous.id != o.Thread.ID || !running) {
+		s.abandonTurn(s.previous)
 	}
+	s.previous = nil
 	t := &thread{link: l, id: o.Thread.ID, record: newRecord(o.Thread.Path), waiting: len(o.Thread.Status.ActiveFlags) > 0}
 	t.ctx, t.leave = context.WithCancel(l.ctx)
-	context.AfterFunc(t.ctx, func() { s.update(func() { s.lose(t) }) })
-	if o.Thread.Status.Type == "active" {
+	context.AfterFunc(t.ctx, func() { s.mu.Update(func() { s.lose(t) }) })
+	if running {
 		t.turn = newTurn("")
 	}
 	settings, first := o.threadSettings, !s.opened
@@ -151,10 +156,12 @@ func (s *session) adopt(t *thread, settings threadSettings) {
 	s.host.Report(using)
 }
 
-func (s *session) leave(t *thread) {
-	s.thread = nil
-	t.leave()
-	s.abandonTurn(t)
+// leave stops following the conversation on the screen, if there is one.
+func (s *session) leave() {
+	if s.thread != nil {
+		s.thread.leave()
+		s.thread, s.previous = nil, s.thread
+	}
 }
 
 // lose deals with a screen that has left its conversation for no other.
@@ -162,8 +169,8 @@ func (s *session) lose(t *thread) {
 	if s.thread != t || s.ctx.Err() != nil {
 		return
 	}
-	// The turn is not ended: if the screen has crashed, the next run goes on with it.
-	s.thread = nil
-	t.leave()
+	// The turn ends only when another conversation opens: if the screen has
+	// crashed instead, the next run goes on with it.
+	s.leave()
 	s.host.Report(agent.State{State: team.Blocked, Reason: "no conversation is open in its pane"})
 }

@@ -10,6 +10,7 @@ import (
 	"ciurma/internal/roles"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
 func inMode(mode team.Mode) agent.Spec {
@@ -35,29 +36,29 @@ func TestAConversationGetsTheTeamsSettingsAndKeepsTheUsers(t *testing.T) {
 	assert.Subset(t, asked.Config, object{"mine": encode(1), "features.instant_interrupt": encode(false), "shell_environment_policy.set.CIURMA_SPAWN": encode("42")})
 	assert.Contains(t, string(asked.Config["mcp_servers.team"]), `"env_vars":["CIURMA_SPAWN"]`)
 	assert.Contains(t, string(r.screen.read().Result), "first", "the screen sees no reply but its own")
-	r.await(agent.ConversationChanged{ID: "first", Transcript: r.transcript})
-	r.await(agent.SettingsChanged{Model: "m", Effort: "low", Mode: team.ModeManual})
-	r.await(agent.State{State: team.Idle})
-	r.await(agent.Ready{})
+	r.Await(agent.ConversationChanged{ID: "first", Transcript: r.transcript})
+	r.Await(agent.SettingsChanged{Model: "m", Effort: "low", Mode: team.ModeManual})
+	r.Await(agent.State{State: team.Idle})
+	r.Await(agent.Ready{})
 }
 
 func TestNoModeLeavesThePermissionsToCodex(t *testing.T) {
 	r := newRig(t, agent.Spec{})
 	assert.Contains(t, r.open("first", "externalSandbox"), `"permissions":":mine"`)
-	assert.Empty(t, next[agent.SettingsChanged](r.fakeHost).Mode, "a restart would put a mode in place of the user's own rules")
+	assert.Empty(t, agenttest.Next[agent.SettingsChanged](r.Host).Mode, "a restart would put a mode in place of the user's own rules")
 }
 
 func TestACodexThatIgnoresTheSandboxIsBroken(t *testing.T) {
 	r := newRig(t, inMode(team.ModeManual))
 	r.open("first", "workspaceWrite")
-	assert.Contains(t, next[agent.Broken](r.fakeHost).Cause, "did not take the sandbox read-only")
+	assert.Contains(t, agenttest.Next[agent.Broken](r.Host).Cause, "did not take the sandbox read-only")
 }
 
 func TestAModeChosenInThePaneOutlastsTheConversation(t *testing.T) {
 	r := newRig(t, inMode(team.ModeAcceptEdits))
 	r.open("first", "workspaceWrite")
 	r.notify("thread/settings/updated", `"threadSettings": {"model": "n", "effort": "high", "sandboxPolicy": {"type": "readOnly"}, "approvalPolicy": "never"}`)
-	r.await(agent.SettingsChanged{Model: "n", Effort: "high", Mode: team.ModeDontAsk})
+	r.Await(agent.SettingsChanged{Model: "n", Effort: "high", Mode: team.ModeDontAsk})
 	assert.Contains(t, r.open("second", "readOnly"), `"sandbox":"read-only"`)
 }
 
@@ -65,10 +66,10 @@ func TestTheFirstPromptIsSaidOnceAndANewConversationIsRecapped(t *testing.T) {
 	r := newRig(t, agent.Spec{Prompt: "--set sail"})
 	r.open("first", "readOnly")
 	assert.Equal(t, "--set sail", r.accept("1").text())
-	r.await(agent.Ready{})
+	r.Await(agent.Ready{})
 
 	r.open("second", "readOnly")
-	assert.Contains(t, r.server.serve("thread/inject_items", "{}"), "the recap")
+	assert.Contains(t, r.server.serve("thread/inject_items", "{}"), agenttest.Recap)
 	r.deliver("a")
 	in := r.accept("2")
 	assert.Equal(t, "second", in.ThreadID)
@@ -86,5 +87,14 @@ func TestASideConversationIsPassedOnUntouched(t *testing.T) {
 func TestAScreenWithNoConversationIsBlocked(t *testing.T) {
 	r := ready(t)
 	r.screen.send(`{"id": 2, "method": "thread/unsubscribe", "params": {"threadId": "first"}}`)
-	r.await(agent.State{State: team.Blocked, Reason: "no conversation is open in its pane"})
+	r.Await(agent.State{State: team.Blocked, Reason: "no conversation is open in its pane"})
+}
+
+func TestATurnOutlastsAScreenThatHasGone(t *testing.T) {
+	r := ready(t)
+	r.begin("1")
+	r.Await(agent.State{State: team.Working})
+	require.NoError(t, r.screen.conn.CloseNow())
+	r.Await(agent.State{State: team.Blocked, Reason: "no conversation is open in its pane"})
+	assert.Empty(t, agenttest.Reported[agent.TurnEnded](r.Host), "the next run is to go on with it")
 }

@@ -7,6 +7,7 @@ import (
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
 // proposed returns a member in plan mode whose turn has ended with a plan.
@@ -16,7 +17,7 @@ func proposed(t *testing.T, name string) *rig {
 	r := newRig(t, spec)
 	r.open("first", "readOnly")
 	assert.Contains(t, r.server.serve("thread/settings/update", "{}"), `{"mode":"plan","settings":{"model":"m","reasoning_effort":"low"}}`)
-	r.await(agent.Ready{})
+	r.Await(agent.Ready{})
 	r.begin("1")
 	r.complete("plan", "Sail north.")
 	r.end("1", "completed")
@@ -25,14 +26,14 @@ func proposed(t *testing.T, name string) *rig {
 
 func TestAnApprovedPlanIsCarriedOutBeforeAnyMail(t *testing.T) {
 	r := proposed(t, "alice")
-	ask := receive(t, r.asks, "the plan")
+	ask := r.NextAsk()
 	assert.Equal(t, agent.Plan, ask.Kind)
 	assert.JSONEq(t, `{"plan": "Sail north."}`, string(ask.Input))
 	assert.Contains(t, r.shown("Sail north."), "turn/completed", "the screen would open a dialog of its own")
-	r.await(agent.State{State: team.Blocked, Reason: "its plan waits for review"})
+	r.Await(agent.State{State: team.Blocked, Reason: "its plan waits for review"})
 
 	r.deliver("a")
-	ask.decide <- agent.Decision{Allow: true, Mode: team.ModeAcceptEdits}
+	ask.Decide <- agent.Decision{Allow: true, Mode: team.ModeAcceptEdits}
 	assert.JSONEq(t, `{"threadId": "first", "permissions": ":workspace", "approvalPolicy": "on-request", "approvalsReviewer": "user",
 		"collaborationMode": {"mode": "default", "settings": {"model": "m", "reasoning_effort": "low"}}}`, r.server.serve("thread/settings/update", "{}"))
 	assert.Contains(t, r.accept("2").text(), "approved")
@@ -42,31 +43,31 @@ func TestAnApprovedPlanIsCarriedOutBeforeAnyMail(t *testing.T) {
 
 func TestARejectedPlanStaysInPlanMode(t *testing.T) {
 	r := proposed(t, "alice")
-	receive(t, r.asks, "the plan").decide <- agent.Decision{Reason: "mind the ice"}
+	r.NextAsk().Decide <- agent.Decision{Reason: "mind the ice"}
 	assert.Contains(t, r.accept("2").text(), "mind the ice")
 }
 
 func TestATurnBegunInThePaneWithdrawsThePlan(t *testing.T) {
 	r := proposed(t, "alice")
-	ask := receive(t, r.asks, "the plan")
+	ask := r.NextAsk()
 	r.begin("2")
-	receive(t, ask.withdrawn, "the plan to be withdrawn")
+	agenttest.Receive(t, ask.Withdrawn, "the plan to be withdrawn")
 	r.complete("userMessage", "")
 	r.end("2", "completed")
-	r.await(agent.TurnEnded{})
+	r.Await(agent.TurnEnded{})
 }
 
 func TestAnInterruptWithdrawsThePlan(t *testing.T) {
 	r := proposed(t, "alice")
-	ask := receive(t, r.asks, "the plan")
+	ask := r.NextAsk()
 	assert.NoError(t, r.session.Interrupt(t.Context()))
-	receive(t, ask.withdrawn, "the plan to be withdrawn")
-	r.await(agent.TurnEnded{Interrupted: true})
+	agenttest.Receive(t, ask.Withdrawn, "the plan to be withdrawn")
+	r.Await(agent.TurnEnded{Interrupted: true})
 }
 
 func TestTheLeadsPlanIsLeftToItsOwnDialog(t *testing.T) {
 	r := proposed(t, team.Lead)
 	assert.NotContains(t, r.shown("Sail north."), "turn/completed")
-	r.await(agent.TurnEnded{})
-	assert.Empty(t, r.asks)
+	r.Await(agent.TurnEnded{})
+	assert.False(t, r.HasAsk())
 }

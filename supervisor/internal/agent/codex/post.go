@@ -2,13 +2,13 @@ package codex
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
+	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -29,14 +29,15 @@ func (s *session) carryMail(t *thread) {
 	defer s.host.Report(agent.MailDelayed{})
 	for failures := 0; ; {
 		var mail []team.Mail
-		err := s.await(t.ctx, func() bool {
+		due := s.mu.Await(t.ctx, func() bool {
 			mail = slices.Clone(s.outbox)
-			return len(mail) > 0 && t.review == nil
+			return len(mail) > 0 && !t.review.Pending()
 		})
-		if err != nil {
+		if !due {
 			return
 		}
-		if err = s.post(t, mail); err == nil {
+		err := s.post(t, mail)
+		if err == nil {
 			failures = 0
 			s.host.Report(agent.MailDelayed{})
 			continue
@@ -44,7 +45,7 @@ func (s *session) carryMail(t *thread) {
 		// Once is no fault: an interrupt drops what was waiting to join the turn.
 		if failures++; failures > 1 && t.ctx.Err() == nil {
 			s.host.Report(agent.MailDelayed{Reason: "Codex does not take its mail: " + err.Error()})
-			_ = pause(t.ctx, min(time.Second<<min(failures-2, 6), time.Minute)) // await sees the end too
+			_ = poll.Sleep(t.ctx, min(time.Second<<min(failures-2, 6), time.Minute)) // Await sees the end too
 		}
 	}
 }
@@ -53,17 +54,17 @@ func (s *session) carryMail(t *thread) {
 func (s *session) post(t *thread, mail []team.Mail) error {
 	t.record.read()
 	if held := slices.DeleteFunc(slices.Clone(mail), t.record.lacks); len(held) > 0 {
-		s.update(func() { s.clear(held) })
+		s.mu.Update(func() { s.clear(held) })
 		s.host.Report(agent.MailPersisted{IDs: team.IDs(held)})
 		return nil
 	}
 	p := &parcel{id: uuid.NewString(), mail: mail}
-	s.update(func() { t.parcel = p })
+	s.mu.Update(func() { t.parcel = p })
 	turn, err := t.say(p.id, agent.Frame(mail))
 	if err == nil {
 		s.awaitFate(t, p, turn)
 	}
-	s.update(func() { t.parcel = nil })
+	s.mu.Update(func() { t.parcel = nil })
 	if !p.heard {
 		return cmp.Or(err, errUnheard)
 	}
@@ -76,10 +77,9 @@ func (s *session) post(t *thread, mail []team.Mail) error {
 // awaitFate waits until a parcel is heard, or will not be. A turn may take as
 // long as it likes, but not to begin.
 func (s *session) awaitFate(t *thread, p *parcel, turn string) {
-	ctx, cancel := context.WithTimeout(t.ctx, replyPatience)
-	defer cancel()
-	if s.await(ctx, func() bool { return p.heard || slices.Contains(p.outlived, turn) }) != nil {
-		_ = s.await(t.ctx, func() bool { return p.heard || t.turn == nil || slices.Contains(p.outlived, turn) })
+	settled := func() bool { return p.heard || slices.Contains(p.outlived, turn) }
+	if !s.mu.AwaitFor(t.ctx, replyPatience, settled) {
+		s.mu.Await(t.ctx, func() bool { return settled() || t.turn == nil })
 	}
 }
 

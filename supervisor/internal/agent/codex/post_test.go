@@ -7,18 +7,19 @@ import (
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
 func TestMailIsHeardAndThenKept(t *testing.T) {
 	r := ready(t)
 	r.deliver("a", "b")
 	in := r.accept("1")
-	assert.Equal(t, agent.Frame(mailOf("a", "b")), in.text())
+	assert.Equal(t, agent.Frame(agenttest.Mail("a", "b")), in.text())
 	r.begin("1")
 	r.take(in)
-	r.await(agent.State{State: team.Working})
-	r.await(agent.MailSeen{IDs: []string{"a", "b"}})
-	r.await(agent.MailPersisted{IDs: []string{"a", "b"}})
+	r.Await(agent.State{State: team.Working})
+	r.Await(agent.MailSeen{IDs: []string{"a", "b"}})
+	r.Await(agent.MailPersisted{IDs: []string{"a", "b"}})
 }
 
 func TestMailThatAnInterruptDropsIsSentAgainInOrder(t *testing.T) {
@@ -28,16 +29,16 @@ func TestMailThatAnInterruptDropsIsSentAgainInOrder(t *testing.T) {
 	r.accept("1")
 	r.deliver("b")
 	r.end("1", "interrupted")
-	assert.Equal(t, agent.Frame(mailOf("a", "b")), r.accept("2").text())
+	assert.Equal(t, agent.Frame(agenttest.Mail("a", "b")), r.accept("2").text())
 }
 
 func TestMailThatTheTranscriptHoldsIsNotRepeated(t *testing.T) {
 	r := ready(t)
-	r.write("user", agent.Frame(mailOf("a")))
-	r.write("assistant", agent.Frame(mailOf("b")))
+	r.write("user", agent.Frame(agenttest.Mail("a")))
+	r.write("assistant", agent.Frame(agenttest.Mail("b")))
 	r.deliver("a", "b")
-	assert.Equal(t, []string{"a"}, next[agent.MailPersisted](r.fakeHost).IDs)
-	assert.Equal(t, agent.Frame(mailOf("b")), r.accept("1").text())
+	assert.Equal(t, []string{"a"}, agenttest.Next[agent.MailPersisted](r.Host).IDs)
+	assert.Equal(t, agent.Frame(agenttest.Mail("b")), r.accept("1").text())
 }
 
 func TestMailThatCodexRefusesIsAVisibleHoldup(t *testing.T) {
@@ -46,9 +47,9 @@ func TestMailThatCodexRefusesIsAVisibleHoldup(t *testing.T) {
 	for range 2 {
 		r.server.send(`{"id": %s, "error": {"message": "a review is running"}}`, r.server.read().ID)
 	}
-	r.await(agent.MailDelayed{Reason: "Codex does not take its mail: codex turn/start: a review is running"})
+	r.Await(agent.MailDelayed{Reason: "Codex does not take its mail: codex turn/start: a review is running"})
 	in := r.accept("1")
 	r.begin("1")
 	r.take(in)
-	r.await(agent.MailDelayed{})
+	r.Await(agent.MailDelayed{})
 }

@@ -3,7 +3,6 @@ package codex
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -11,84 +10,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/coder/websocket"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"ciurma/inbox"
-	"ciurma/internal/team"
+	"ciurma/internal/testkit"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
-
-const patience = time.Minute
-
-func receive[T any](t *testing.T, c <-chan T, what string) (v T) {
-	t.Helper()
-	select {
-	case v = <-c:
-	case <-time.After(patience):
-		t.Fatalf("waited in vain for %s", what)
-	}
-	return v
-}
-
-// A fakeHost hands the test what a session reports and asks.
-type fakeHost struct {
-	t      *testing.T
-	events chan agent.Event
-	asks   chan pendingAsk
-}
-
-type pendingAsk struct {
-	agent.Request
-	withdrawn <-chan struct{}
-	decide    chan agent.Decision
-}
-
-func newFakeHost(t *testing.T) *fakeHost {
-	return &fakeHost{t: t, events: make(chan agent.Event, 1000), asks: make(chan pendingAsk, 10)}
-}
-
-func (h *fakeHost) Report(e agent.Event) { h.events <- e }
-func (h *fakeHost) Recap() string        { return "the recap" }
-func (h *fakeHost) Type([]byte)          { h.t.Error("the driver used the keyboard") }
-
-func (h *fakeHost) MayEdit(path string) error {
-	if path == "bobs" {
-		return errors.New("that file is bob's")
-	}
-	return nil
-}
-
-func (h *fakeHost) Ask(ctx context.Context, r agent.Request) (agent.Decision, error) {
-	ask := pendingAsk{r, ctx.Done(), make(chan agent.Decision, 1)}
-	h.asks <- ask
-	select {
-	case d := <-ask.decide:
-		return d, nil
-	case <-ctx.Done():
-		return agent.Decision{}, ctx.Err()
-	}
-}
-
-// await skips to an event.
-func (h *fakeHost) await(want agent.Event) {
-	h.t.Helper()
-	for text := fmt.Sprintf("%#v", want); fmt.Sprintf("%#v", receive(h.t, h.events, text)) != text; {
-		continue
-	}
-}
-
-// next skips to the next event of a type.
-func next[E agent.Event](h *fakeHost) E {
-	h.t.Helper()
-	for {
-		if e, ok := receive(h.t, h.events, fmt.Sprintf("a %T", *new(E))).(E); ok {
-			return e
-		}
-	}
-}
 
 // A peer is the test's end of a connection to the relay.
 type peer struct {
@@ -103,7 +33,7 @@ func (p peer) send(format string, args ...any) {
 
 func (p peer) read() (m message) {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(p.t.Context(), testkit.Patience)
 	defer cancel()
 	_, data, err := p.conn.Read(ctx)
 	require.NoError(p.t, err)
@@ -122,7 +52,8 @@ func (p peer) serve(method, result string) string {
 
 // A rig is a session between a screen and an app-server that the test plays.
 type rig struct {
-	*fakeHost
+	*agenttest.Host
+	t              *testing.T
 	session        *session
 	screen, server peer
 	thread         string
@@ -130,26 +61,31 @@ type rig struct {
 }
 
 func newRig(t *testing.T, spec agent.Spec) *rig {
-	dir, err := os.MkdirTemp("/tmp", "codex") // short enough for a socket
-	require.NoError(t, err)
-	t.Cleanup(func() { os.RemoveAll(dir) })
-	spec.Scratch = dir
-	r := &rig{fakeHost: newFakeHost(t), transcript: filepath.Join(dir, "rollout.jsonl")}
-	r.session, err = newSession(t.Context(), spec, r.fakeHost)
+	spec.Scratch = agenttest.Scratch(t)
+	r := &rig{Host: agenttest.NewHost(t), t: t, transcript: filepath.Join(spec.Scratch, "rollout.jsonl")}
+	t.Cleanup(func() { assert.Empty(t, r.Typed(), "the driver used the keyboard") })
+	var err error
+	r.session, err = newSession(t.Context(), spec, r.Host)
 	require.NoError(t, err)
 
+	accepted := acceptOne(t, serverSocket(spec))
+	go relay(t.Context(), listen(t, relaySocket(spec)), serverSocket(spec), r.session)
+	conn, err := dial(t.Context(), relaySocket(spec))
+	require.NoError(t, err)
+	r.screen, r.server = peer{t, conn}, peer{t, agenttest.Receive(t, accepted, "the relay")}
+	t.Cleanup(func() { _, _ = r.screen.conn.CloseNow(), r.server.conn.CloseNow() })
+	return r
+}
+
+// acceptOne listens as the app-server does, for the relay's connection.
+func acceptOne(t *testing.T, socket string) <-chan *websocket.Conn {
 	accepted := make(chan *websocket.Conn, 1)
-	go http.Serve(listen(t, serverSocket(spec)), http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { //nolint:errcheck // it ends with the test
+	go http.Serve(listen(t, socket), http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { //nolint:errcheck // it ends with the test
 		if conn, err := websocket.Accept(w, request, nil); err == nil {
 			accepted <- conn
 		}
 	}))
-	go relay(t.Context(), listen(t, relaySocket(spec)), serverSocket(spec), r.session)
-	conn, err := dial(t.Context(), relaySocket(spec))
-	require.NoError(t, err)
-	r.screen, r.server = peer{t, conn}, peer{t, receive(t, accepted, "the relay")}
-	t.Cleanup(func() { _, _ = r.screen.conn.CloseNow(), r.server.conn.CloseNow() })
-	return r
+	return accepted
 }
 
 func listen(t *testing.T, path string) net.Listener {
@@ -163,7 +99,7 @@ func listen(t *testing.T, path string) net.Listener {
 func ready(t *testing.T) *rig {
 	r := newRig(t, agent.Spec{})
 	r.open("first", "readOnly")
-	r.await(agent.Ready{})
+	r.Await(agent.Ready{})
 	return r
 }
 
@@ -197,14 +133,7 @@ func (r *rig) complete(kind, text string) {
 }
 
 func (r *rig) deliver(ids ...string) {
-	require.NoError(r.t, r.session.Deliver(r.t.Context(), mailOf(ids...)))
-}
-
-func mailOf(ids ...string) (mail []team.Mail) {
-	for _, id := range ids {
-		mail = append(mail, team.Mail{Message: inbox.Message{ID: id, From: "bob", Text: "text of " + id}})
-	}
-	return mail
+	require.NoError(r.t, r.session.Deliver(r.t.Context(), agenttest.Mail(ids...)))
 }
 
 // An input is what a turn/start carries.

@@ -11,8 +11,12 @@ import (
 	"time"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/poll"
 	"ciurma/supervisor/internal/agent"
 )
+
+// pollInterval is for what is moments away.
+const pollInterval = 20 * time.Millisecond
 
 // startServer starts the member's app-server, and returns once it listens. If
 // it ends before ctx does, the run is reported broken.
@@ -48,7 +52,7 @@ func startServer(ctx context.Context, spec agent.Spec, host agent.Host) error {
 func awaitSocket(ctx context.Context, path string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, fmt.Errorf("codex app-server did not listen within %s", startPatience))
 	defer cancel()
-	return poll(ctx, func() bool {
+	return poll.Until(ctx, pollInterval, func() bool {
 		_, err := os.Stat(path)
 		return err == nil
 	})
@@ -58,23 +62,4 @@ func awaitSocket(ctx context.Context, path string) error {
 func lastWords(log string) string {
 	output, _ := os.ReadFile(log) // the exit status is then all there is to tell
 	return strings.TrimSuffix(": "+plain.Line(plain.Tail(plain.Output(output), 5)), ": ")
-}
-
-// poll waits for something that is moments away.
-func poll(ctx context.Context, done func() bool) error {
-	for !done() {
-		if err := pause(ctx, 20*time.Millisecond); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

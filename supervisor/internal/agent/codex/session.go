@@ -3,7 +3,6 @@ package codex
 import (
 	"context"
 	"encoding/json"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -25,21 +24,20 @@ type session struct {
 	limits limits
 	config object
 
-	mu      sync.Mutex
-	changed *sync.Cond
-	thread  *thread      // the one on the screen, if any
-	opened  bool         // there has been one
-	splash  []byte       // the screen's last output, until then
-	blocked bool         // on the way to it
-	hasMode bool         // one has been given or reported
-	pinned  *permissions // for the next conversation; nil leaves them to Codex
-	outbox  []team.Mail
-	used    agent.TokenUsage
+	mu       agent.Monitor
+	thread   *thread      // the one on the screen, if any
+	previous *thread      // the last that was, until the next opens: its turn may not have ended
+	opened   bool         // there has been one
+	splash   []byte       // the screen's last output, until then
+	blocked  bool         // on the way to it
+	hasMode  bool         // one has been given or reported
+	pinned   *permissions // for the next conversation; nil leaves them to Codex
+	outbox   []team.Mail
+	used     agent.TokenUsage
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
 	s = &session{ctx: ctx, spec: spec, host: host, used: agent.TokenUsage{Conversation: uuid.NewString()}}
-	s.changed = sync.NewCond(&s.mu)
 	if s.limits, err = limitsOf(spec.Role); err != nil {
 		return nil, err
 	}
@@ -54,19 +52,19 @@ func (s *session) Command() agent.Command {
 }
 
 func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
-	s.update(func() { s.outbox = append(s.outbox, mail...) })
+	s.mu.Update(func() { s.outbox = append(s.outbox, mail...) })
 	return nil
 }
 
 func (s *session) Interrupt(ctx context.Context) error {
 	var t *thread
 	var running string
-	s.update(func() {
+	s.mu.Update(func() {
 		switch t = s.thread; {
 		case t == nil:
 		case t.turn != nil:
 			running = t.turn.id
-		case t.review != nil:
+		case t.review.Pending():
 			s.abandonTurn(t)
 		}
 	})
@@ -74,31 +72,12 @@ func (s *session) Interrupt(ctx context.Context) error {
 		return nil
 	}
 	err := t.interrupt(ctx, running)
-	s.update(func() {
+	s.mu.Update(func() {
 		if t.turn == nil || t.turn.id != running {
 			err = nil // it ended by itself
 		}
 	})
 	return err
-}
-
-// update runs change with the lock held, and wakes those who wait.
-func (s *session) update(change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change()
-	s.changed.Broadcast()
-}
-
-// await waits until cond, which is called with the lock held, is true.
-func (s *session) await(ctx context.Context, cond func() bool) error {
-	defer context.AfterFunc(ctx, func() { s.update(func() {}) })()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for ctx.Err() == nil && !cond() {
-		s.changed.Wait()
-	}
-	return ctx.Err()
 }
 
 func (s *session) fromScreen(l *link, m message, data []byte) []byte {
@@ -108,7 +87,7 @@ func (s *session) fromScreen(l *link, m message, data []byte) []byte {
 	case "thread/unsubscribe":
 		var params struct{ ThreadID string }
 		_ = json.Unmarshal(m.Params, &params) // then it names no thread of ours
-		s.update(func() {
+		s.mu.Update(func() {
 			if s.showing(l, params.ThreadID) {
 				s.lose(s.thread)
 			}
@@ -119,13 +98,13 @@ func (s *session) fromScreen(l *link, m message, data []byte) []byte {
 
 func (s *session) fromServer(l *link, m message, data []byte) (pass [][]byte) {
 	if m.ID != nil {
-		s.update(func() { s.openDialog(l, m) })
+		s.mu.Update(func() { s.openDialog(l, m) })
 		return [][]byte{data}
 	}
 	var n notice
 	_ = json.Unmarshal(m.Params, &n) // a field of another type is left empty, and the rest are read
 	pass = [][]byte{data}
-	s.update(func() {
+	s.mu.Update(func() {
 		if s.showing(l, n.ThreadID) {
 			pass = s.deferPlan(s.thread, m.Method, n, data)
 			s.follow(s.thread, m.Method, n)

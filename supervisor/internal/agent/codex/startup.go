@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -39,10 +40,10 @@ func startupDialog(output []byte) (reason string) {
 
 // watchStartup sees to it that a dialog or a version that we do not know makes no silent member.
 func (s *session) watchStartup(deadline time.Time) {
-	if pause(s.ctx, time.Until(deadline)) != nil {
+	if poll.Sleep(s.ctx, time.Until(deadline)) != nil {
 		return
 	}
-	s.update(func() {
+	s.mu.Update(func() {
 		if !s.opened && !s.blocked {
 			s.block("Codex has opened no conversation: see its pane (ciurma is tested with Codex " + testedVersion + ")")
 		}

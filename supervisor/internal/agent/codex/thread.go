@@ -1,6 +1,10 @@
 package codex
 
-import "context"
+import (
+	"context"
+
+	"ciurma/supervisor/internal/agent"
+)
 
 // A thread is a conversation, for as long as it is on the screen. The session's
 // lock guards the fields that change.
@@ -14,13 +18,13 @@ type thread struct {
 	settings threadSettings
 	total    usage // as Codex last gave it
 	waiting  bool  // for a person
-	dialogs  []*dialog
+	dialogs  agent.Dialogs[*dialog]
 	turn     *turn   // in progress
 	parcel   *parcel // on its way
 
-	plan     string             // proposed, and not yet answered
-	deferred [][]byte           // what the screen is yet to be told of it
-	review   context.CancelFunc // withdraws it from the team's queue
+	plan     string   // proposed, and not yet answered
+	deferred [][]byte // what the screen is yet to be told of it
+	review   agent.PlanReview
 }
 
 // say gives the model text as a user's message, and returns the turn that it

@@ -32,11 +32,11 @@ func (s *session) follow(t *thread, method string, n notice) {
 			s.show(t)
 		}
 	case method == "serverRequest/resolved":
-		t.closeDialogs(func(d *dialog) bool { return string(d.id) == string(n.RequestID) })
+		t.dialogs.Close(func(d *dialog) bool { return string(d.id) == string(n.RequestID) })
 	case method == "thread/tokenUsage/updated":
 		s.count(t, n)
 	case method == "turn/started":
-		t.withdrawPlan()
+		t.review.End()
 		t.turn = newTurn(n.Turn.ID)
 		s.show(t)
 	case t.turn == nil:
@@ -114,8 +114,8 @@ func (s *session) endTurn(t *thread, info turnInfo) {
 	if t.parcel != nil {
 		t.parcel.outlived = append(t.parcel.outlived, info.ID)
 	}
-	t.closeDialogs(func(*dialog) bool { return true })
-	if info.Status == "completed" && t.plan != "" && s.reviewsPlans() && t.settings.permissions().Plan {
+	t.dialogs.CloseAll()
+	if info.Status == "completed" && t.plan != "" && s.spec.ReviewsPlans() && t.settings.permissions().Plan {
 		s.submitPlan(t)
 		return
 	}
@@ -125,8 +125,8 @@ func (s *session) endTurn(t *thread, info turnInfo) {
 
 // abandonTurn ends a turn, or the wait for its plan's review, that Codex will not end for us.
 func (s *session) abandonTurn(t *thread) {
-	if t.turn != nil || t.review != nil {
-		t.withdrawPlan()
+	if t.turn != nil || t.review.Pending() {
+		t.review.End()
 		t.turn, t.plan = nil, ""
 		s.host.Report(agent.TurnEnded{Interrupted: true})
 	}
@@ -136,8 +136,8 @@ func (s *session) abandonTurn(t *thread) {
 func (s *session) show(t *thread) {
 	state := agent.State{State: team.Idle}
 	switch {
-	case t.review != nil:
-		state = agent.State{State: team.Blocked, Reason: "its plan waits for review"}
+	case t.review.Pending():
+		state = t.review.State()
 	case t.turn != nil && t.waiting:
 		state = agent.State{State: team.Blocked, Reason: t.dialogReason()}
 	case t.turn != nil:

@@ -7,6 +7,7 @@ import (
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
 func TestAnAnswerThatAMessageOvertakesIsNotLost(t *testing.T) {
@@ -18,30 +19,30 @@ func TestAnAnswerThatAMessageOvertakesIsNotLost(t *testing.T) {
 	r.complete("userMessage", "")
 	r.complete("agentMessage", "Noted.")
 	r.end("1", "completed")
-	r.await(agent.ToolCalled{})
-	assert.Equal(t, agent.TurnEnded{Answer: "Twelve oars.\n\nNoted."}, next[agent.TurnEnded](r.fakeHost))
+	r.Await(agent.ToolCalled{})
+	assert.Equal(t, agent.TurnEnded{Answer: "Twelve oars.\n\nNoted."}, agenttest.Next[agent.TurnEnded](r.Host))
 }
 
 func TestRetriesAndFailuresGiveTheirReason(t *testing.T) {
 	r := ready(t)
 	r.begin("1")
 	r.notify("error", `"willRetry": true, "error": {"message": "no network"}`)
-	r.await(agent.State{State: team.Working, Reason: "retrying: no network"})
+	r.Await(agent.State{State: team.Working, Reason: "retrying: no network"})
 	r.notify("turn/completed", `"turn": {"id": "1", "status": "failed", "error": {"message": %q}}`, `{"error": {"message": "becalmed"}}`)
-	assert.Equal(t, agent.TurnEnded{Failure: "becalmed"}, next[agent.TurnEnded](r.fakeHost))
+	assert.Equal(t, agent.TurnEnded{Failure: "becalmed"}, agenttest.Next[agent.TurnEnded](r.Host))
 }
 
 func TestInterruptNamesTheTurnInProgress(t *testing.T) {
 	r := ready(t)
 	assert.NoError(t, r.session.Interrupt(t.Context()), "with no turn, it asks nothing")
 	r.begin("1")
-	r.await(agent.State{State: team.Working})
+	r.Await(agent.State{State: team.Working})
 	done := make(chan error)
 	go func() { done <- r.session.Interrupt(t.Context()) }()
 	assert.JSONEq(t, `{"threadId": "first", "turnId": "1"}`, r.server.serve("turn/interrupt", "{}"))
-	assert.NoError(t, receive(t, done, "Interrupt"))
+	assert.NoError(t, agenttest.Receive(t, done, "Interrupt"))
 	r.end("1", "interrupted")
-	r.await(agent.TurnEnded{Interrupted: true})
+	r.Await(agent.TurnEnded{Interrupted: true})
 }
 
 func TestEachRequestIsCountedOnce(t *testing.T) {
@@ -57,7 +58,7 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 	report("1", 102)
 	report("1", 104)
 	r.end("1", "completed")
-	assert.Equal(t, team.Tokens{Input: 10, Output: 2, CacheRead: 4}, next[agent.TokenUsage](r.fakeHost).Tokens)
-	assert.Equal(t, team.Tokens{Input: 20, Output: 4, CacheRead: 8}, next[agent.TokenUsage](r.fakeHost).Tokens)
-	assert.Equal(t, agent.TurnEnded{}, receive(t, r.events, "the end of the turn"))
+	assert.Equal(t, team.Tokens{Input: 10, Output: 2, CacheRead: 4}, agenttest.Next[agent.TokenUsage](r.Host).Tokens)
+	assert.Equal(t, team.Tokens{Input: 20, Output: 4, CacheRead: 8}, agenttest.Next[agent.TokenUsage](r.Host).Tokens)
+	assert.Equal(t, []agent.Event{agent.TurnEnded{}}, r.Await(agent.TurnEnded{}))
 }

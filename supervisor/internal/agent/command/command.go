@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ciurma/internal/environ"
+	"ciurma/internal/poll"
 	"ciurma/internal/proc"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -58,17 +59,18 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 
 // settles reports whether the runner's child gets through its start.
 func settles(ctx context.Context) bool {
-	for rests, looks := 0, 0; rests < 2 && looks < longEnough; looks++ {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(moment):
-		}
-		if rests++; !(proc.Family{Descendants: true}).AtRest() {
+	if poll.Sleep(ctx, moment) != nil {
+		return false
+	}
+	rests, looks := 0, 0
+	return poll.Until(ctx, moment, func() bool {
+		looks++
+		rests++
+		if !(proc.Family{Descendants: true}).AtRest() {
 			rests = 0
 		}
-	}
-	return true
+		return rests == 2 || looks == longEnough
+	}) == nil
 }
 
 func resolve(spec agent.Spec) (agent.Command, error) {

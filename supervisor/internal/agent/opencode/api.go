@@ -12,6 +12,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"ciurma/internal/poll"
 )
 
 const (
@@ -55,19 +57,17 @@ func (c *client) variables() []string {
 // port may leave a request unanswered for ever, so each try is short.
 func (c *client) awaitUp(ctx context.Context) error {
 	const try, pause = 2 * time.Second, 100 * time.Millisecond
-	for {
+	var err error
+	answers := func() bool {
 		once, cancel := context.WithTimeout(ctx, try)
-		err := c.get(once, "/global/health", nil)
-		cancel()
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return fmt.Errorf("its API does not answer: %w", err)
-		}
+		defer cancel()
+		err = c.get(once, "/global/health", nil)
+		return err == nil
 	}
+	if poll.Until(ctx, pause, answers) != nil {
+		return fmt.Errorf("its API does not answer: %w", err)
+	}
+	return nil
 }
 
 func (c *client) get(ctx context.Context, path string, reply any) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -15,36 +16,22 @@ import (
 // dialogPatience is how long to wait for what normally follows a dialog at once.
 const dialogPatience = 2 * time.Second
 
-// An openAsk is a dialog that is open in the pane.
-type openAsk struct {
+// An openDialog is a dialog that is open in the pane.
+type openDialog struct {
 	dialog
-	withdraw context.CancelFunc
-	reason   string // set once it waits for the person
+	blocked *agent.State // what status shows; nil until the dialog waits for the person
 }
 
 func (s *session) onDialog(d dialog) {
-	if slices.ContainsFunc(s.asks, func(a *openAsk) bool { return a.ID == d.ID }) {
+	if _, known := s.dialogs.Find(func(open *openDialog) bool { return open.ID == d.ID }); known {
 		return
 	}
-	ctx, cancel := context.WithCancel(s.ctx)
-	a := &openAsk{dialog: d, withdraw: cancel}
-	s.asks = append(s.asks, a)
-	go s.settle(ctx, a)
-}
-
-// withdraw takes dialogs that have closed out of the team's queue.
-func (s *session) withdraw(closed func(dialog) bool) {
-	s.asks = slices.DeleteFunc(s.asks, func(a *openAsk) bool {
-		if !closed(a.dialog) {
-			return false
-		}
-		a.withdraw()
-		return true
-	})
+	open := &openDialog{dialog: d}
+	go s.settle(s.dialogs.Open(s.ctx, open), open)
 }
 
 // settle answers a dialog, unless the pane does first.
-func (s *session) settle(ctx context.Context, a *openAsk) {
+func (s *session) settle(ctx context.Context, a *openDialog) {
 	decision, decided := s.ruling(a.dialog)
 	if !decided {
 		var err error
@@ -70,7 +57,7 @@ func (s *session) ruling(d dialog) (decision agent.Decision, decided bool) {
 	}
 	var path string
 	if d.Permission == editing && json.Unmarshal(d.Metadata.Filepath, &path) == nil {
-		if err := s.host.MayEdit(path); err != nil {
+		if err := agent.CheckEdit(s.host, path); err != nil {
 			return agent.Decision{Reason: err.Error()}, true
 		}
 	}
@@ -87,22 +74,24 @@ func (s *session) ruling(d dialog) (decision agent.Decision, decided bool) {
 }
 
 // consult puts a dialog in the team's queue.
-func (s *session) consult(ctx context.Context, a *openAsk) (agent.Decision, error) {
+func (s *session) consult(ctx context.Context, a *openDialog) (agent.Decision, error) {
 	if s.mode == team.ModeBypass && a.Questions == nil {
 		// The screen grants it, unless the person has turned that off.
-		s.await(ctx, dialogPatience, func() bool { return false })
+		if err := poll.Sleep(ctx, dialogPatience); err != nil {
+			return agent.Decision{}, err
+		}
 	}
 	request := s.request(ctx, a.dialog)
 	if err := ctx.Err(); err != nil {
 		return agent.Decision{}, err
 	}
-	s.block(a, string(request.Kind)+": "+request.Tool)
+	s.block(a, request.Label())
 	return s.host.Ask(ctx, request)
 }
 
-func (s *session) block(a *openAsk, reason string) {
-	s.change(func() {
-		a.reason = reason
+func (s *session) block(a *openDialog, reason string) {
+	s.mu.Update(func() {
+		a.blocked = &agent.State{State: team.Blocked, Reason: reason}
 		s.showState()
 	})
 }
@@ -113,7 +102,7 @@ func (s *session) request(ctx context.Context, d dialog) agent.Request {
 		return agent.Request{Kind: agent.Question, Tool: "question", Input: json.RawMessage(`{"questions":` + string(d.Questions) + `}`)}
 	}
 	r := agent.Request{Kind: agent.Permission, Tool: d.Permission}
-	known := s.await(ctx, dialogPatience, func() bool {
+	known := s.mu.AwaitFor(ctx, dialogPatience, func() bool {
 		if s.turn != nil {
 			r.Input = s.turn.inputs[d.Tool.CallID]
 		}

@@ -40,7 +40,9 @@ func (s *session) handle(e event) error {
 	case "permission.asked", "question.asked":
 		return on(s, e, s.onDialog)
 	case "permission.replied", "question.replied", "question.rejected":
-		return on(s, e, func(p struct{ RequestID string }) { s.withdraw(func(d dialog) bool { return d.ID == p.RequestID }) })
+		return on(s, e, func(p struct{ RequestID string }) {
+			s.dialogs.Close(func(d *openDialog) bool { return d.ID == p.RequestID })
+		})
 	}
 	return nil
 }
@@ -51,7 +53,7 @@ func on[T any](s *session, e event, handle func(T)) error {
 	if err := json.Unmarshal(e.Properties, &properties); err != nil {
 		return err
 	}
-	s.change(func() {
+	s.mu.Update(func() {
 		handle(properties)
 		s.showState()
 	})
@@ -73,11 +75,16 @@ func (s *session) catchUp() error {
 		return err
 	}
 	if current != "" {
-		if err := s.api.get(s.ctx, conversationPath(current)+"/message", &entries); err != nil && !errors.Is(err, errNotFound) {
-			return err
-		}
+		err = s.api.get(s.ctx, conversationPath(current)+"/message", &entries)
 	}
-	s.change(func() {
+	deleted := errors.Is(err, errNotFound)
+	if err != nil && !deleted {
+		return err
+	}
+	s.mu.Update(func() {
+		if deleted {
+			s.onDeleted(current)
+		}
 		s.replay(entries)
 		s.restore(statuses, append(permissions, questions...))
 		s.listening = true
@@ -104,7 +111,7 @@ func (s *session) restore(statuses map[string]status, dialogs []dialog) {
 			s.onStatus(id, status{Type: "idle"})
 		}
 	}
-	s.withdraw(func(d dialog) bool {
+	s.dialogs.Close(func(d *openDialog) bool {
 		return !slices.ContainsFunc(dialogs, func(open dialog) bool { return open.ID == d.ID })
 	})
 	for _, d := range dialogs {
@@ -121,15 +128,23 @@ func (s *session) onConversation(c conversation) {
 	}
 }
 
+// onDeleted ends the conversation's part in the turn, since nothing more need be heard of it.
 func (s *session) onDeleted(id string) {
+	_, inTurn := s.busy[id]
+	delete(s.busy, id)
+	s.deleted[id] = true
+	s.dialogs.Close(func(d *openDialog) bool { return d.SessionID == id })
 	if id == s.current {
+		inTurn = true // if there is a turn, it may not have become busy yet
 		s.switchTo("")
+	}
+	if inTurn && len(s.busy) == 0 && s.turn != nil && !s.review.Pending() {
+		s.conclude()
 	}
 }
 
 // switchTo sends mail to another conversation from now on. With none, the next prompt begins one.
 func (s *session) switchTo(id string) {
-	s.keep(s.record.turnOver())
 	s.current, s.stale = id, true
 	s.host.Report(agent.ConversationChanged{ID: id})
 }
@@ -137,7 +152,7 @@ func (s *session) switchTo(id string) {
 // onMessage follows the person: to the conversation that they write in, and
 // to the agent and model that they write to.
 func (s *session) onMessage(m message) {
-	if s.subagents[m.SessionID] {
+	if s.subagents[m.SessionID] || s.deleted[m.SessionID] {
 		return
 	}
 	if m.Role == "user" && s.record.isNew(m) {
@@ -149,6 +164,8 @@ func (s *session) onMessage(m message) {
 	}
 	if m.SessionID == s.current {
 		s.note(m)
+	} else if m.Role == "assistant" { // a turn runs on in a conversation that the person has left
+		s.hear(s.record.answer(m))
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"ciurma/internal/roles"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
 func TestParse(t *testing.T) {
@@ -88,7 +89,7 @@ func TestTheFirstVoice(t *testing.T) {
 func TestThePersonsOwnLayerIsKept(t *testing.T) {
 	l := planned(t, team.Options{Mode: team.ModeManual})
 	l.spec.Env = []string{"TOKEN=a\"b", configVariable + `={"instructions": ["mine.md"], "mcp": {"mine": {"enabled": false}}, "agent": {"build": {"permission": "deny"}}}`}
-	l.spec.Role = roles.Role{Prompt: "Review.", MCPServers: map[string]json.RawMessage{"db": []byte(`{"command": "db", "args": ["${TOKEN}", "${PORT:-1}"]}`)}}
+	l.spec.Role = roles.Role{Prompt: "Review.", MCPServers: map[string]json.RawMessage{"db": []byte(`{"command": "db", "args": ["${TOKEN}", "${PORT:-1}", "${f} ${1} ${TOKEN%/*}"]}`)}}
 	command, err := l.describe(nil)
 	require.NoError(t, err)
 
@@ -100,7 +101,7 @@ func TestThePersonsOwnLayerIsKept(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(content), &config))
 	assert.Contains(t, content, `"build":{"permission":{"*":"deny","edi?"`)
 	assert.Contains(t, config.MCP, "mine")
-	assert.Equal(t, []string{"db", `a"b`, "1"}, config.MCP["db"].Command)
+	assert.Equal(t, []string{"db", `a"b`, "1", "${f} ${1} ${TOKEN%/*}"}, config.MCP["db"].Command)
 	assert.Equal(t, []string{"/bin/ciurma", "mcp"}, config.MCP["team"].Command)
 	require.Len(t, config.Instructions, 2)
 	assert.Equal(t, "mine.md", config.Instructions[0])
@@ -127,7 +128,7 @@ func TestTheShellToolGetsThePersonsOwnEnvironment(t *testing.T) {
 func TestAProgramThatIsNoServerFailsWithItsOwnWords(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "opencode")
 	require.NoError(t, os.WriteFile(program, []byte("#!/bin/sh\necho 'unknown command serve' >&2\nexit 1\n"), 0o700))
-	_, err := Driver{}.Start(t.Context(), agent.Spec{Program: program}, &fakeHost{})
+	_, err := Driver{}.Start(t.Context(), agent.Spec{Program: program}, agenttest.NewHost(t))
 	assert.ErrorContains(t, err, "unknown command serve")
 	assert.ErrorContains(t, err, tested)
 }

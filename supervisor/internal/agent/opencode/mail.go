@@ -20,55 +20,94 @@ const (
 
 // Deliver returns once the mail is in OpenCode's store, which keeps it in order.
 func (s *session) Deliver(ctx context.Context, mail []team.Mail) error {
-	if !s.await(ctx, storePatience, func() bool { return s.listening }) {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	if !s.mu.AwaitFor(ctx, storePatience, func() bool { return s.listening }) {
 		return errors.New("OpenCode sends no events")
 	}
-	var fresh []team.Mail
-	var reviewing bool
-	s.change(func() { fresh, reviewing = s.expect(mail), s.review != nil })
-	if len(fresh) > 0 {
-		// A turn would take the place of the plan that waits.
-		if err := s.say(ctx, reviewing, shown(agent.Frame(fresh))); err != nil {
-			return err
-		}
-		if !s.await(ctx, storePatience, func() bool { return s.record.stored[agent.Ref(fresh[0])] }) {
-			return unexpected(errors.New("it accepted the mail and did not store it"))
-		}
+	s.mu.Update(func() { s.keep(s.record.owe(mail)) })
+	err := s.postUnsent(ctx)
+	if err != nil { // the runner delivers it again
+		s.mu.Update(func() { s.record.forget(team.IDs(mail)) })
 	}
-	go s.wake()
+	return err
+}
+
+// postUnsent stores in the current conversation all the mail that is owed, and
+// that no model would read where it is. It is called with s.sending held.
+func (s *session) postUnsent(ctx context.Context) error {
+	var mail []team.Mail
+	var reviewing bool
+	s.mu.Update(func() {
+		s.record.dropUnread(s.isAbandoned)
+		mail, reviewing = s.record.unsent(), s.review.Pending()
+	})
+	if len(mail) == 0 {
+		return nil
+	}
+	// A turn would take the place of the plan that waits.
+	if err := s.say(ctx, reviewing, shown(agent.Frame(mail))); err != nil {
+		return err
+	}
+	if !s.mu.AwaitFor(ctx, storePatience, func() bool { return s.record.stored[agent.Ref(mail[0])] }) {
+		return unexpected(errors.New("it accepted the mail and did not store it"))
+	}
 	return nil
 }
 
-// expect returns the mail that OpenCode does not have yet, and acknowledges what it has read.
-func (s *session) expect(mail []team.Mail) (fresh []team.Mail) {
-	for _, m := range mail {
-		switch ref := agent.Ref(m); {
-		case !s.record.stored[ref]:
-			s.record.owed[ref] = m.ID
-			fresh = append(fresh, m)
-		case s.record.awaits(ref):
-			s.record.owed[ref] = m.ID
-		default:
-			s.keep([]string{m.ID})
-		}
-	}
-	return fresh
+// isAbandoned reports whether the person has left or deleted a conversation, and no turn runs on in it.
+func (s *session) isAbandoned(conversation string) bool {
+	_, running := s.busy[conversation]
+	return conversation != s.current && !running
 }
 
-// wake starts a turn for mail that would otherwise lie unread: it came as a
-// turn was ending, or just before a crash.
-func (s *session) wake() {
-	settled := func() bool { return s.turn != nil || !s.record.behind() }
-	if s.await(s.ctx, wakePatience, settled) || s.ctx.Err() != nil {
-		return
+// followUp sees to it that mail which OpenCode has stored is also read, until the run ends.
+func (s *session) followUp() {
+	neglected := func() bool { return s.needsResend() || s.needsWake() }
+	var reported agent.MailDelayed
+	for s.mu.Await(s.ctx, neglected) {
+		// A turn that will read it may be about to begin.
+		settled := s.mu.AwaitFor(s.ctx, wakePatience, func() bool { return !neglected() })
+		var delay agent.MailDelayed
+		if !settled && s.ctx.Err() == nil {
+			s.wake()
+			delay = s.resend()
+		}
+		if delay != reported {
+			reported = delay
+			s.host.Report(delay)
+		}
 	}
-	var mine bool
-	s.change(func() {
-		if mine = !settled(); mine {
+}
+
+// needsResend reports whether mail is left in an abandoned conversation, or in none.
+func (s *session) needsResend() bool {
+	return len(s.record.unsent()) > 0 || s.record.stranded(s.isAbandoned)
+}
+
+// needsWake reports whether OpenCode is idle on unread mail: it came as a turn
+// was ending, or just before a crash.
+func (s *session) needsWake() bool { return s.turn == nil && s.record.behind(s.current) }
+
+// resend posts what is unsent, and returns what status should say of that.
+func (s *session) resend() agent.MailDelayed {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	if err := s.postUnsent(s.ctx); err != nil {
+		return agent.MailDelayed{Reason: "OpenCode does not take its mail: " + err.Error()}
+	}
+	return agent.MailDelayed{}
+}
+
+func (s *session) wake() {
+	var needed bool
+	s.mu.Update(func() {
+		needed = s.needsWake()
+		if needed {
 			s.beginTurn()
 		}
 	})
-	if mine {
+	if needed {
 		s.resume(aside(wakeUp))
 	}
 }
@@ -76,7 +115,7 @@ func (s *session) wake() {
 // resume prompts a turn that has already been reported, or else fails it.
 func (s *session) resume(text textPart) {
 	if err := s.say(s.ctx, false, text); err != nil {
-		s.change(func() { s.endTurn(agent.TurnEnded{Failure: err.Error()}) })
+		s.mu.Update(func() { s.endTurn(agent.TurnEnded{Failure: err.Error()}) })
 	}
 }
 
@@ -107,7 +146,7 @@ func (s *session) conversation(ctx context.Context) (id string, err error) {
 	if id, err = s.api.begin(ctx, s.spec.Member.Name); err != nil {
 		return "", err
 	}
-	s.change(func() { s.switchTo(id) })
+	s.mu.Update(func() { s.switchTo(id) })
 	return id, s.api.post(ctx, "/tui/select-session", map[string]string{"sessionID": id})
 }
 

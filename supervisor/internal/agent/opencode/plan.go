@@ -1,8 +1,6 @@
 package opencode
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"slices"
 
@@ -13,17 +11,15 @@ import (
 // submit puts a teammate's plan up for review. OpenCode has no tool for that:
 // the plan is the answer with which its plan agent ends a turn.
 func (s *session) submit(plan string) {
-	ctx, cancel := context.WithCancel(s.ctx)
-	s.review = cancel
-	input, _ := json.Marshal(map[string]string{"plan": plan}) // strings always encode
+	ctx, request := s.review.Begin(s.ctx, planAgent, plan)
 	go func() {
-		decision, err := s.host.Ask(ctx, agent.Request{Kind: agent.Plan, Tool: planAgent, Input: input})
+		decision, err := s.host.Ask(ctx, request)
 		var stands bool
-		s.change(func() {
+		s.mu.Update(func() {
 			if stands = ctx.Err() == nil; !stands {
 				return
 			}
-			if s.dropReview(); err != nil {
+			if s.review.End(); err != nil {
 				s.endTurn(agent.TurnEnded{Answer: plan})
 				return
 			}
@@ -34,13 +30,6 @@ func (s *session) submit(plan string) {
 			s.tell(decision)
 		}
 	}()
-}
-
-func (s *session) dropReview() {
-	if s.review != nil {
-		s.review()
-		s.review = nil
-	}
 }
 
 // adopt leaves plan mode if the plan was approved.
@@ -55,12 +44,10 @@ func (s *session) adopt(d agent.Decision) {
 }
 
 func (s *session) tell(d agent.Decision) {
-	if !d.Allow {
-		s.resume(shown("The plan was rejected. Revise it, and answer with the whole new plan. Feedback: " + cmp.Or(d.Reason, "none was given")))
-		return
+	if d.Allow {
+		s.showBuilder()
 	}
-	s.showBuilder()
-	s.resume(shown("The plan was approved. Carry it out."))
+	s.resume(shown(d.Verdict("answer with the whole new plan")))
 }
 
 // showBuilder moves the screen's choice of agent on from plan, so that what

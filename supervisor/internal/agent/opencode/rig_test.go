@@ -3,7 +3,6 @@ package opencode
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,60 +10,19 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/team"
-	"ciurma/internal/testkit"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
-
-// A fakeHost records what a session reports, and leaves its requests to the test.
-type fakeHost struct {
-	mu     sync.Mutex
-	events []agent.Event
-	asks   chan pendingAsk
-}
-
-type pendingAsk struct {
-	agent.Request
-	withdrawn <-chan struct{}
-	answer    chan<- agent.Decision
-}
-
-func (h *fakeHost) Report(e agent.Event) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.events = append(h.events, e)
-}
-
-func (h *fakeHost) Ask(ctx context.Context, r agent.Request) (agent.Decision, error) {
-	answer := make(chan agent.Decision, 1)
-	h.asks <- pendingAsk{r, ctx.Done(), answer}
-	select {
-	case d := <-answer:
-		return d, nil
-	case <-ctx.Done():
-		return agent.Decision{}, ctx.Err()
-	}
-}
-
-func (*fakeHost) Recap() string { return "the recap" }
-func (*fakeHost) Type([]byte)   {}
-
-func (*fakeHost) MayEdit(path string) error {
-	if path == "/bobs.go" {
-		return errors.New("that is bob's file")
-	}
-	return nil
-}
 
 // A rig is a session that is connected to a stand-in for OpenCode's server.
 type rig struct {
 	*session
 	t      *testing.T
-	host   *fakeHost
+	host   *agenttest.Host
 	stream chan string // events for the session; an empty one ends the stream
 	posts  chan string // "path body" of each POST
 	pages  sync.Map    // the body of each GET, by path
@@ -74,23 +32,35 @@ type rig struct {
 // newRig starts a session of alice in ses_1, after setUp has seen it.
 func newRig(t *testing.T, mode team.Mode, setUp ...func(*rig)) *rig {
 	t.Helper()
-	r := &rig{t: t, host: &fakeHost{asks: make(chan pendingAsk, 9)}, stream: make(chan string, 99), posts: make(chan string, 99)}
+	r := &rig{t: t, host: agenttest.NewHost(t), stream: make(chan string, 99), posts: make(chan string, 99)}
 	r.pages.Store("/mcp", `{"team": {"status": "connected"}}`)
 	r.pages.Store("/session/status", "{}")
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
-	l := planned(t, team.Options{Mode: mode})
-	require.NoError(t, l.chooseVoice(wishes{}))
-	l.api.address = server.Listener.Addr().String()
-	r.session = newSession(t.Context(), l, r.host)
+	r.session = newTestSession(t, mode, server, r.host)
 	r.clock = r.record.since
 	for _, f := range setUp {
 		f(r)
 	}
-	r.Output([]byte("\x1b]0;OC | alice\a"))
-	require.NoError(t, r.connect(t.Context()))
-	require.NoError(t, r.open())
+	connect(t, r.session)
 	return r
+}
+
+// newTestSession returns a session of alice in ses_1, as it stands when OpenCode's screen is started.
+func newTestSession(t *testing.T, mode team.Mode, server *httptest.Server, host agent.Host) *session {
+	t.Helper()
+	l := planned(t, team.Options{Mode: mode})
+	require.NoError(t, l.chooseVoice(wishes{}))
+	l.api.address = server.Listener.Addr().String()
+	return newSession(t.Context(), l, host)
+}
+
+// connect takes a session through its start, until it is ready.
+func connect(t *testing.T, s *session) {
+	t.Helper()
+	s.Output([]byte("\x1b]0;OC | alice\a"))
+	require.NoError(t, s.connect(t.Context()))
+	require.NoError(t, s.open())
 }
 
 func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
@@ -106,6 +76,9 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		r.serveEvents(request.Context(), w)
 	default:
 		page, _ := r.pages.LoadOrStore(path, "[]")
+		if page == http.StatusNotFound {
+			w.WriteHeader(http.StatusNotFound)
+		}
 		fmt.Fprint(w, page)
 	}
 }
@@ -153,45 +126,24 @@ func (r *rig) answers(parent, text string) {
 }
 
 // deliver hands over mail and stores it as OpenCode would. It returns the prompt and the message's id.
-func (r *rig) deliver(mail team.Mail) (p prompt, id string) {
+func (r *rig) deliver(mailID string) (p prompt, id string) {
+	r.t.Helper()
+	return r.deliverAll(agenttest.Mail(mailID))
+}
+
+func (r *rig) deliverAll(mail []team.Mail) (p prompt, id string) {
 	r.t.Helper()
 	done := make(chan error, 1)
-	go func() { done <- r.Deliver(r.ctx, []team.Mail{mail}) }()
-	path, body, _ := strings.Cut(receive(r.t, r.posts), " ")
+	go func() { done <- r.Deliver(r.ctx, mail) }()
+	path, body, _ := strings.Cut(r.nextPost(), " ")
 	require.NoError(r.t, json.Unmarshal([]byte(body), &p))
 	id = r.user(strings.Split(path, "/")[2], p.Agent, p.Parts[len(p.Parts)-1].Text)
-	require.NoError(r.t, receive(r.t, done))
+	require.NoError(r.t, agenttest.Receive(r.t, done, "Deliver to return"))
 	return p, id
 }
 
-// until returns the reports up to and including one that equals want, and forgets them.
-func (r *rig) until(want agent.Event) (events []agent.Event) {
+// nextPost returns the path and body of the driver's next POST.
+func (r *rig) nextPost() string {
 	r.t.Helper()
-	require.Eventually(r.t, func() bool {
-		r.host.mu.Lock()
-		defer r.host.mu.Unlock()
-		for i, e := range r.host.events {
-			if fmt.Sprintf("%#v", e) == fmt.Sprintf("%#v", want) {
-				events, r.host.events = r.host.events[:i+1], r.host.events[i+1:]
-				return true
-			}
-		}
-		return false
-	}, testkit.Patience, time.Millisecond, "no report of %#v", want)
-	return events
-}
-
-func receive[T any](t *testing.T, c <-chan T) (v T) {
-	t.Helper()
-	select {
-	case v = <-c:
-	case <-time.After(testkit.Patience):
-		require.FailNow(t, "nothing came")
-	}
-	return v
-}
-
-func letter(id string) (m team.Mail) {
-	m.ID, m.From, m.Text = id, "bob", "the text of "+id
-	return m
+	return agenttest.Receive(r.t, r.posts, "a POST")
 }

@@ -2,15 +2,14 @@ package opencode
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"ciurma/internal/environ"
 	"ciurma/internal/roles"
 	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
 )
 
 // toolLimits are a role's limits on tools, by OpenCode's names for them.
@@ -112,12 +111,7 @@ func localServer(command []string, env map[string]string) mcpServer {
 func roleServers(role roles.Role, env []string) (map[string]mcpServer, error) {
 	servers := map[string]mcpServer{}
 	for name, definition := range role.MCPServers {
-		var s struct {
-			Type, Command, URL string
-			Args               []string
-			Env, Headers       map[string]string
-		}
-		switch err := json.Unmarshal(expand(definition, env), &s); {
+		switch s, err := agent.ParseMCPServer(definition, env); {
 		case err == nil && s.Command != "":
 			servers[name] = localServer(append([]string{s.Command}, s.Args...), s.Env)
 		case err == nil && strings.HasPrefix(s.URL, "http"):
@@ -127,14 +121,4 @@ func roleServers(role roles.Role, env []string) (map[string]mcpServer, error) {
 		}
 	}
 	return servers, nil
-}
-
-// expand fills in ${NAME} and ${NAME:-default} inside the strings of some JSON.
-func expand(data []byte, env []string) []byte {
-	variable := regexp.MustCompile(`\$\{(\w+)(?::-([^}"\\]*))?\}`)
-	return variable.ReplaceAllFunc(data, func(use []byte) []byte {
-		found := variable.FindSubmatch(use)
-		quoted, _ := json.Marshal(cmp.Or(environ.Get(env, string(found[1])), string(found[2]))) // a string always encodes
-		return quoted[1 : len(quoted)-1]
-	})
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -19,8 +20,8 @@ type session struct {
 	ctx  context.Context
 	host agent.Host
 
-	mu      sync.Mutex
-	changed chan struct{} // closed and replaced at each change
+	sending sync.Mutex // held while mail is posted, which keeps it in order; taken before mu
+	mu      agent.Monitor
 
 	painted   bool // the screen shows the conversation
 	listening bool // all that follows is up to date
@@ -28,22 +29,23 @@ type session struct {
 
 	current   string          // the conversation that mail goes to
 	subagents map[string]bool // by conversation
+	deleted   map[string]bool // by conversation; what is still heard of these is ignored
 	voice     voice
 	granted   team.Mode // the launch's mode, until a plan is approved
 	stale     bool      // the next prompt needs a recap
 
-	record record
-	busy   map[string]status // by conversation
-	turn   *turn
-	shown  agent.State
-	asks   []*openAsk
-	review context.CancelFunc // set while a plan waits
+	record  record
+	busy    map[string]status // by conversation
+	turn    *turn
+	shown   agent.State
+	dialogs agent.Dialogs[*openDialog]
+	review  agent.PlanReview
 }
 
 func newSession(ctx context.Context, l *launch, host agent.Host) *session {
 	return &session{
-		launch: l, ctx: ctx, host: host, changed: make(chan struct{}),
-		current: l.first, subagents: map[string]bool{}, voice: l.opening, granted: l.mode, stale: l.spec.Resume.ID != "",
+		launch: l, ctx: ctx, host: host,
+		current: l.first, subagents: map[string]bool{}, deleted: map[string]bool{}, voice: l.opening, granted: l.mode, stale: l.spec.Resume.ID != "",
 		record: newRecord(), busy: map[string]status{},
 	}
 }
@@ -53,15 +55,15 @@ func (s *session) Command() agent.Command { return s.command }
 // Output watches for the title that the screen sets once it shows a conversation.
 func (s *session) Output(p []byte) {
 	if bytes.Contains(p, []byte(";OC | ")) {
-		s.change(func() { s.painted = true })
+		s.mu.Update(func() { s.painted = true })
 	}
 }
 
 func (s *session) Interrupt(ctx context.Context) (err error) {
 	s.mu.Lock()
 	busy := slices.Collect(maps.Keys(s.busy))
-	if s.review != nil {
-		s.dropReview()
+	if s.review.Pending() {
+		s.review.End()
 		s.endTurn(agent.TurnEnded{Interrupted: true})
 	}
 	s.mu.Unlock()
@@ -69,34 +71,6 @@ func (s *session) Interrupt(ctx context.Context) (err error) {
 		err = errors.Join(err, s.api.post(ctx, conversationPath(id)+"/abort", nil))
 	}
 	return err
-}
-
-// change runs f under the lock, and then wakes whoever awaits a change.
-func (s *session) change(f func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f()
-	close(s.changed)
-	s.changed = make(chan struct{})
-}
-
-// await reports whether cond, which runs under the lock, came true in time.
-func (s *session) await(ctx context.Context, within time.Duration, cond func() bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, within)
-	defer cancel()
-	for {
-		s.mu.Lock()
-		met, changed := cond(), s.changed
-		s.mu.Unlock()
-		if met {
-			return true
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return false
-		}
-	}
 }
 
 // fail ends the run, unless it is over already.
@@ -118,10 +92,10 @@ func (s *session) connect(ctx context.Context) error {
 	if err := s.checkTools(ctx); err != nil {
 		return err
 	}
-	if !s.await(ctx, patience, func() bool { return s.listening }) {
+	if !s.mu.AwaitFor(ctx, patience, func() bool { return s.listening }) {
 		return errors.New("it sends no events")
 	}
-	s.await(ctx, screenPatience, func() bool { return s.painted })
+	s.mu.AwaitFor(ctx, screenPatience, func() bool { return s.painted })
 	return nil
 }
 
@@ -140,10 +114,10 @@ func (s *session) checkTools(ctx context.Context) error {
 // open sends the person's first words, or the recap of a conversation that
 // goes on, and then lets mail in.
 func (s *session) open() (err error) {
-	s.change(s.showVoice)
+	s.mu.Update(s.showVoice)
 	switch {
 	case s.prompt != "":
-		s.change(s.beginTurn)
+		s.mu.Update(s.beginTurn)
 		err = s.say(s.ctx, false, shown(s.prompt))
 	case s.spec.Resume.ID != "":
 		err = s.say(s.ctx, true)
@@ -151,11 +125,12 @@ func (s *session) open() (err error) {
 	if err != nil {
 		return err
 	}
-	s.change(func() {
+	s.mu.Update(func() {
 		s.ready = true
 		s.showState()
 		s.host.Report(agent.Ready{})
 	})
+	go s.followUp()
 	return nil
 }
 
@@ -166,7 +141,7 @@ func (s *session) follow() {
 	for failures := 1; ; failures++ {
 		began := time.Now()
 		err := s.api.listen(s.ctx, s.handle)
-		s.change(func() { s.listening = false })
+		s.mu.Update(func() { s.listening = false })
 		if time.Since(began) > maxFailures*pause {
 			failures = 1
 		}
@@ -174,9 +149,7 @@ func (s *session) follow() {
 			s.fail(err)
 			return
 		}
-		select {
-		case <-time.After(pause):
-		case <-s.ctx.Done():
+		if poll.Sleep(s.ctx, pause) != nil {
 			return
 		}
 	}

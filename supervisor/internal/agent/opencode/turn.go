@@ -68,16 +68,19 @@ func (s *session) beginTurn() {
 }
 
 func (s *session) onStatus(id string, now status) {
+	if s.deleted[id] {
+		return
+	}
 	if s.subagents[id] {
 		if now.Type == "idle" {
-			s.withdraw(func(d dialog) bool { return d.SessionID == id })
+			s.dialogs.Close(func(d *openDialog) bool { return d.SessionID == id })
 		}
 		return
 	}
 	_, was := s.busy[id]
 	if now.Type != "idle" {
-		if s.busy[id] = now; s.turn == nil || s.review != nil {
-			s.dropReview() // the person answered it in the pane
+		if s.busy[id] = now; s.turn == nil || s.review.Pending() {
+			s.review.End() // the person answered it in the pane
 			s.beginTurn()
 		}
 		return
@@ -89,10 +92,10 @@ func (s *session) onStatus(id string, now status) {
 }
 
 func (s *session) onError(id string, f failure) {
-	if id != s.current || s.review != nil {
+	if id != s.current || s.review.Pending() {
 		return
 	}
-	if s.turn == nil && s.record.behind() && !f.aborted() {
+	if s.turn == nil && s.record.behind(id) && !f.aborted() {
 		s.beginTurn() // it failed on the way to the model
 	}
 	if s.turn == nil {
@@ -105,9 +108,9 @@ func (s *session) onError(id string, f failure) {
 
 // conclude deals with OpenCode's coming to rest.
 func (s *session) conclude() {
-	s.withdraw(func(dialog) bool { return true })
+	s.dialogs.CloseAll()
 	outcome := s.turn.outcome()
-	if outcome.Answer != "" && s.voice.Agent == planAgent && s.spec.Member.Name != team.Lead {
+	if outcome.Answer != "" && s.voice.Agent == planAgent && s.spec.ReviewsPlans() {
 		s.submit(outcome.Answer)
 		return
 	}
@@ -116,13 +119,10 @@ func (s *session) conclude() {
 
 func (s *session) endTurn(outcome agent.TurnEnded) {
 	if outcome.Failure != "" {
-		s.hear(s.record.turnOver()) // it is read when the turn is tried again
+		s.hear(s.record.park())
 	}
 	s.turn, s.shown = nil, agent.State{State: team.Idle}
 	s.host.Report(outcome)
-	if s.record.behind() {
-		go s.wake()
-	}
 }
 
 // showState reports the state, if it has changed.
@@ -135,13 +135,11 @@ func (s *session) showState() {
 }
 
 func (s *session) state() agent.State {
-	if s.review != nil {
-		return agent.State{State: team.Blocked, Reason: "its plan waits for review"}
+	if s.review.Pending() {
+		return s.review.State()
 	}
-	for _, a := range s.asks {
-		if a.reason != "" {
-			return agent.State{State: team.Blocked, Reason: a.reason}
-		}
+	if d, found := s.dialogs.Find(func(d *openDialog) bool { return d.blocked != nil }); found {
+		return *d.blocked
 	}
 	if s.turn == nil {
 		return agent.State{State: team.Idle}

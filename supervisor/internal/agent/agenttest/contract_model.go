@@ -1,0 +1,223 @@
+package agenttest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/team"
+	"ciurma/internal/testkit"
+	"ciurma/supervisor/internal/agent"
+)
+
+// A StandIn plays an agent's CLI, and the user in its pane. Write it from what
+// the real program was seen to do, with none of the driver's types, and run its
+// turns in a [Conversation].
+type StandIn interface {
+	// Prompt has the user submit a text.
+	Prompt(text string)
+	// Holds reports whether the CLI has accepted a text, and not yet sent it to the model.
+	Holds(text string) bool
+	// Switch has the user go on in another conversation, and leave this one as it is.
+	Switch()
+	// Clear has the user close or delete the conversation.
+	Clear()
+}
+
+// A StartStandIn starts a session of the driver, with a stand-in for its CLI.
+type StartStandIn func(t *testing.T, spec agent.Spec, host *Host, model *Model) (agent.Session, StandIn)
+
+// An ending is one way for a turn to end while the model holds its request.
+type ending struct {
+	name  string
+	cause func(*modelRig, request)
+	want  *agent.TurnEnded // nil if that depends on whether the CLI lets the turn run on
+}
+
+var endings = []ending{
+	{"answered", func(_ *modelRig, held request) { held.reply <- Reply{Answer: "Done."} }, &agent.TurnEnded{Answer: "Done."}},
+	{"failed", func(_ *modelRig, held request) { held.reply <- Reply{Failure: "overloaded"} }, &agent.TurnEnded{Failure: "overloaded"}},
+	{"interrupted", func(r *modelRig, _ request) { r.interrupt() }, &agent.TurnEnded{Interrupted: true}},
+	{"switched", func(r *modelRig, _ request) { r.leave(r.cli.Switch) }, nil},
+	{"cleared", func(r *modelRig, _ request) { r.leave(r.cli.Clear) }, nil},
+}
+
+func modelClauses(t *testing.T, driver agent.Driver, start StartStandIn) {
+	clause := func(name string, check func(*modelRig)) {
+		t.Run(name, func(t *testing.T) { check(newModelRig(t, driver, start)) })
+	}
+	for _, e := range endings {
+		clause("a turn ends once when "+e.name, func(r *modelRig) { r.turnEndsOnce(e) })
+		clause("unread mail reaches the model once when "+e.name, func(r *modelRig) { r.unreadMailArrives(e) })
+	}
+	clause("no turn ends while idle", (*modelRig).noTurnEndsWhileIdle)
+	clause("mail begins a turn, in order", (*modelRig).mailBeginsATurn)
+	clause("another member's file is not edited", func(r *modelRig) { r.editIsRefused(OwnedFile, ErrOwned) })
+	clause("a file that cannot be checked is not edited", func(r *modelRig) { r.editIsRefused(UncheckableFile, ErrDisk) })
+	clause("a denial reaches the model", (*modelRig).denialReachesTheModel)
+	clause("a request is withdrawn with its turn", (*modelRig).requestIsWithdrawn)
+}
+
+func (r *modelRig) turnEndsOnce(e ending) {
+	e.cause(r, r.beginTurn())
+	r.model.release()
+	ended := r.awaitEnd()
+	if e.want != nil {
+		assert.Equal(r.t, *e.want, ended)
+	}
+	r.runTurn()
+	assert.Len(r.t, Reported[agent.TurnEnded](r.host), 2)
+}
+
+func (r *modelRig) unreadMailArrives(e ending) {
+	held := r.beginTurn()
+	r.deliver("a")
+	require.Eventually(r.t, func() bool { return r.cli.Holds(mailText("a")) }, testkit.Patience, time.Millisecond, "the CLI is given the mail")
+	e.cause(r, held)
+	r.model.release()
+	if r.awaitEnd().Failure != "" {
+		r.runTurn() // mail may wait for the turn to be tried again
+	}
+	r.awaitPersisted("a")
+	r.runTurn()
+	assert.Equal(r.t, 1, r.model.timesSent(mailText("a")))
+}
+
+func (r *modelRig) noTurnEndsWhileIdle() {
+	r.interrupt()
+	r.leave(r.cli.Clear)
+	r.runTurn()
+	assert.Len(r.t, Reported[agent.TurnEnded](r.host), 1)
+}
+
+func (r *modelRig) mailBeginsATurn() {
+	r.deliver("a", "b")
+	held := r.nextRequest()
+	assert.Regexp(r.t, "(?s)"+mailText("a")+".*"+mailText("b"), held.text)
+	assert.Len(r.t, agent.Refs(held.text), 2, "each is framed")
+	r.host.Await(agent.MailSeen{IDs: []string{"a", "b"}})
+	held.reply <- Reply{Answer: "Noted."}
+	assert.Equal(r.t, agent.TurnEnded{Answer: "Noted."}, r.awaitEnd())
+	r.awaitPersisted("b")
+	assert.NotContains(r.t, r.host.Typed(), mailText("a"), "the keyboard is no way in")
+}
+
+func (r *modelRig) editIsRefused(path string, why error) {
+	r.beginTurn().reply <- Reply{Edit: path}
+	select {
+	case ask := <-r.host.asks:
+		r.t.Errorf("the edit was put to the queue: %s", ask.Input)
+	case next := <-r.model.requests:
+		assert.Contains(r.t, next.text, why.Error())
+	case <-time.After(testkit.Patience):
+		r.t.Error("the edit was never decided")
+	}
+}
+
+func (r *modelRig) denialReachesTheModel() {
+	r.beginTurn().reply <- Reply{Edit: "/project/free.go"}
+	ask := r.host.NextAsk()
+	assert.Equal(r.t, agent.Permission, ask.Kind)
+	assert.Contains(r.t, string(ask.Input), "/project/free.go")
+	ask.Decide <- agent.Decision{Reason: "not today"}
+	assert.Contains(r.t, r.nextRequest().text, "not today")
+}
+
+func (r *modelRig) requestIsWithdrawn() {
+	r.beginTurn().reply <- Reply{Edit: "/project/free.go"}
+	ask := r.host.NextAsk()
+	r.interrupt()
+	Receive(r.t, ask.Withdrawn, "the request to be withdrawn")
+	assert.True(r.t, r.awaitEnd().Interrupted)
+}
+
+// A modelRig is a session that is ready, between a fake host and a stand-in.
+type modelRig struct {
+	t       *testing.T
+	host    *Host
+	model   *Model
+	session agent.Session
+	cli     StandIn
+}
+
+func newModelRig(t *testing.T, driver agent.Driver, start StartStandIn) *modelRig {
+	r := &modelRig{t: t, host: NewHost(t), model: newModel()}
+	requireArrival(r.host, func(text string) bool { return r.model.timesSent(text) > 0 })
+	r.session, r.cli = start(t, teammate(t, driver), r.host, r.model)
+	r.host.Await(agent.Ready{})
+	return r
+}
+
+// requireArrival makes it a fault to report a message persisted before its text has arrived.
+func requireArrival(host *Host, arrived func(text string) bool) {
+	host.OnReport = func(event agent.Event) {
+		persisted, _ := event.(agent.MailPersisted)
+		for _, id := range persisted.IDs {
+			if !arrived(mailText(id)) {
+				host.fault("mail %s was reported persisted before it arrived", id)
+			}
+		}
+	}
+}
+
+// beginTurn has the user begin a turn, and returns its first request.
+func (r *modelRig) beginTurn() request {
+	r.t.Helper()
+	r.cli.Prompt("Get to work.")
+	r.host.Await(agent.State{State: team.Working})
+	return r.nextRequest()
+}
+
+// runTurn has the user run a whole turn. After it, whatever the driver had to report of earlier ones is in.
+func (r *modelRig) runTurn() {
+	r.t.Helper()
+	answer := answerTo(r.model.timesSent(question) + 1)
+	r.model.release()
+	r.cli.Prompt(question)
+	r.host.skipTo("a turn to end with "+answer, func(event agent.Event) bool {
+		ended, _ := event.(agent.TurnEnded)
+		return strings.Contains(ended.Answer, answer)
+	})
+}
+
+func (r *modelRig) nextRequest() request {
+	r.t.Helper()
+	return Receive(r.t, r.model.requests, "a request to the model")
+}
+
+func (r *modelRig) deliver(ids ...string) {
+	r.t.Helper()
+	require.NoError(r.t, r.session.Deliver(r.t.Context(), Mail(ids...)))
+}
+
+func (r *modelRig) interrupt() {
+	r.t.Helper()
+	require.NoError(r.t, r.session.Interrupt(r.t.Context()))
+}
+
+// leave has the user leave the conversation, and returns once the driver has noticed.
+func (r *modelRig) leave(how func()) {
+	r.t.Helper()
+	how()
+	r.host.eventsUpTo("another conversation", r.host.skipped, func(event agent.Event) bool {
+		_, changed := event.(agent.ConversationChanged)
+		return changed
+	})
+}
+
+func (r *modelRig) awaitEnd() agent.TurnEnded {
+	r.t.Helper()
+	return Next[agent.TurnEnded](r.host)
+}
+
+func (r *modelRig) awaitPersisted(id string) {
+	r.t.Helper()
+	r.host.eventsUpTo("mail "+id+" to be persisted", 0, func(event agent.Event) bool {
+		persisted, _ := event.(agent.MailPersisted)
+		return slices.Contains(persisted.IDs, id)
+	})
+}

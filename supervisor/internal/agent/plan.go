@@ -1,0 +1,51 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"ciurma/internal/team"
+)
+
+// ReviewsPlans reports whether the member's plans go to the team's queue. The
+// lead's are for the user, in its own pane.
+func (s Spec) ReviewsPlans() bool { return s.Member.Name != team.Lead }
+
+// A PlanReview is the wait for a verdict on a plan, for an agent that ends its
+// turn to propose one. To the team the turn goes on through the review, so the
+// driver reports no end. The session's lock guards it.
+type PlanReview struct{ withdraw context.CancelFunc }
+
+// Begin starts the wait, and returns the arguments for Host.Ask. The context ends with End.
+func (r *PlanReview) Begin(ctx context.Context, tool, plan string) (context.Context, Request) {
+	ctx, r.withdraw = context.WithCancel(ctx)
+	input, _ := json.Marshal(map[string]string{"plan": plan}) // strings always encode
+	return ctx, Request{Kind: Plan, Tool: tool, Input: input}
+}
+
+// Pending reports whether a plan waits.
+func (r *PlanReview) Pending() bool { return r.withdraw != nil }
+
+// End takes the plan out of the team's queue, if one waits.
+func (r *PlanReview) End() {
+	if r.Pending() {
+		r.withdraw()
+		r.withdraw = nil
+	}
+}
+
+// State is what to report while the plan waits.
+func (*PlanReview) State() State {
+	return State{State: team.Blocked, Reason: "its plan waits for review"}
+}
+
+// Verdict tells a model what came of its plan. Resubmit says how this agent
+// hands in another, such as "submit it again".
+func (d Decision) Verdict(resubmit string) string {
+	if d.Allow {
+		return strings.TrimSpace("The plan was approved. Carry it out. " + d.Reason)
+	}
+	return "The plan was rejected. Revise it and " + resubmit + ". Feedback: " + cmp.Or(d.Reason, "none was given")
+}

@@ -1,0 +1,41 @@
+package agent
+
+import (
+	"ciurma/internal/diag"
+	"ciurma/internal/jsonl"
+)
+
+// A Transcript follows the JSONL files in which an agent stores its
+// conversations, for the mail that has arrived in them. A file that cannot be
+// read holds none, so mail may be repeated. It is not safe for concurrent use.
+type Transcript struct {
+	promptIn func(line []byte) string
+	files    map[string]*jsonl.Reader // by path
+	refs     map[string]bool
+}
+
+// NewTranscript returns one that has read nothing. It calls promptIn for each
+// line, to get the text that went to the model as a prompt, if any did. A
+// tool's result is no prompt: it may quote mail that was never delivered.
+func NewTranscript(promptIn func(line []byte) string) *Transcript {
+	return &Transcript{promptIn: promptIn, files: map[string]*jsonl.Reader{}, refs: map[string]bool{}}
+}
+
+// Read takes in the new lines of a file, and returns the Ref of each message in them.
+func (t *Transcript) Read(path string) (refs []string) {
+	if t.files[path] == nil {
+		t.files[path] = &jsonl.Reader{Path: path}
+	}
+	err := t.files[path].Read(func(line []byte) { refs = append(refs, Refs(t.promptIn(line))...) })
+	diag.Ignore("read a transcript", err)
+	for _, ref := range refs {
+		t.refs[ref] = true
+	}
+	return refs
+}
+
+// Rewind has every file read from its start again. The mail that was found stays known.
+func (t *Transcript) Rewind() { clear(t.files) }
+
+// Holds reports whether the message with this Ref has been found.
+func (t *Transcript) Holds(ref string) bool { return t.refs[ref] }

@@ -1,0 +1,9 @@
+package worker
+
+import (
+	"testing"
+
+	"ciurma/supervisor/internal/agent/agenttest"
+)
+
+func TestContract(t *testing.T) { agenttest.Contract(t, Driver{}, nil) }
