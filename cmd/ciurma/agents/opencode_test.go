@@ -5,6 +5,7 @@ package agents_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,13 +93,33 @@ func TestOpenCodeTeammate(t *testing.T) {
 		assert.NotContains(t, next.All, "come aboard")
 		c.await("alice", team.Idle)
 	})
+	t.Run("sends unread mail again if its session is deleted", func(t *testing.T) {
+		gate := model.NewGate()
+		defer gate.Open()
+		m.On("alice", "hold fast", gate, model.Say("held"))
+		c.Must("send", "alice", "hold fast")
+		m.Await("alice", "hold fast")
+		c.Must("send", "alice", "mind the reef")
+		c.AwaitScreen(pane, "mind the reef")
+		c.say("alice", "/sessions")
+		c.AwaitScreen(pane, "ctrl+d")
+		c.Tmux("send-keys", "-t", pane, "C-d")
+		c.AwaitScreen(pane, "again to confirm")
+		c.Tmux("send-keys", "-t", pane, "C-d")
+
+		assert.NotContains(t, m.Await("alice", "mind the reef").All, "hold fast")
+		gate.Open()
+		c.await("alice", team.Idle)
+		sent := slices.DeleteFunc(m.Requests("alice"), func(r model.Request) bool { return !strings.Contains(r.New, "mind the reef") })
+		assert.Len(t, sent, 1)
+	})
 	t.Run("starts afresh if its conversation is gone", func(t *testing.T) {
 		c.Must("shutdown", "alice", "--force")
 		require.NoError(t, os.RemoveAll(filepath.Join(c.Home, ".local/share/opencode")))
 		c.Must("send", "alice", "start over")
 		again := m.Await("alice", "start over")
 		assert.Contains(t, again.All, "Team recap")
-		assert.NotContains(t, again.All, "a clean slate")
+		assert.NotContains(t, again.All, "mind the reef")
 	})
 	t.Run("refuses a model that OpenCode does not have", func(t *testing.T) {
 		result := c.Run("spawn", "bob", "--agent", "opencode", "--model", "mock/m9")
