@@ -10,6 +10,7 @@ import (
 	"os"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -73,9 +74,17 @@ func relay(call agent.HelperCall) error {
 			return nil //nolint:nilerr // the run is over
 		}
 		if err := postToSocket(socket, token, text); err != nil {
-			_ = call.Runner.Send(relayNews{Broken: err.Error()})
+			diag.Ignore("report a post that failed", call.Runner.Send(relayNews{Broken: withoutAddress(err).Error()}))
 		}
 	}
+}
+
+// withoutAddress leaves out the socket's path, which is the value of a variable and so is not for the diagnostic log.
+func withoutAddress(err error) error {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Errorf("%s: %w", op.Op, op.Err)
+	}
+	return err
 }
 
 // postToSocket writes two lines and hangs up. The socket never answers.

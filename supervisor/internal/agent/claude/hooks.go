@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/wire"
@@ -71,8 +72,8 @@ func (s *session) serveHook(ctx context.Context, conn *wire.Conn) {
 		return
 	}
 	var call hookCall
-	_ = json.Unmarshal(raw, &call) // a field that changed its type must not hide the others
-	_ = conn.Send(s.onHook(conn.UntilHangup(ctx), call))
+	diag.Ignore("read a hook's input", json.Unmarshal(raw, &call)) // a field that changed its type must not hide the others
+	diag.Ignore("answer the hook "+call.Event, conn.Send(s.onHook(conn.UntilHangup(ctx), call)))
 }
 
 func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
@@ -134,6 +135,7 @@ func (s *session) awaitTools(ctx context.Context) {
 	case <-s.listed.done:
 		time.Sleep(margin)
 	case <-time.After(startPatience):
+		diag.Fallback("a first prompt without the team tools", "Claude Code has not listed them")
 	case <-ctx.Done():
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -91,6 +92,9 @@ func (s *session) chooseConversation(l *launch, words *flags.Args) {
 	case named && l.Resume.ID == "":
 		l.flag("--system-prompt-snapshot", "off")
 	default:
+		if l.Resume.ID != "" {
+			diag.Fallback("a new conversation", "Claude Code has no turn of "+l.Resume.ID)
+		}
 		*words = others
 		fresh := team.Conversation{ID: uuid.NewString()}
 		s.record.open(fresh)

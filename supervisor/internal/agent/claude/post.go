@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"ciurma/internal/bell"
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/wire"
@@ -122,14 +123,14 @@ func (p *post) send() bool {
 		switch {
 		case (p.byHook || p.relay == nil) && p.inboundAllowed():
 			// The hook then comes for the mail. The error shows as mail that is ignored.
-			_ = os.WriteFile(wakeFile(p.spec), []byte(strconv.FormatInt(time.Now().UnixNano(), 10)), 0o600)
+			diag.Ignore("run Claude Code's waking hook", os.WriteFile(wakeFile(p.spec), []byte(strconv.FormatInt(time.Now().UnixNano(), 10)), 0o600))
 			return true
 		case p.relay == nil || p.spec.Policy.Inbound == "refuse" || p.unheardPosts() >= maxUnheard:
 			return true
 		case !p.budget.Allow():
 			return false
 		}
-		_ = p.relay.Send(envelope(p.pack(socketRoom))) // likewise
+		diag.Ignore("hand a post to the MCP server", p.relay.Send(envelope(p.pack(socketRoom)))) // likewise
 	}
 	return true
 }
@@ -194,7 +195,9 @@ func (p *post) takeForHook() string {
 	}
 	if m := &mail[0]; len(m.Text) > hookRoom { // the hook's text would be cut off
 		path := filepath.Join(p.spec.Scratch, "message-"+agent.Ref(*m)+".txt")
-		if os.WriteFile(path, []byte(agent.Frame(mail)), 0o600) == nil {
+		err := os.WriteFile(path, []byte(agent.Frame(mail)), 0o600)
+		diag.Ignore("put a long message in a file", err)
+		if err == nil {
 			m.Text = "This message is too long to show here. Read it in " + path
 		}
 	}
@@ -215,11 +218,20 @@ func (p *post) onIgnored() {
 	p.ignored++
 	p.byHook = !p.byHook && !p.spec.Policy.HooksOff
 	p.unsend()
-	ignored := p.ignored
+	ignored, route := p.ignored, p.route()
 	p.mu.Unlock()
+	diag.Fallback(route, "Claude Code is idle and has not taken its mail")
 	if ignored > 1 {
 		p.host.Report(agent.MailDelayed{Reason: "Claude Code is idle and has not taken its mail: a dialog or picker may be open in its pane"})
 	}
+}
+
+// route names the way in that is in use, for the diagnostic log.
+func (p *post) route() string {
+	if p.byHook {
+		return "the waking hook"
+	}
+	return "the inbox socket"
 }
 
 func (p *post) unsend() {
@@ -233,6 +245,7 @@ func (p *post) serveRelay(_ context.Context, conn *wire.Conn, connected func()) 
 	for news := (relayNews{}); conn.Receive(&news) == nil; news = (relayNews{}) {
 		p.mu.Lock()
 		if p.relay, p.byHook = conn, news.Broken != ""; p.byHook {
+			diag.Fallback(p.route(), news.Broken)
 			p.unsend()
 		}
 		p.mu.Unlock()
@@ -243,6 +256,7 @@ func (p *post) serveRelay(_ context.Context, conn *wire.Conn, connected func()) 
 	defer p.mu.Unlock()
 	if p.relay == conn {
 		p.relay = nil
+		diag.Log("Claude Code's MCP server has gone")
 	}
 	p.stir()
 }

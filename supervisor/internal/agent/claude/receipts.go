@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -93,8 +94,10 @@ func (p *post) unrecorded(heard []*parcel, answered bool) {
 		switch {
 		case !m.heard || !slices.Contains(p.parcels, m):
 		case answered:
+			diag.Fallback("the model's answer as proof of mail "+m.ID, "it is not in Claude Code's transcript")
 			refs = append(refs, m.ref)
 		case m.drops < maxDrops:
+			diag.Fallback("sending mail "+m.ID+" again", "Claude Code took it and dropped it")
 			m.drops, m.heard, m.post = m.drops+1, false, 0
 			delete(p.taken, m.ref)
 		default:

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -37,6 +38,9 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	s, err := newSession(ctx, spec, host)
 	if err != nil {
 		return nil, err
+	}
+	if spec.Resume.ID != "" && !resumable(spec.Resume) {
+		diag.Fallback("a new conversation", "Codex has no transcript of "+spec.Resume.ID)
 	}
 	deadline := time.Now().Add(startPatience)
 	if err := startServer(ctx, spec, host); err != nil {

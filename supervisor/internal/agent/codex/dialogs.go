@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"ciurma/internal/diag"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -82,7 +83,8 @@ func (a action) shown() json.RawMessage {
 
 func (s *session) openDialog(l *link, m message) {
 	var a asking
-	if json.Unmarshal(m.Params, &a) != nil {
+	if err := json.Unmarshal(m.Params, &a); err != nil {
+		diag.Ignore("read codex "+m.Method, err)
 		return // what we cannot show in full is left to the pane
 	}
 	t := s.thread
@@ -92,6 +94,7 @@ func (s *session) openDialog(l *link, m message) {
 	a.Changes = t.turn.patches[a.ItemID]
 	d := dialogFor(m.Method, a)
 	if d == nil {
+		diag.Fallback("the pane alone", "the driver does not know the request "+m.Method)
 		return
 	}
 	d.id = m.ID

@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"sync"
 
 	"github.com/coder/websocket"
+
+	"ciurma/internal/diag"
 )
 
 // A message is a JSON-RPC request, notification or response.
@@ -55,6 +58,7 @@ func relay(ctx context.Context, listener net.Listener, socket string, t tap) {
 	_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		server, err := dial(ctx, socket)
 		if err != nil {
+			diag.Ignore("reach the codex app-server", err)
 			http.Error(w, err.Error(), http.StatusBadGateway)
 			return
 		}
@@ -100,10 +104,11 @@ func (l *link) read(conn *websocket.Conn, handle func(message, []byte)) {
 	for {
 		_, data, err := conn.Read(l.ctx)
 		if err != nil {
+			diag.Log("a connection of Codex's has ended", slog.Bool("screen", conn == l.screen), slog.Any("status", websocket.CloseStatus(err)))
 			return
 		}
 		var m message
-		_ = json.Unmarshal(data, &m) // what we do not understand is passed on all the same
+		diag.Ignore("read a message of Codex's", json.Unmarshal(data, &m)) // what we do not understand is passed on all the same
 		handle(m, data)
 	}
 }
@@ -134,7 +139,7 @@ func (l *link) overhear(id json.RawMessage, handle func(message)) {
 	l.replies[string(id)] = reply{handle: handle}
 }
 
-// call makes a request of the driver's own. Its result may be nil.
+// call makes a request of the driver's own. Its result may be nil. A failure is in the diagnostic log.
 func (l *link) call(ctx context.Context, method string, params, result any) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, replyPatience, errors.New("no answer"))
 	defer cancel()
@@ -147,9 +152,11 @@ func (l *link) call(ctx context.Context, method string, params, result any) erro
 	l.write(l.server, encode(message{ID: id, Method: method, Params: encode(params)}))
 	select {
 	case <-ctx.Done():
+		diag.Ignore("call codex "+method, context.Cause(ctx))
 		return fmt.Errorf("codex %s: %w", method, context.Cause(ctx))
 	case m := <-response:
 		if m.Error != nil {
+			diag.Log("codex refused a call", slog.String("method", method)) // its reason may quote the call
 			return fmt.Errorf("codex %s: %s", method, m.Error.Message)
 		}
 		if result == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -42,6 +43,7 @@ func (s *session) carryMail(t *thread) {
 			s.host.Report(agent.MailDelayed{})
 			continue
 		}
+		diag.Fallback("sending mail again", "it entered no turn of Codex's")
 		// Once is no fault: an interrupt drops what was waiting to join the turn.
 		if failures++; failures > 1 && t.ctx.Err() == nil {
 			s.host.Report(agent.MailDelayed{Reason: "Codex does not take its mail: " + err.Error()})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -29,10 +30,15 @@ func (r *record) await(run context.Context, mail []team.Mail) bool {
 	const patience = 3 * time.Second
 	ctx, cancel := context.WithTimeout(run, patience)
 	defer cancel()
-	return poll.Until(ctx, pollInterval, func() bool {
+	err := poll.Until(ctx, pollInterval, func() bool {
 		r.read()
 		return !slices.ContainsFunc(mail, r.lacks)
-	}) == nil || run.Err() == nil
+	})
+	if err != nil && run.Err() == nil {
+		diag.Fallback("Codex's word as proof of mail", "it is not in the transcript")
+		return true
+	}
+	return err == nil
 }
 
 // promptIn returns the text of a line that is a user's message.

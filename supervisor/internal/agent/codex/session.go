@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -102,7 +103,8 @@ func (s *session) fromServer(l *link, m message, data []byte) (pass [][]byte) {
 		return [][]byte{data}
 	}
 	var n notice
-	_ = json.Unmarshal(m.Params, &n) // a field of another type is left empty, and the rest are read
+	// A field of another type is left empty, and the rest are read.
+	diag.Ignore("read codex "+m.Method, json.Unmarshal(m.Params, &n))
 	pass = [][]byte{data}
 	s.mu.Update(func() {
 		if s.showing(l, n.ThreadID) {

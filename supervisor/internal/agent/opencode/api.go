@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/poll"
 )
 
@@ -23,6 +24,22 @@ const (
 )
 
 var errNotFound = errors.New("not found")
+
+// A statusError is a response that reports a failure.
+type statusError struct {
+	request, status string
+	body            []byte // its first bytes
+}
+
+func (e *statusError) Error() string { return fmt.Sprintf("%s: %s %s", e.request, e.status, e.body) }
+
+// logIgnored is diag.Ignore without the body of a response, which may quote a prompt or the configuration.
+func logIgnored(action string, err error) {
+	if refused, ok := errors.AsType[*statusError](err); ok {
+		err = &statusError{request: refused.request, status: refused.status}
+	}
+	diag.Ignore(action, err)
+}
 
 // A client talks to one OpenCode server.
 type client struct {
@@ -121,7 +138,7 @@ func (c *client) open(ctx context.Context, method, path string, body any) (io.Re
 		return nil, fmt.Errorf("%s %s: %w", method, path, errNotFound)
 	}
 	detail, _ := io.ReadAll(io.LimitReader(response.Body, 500))
-	return nil, fmt.Errorf("%s %s: %s %s", method, path, response.Status, bytes.TrimSpace(detail))
+	return nil, &statusError{request: method + " " + path, status: response.Status, body: bytes.TrimSpace(detail)}
 }
 
 // listen hands each event of the server to handle, until the stream or handle fails.

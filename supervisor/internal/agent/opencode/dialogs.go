@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -109,6 +110,7 @@ func (s *session) request(ctx context.Context, d dialog) agent.Request {
 		return r.Input != nil
 	})
 	if !known {
+		diag.Fallback("the patterns of a request", "OpenCode has not told the input of "+d.Permission)
 		r.Input, _ = json.Marshal(map[string][]string{"patterns": d.Patterns}) // strings always encode
 	}
 	return r

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -98,6 +99,9 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, w wishes) 
 	}
 	if held, err := api.holds(ctx, l.first); err != nil || held {
 		return err
+	}
+	if l.first != "" {
+		diag.Fallback("a new conversation", "OpenCode no longer has "+l.first)
 	}
 	l.first, err = api.begin(ctx, l.spec.Member.Name)
 	return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -39,6 +40,9 @@ func (s *session) postUnsent(ctx context.Context) error {
 	var mail []team.Mail
 	var reviewing bool
 	s.mu.Update(func() {
+		if s.record.stranded(s.isAbandoned) {
+			diag.Fallback("sending mail again", "it is unread in a conversation that was left or deleted")
+		}
 		s.record.dropUnread(s.isAbandoned)
 		mail, reviewing = s.record.unsent(), s.review.Pending()
 	})
@@ -108,6 +112,7 @@ func (s *session) wake() {
 		}
 	})
 	if needed {
+		diag.Fallback("a prompt to wake OpenCode", "it is idle on unread mail")
 		s.resume(aside(wakeUp))
 	}
 }

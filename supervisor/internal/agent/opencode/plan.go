@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -20,6 +21,7 @@ func (s *session) submit(plan string) {
 				return
 			}
 			if s.review.End(); err != nil {
+				diag.Fallback("the plan as the turn's answer", "the team's queue did not take it")
 				s.endTurn(agent.TurnEnded{Answer: plan})
 				return
 			}
@@ -57,6 +59,6 @@ func (s *session) showBuilder() {
 	names := s.setup.selectable()
 	steps := slices.Index(names, s.builder) - slices.Index(names, planAgent)
 	for range (steps + len(names)) % len(names) {
-		_ = s.api.post(s.ctx, "/tui/publish", json.RawMessage(cycle)) // the person can press Tab
+		logIgnored("switch the screen's agent", s.api.post(s.ctx, "/tui/publish", json.RawMessage(cycle))) // the person can press Tab
 	}
 }

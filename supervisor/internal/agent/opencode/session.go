@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -95,7 +96,9 @@ func (s *session) connect(ctx context.Context) error {
 	if !s.mu.AwaitFor(ctx, patience, func() bool { return s.listening }) {
 		return errors.New("it sends no events")
 	}
-	s.mu.AwaitFor(ctx, screenPatience, func() bool { return s.painted })
+	if !s.mu.AwaitFor(ctx, screenPatience, func() bool { return s.painted }) {
+		diag.Fallback("taking OpenCode's screen as ready", "it has set no title")
+	}
 	return nil
 }
 
@@ -141,6 +144,7 @@ func (s *session) follow() {
 	for failures := 1; ; failures++ {
 		began := time.Now()
 		err := s.api.listen(s.ctx, s.handle)
+		logIgnored("follow OpenCode's events", err)
 		s.mu.Update(func() { s.listening = false })
 		if time.Since(began) > maxFailures*pause {
 			failures = 1

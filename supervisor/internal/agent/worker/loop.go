@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/hooks/job"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
@@ -62,6 +63,8 @@ func (w *worker) say(format string, args ...any) {
 	fmt.Fprintln(w.Stdout, plain.Text(fmt.Sprintf(format, args...)))
 }
 
+func (w *worker) send(r report) { diag.Ignore("report to the runner", w.Runner.Send(r)) }
+
 // obey shows messages, and calls leave when told to or when the runner is gone.
 func (w *worker) obey(leave func()) {
 	defer leave()
@@ -80,7 +83,7 @@ func (w *worker) obey(leave func()) {
 			w.say("✉ %s: %s", m.From, m.Text)
 			r.Shown = append(r.Shown, m.ID)
 		}
-		_ = w.Runner.Send(r)
+		w.send(r)
 	}
 }
 
@@ -96,7 +99,7 @@ func (w *worker) work(ctx, leaving context.Context) {
 			break
 		}
 		if outcomes == nil {
-			_ = w.Runner.Send(report{Working: true})
+			w.send(report{Working: true})
 		}
 		outcome, recorded := w.do(ctx, task)
 		if outcomes, w.lastRan = append(outcomes, "task "+task.ID+" "+outcome), time.Now(); !recorded {
@@ -104,7 +107,7 @@ func (w *worker) work(ctx, leaving context.Context) {
 		}
 	}
 	if outcomes != nil {
-		_ = w.Runner.Send(report{Done: strings.Join(outcomes, ", ")})
+		w.send(report{Done: strings.Join(outcomes, ", ")})
 	}
 }
 

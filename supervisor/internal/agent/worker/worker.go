@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -99,7 +100,7 @@ func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 		for {
 			select {
 			case o := <-s.orders:
-				_ = conn.Send(o) // a worker that is gone ends the run
+				diag.Ignore("send an order to the worker", conn.Send(o)) // a worker that is gone ends the run
 			case <-ctx.Done():
 				return
 			}
