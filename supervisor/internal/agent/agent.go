@@ -22,9 +22,9 @@ import (
 type Driver interface {
 	Traits() Traits
 
-	// Parse reads the words that the person gave after --. Those that the
-	// driver also sets become options, and the rest stay words.
-	Parse(words []string) (team.Options, error)
+	// Parse reads the agent flags, which the user gave after --. Those that the
+	// driver also sets become options, and the rest stay in Options.Args.
+	Parse(args []string) (team.Options, error)
 
 	// Check refuses a member whose restrictions the agent cannot enforce, before
 	// anything is made. Its remarks name what will be ignored.
@@ -72,20 +72,20 @@ type Spec struct {
 	Ciurma   string            // the path of the program that serves 'mcp' and the helpers
 	Scratch  string            // a private folder with a short path, gone after the run
 	Briefing string            // for the system prompt
-	Prompt   string            // the person's own first words, for a lead
-	Resume   team.Conversation // to carry on, if the agent still has it
+	Prompt   string            // the user's first prompt, for a lead
+	Resume   team.Conversation // the conversation to go on with, if the agent still has it
 
 	// FirstMode is the mode that the member was spawned in. Member.Options.Mode
 	// is the one that an earlier run last reported, if one did.
 	FirstMode team.Mode
 }
 
-// A Policy is what the person's settings say about agents in this folder.
+// A Policy is what the user's settings say about agents in this folder.
 type Policy struct {
-	Trusted  bool     `json:"trusted"`
-	Deny     []string `json:"deny,omitempty"`
-	Inbound  string   `json:"inbound,omitempty"` // crossSessionInbound
-	HooksOff bool     `json:"hooksOff,omitempty"`
+	Trusted  bool     `json:"trusted"`            // the user trusts the folder
+	Deny     []string `json:"deny,omitempty"`     // Claude Code's deny rules
+	Inbound  string   `json:"inbound,omitempty"`  // crossSessionInbound
+	HooksOff bool     `json:"hooksOff,omitempty"` // disableAllHooks
 }
 
 // A Session is one run of an agent. Its methods may be called concurrently.
@@ -95,8 +95,8 @@ type Session interface {
 
 	// Deliver hands over messages in order, never through the keyboard. It is
 	// called only after Ready, and once per message and run unless it fails.
-	// The driver reports Heard and Kept as the agent takes them; one that the
-	// agent's own record already holds is reported Kept and not shown again.
+	// The driver reports MailSeen and MailPersisted as the agent takes them. One
+	// that a model had in an earlier run is reported persisted and not shown again.
 	Deliver(ctx context.Context, mail []team.Mail) error
 
 	// Interrupt ends the turn in progress, if there is one.
@@ -133,7 +133,7 @@ type Server interface {
 // ToolsHelper is the helper that runs inside 'ciurma mcp'.
 const ToolsHelper = "mcp"
 
-// A Helper is a Driver with code for the helpers' end of that talk.
+// A Helper is a Driver with code for the helpers' end of Server's connections.
 type Helper interface {
 	// Help returns the helper process's exit code.
 	Help(ctx context.Context, call HelperCall) (code int, err error)
@@ -181,7 +181,7 @@ const (
 	BypassDelivery RequestKind = "passage"  // mail for a member in bypass mode
 )
 
-// A Request is something that a member may not do on its own say.
+// A Request is something that a member needs an approval or an answer for.
 type Request struct {
 	Kind  RequestKind     `json:"kind"`
 	Tool  string          `json:"tool"`
@@ -191,7 +191,7 @@ type Request struct {
 // A Decision answers a Request.
 type Decision struct {
 	Allow   bool      `json:"allow"`
-	Reason  string    `json:"reason,omitempty"`  // for the model, if it is denied
-	Mode    team.Mode `json:"mode,omitempty"`    // to go on in, after a plan
-	ForTeam bool      `json:"forTeam,omitempty"` // the same is allowed from now on
+	Reason  string    `json:"reason,omitempty"`  // for the model: why it is denied, or feedback on a plan
+	Mode    team.Mode `json:"mode,omitempty"`    // the mode to work in, if a plan is approved
+	ForTeam bool      `json:"forTeam,omitempty"` // the same request is allowed from now on, for every member
 }

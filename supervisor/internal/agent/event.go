@@ -29,8 +29,8 @@ type (
 	// MailSeen says that these messages entered the turn in progress.
 	MailSeen struct{ IDs []string }
 
-	// MailPersisted says that these messages are in the agent's durable record, so that
-	// they can leave the inbox.
+	// MailPersisted says that these messages have gone to the model and are stored
+	// with its conversation, so that they can leave the inbox.
 	MailPersisted struct{ IDs []string }
 
 	// ToolCalled says that the model called a tool, which shows that it answers.

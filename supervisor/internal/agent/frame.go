@@ -30,12 +30,12 @@ func Frame(mail []team.Mail) string {
 }
 
 // FrameOne is Frame for a message that travels in an envelope of the agent's
-// own, which names the sender and shows the first line to the person.
+// own, which names the sender and shows the first line to the user.
 func FrameOne(m team.Mail) string {
 	return fmt.Sprintf("%s\n%s%s\" from=\"%s\"/> %s", Body(m), refOpening, Ref(m), Attribute(m.Sender()), frameNote)
 }
 
-// Body returns a message's words, with whatever looks like a frame defused.
+// Body returns a message's text, with whatever looks like a frame defused.
 func Body(m team.Mail) string {
 	return plain.Unframed(prose.Message(m.Text))
 }
@@ -43,7 +43,7 @@ func Body(m team.Mail) string {
 // Attribute makes a sender's name safe between the quotes of a tag.
 func Attribute(name string) string { return html.EscapeString(plain.Short(name, 120)) }
 
-// Ref is the short mark by which a message is recognised in an agent's record.
+// Ref is the short mark by which a message is recognised in an agent's stored conversation.
 func Ref(m team.Mail) string {
 	sum := sha256.Sum256([]byte(m.ID + m.Timestamp))
 	return hex.EncodeToString(sum[:refLength/2])

@@ -1,9 +1,9 @@
 // Package claude hosts an unmodified Claude Code.
 //
 // It is set up by per-launch flags alone. Messages go in through its inbox
-// socket, posted by our own MCP server process, and count as kept once they are
-// in its transcript. Its state comes from the status sequence that it writes to
-// its terminal, since hooks miss every interrupt; hooks add the content.
+// socket, posted by our own MCP server process, and count as persisted once they
+// are in its transcript. Its state comes from the status sequence that it writes
+// to its terminal, since hooks miss every interrupt; hooks add the content.
 package claude
 
 import (
@@ -29,14 +29,14 @@ func (Driver) Traits() agent.Traits {
 
 // Check implements agent.Driver. Claude Code enforces all that a role can ask.
 func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
-	if holdup := policyHoldup(spec.Policy); holdup != "" {
-		remarks = append(remarks, holdup)
+	if warning := policyWarning(spec.Policy); warning != "" {
+		remarks = append(remarks, warning)
 	}
 	return remarks, nil
 }
 
-// policyHoldup says what the person's own settings keep from working.
-func policyHoldup(p agent.Policy) string {
+// policyWarning says what the user's own settings keep from working.
+func policyWarning(p agent.Policy) string {
 	switch {
 	case p.Inbound == "hold" || p.Inbound == "refuse":
 		return fmt.Sprintf("your setting crossSessionInbound is %q, so Claude Code does not take team messages by itself", p.Inbound)
@@ -53,47 +53,47 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	if s.command, err = s.prepare(); err != nil {
 		return nil, err
 	}
-	host.Report(agent.MailDelayed{Reason: policyHoldup(spec.Policy)})
+	host.Report(agent.MailDelayed{Reason: policyWarning(spec.Policy)})
 	go s.watchStartup()
-	go s.post.run(ctx)
+	go s.sender.run(ctx)
 	return s, nil
 }
 
 type session struct {
-	ctx     context.Context
-	spec    agent.Spec
-	host    agent.Host
-	command agent.Command
-	scanner statusScanner // used by Output alone
-	written int           // likewise
-	post    *post
-	record  *record
+	ctx         context.Context
+	spec        agent.Spec
+	host        agent.Host
+	command     agent.Command
+	scanner     statusScanner // used by Output alone
+	outputBytes int           // how much it has written; used by Output alone
+	sender      *sender
+	transcript  *transcript
 
-	output chan struct{} // receives when there has been output
-	opened *latch        // the session has begun, so no start-up dialog is in the way
-	listed *latch        // the team tools have been listed
+	output      chan struct{} // receives when there has been output
+	started     *latch        // the session has begun, so no start-up dialog is in the way
+	toolsListed *latch        // the team tools have been listed
 
-	mu        sync.Mutex
-	state     team.State
-	hasStatus bool             // this version writes the status sequence
-	occupied  bool             // the status says working, as it also does for /compact
-	prompted  bool             // a turn is in progress
-	ending    *agent.TurnEnded // told by a hook, and not yet borne out
-	dialogs   agent.Dialogs[*dialog]
+	mu            sync.Mutex
+	state         team.State
+	hasStatus     bool             // true once Claude Code has written a status sequence, as not every version does
+	statusWorking bool             // the status says working, as it also does for /compact
+	inTurn        bool             // a turn is in progress
+	pendingEnd    *agent.TurnEnded // what the Stop hook said, until the status confirms that the turn is over
+	dialogs       agent.Dialogs[*dialog]
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {
-	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), opened: newLatch(), listed: newLatch()}
-	s.post = newPost(spec, host, s.idle)
-	s.record = newRecord(ctx, spec.Env, host, s.onMailInTranscript)
+	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), started: newLatch(), toolsListed: newLatch()}
+	s.sender = newSender(spec, host, s.idle)
+	s.transcript = newTranscript(ctx, spec.Env, host, s.onMailInTranscript)
 	return s
 }
 
 func (s *session) Command() agent.Command { return s.command }
 
 func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
-	s.post.add(mail, s.record.holds)
-	s.record.follow()
+	s.sender.add(mail, s.transcript.holds)
+	s.transcript.follow()
 	return nil
 }
 
@@ -101,7 +101,7 @@ func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
 func (s *session) Interrupt(context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.state.Busy() && s.opened.isSet() {
+	if s.state.Busy() && s.started.isSet() {
 		s.host.Type([]byte("\x1b"))
 	}
 	return nil
@@ -110,7 +110,7 @@ func (s *session) Interrupt(context.Context) error {
 func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 	switch helper {
 	case agent.ToolsHelper:
-		s.post.serveRelay(ctx, conn, s.listed.set)
+		s.sender.serveRelay(ctx, conn, s.toolsListed.set)
 	case "hook":
 		s.serveHook(ctx, conn)
 	}

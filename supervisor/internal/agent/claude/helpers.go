@@ -51,9 +51,9 @@ func runHook(call agent.HelperCall) (int, error) {
 	return 0, nil
 }
 
-// A relayNews goes from the MCP server process to the runner: first unasked,
+// A relayReport goes from the MCP server process to the runner: first unasked,
 // and then for each post that failed.
-type relayNews struct {
+type relayReport struct {
 	Broken string `json:"broken,omitempty"` // why the inbox socket cannot be used
 }
 
@@ -61,11 +61,11 @@ type relayNews struct {
 // post is taken only from the session's own child, which this process is.
 func relay(call agent.HelperCall) error {
 	socket, token := os.Getenv(socketVariable), os.Getenv(tokenVariable)
-	var news relayNews
+	var report relayReport
 	if socket == "" {
-		news.Broken = "Claude Code has no inbox socket"
+		report.Broken = "Claude Code has no inbox socket"
 	}
-	if err := call.Runner.Send(news); err != nil {
+	if err := call.Runner.Send(report); err != nil {
 		return err
 	}
 	for {
@@ -74,7 +74,7 @@ func relay(call agent.HelperCall) error {
 			return nil //nolint:nilerr // the run is over
 		}
 		if err := postToSocket(socket, token, text); err != nil {
-			diag.Ignore("report a post that failed", call.Runner.Send(relayNews{Broken: withoutAddress(err).Error()}))
+			diag.Ignore("report a post that failed", call.Runner.Send(relayReport{Broken: withoutAddress(err).Error()}))
 		}
 	}
 }
@@ -89,7 +89,7 @@ func withoutAddress(err error) error {
 
 // postToSocket writes two lines and hangs up. The socket never answers.
 func postToSocket(socket, token, text string) error {
-	const patience = 5 * time.Second
+	const timeout = 5 * time.Second
 	type message struct {
 		Role    string `json:"role"`
 		Content string `json:"content"`
@@ -99,7 +99,7 @@ func postToSocket(socket, token, text string) error {
 		Token   string   `json:"token,omitempty"`
 		Message *message `json:"message,omitempty"`
 	}
-	conn, err := net.DialTimeout("unix", socket, patience)
+	conn, err := net.DialTimeout("unix", socket, timeout)
 	if err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func postToSocket(socket, token, text string) error {
 	lines := json.NewEncoder(conn)
 	lines.SetEscapeHTML(false)
 	return errors.Join(
-		conn.SetDeadline(time.Now().Add(patience)),
+		conn.SetDeadline(time.Now().Add(timeout)),
 		lines.Encode(line{Type: "auth", Token: token}),
 		lines.Encode(line{Type: "user", Message: &message{Role: "user", Content: text}}),
 	)

@@ -53,12 +53,12 @@ type hookOutput struct {
 }
 
 type eventOutput struct {
-	Event      string          `json:"hookEventName"`
-	Context    string          `json:"additionalContext,omitempty"`
-	WatchPaths []string        `json:"watchPaths,omitempty"`
-	Verdict    string          `json:"permissionDecision,omitempty"`
-	Why        string          `json:"permissionDecisionReason,omitempty"`
-	Decision   *dialogDecision `json:"decision,omitempty"`
+	Event            string          `json:"hookEventName"`
+	Context          string          `json:"additionalContext,omitempty"`
+	WatchPaths       []string        `json:"watchPaths,omitempty"`
+	Permission       string          `json:"permissionDecision,omitempty"`
+	PermissionReason string          `json:"permissionDecisionReason,omitempty"`
+	Decision         *dialogDecision `json:"decision,omitempty"`
 }
 
 func (call hookCall) reply(out eventOutput) hookReply {
@@ -95,15 +95,15 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 		s.onStop(call)
 	case "FileChanged":
 		if call.File == wakeFile(s.spec) {
-			return hookReply{Wake: s.post.takeForHook()}
+			return hookReply{Wake: s.sender.takeForHook()}
 		}
 	}
 	return hookReply{}
 }
 
 func (s *session) onSessionStart(call hookCall) hookReply {
-	s.record.open(team.Conversation{ID: call.SessionID, Transcript: call.TranscriptPath})
-	s.opened.set()
+	s.transcript.open(team.Conversation{ID: call.SessionID, Transcript: call.TranscriptPath})
+	s.started.set()
 	out := eventOutput{WatchPaths: []string{wakeFile(s.spec)}}
 	if call.Source != "startup" || s.spec.Resume.ID != "" { // the latter, if its transcript is gone
 		out.Context = s.host.Recap()
@@ -113,28 +113,28 @@ func (s *session) onSessionStart(call hookCall) hookReply {
 
 func (s *session) onPrompt(ctx context.Context, call hookCall) hookReply {
 	refs := agent.Refs(call.Prompt)
-	if s.post.repeats(refs) {
+	if s.sender.isRepeat(refs) {
 		return hookReply{Stdout: &hookOutput{Decision: "block", Reason: "This team message has been delivered already."}}
 	}
 	s.mu.Lock()
 	s.beginTurn()
 	s.mu.Unlock()
-	s.post.heard(refs)
-	s.record.follow()
-	if !s.listed.isSet() {
+	s.sender.markSeen(refs)
+	s.transcript.follow()
+	if !s.toolsListed.isSet() {
 		s.awaitTools(ctx)
 	}
 	return hookReply{}
 }
 
-// awaitTools holds the person's first prompt, which would otherwise reach the
+// awaitTools holds the user's first prompt, which would otherwise reach the
 // model before the team tools do.
 func (s *session) awaitTools(ctx context.Context) {
 	const margin = 300 * time.Millisecond // for Claude Code to take in the list
 	select {
-	case <-s.listed.done:
+	case <-s.toolsListed.done:
 		time.Sleep(margin)
-	case <-time.After(startPatience):
+	case <-time.After(startTimeout):
 		diag.Fallback("a first prompt without the team tools", "Claude Code has not listed them")
 	case <-ctx.Done():
 	}
@@ -142,15 +142,16 @@ func (s *session) awaitTools(ctx context.Context) {
 
 func (s *session) beforeTool(call hookCall) hookReply {
 	s.mu.Lock()
-	if call.Subagent == "" { // a Stop hook of the person's may have sent it back to work
-		if s.ending = nil; !s.prompted {
+	if call.Subagent == "" { // a Stop hook of the user's may have sent it back to work
+		s.pendingEnd = nil
+		if !s.inTurn {
 			s.beginTurn()
 		}
 	}
 	s.mu.Unlock()
 	s.host.Report(agent.ToolCalled{})
 	if err := cmp.Or(s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
-		return call.reply(eventOutput{Verdict: "deny", Why: err.Error()})
+		return call.reply(eventOutput{Permission: "deny", PermissionReason: err.Error()})
 	}
 	return hookReply{}
 }
@@ -188,11 +189,11 @@ func (s *session) checkEdit(call hookCall) error {
 
 func (s *session) afterTool(call hookCall) {
 	if call.Subagent != "" {
-		s.record.countSubagents()
+		s.transcript.countSubagents()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.dialogs.Close(func(d *dialog) bool { return d.about(call) })
+	s.dialogs.Close(func(d *dialog) bool { return d.isFor(call) })
 	if !s.hasStatus && s.state == team.Blocked && s.dialogs.Len() == 0 {
 		s.enter(team.Working, "")
 	}
@@ -208,16 +209,16 @@ func (s *session) onStop(call hookCall) {
 	if n := len(call.Background); n > 0 {
 		end.Background = fmt.Sprintf("waiting for %d background jobs", n)
 	}
-	s.record.countSubagents()
+	s.transcript.countSubagents()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.prompted && s.occupied { // a turn that no prompt began
+	if !s.inTurn && s.statusWorking { // a turn that no prompt began
 		s.beginTurn()
 	}
 	switch {
-	case !s.prompted: // the status came first
+	case !s.inTurn: // the status came first
 	case s.hasStatus:
-		s.ending = &end
+		s.pendingEnd = &end
 	default:
 		s.endTurn(end)
 	}

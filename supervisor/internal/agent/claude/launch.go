@@ -19,8 +19,8 @@ import (
 	"ciurma/supervisor/internal/agent/flags"
 )
 
-// enclosingSession are the variables of a Claude Code that ciurma itself may have been started from.
-var enclosingSession = []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", socketVariable, tokenVariable}
+// parentSessionVariables are the variables of a Claude Code that ciurma itself may have been started from.
+var parentSessionVariables = []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", socketVariable, tokenVariable}
 
 // A launch builds one command line, and the files that it names.
 type launch struct {
@@ -51,9 +51,9 @@ func (l *launch) encode(v any) []byte {
 func (s *session) prepare() (agent.Command, error) {
 	l := &launch{Spec: s.spec, argv: []string{s.spec.Program}}
 	o := l.Member.Options
-	words := flags.Args(o.Args)
-	s.chooseConversation(l, &words)
-	l.flag("--name", cmp.Or(words.Value("--name", "-n"), l.Member.Name))
+	args := flags.Args(o.Args)
+	s.chooseConversation(l, &args)
+	l.flag("--name", cmp.Or(args.Value("--name", "-n"), l.Member.Name))
 	l.flag("--model", o.Model)
 	l.flag("--effort", o.Effort)
 	l.flag("--permission-mode", string(o.Mode))
@@ -63,11 +63,11 @@ func (s *session) prepare() (agent.Command, error) {
 		l.argv = append(l.argv, "--setting-sources", strings.Join(o.Sources, ","))
 	}
 	l.limitTools()
-	l.instruct(&words)
-	l.connectTools(&words)
+	l.addSystemPrompt(&args)
+	l.addMCPServers(&args)
 	settings, err := mergedSettings(l.Spec)
 	l.file("--settings", "settings.json", settings) // last, since it ends the list of any flag before it
-	l.argv = append(l.argv, words...)
+	l.argv = append(l.argv, args...)
 	if l.Prompt != "" {
 		// A single word could be taken for a subcommand, even after --.
 		if !strings.ContainsAny(l.Prompt, " \n") {
@@ -75,18 +75,18 @@ func (s *session) prepare() (agent.Command, error) {
 		}
 		l.argv = append(l.argv, "--", l.Prompt)
 	}
-	return agent.Command{Argv: l.argv, Env: environ.Without(l.Env, enclosingSession...)}, errors.Join(l.err, err)
+	return agent.Command{Argv: l.argv, Env: environ.Without(l.Env, parentSessionVariables...)}, errors.Join(l.err, err)
 }
 
 // chooseConversation resumes the member's own if Claude Code still has it,
-// or else starts the one that the person named, or else a new one.
-func (s *session) chooseConversation(l *launch, words *flags.Args) {
-	others := *words
+// or else starts the one that the user named, or else a new one.
+func (s *session) chooseConversation(l *launch, args *flags.Args) {
+	others := *args
 	named := others.Values("--resume", "-r", "--session-id", "--from-pr") != nil
 	named = others.Switch("--continue", "-c", "--fork-session") || named
 	switch {
-	case s.record.open(l.Resume):
-		*words = others
+	case s.transcript.open(l.Resume):
+		*args = others
 		l.flag("--resume", l.Resume.ID)
 		l.flag("--system-prompt-snapshot", "off") // or the old briefing would be used again
 	case named && l.Resume.ID == "":
@@ -95,15 +95,15 @@ func (s *session) chooseConversation(l *launch, words *flags.Args) {
 		if l.Resume.ID != "" {
 			diag.Fallback("a new conversation", "Claude Code has no turn of "+l.Resume.ID)
 		}
-		*words = others
+		*args = others
 		fresh := team.Conversation{ID: uuid.NewString()}
-		s.record.open(fresh)
+		s.transcript.open(fresh)
 		l.flag("--session-id", fresh.ID)
 	}
 }
 
 // limitTools applies the lead's limits and the role's. --tools knows only
-// whole built-in tools, and the rest of a role's list is kept by the hook.
+// whole built-in tools, and the rest of a role's list is enforced by the hook.
 func (l *launch) limitTools() {
 	tools := l.Member.Options.Tools
 	if l.Role.Tools != nil {
@@ -132,21 +132,21 @@ func isTeamTool(name string) bool {
 	return name == teamServer || strings.HasPrefix(name, teamServer+"__")
 }
 
-// instruct gives the role's body in place of the system prompt, and adds the
-// briefing to whatever the person adds.
-func (l *launch) instruct(words *flags.Args) {
+// addSystemPrompt gives the role's body in place of the system prompt, and adds the
+// briefing to whatever the user adds.
+func (l *launch) addSystemPrompt(args *flags.Args) {
 	if l.Role.Prompt != "" {
 		l.file("--system-prompt-file", "role.md", []byte(l.Role.Prompt))
 	}
-	parts := append([]string{l.Briefing}, words.Values("--append-system-prompt")...)
-	if path := words.Value("--append-system-prompt-file"); path != "" {
+	parts := append([]string{l.Briefing}, args.Values("--append-system-prompt")...)
+	if path := args.Value("--append-system-prompt-file"); path != "" {
 		text, err := os.ReadFile(path)
 		parts, l.err = append(parts, string(text)), errors.Join(l.err, err)
 	}
 	l.file("--append-system-prompt-file", "briefing.md", []byte(strings.Join(parts, "\n\n")))
 }
 
-func (l *launch) connectTools(words *flags.Args) {
+func (l *launch) addMCPServers(args *flags.Args) {
 	type server struct {
 		Command    string   `json:"command"`
 		Args       []string `json:"args"`
@@ -158,5 +158,5 @@ func (l *launch) connectTools(words *flags.Args) {
 	maps.Copy(config.Servers, l.Role.MCPServers)
 	config.Servers["team"] = l.encode(server{Command: l.Ciurma, Args: []string{"mcp"}, AlwaysLoad: true})
 	l.file("--mcp-config", "mcp.json", l.encode(config))
-	l.argv = append(l.argv, words.List("--mcp-config")...)
+	l.argv = append(l.argv, args.List("--mcp-config")...)
 }

@@ -37,7 +37,7 @@ func TestParseTakesOutWhatTheDriverAlsoSets(t *testing.T) {
 	}
 }
 
-// after returns the word that follows a flag, of which there must be one.
+// after returns the argument that follows a flag, of which there must be one.
 func after(t *testing.T, argv []string, flag string) string {
 	t.Helper()
 	i := slices.Index(argv, flag)
@@ -53,7 +53,7 @@ func contents(t *testing.T, path string) string {
 	return string(data)
 }
 
-func TestThePersonsSettingsAreMergedAndStayOutOfArgv(t *testing.T) {
+func TestTheUsersSettingsAreMergedAndStayOutOfArgv(t *testing.T) {
 	const theirs = `{"env": {"TOKEN": "s3cret", "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "1"}, "permissions": {"deny": ["WebFetch"]},
 		"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "theirs"}]}]}}`
 	r := startRig(t, agent.Spec{Member: team.Member{Options: team.Options{Settings: theirs}}})

@@ -34,7 +34,7 @@ func startRig(t *testing.T, spec agent.Spec) *rig {
 	var err error
 	r.command, err = r.prepare()
 	require.NoError(t, err)
-	r.listed.set()
+	r.toolsListed.set()
 	return r
 }
 
@@ -77,7 +77,7 @@ func TestHowATurnEnds(t *testing.T) {
 
 func TestATurnThatOnlyTheTranscriptTellsOfEnds(t *testing.T) {
 	r, mail := startRig(t, agent.Spec{}), agenttest.Mail("a")
-	r.post.add(mail, r.record.holds)
+	r.sender.add(mail, r.transcript.holds)
 	r.play("idle", "working")
 	r.onMailInTranscript([]string{agent.Ref(mail[0])})
 	r.play("done")
@@ -94,7 +94,7 @@ func TestEscIsSentOnlyInATurn(t *testing.T) {
 	assert.Equal(t, "\x1b", r.host.Typed())
 }
 
-func TestOnlyTheTranscriptMakesAMessageKept(t *testing.T) {
+func TestOnlyTheTranscriptMakesAMessagePersisted(t *testing.T) {
 	mail := make([]team.Mail, 4)
 	rows := ""
 	for i, row := range []string{
@@ -116,17 +116,17 @@ func TestOnlyTheTranscriptMakesAMessageKept(t *testing.T) {
 	r := startRig(t, agent.Spec{Resume: team.Conversation{ID: "old", Transcript: transcript}})
 	require.NoError(t, r.Deliver(t.Context(), mail))
 	assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail[:2])}}, agenttest.Reported[agent.MailPersisted](r.host))
-	assert.Equal(t, agent.Frame(mail[2:]), r.post.takeForHook(), "the rest is delivered again")
+	assert.Equal(t, agent.Frame(mail[2:]), r.sender.takeForHook(), "the rest is delivered again")
 	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, agenttest.Reported[agent.TokenUsage](r.host)[0].Tokens)
 }
 
 func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
-	hear := func(t *testing.T, end ...string) (*rig, []team.Mail) {
+	enterTurn := func(t *testing.T, end ...string) (*rig, []team.Mail) {
 		t.Helper()
 		r, mail := startRig(t, agent.Spec{}), []team.Mail{{Message: inbox.NewMessage("bob", "hello")}}
-		r.post.add(mail, r.record.holds)
-		prompt := r.post.takeForHook()
-		r.record.unfollow = func() {} // there is no file to watch
+		r.sender.add(mail, r.transcript.holds)
+		prompt := r.sender.takeForHook()
+		r.transcript.unfollow = func() {} // there is no file to watch
 		r.hook(hookCall{Event: "UserPromptSubmit", Prompt: prompt})
 		r.play(end...)
 		require.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
@@ -135,12 +135,12 @@ func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
 		return r, mail
 	}
 	synctest.Test(t, func(t *testing.T) {
-		r, mail := hear(t, "working", "Stop", "done")
-		assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail)}}, agenttest.Reported[agent.MailPersisted](r.host), "is kept if the model answered it")
+		r, mail := enterTurn(t, "working", "Stop", "done")
+		assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail)}}, agenttest.Reported[agent.MailPersisted](r.host), "is persisted if the model answered it")
 
-		r, mail = hear(t, "working", "idle")
+		r, mail = enterTurn(t, "working", "idle")
 		assert.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
-		assert.Equal(t, agent.Frame(mail), r.post.takeForHook(), "is sent again if it was taken away")
+		assert.Equal(t, agent.Frame(mail), r.sender.takeForHook(), "is sent again if it was taken away")
 	})
 }
 
@@ -159,7 +159,7 @@ func FuzzStatusIsFoundHoweverOutputIsCut(f *testing.F) {
 	})
 }
 
-func FuzzParseKeepsOrTakesEveryWord(f *testing.F) {
+func FuzzParseKeepsOrTakesEveryArgument(f *testing.F) {
 	f.Add("--tools", "Read,Bash(x y)", "--ide")
 	f.Fuzz(func(t *testing.T, a, b, c string) {
 		if o, err := (Driver{}).Parse([]string{a, b, c}); err == nil {

@@ -13,8 +13,8 @@ import (
 // teamServer is what Claude Code calls our MCP server.
 const teamServer = "mcp__team"
 
-// rivalTools are Claude Code's own mailbox and task list, which would be a second of each.
-var rivalTools = []string{"SendMessage", "ListAgents", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
+// competingTools are Claude Code's own mailbox and task list, which would be a second of each.
+var competingTools = []string{"SendMessage", "ListAgents", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
 
 var hookedEvents = []string{
 	"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure",
@@ -48,13 +48,13 @@ type ownSettings struct {
 // wakeFile is the file whose change runs the waking hook.
 func wakeFile(spec agent.Spec) string { return filepath.Join(spec.Scratch, "ciurma-wake") }
 
-// mergedSettings returns the person's --settings with ours added.
+// mergedSettings returns the user's --settings with ours added.
 func mergedSettings(spec agent.Spec) ([]byte, error) {
 	const day = 24 * 60 * 60
 	own := ownSettings{
 		Env:              map[string]string{"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "0"},
 		DisableAgentView: true,
-		Permissions:      map[string][]string{"allow": {teamServer}, "deny": rivalTools},
+		Permissions:      map[string][]string{"allow": {teamServer}, "deny": competingTools},
 		Hooks:            map[string][]hookGroup{},
 	}
 	handler := hookHandler{Type: "command", Command: spec.Ciurma, Args: []string{"hook"}}

@@ -34,13 +34,13 @@ func (s *statusScanner) scan(output []byte, found func(status)) {
 	for {
 		start := bytes.Index(output, []byte(statusOpening))
 		if start < 0 {
-			s.keep(output[len(output)-openingAtEnd(output):])
+			s.savePartial(output[len(output)-openingAtEnd(output):])
 			return
 		}
 		body := output[start+len(statusOpening):]
 		end := bytes.IndexAny(body, "\x1b\a")
 		if end < 0 {
-			s.keep(output[start:])
+			s.savePartial(output[start:])
 			return
 		}
 		if report, ok := parseStatus(string(body[:end])); ok {
@@ -50,7 +50,7 @@ func (s *statusScanner) scan(output []byte, found func(status)) {
 	}
 }
 
-func (s *statusScanner) keep(partial []byte) {
+func (s *statusScanner) savePartial(partial []byte) {
 	if len(partial) <= maxStatus {
 		s.partial = bytes.Clone(partial)
 	}

@@ -58,7 +58,7 @@ func limitsOf(role roles.Role) (l limits, err error) {
 
 func (l limits) narrow(p permissions) permissions {
 	if l.noEdits {
-		p.Sandbox, p.Approval, p.Reviewer = readOnly, never, person
+		p.Sandbox, p.Approval, p.Reviewer = readOnly, never, userReview
 	}
 	return p
 }

@@ -2,7 +2,7 @@
 //
 // Each member has an app-server of its own, and Codex's ordinary screen in its
 // pane. The two talk through a relay in the runner, so the driver sees just
-// what the person sees: which conversation is open, each turn and each dialog.
+// what the user sees: which conversation is open, each turn and each dialog.
 // The relay adds the team's settings to every conversation that the screen
 // opens, and sends messages and answers down the same connection.
 //
@@ -42,7 +42,7 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	if spec.Resume.ID != "" && !resumable(spec.Resume) {
 		diag.Fallback("a new conversation", "Codex has no transcript of "+spec.Resume.ID)
 	}
-	deadline := time.Now().Add(startPatience)
+	deadline := time.Now().Add(startTimeout)
 	if err := startServer(ctx, spec, host); err != nil {
 		return nil, err
 	}

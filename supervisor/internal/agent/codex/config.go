@@ -15,7 +15,7 @@ const teamServer = "team"
 // An object is JSON of which only some keys are ours.
 type object map[string]json.RawMessage
 
-// An mcpServer is an entry of Codex's mcp_servers.
+// A mcpServer is an entry of Codex's mcp_servers.
 type mcpServer struct {
 	Command string            `json:"command,omitempty"`
 	Args    []string          `json:"args,omitempty"`
@@ -41,7 +41,7 @@ func threadConfig(spec agent.Spec, limits limits) (object, error) {
 	config := object{
 		// A message would otherwise cut off the reply in flight, and its tool call with it.
 		"features.instant_interrupt": encode(false),
-		// The team tools would otherwise be hidden, behind rivals of the same names.
+		// The team tools would otherwise be hidden, behind Codex's own of the same names.
 		"features.code_mode.direct_only_tool_namespaces": encode([]string{"mcp__" + teamServer}),
 		"agents.enabled": encode(false),
 	}
@@ -64,10 +64,10 @@ func identityVariables() []string {
 
 // teamTools gets the member's whole environment, since the user's hooks run under it.
 func teamTools(spec agent.Spec) mcpServer {
-	const patience = 7 * 24 * time.Hour // a spawn may wait for the person
+	const timeout = 7 * 24 * time.Hour // a spawn may wait for the user
 	server := mcpServer{
 		Command: spec.Ciurma, Args: []string{"mcp"}, Required: true, Approval: "approve",
-		Startup: startPatience.Seconds(), Timeout: patience.Seconds(),
+		Startup: startTimeout.Seconds(), Timeout: timeout.Seconds(),
 	}
 	for _, entry := range spec.Env {
 		name, _, _ := strings.Cut(entry, "=")

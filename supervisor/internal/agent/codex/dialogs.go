@@ -17,7 +17,7 @@ type dialog struct {
 	yes, no any // the results that answer it
 }
 
-// An action is what a dialog is about, as the person is shown it. It has no
+// An action is what a dialog is about, as the user is shown it. It has no
 // ids, so that an approval for the team fits the same action again.
 type action struct {
 	Command     string          `json:"command,omitempty"`
@@ -32,8 +32,8 @@ type action struct {
 	Description string          `json:"description,omitempty"`
 }
 
-// asking is the parameters of any request that opens a dialog.
-type asking struct {
+// dialogParams is the parameters of any request that opens a dialog.
+type dialogParams struct {
 	action
 	ThreadID, ItemID         string
 	Kind, Reason, ServerName string
@@ -45,9 +45,9 @@ type asking struct {
 }
 
 // dialogFor returns the dialog that a request opens, if it opens one.
-func dialogFor(method string, a asking) *dialog {
+func dialogFor(method string, a dialogParams) *dialog {
 	a.Description = a.Reason
-	d := &dialog{request: agent.Request{Kind: agent.Permission, Input: a.shown()}}
+	d := &dialog{request: agent.Request{Kind: agent.Permission, Input: a.asInput()}}
 	d.yes, d.no = object{"decision": encode("accept")}, object{"decision": encode("decline")}
 	switch {
 	case method == "item/commandExecution/requestApproval" && a.Kind == "humanCommand":
@@ -72,7 +72,7 @@ func dialogFor(method string, a asking) *dialog {
 	return d
 }
 
-func (a action) shown() json.RawMessage {
+func (a action) asInput() json.RawMessage {
 	for _, field := range []*json.RawMessage{&a.Network, &a.Additional} {
 		if string(*field) == "null" {
 			*field = nil
@@ -81,14 +81,14 @@ func (a action) shown() json.RawMessage {
 	return encode(a)
 }
 
-func (s *session) openDialog(l *link, m message) {
-	var a asking
+func (s *session) openDialog(c *connection, m message) {
+	var a dialogParams
 	if err := json.Unmarshal(m.Params, &a); err != nil {
 		diag.Ignore("read codex "+m.Method, err)
 		return // what we cannot show in full is left to the pane
 	}
 	t := s.thread
-	if !s.showing(l, a.ThreadID) || t.turn == nil {
+	if !s.isOnScreen(c, a.ThreadID) || t.turn == nil {
 		return
 	}
 	a.Changes = t.turn.patches[a.ItemID]
@@ -99,7 +99,7 @@ func (s *session) openDialog(l *link, m message) {
 	}
 	d.id = m.ID
 	ctx := t.dialogs.Open(t.ctx, d)
-	s.show(t)
+	s.reportState(t)
 	go s.decide(ctx, t, d, a.Changes)
 }
 
@@ -112,7 +112,7 @@ func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []ch
 	switch decision, err := s.host.Ask(ctx, d.request); {
 	case err != nil || ctx.Err() != nil:
 	case decision.Allow:
-		t.link.answer(d.id, d.yes)
+		t.conn.answer(d.id, d.yes)
 	default:
 		t.decline(d, decision.Denial())
 	}
@@ -120,8 +120,8 @@ func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []ch
 
 // decline sends the reason first, since Codex's answers have no room for one.
 func (t *thread) decline(d *dialog, reason string) {
-	_ = t.note(reason) // the refusal stands without it
-	t.link.answer(d.id, d.no)
+	_ = t.inject(reason) // the refusal stands without it
+	t.conn.answer(d.id, d.no)
 }
 
 // pathsOf returns the files that a patch touches.

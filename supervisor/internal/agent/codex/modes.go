@@ -21,7 +21,7 @@ const (
 	onRequest approval = "on-request"
 	never     approval = "never"
 
-	person     reviewer = "user"
+	userReview reviewer = "user"
 	autoReview reviewer = "auto_review"
 )
 
@@ -44,17 +44,17 @@ type permissions struct {
 func permissionsFor(mode team.Mode) permissions {
 	switch mode {
 	case team.ModePlan:
-		return permissions{readOnly, onRequest, person, true}
+		return permissions{readOnly, onRequest, userReview, true}
 	case team.ModeDontAsk:
-		return permissions{readOnly, never, person, false}
+		return permissions{readOnly, never, userReview, false}
 	case team.ModeAcceptEdits:
-		return permissions{workspaceWrite, onRequest, person, false}
+		return permissions{workspaceWrite, onRequest, userReview, false}
 	case team.ModeAuto:
 		return permissions{workspaceWrite, onRequest, autoReview, false}
 	case team.ModeBypass:
-		return permissions{fullAccess, never, person, false}
+		return permissions{fullAccess, never, userReview, false}
 	}
-	return permissions{readOnly, onRequest, person, false}
+	return permissions{readOnly, onRequest, userReview, false}
 }
 
 // mode returns the widest mode that allows nothing which p does not.
@@ -93,7 +93,7 @@ func launchPermissions(options team.Options, limits limits) *permissions {
 	if options.Mode == "" && !given && !limits.noEdits {
 		return nil
 	}
-	// The words say more than their mode does, but only while it is the member's.
+	// The flags say more than their mode does, but only while it is the member's.
 	if !given || p.mode() != options.Mode {
 		p = permissionsFor(options.Mode)
 	}

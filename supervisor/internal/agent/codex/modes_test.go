@@ -44,17 +44,17 @@ func TestCodexSettingsAreNeverReportedWiderThanTheyAre(t *testing.T) {
 }
 
 func TestLaunchPermissions(t *testing.T) {
-	words := []string{"--sandbox=workspace-write", "--ask-for-approval=never"}
+	args := []string{"--sandbox=workspace-write", "--ask-for-approval=never"}
 	for name, c := range map[string]struct {
 		options team.Options
 		limits  limits
 		want    *permissions
 	}{
 		"no mode is the user's own default":   {},
-		"words are taken as they are":         {options: team.Options{Mode: team.ModeAcceptEdits, Args: words}, want: &permissions{workspaceWrite, never, person, false}},
-		"a narrowed mode overrules the words": {options: team.Options{Mode: team.ModePlan, Args: words}, want: &permissions{readOnly, onRequest, person, true}},
-		"a role overrules the mode":           {options: team.Options{Mode: team.ModeBypass}, limits: limits{noEdits: true}, want: &permissions{readOnly, never, person, false}},
-		"a role overrules the default":        {limits: limits{noEdits: true}, want: &permissions{readOnly, never, person, false}},
+		"flags are taken as they are":         {options: team.Options{Mode: team.ModeAcceptEdits, Args: args}, want: &permissions{workspaceWrite, never, userReview, false}},
+		"a narrowed mode overrules the flags": {options: team.Options{Mode: team.ModePlan, Args: args}, want: &permissions{readOnly, onRequest, userReview, true}},
+		"a role overrules the mode":           {options: team.Options{Mode: team.ModeBypass}, limits: limits{noEdits: true}, want: &permissions{readOnly, never, userReview, false}},
+		"a role overrules the default":        {limits: limits{noEdits: true}, want: &permissions{readOnly, never, userReview, false}},
 	} {
 		assert.Equal(t, c.want, launchPermissions(c.options, c.limits), name)
 	}

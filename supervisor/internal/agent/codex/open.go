@@ -13,8 +13,8 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-// opening makes the conversation that the screen asks for a member's.
-func (s *session) opening(l *link, m message, data []byte) []byte {
+// interceptOpen adds the team's settings to the screen's request for a conversation.
+func (s *session) interceptOpen(c *connection, m message, data []byte) []byte {
 	var asked struct {
 		Ephemeral    bool // such as for a title, or a side question
 		Cwd          string
@@ -29,35 +29,35 @@ func (s *session) opening(l *link, m message, data []byte) []byte {
 	maps.Copy(config, asked.Config)
 	maps.Copy(config, s.config)
 	params["config"] = encode(config)
-	params["developerInstructions"] = encode(s.instructions(cmp.Or(asked.Instructions, ownInstructions(l, dir))))
+	params["developerInstructions"] = encode(s.instructions(cmp.Or(asked.Instructions, userInstructions(c, dir))))
 	if more := s.spec.Member.Options.AddDirs; len(more) > 0 {
 		params["runtimeWorkspaceRoots"] = encode(workspace(dir, more))
 	}
 	s.mu.Update(func() {
-		if s.pinned != nil {
+		if s.nextPermissions != nil {
 			delete(params, "permissions") // a profile, which cannot go with a sandbox
-			_ = json.Unmarshal(encode(s.pinned), &params)
+			_ = json.Unmarshal(encode(s.nextPermissions), &params)
 		}
 	})
-	l.overhear(m.ID, func(response message) {
-		var o opened
-		if json.Unmarshal(response.Result, &o) == nil && o.Thread.ID != "" { // the screen shows an error
-			s.mu.Update(func() { s.open(l, o) })
+	c.onResponse(m.ID, func(response message) {
+		var o openResult
+		if json.Unmarshal(response.Result, &o) == nil && o.Thread.ID != "" { // otherwise the screen shows the error
+			s.mu.Update(func() { s.open(c, o) })
 		}
 	})
 	m.Params = encode(params)
 	return encode(m)
 }
 
-// ownInstructions returns the user's developer instructions, which ours would replace.
-func ownInstructions(l *link, dir string) string {
+// userInstructions returns the user's developer instructions, which ours would replace.
+func userInstructions(c *connection, dir string) string {
 	var result struct {
 		Config struct {
 			Instructions string `json:"developer_instructions"`
 		}
 	}
 	// With a configuration that cannot be read, the conversation does not open either.
-	_ = l.call(l.ctx, "config/read", object{"cwd": encode(dir)}, &result)
+	_ = c.call(c.ctx, "config/read", object{"cwd": encode(dir)}, &result)
 	return result.Config.Instructions
 }
 
@@ -77,12 +77,13 @@ func workspace(dir string, more []string) []string {
 }
 
 // open follows the conversation that is now on the screen.
-func (s *session) open(l *link, o opened) {
-	if s.showing(l, o.Thread.ID) {
+func (s *session) open(c *connection, o openResult) {
+	if s.isOnScreen(c, o.Thread.ID) {
 		return
 	}
-	if got := o.permissions().Sandbox; !s.opened && s.pinned != nil && got != s.pinned.Sandbox && got != readOnly {
-		s.host.Report(agent.Broken{Cause: fmt.Sprintf("Codex did not take the sandbox %s (ciurma is tested with Codex %s)", s.pinned.Sandbox, testedVersion)})
+	got := o.permissions().Sandbox
+	if !s.everOpened && s.nextPermissions != nil && got != s.nextPermissions.Sandbox && got != readOnly {
+		s.host.Report(agent.Broken{Cause: fmt.Sprintf("Codex did not take the sandbox %s (ciurma is tested with Codex %s)", s.nextPermissions.Sandbox, testedVersion)})
 		return
 	}
 	running := o.Thread.Status.Type == "active"
@@ -93,20 +94,20 @@ func (s *session) open(l *link, o opened) {
 		s.abandonTurn(s.previous)
 	}
 	s.previous = nil
-	t := &thread{link: l, id: o.Thread.ID, record: newRecord(o.Thread.Path), waiting: len(o.Thread.Status.ActiveFlags) > 0}
-	t.ctx, t.leave = context.WithCancel(l.ctx)
-	context.AfterFunc(t.ctx, func() { s.mu.Update(func() { s.lose(t) }) })
+	t := &thread{conn: c, id: o.Thread.ID, transcript: newTranscript(o.Thread.Path), waitsForUser: len(o.Thread.Status.ActiveFlags) > 0}
+	t.ctx, t.cancel = context.WithCancel(c.ctx)
+	context.AfterFunc(t.ctx, func() { s.mu.Update(func() { s.onScreenLeft(t) }) })
 	if running {
 		t.turn = newTurn("")
 	}
-	settings, first := o.threadSettings, !s.opened
-	if s.pinned != nil && s.pinned.Plan {
+	settings, first := o.threadSettings, !s.everOpened
+	if s.nextPermissions != nil && s.nextPermissions.Plan {
 		settings.CollaborationMode.Mode = "plan" // as prepare is about to make it
 	}
-	s.thread, s.opened, s.splash = t, true, nil
+	s.thread, s.everOpened, s.startupOutput = t, true, nil
 	s.host.Report(agent.ConversationChanged{ID: t.id, Transcript: o.Thread.Path})
-	s.adopt(t, settings)
-	s.show(t)
+	s.onSettings(t, settings)
+	s.reportState(t)
 	go s.serve(t, settings, first)
 }
 
@@ -117,13 +118,13 @@ func (s *session) serve(t *thread, settings threadSettings, first bool) {
 		return
 	}
 	s.host.Report(agent.Ready{})
-	s.carryMail(t)
+	s.deliverMail(t)
 }
 
 func (s *session) prepare(t *thread, settings threadSettings, first bool) (err error) {
 	// Only a conversation that is open can be put in plan mode.
 	if p := settings.permissions(); p.Plan && p.standard() {
-		if err := t.permit(p, settings); err != nil {
+		if err := t.setPermissions(p, settings); err != nil {
 			return err
 		}
 	}
@@ -131,41 +132,43 @@ func (s *session) prepare(t *thread, settings threadSettings, first bool) (err e
 		s.recap(t)
 	}
 	if first && s.spec.Prompt != "" {
-		_, err = t.say("", s.spec.Prompt)
+		_, err = t.sendPrompt("", s.spec.Prompt)
 	}
 	return err
 }
 
 func (s *session) recap(t *thread) {
-	_ = t.note(s.host.Recap()) // without it, the briefing and the team tools still tell
+	_ = t.inject(s.host.Recap()) // without it, the briefing and the team tools still say who is who
 }
 
-// adopt takes note of a conversation's settings.
-func (s *session) adopt(t *thread, settings threadSettings) {
+// onSettings takes note of a conversation's settings.
+func (s *session) onSettings(t *thread, settings threadSettings) {
 	t.settings = settings
-	p, using := settings.permissions(), agent.SettingsChanged{Model: settings.Model, Effort: settings.effort()}
-	if s.pinned != nil {
-		if s.pinned = nil; p.standard() {
-			s.pinned = &p
+	p, changed := settings.permissions(), agent.SettingsChanged{Model: settings.Model, Effort: settings.effort()}
+	if s.nextPermissions != nil {
+		s.nextPermissions = nil
+		if p.standard() {
+			s.nextPermissions = &p
 		}
 	}
 	// A mode is what a restart applies, so none stands in for the user's own rules unless it must.
-	if s.hasMode = s.hasMode || p.standard() || p.Plan; s.hasMode {
-		using.Mode = p.mode()
+	s.hasMode = s.hasMode || p.standard() || p.Plan
+	if s.hasMode {
+		changed.Mode = p.mode()
 	}
-	s.host.Report(using)
+	s.host.Report(changed)
 }
 
 // leave stops following the conversation on the screen, if there is one.
 func (s *session) leave() {
 	if s.thread != nil {
-		s.thread.leave()
+		s.thread.cancel()
 		s.thread, s.previous = nil, s.thread
 	}
 }
 
-// lose deals with a screen that has left its conversation for no other.
-func (s *session) lose(t *thread) {
+// onScreenLeft deals with a screen that has left its conversation for no other.
+func (s *session) onScreenLeft(t *thread) {
 	if s.thread != t || s.ctx.Err() != nil {
 		return
 	}

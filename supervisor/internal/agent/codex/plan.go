@@ -7,17 +7,17 @@ import (
 // deferPlan returns what to tell the screen in place of data. A turn that ends
 // after a plan opens a dialog that only a key can close, and that would outlast
 // the review. So a teammate's screen gets the plan just after the turn's end.
-func (s *session) deferPlan(t *thread, method string, n notice, data []byte) [][]byte {
+func (s *session) deferPlan(t *thread, method string, n notification, data []byte) [][]byte {
 	switch {
 	case !s.spec.ReviewsPlans():
 	case method == "item/plan/delta":
 		return nil
 	case n.Item.Type == "plan":
-		t.deferred = append(t.deferred, data)
+		t.deferredPlan = append(t.deferredPlan, data)
 		return nil
 	case method == "turn/completed":
-		plan := t.deferred
-		t.deferred = nil
+		plan := t.deferredPlan
+		t.deferredPlan = nil
 		return append([][]byte{data}, plan...)
 	}
 	return [][]byte{data}
@@ -26,11 +26,11 @@ func (s *session) deferPlan(t *thread, method string, n notice, data []byte) [][
 // submitPlan asks for a review. To the team the turn goes on through it, and mail waits.
 func (s *session) submitPlan(t *thread) {
 	ctx, request := t.review.Begin(t.ctx, "plan", t.plan)
-	s.show(t)
+	s.reportState(t)
 	go func() {
 		decision, err := s.host.Ask(ctx, request)
 		if err == nil && ctx.Err() == nil {
-			err = s.carryOut(t, decision)
+			err = s.sendVerdict(t, decision)
 		}
 		s.mu.Update(func() {
 			if err != nil && ctx.Err() == nil {
@@ -41,15 +41,15 @@ func (s *session) submitPlan(t *thread) {
 	}()
 }
 
-// carryOut begins the turn that follows a review.
-func (s *session) carryOut(t *thread, d agent.Decision) error {
+// sendVerdict begins the turn that follows a review.
+func (s *session) sendVerdict(t *thread, d agent.Decision) error {
 	if d.Allow {
 		var present threadSettings
 		s.mu.Update(func() { present = t.settings })
-		if err := t.permit(s.limits.narrow(permissionsFor(d.Mode)), present); err != nil {
+		if err := t.setPermissions(s.limits.narrow(permissionsFor(d.Mode)), present); err != nil {
 			return err
 		}
 	}
-	_, err := t.say("", d.Verdict("propose it again"))
+	_, err := t.sendPrompt("", d.Verdict("propose it again"))
 	return err
 }

@@ -11,8 +11,8 @@ import (
 // These are the parts of the app-server's protocol that the driver reads.
 // 'codex app-server generate-json-schema --experimental' describes the whole.
 
-// An opened is the result of thread/start, thread/resume and thread/fork.
-type opened struct {
+// An openResult is the result of thread/start, thread/resume and thread/fork.
+type openResult struct {
 	Thread struct {
 		ID, Path string
 		Status   status
@@ -22,7 +22,7 @@ type opened struct {
 
 type status struct {
 	Type        string
-	ActiveFlags []string // what it waits for
+	ActiveFlags []string // what the conversation waits for, such as an approval
 }
 
 // threadSettings has two names for some things: one in results, one in notifications.
@@ -54,8 +54,8 @@ func (s threadSettings) permissions() permissions {
 	return p
 }
 
-// A notice is the parameters of any notification that the driver follows.
-type notice struct {
+// A notification is the parameters of any notification that the driver follows.
+type notification struct {
 	ThreadID, TurnID string
 	RequestID        json.RawMessage
 	Status           status
@@ -98,7 +98,7 @@ func (u usage) tokens() team.Tokens {
 	}
 }
 
-// reason returns a failure's words, without the API's JSON around them.
+// reason returns a failure's text, without the API's JSON around them.
 func (f failure) reason() string {
 	var body struct{ Error failure }
 	_ = json.Unmarshal([]byte(f.Message), &body) // most are plain text

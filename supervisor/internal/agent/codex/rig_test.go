@@ -167,7 +167,8 @@ func (r *rig) write(role, text string) {
 func (r *rig) shown(last string) (methods []string) {
 	for {
 		m := r.screen.read()
-		if methods = append(methods, m.Method); strings.Contains(string(m.Params), last) {
+		methods = append(methods, m.Method)
+		if strings.Contains(string(m.Params), last) {
 			return methods
 		}
 	}

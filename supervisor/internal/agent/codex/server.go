@@ -36,7 +36,7 @@ func startServer(ctx context.Context, spec agent.Spec, host agent.Host) error {
 	alive, died := context.WithCancelCause(ctx)
 	go func() {
 		_ = cmd.Wait() // any end is too early
-		died(fmt.Errorf("codex app-server ended with %s%s", cmd.ProcessState, lastWords(log.Name())))
+		died(fmt.Errorf("codex app-server ended with %s%s", cmd.ProcessState, logTail(log.Name())))
 	}()
 	if err := awaitSocket(alive, serverSocket(spec)); err != nil {
 		return fmt.Errorf("%w (ciurma is tested with Codex %s)", err, testedVersion)
@@ -50,7 +50,7 @@ func startServer(ctx context.Context, spec agent.Spec, host agent.Host) error {
 }
 
 func awaitSocket(ctx context.Context, path string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, fmt.Errorf("codex app-server did not listen within %s", startPatience))
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("codex app-server did not listen within %s", startTimeout))
 	defer cancel()
 	return poll.Until(ctx, pollInterval, func() bool {
 		_, err := os.Stat(path)
@@ -58,8 +58,8 @@ func awaitSocket(ctx context.Context, path string) error {
 	})
 }
 
-// lastWords returns the end of a log, to go at the end of a sentence.
-func lastWords(log string) string {
+// logTail returns the end of a log, to go at the end of a sentence.
+func logTail(log string) string {
 	output, _ := os.ReadFile(log) // the exit status is then all there is to tell
 	return strings.TrimSuffix(": "+plain.Line(plain.Tail(plain.Output(output), 5)), ": ")
 }

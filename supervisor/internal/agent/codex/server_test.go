@@ -49,7 +49,7 @@ func TestACodexThatOpensNothingIsNotSilent(t *testing.T) {
 		host := agenttest.NewHost(t)
 		s, err := newSession(t.Context(), agent.Spec{}, host)
 		require.NoError(t, err)
-		s.watchStartup(time.Now().Add(startPatience))
+		s.watchStartup(time.Now().Add(startTimeout))
 		state := agenttest.Next[agent.State](host)
 		assert.Equal(t, team.Blocked, state.State)
 		assert.Contains(t, state.Reason, testedVersion)

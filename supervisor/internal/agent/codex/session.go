@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	startPatience = 20 * time.Second // for the first conversation to open
-	replyPatience = 30 * time.Second // for the server to answer, or to begin a turn
+	startTimeout = 20 * time.Second // for the first conversation to open
+	replyTimeout = 30 * time.Second // for the server to answer, or to begin a turn
 )
 
 // A session is one run of Codex. Events are reported with mu held, which keeps them in order.
@@ -23,27 +23,27 @@ type session struct {
 	spec   agent.Spec
 	host   agent.Host
 	limits limits
-	config object
+	config object // added to every conversation; see threadConfig
 
-	mu       agent.Monitor
-	thread   *thread      // the one on the screen, if any
-	previous *thread      // the last that was, until the next opens: its turn may not have ended
-	opened   bool         // there has been one
-	splash   []byte       // the screen's last output, until then
-	blocked  bool         // on the way to it
-	hasMode  bool         // one has been given or reported
-	pinned   *permissions // for the next conversation; nil leaves them to Codex
-	outbox   []team.Mail
-	used     agent.TokenUsage
+	mu              agent.Monitor
+	thread          *thread          // the conversation on the screen, if any
+	previous        *thread          // the one that the screen has left, until the next opens: its turn may not have ended
+	everOpened      bool             // true once any conversation has opened
+	startupOutput   []byte           // the screen's latest output, until everOpened
+	startupBlocked  bool             // true once the start has been reported as blocked
+	hasMode         bool             // true once a permission mode has been given or reported
+	nextPermissions *permissions     // for the next conversation; nil leaves them to Codex
+	outbox          []team.Mail      // delivered to the session, and in no turn yet
+	tokens          agent.TokenUsage // of this run
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
-	s = &session{ctx: ctx, spec: spec, host: host, used: agent.TokenUsage{Conversation: uuid.NewString()}}
+	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Conversation: uuid.NewString()}}
 	if s.limits, err = limitsOf(spec.Role); err != nil {
 		return nil, err
 	}
-	s.pinned = launchPermissions(spec.Member.Options, s.limits)
-	s.hasMode = s.pinned != nil
+	s.nextPermissions = launchPermissions(spec.Member.Options, s.limits)
+	s.hasMode = s.nextPermissions != nil
 	s.config, err = threadConfig(spec, s.limits)
 	return s, err
 }
@@ -61,7 +61,8 @@ func (s *session) Interrupt(ctx context.Context) error {
 	var t *thread
 	var running string
 	s.mu.Update(func() {
-		switch t = s.thread; {
+		t = s.thread
+		switch {
 		case t == nil:
 		case t.turn != nil:
 			running = t.turn.id
@@ -81,40 +82,40 @@ func (s *session) Interrupt(ctx context.Context) error {
 	return err
 }
 
-func (s *session) fromScreen(l *link, m message, data []byte) []byte {
+func (s *session) fromScreen(c *connection, m message, data []byte) []byte {
 	switch m.Method {
 	case "thread/start", "thread/resume", "thread/fork":
-		return s.opening(l, m, data)
+		return s.interceptOpen(c, m, data)
 	case "thread/unsubscribe":
 		var params struct{ ThreadID string }
 		_ = json.Unmarshal(m.Params, &params) // then it names no thread of ours
 		s.mu.Update(func() {
-			if s.showing(l, params.ThreadID) {
-				s.lose(s.thread)
+			if s.isOnScreen(c, params.ThreadID) {
+				s.onScreenLeft(s.thread)
 			}
 		})
 	}
 	return data
 }
 
-func (s *session) fromServer(l *link, m message, data []byte) (pass [][]byte) {
+func (s *session) fromServer(c *connection, m message, data []byte) (pass [][]byte) {
 	if m.ID != nil {
-		s.mu.Update(func() { s.openDialog(l, m) })
+		s.mu.Update(func() { s.openDialog(c, m) })
 		return [][]byte{data}
 	}
-	var n notice
+	var n notification
 	// A field of another type is left empty, and the rest are read.
 	diag.Ignore("read codex "+m.Method, json.Unmarshal(m.Params, &n))
 	pass = [][]byte{data}
 	s.mu.Update(func() {
-		if s.showing(l, n.ThreadID) {
+		if s.isOnScreen(c, n.ThreadID) {
 			pass = s.deferPlan(s.thread, m.Method, n, data)
-			s.follow(s.thread, m.Method, n)
+			s.onNotification(s.thread, m.Method, n)
 		}
 	})
 	return pass
 }
 
-func (s *session) showing(l *link, id string) bool {
-	return s.thread != nil && s.thread.link == l && s.thread.id == id
+func (s *session) isOnScreen(c *connection, id string) bool {
+	return s.thread != nil && s.thread.conn == c && s.thread.id == id
 }

@@ -16,18 +16,19 @@ func (s *session) Output(p []byte) {
 	const overlap = 512 // a phrase may be split between writes
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.opened {
+	if s.everOpened {
 		return
 	}
-	s.splash = append(s.splash[max(0, len(s.splash)-overlap):], p...)
-	if reason := startupDialog(s.splash); reason != "" {
-		s.block(reason)
+	s.startupOutput = append(s.startupOutput[max(0, len(s.startupOutput)-overlap):], p...)
+	if reason := startupDialog(s.startupOutput); reason != "" {
+		s.blockStartup(reason)
 	}
 }
 
 func startupDialog(output []byte) (reason string) {
 	// The screen may draw a space by moving the cursor.
-	switch text := strings.Join(strings.Fields(plain.Output(output)), ""); {
+	text := strings.Join(strings.Fields(plain.Output(output)), "")
+	switch {
 	case strings.Contains(text, "Trustthisfolder?"):
 		return "Codex asks in its pane whether to trust the folder"
 	case strings.Contains(text, "SigninwithChatGPT"):
@@ -44,13 +45,13 @@ func (s *session) watchStartup(deadline time.Time) {
 		return
 	}
 	s.mu.Update(func() {
-		if !s.opened && !s.blocked {
-			s.block("Codex has opened no conversation: see its pane (ciurma is tested with Codex " + testedVersion + ")")
+		if !s.everOpened && !s.startupBlocked {
+			s.blockStartup("Codex has opened no conversation: see its pane (ciurma is tested with Codex " + testedVersion + ")")
 		}
 	})
 }
 
-func (s *session) block(reason string) {
-	s.blocked = true
+func (s *session) blockStartup(reason string) {
+	s.startupBlocked = true
 	s.host.Report(agent.State{State: team.Blocked, Reason: reason})
 }

@@ -9,29 +9,29 @@ import (
 // A thread is a conversation, for as long as it is on the screen. The session's
 // lock guards the fields that change.
 type thread struct {
-	ctx    context.Context // ends when the screen leaves it
-	leave  context.CancelFunc
-	link   *link
-	id     string
-	record *record
+	ctx        context.Context // ends when the screen leaves it
+	cancel     context.CancelFunc
+	conn       *connection
+	id         string
+	transcript *transcript
 
-	settings threadSettings
-	total    usage // as Codex last gave it
-	waiting  bool  // for a person
-	dialogs  agent.Dialogs[*dialog]
-	turn     *turn   // in progress
-	parcel   *parcel // on its way
+	settings     threadSettings
+	total        usage // the conversation's tokens, as Codex last gave them
+	waitsForUser bool  // true while Codex says that a dialog is open
+	dialogs      agent.Dialogs[*dialog]
+	turn         *turn  // nil between turns
+	batch        *batch // the mail on its way into a turn, if any
 
-	plan     string   // proposed, and not yet answered
-	deferred [][]byte // what the screen is yet to be told of it
-	review   agent.PlanReview
+	plan         string   // what the model has proposed, until that is answered
+	deferredPlan [][]byte // notifications of the plan, held back from the screen; see deferPlan
+	review       agent.PlanReview
 }
 
-// say gives the model text as a user's message, and returns the turn that it
+// sendPrompt gives the model text as a user's message, and returns the turn that it
 // began or will join at that turn's next request. No text runs as a command.
-func (t *thread) say(id, text string) (turn string, err error) {
+func (t *thread) sendPrompt(id, text string) (turn string, err error) {
 	var result struct{ Turn turnInfo }
-	err = t.link.call(t.ctx, "turn/start", struct {
+	err = t.conn.call(t.ctx, "turn/start", struct {
 		Thread string    `json:"threadId"`
 		ID     string    `json:"clientUserMessageId,omitempty"`
 		Input  []content `json:"input"`
@@ -39,25 +39,25 @@ func (t *thread) say(id, text string) (turn string, err error) {
 	return result.Turn.ID, err
 }
 
-// note adds text to what the model reads next, and begins no turn. It does not
+// inject adds text to what the model reads next, and begins no turn. It does not
 // go in as the developer's, since it may quote an agent.
-func (t *thread) note(text string) error {
-	return t.link.call(t.ctx, "thread/inject_items", struct {
+func (t *thread) inject(text string) error {
+	return t.conn.call(t.ctx, "thread/inject_items", struct {
 		Thread string        `json:"threadId"`
 		Items  []historyItem `json:"items"`
 	}{t.id, []historyItem{{"message", "user", []content{{"input_text", text}}}}}, nil)
 }
 
 func (t *thread) interrupt(ctx context.Context, turn string) error {
-	return t.link.call(ctx, "turn/interrupt", struct {
+	return t.conn.call(ctx, "turn/interrupt", struct {
 		Thread string `json:"threadId"`
 		Turn   string `json:"turnId"`
 	}{t.id, turn}, nil)
 }
 
-// permit sets the permissions of later turns. A change of mode resets the model
+// setPermissions sets the permissions of later turns. A change of mode resets the model
 // and effort, unless the present ones are given with it.
-func (t *thread) permit(p permissions, present threadSettings) error {
+func (t *thread) setPermissions(p permissions, present threadSettings) error {
 	var params struct {
 		Thread   string   `json:"threadId"`
 		Profile  string   `json:"permissions"`
@@ -73,8 +73,9 @@ func (t *thread) permit(p permissions, present threadSettings) error {
 	}
 	params.Thread, params.Profile, params.Approval, params.Reviewer = t.id, p.Sandbox.profile(), p.Approval, p.Reviewer
 	params.Style.Settings.Model, params.Style.Settings.Effort = present.Model, present.effort()
-	if params.Style.Mode = "default"; p.Plan {
+	params.Style.Mode = "default"
+	if p.Plan {
 		params.Style.Mode = "plan"
 	}
-	return t.link.call(t.ctx, "thread/settings/update", params, nil)
+	return t.conn.call(t.ctx, "thread/settings/update", params, nil)
 }

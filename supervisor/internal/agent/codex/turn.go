@@ -10,41 +10,42 @@ import (
 
 // A turn is what is known of the one in progress.
 type turn struct {
-	id      string
-	trouble string              // an error that Codex is retrying
-	answers []string            // given before a message that kept the turn going
-	latest  string              // the model's last words, if it has done nothing since
-	patches map[string][]change // by item, while they are under way
+	id       string
+	retrying string              // the reason to show while Codex retries after an error
+	answers  []string            // its answers so far: a message that arrives late keeps a turn going
+	lastText string              // the model's last text, if it has done nothing since
+	patches  map[string][]change // by item, while they are under way
 }
 
 func newTurn(id string) *turn { return &turn{id: id, patches: map[string][]change{}} }
 
-// follow takes in a notification about the conversation on the screen.
-func (s *session) follow(t *thread, method string, n notice) {
+// onNotification takes in a notification about the conversation on the screen.
+func (s *session) onNotification(t *thread, method string, n notification) {
 	if t.turn != nil && t.turn.id == "" {
 		t.turn.id = n.TurnID // it began before the screen came to it
 	}
 	switch {
 	case method == "thread/settings/updated":
-		s.adopt(t, n.ThreadSettings)
+		s.onSettings(t, n.ThreadSettings)
 	case method == "thread/status/changed":
-		if t.waiting = len(n.Status.ActiveFlags) > 0; t.turn != nil {
-			s.show(t)
+		t.waitsForUser = len(n.Status.ActiveFlags) > 0
+		if t.turn != nil {
+			s.reportState(t)
 		}
 	case method == "serverRequest/resolved":
 		t.dialogs.Close(func(d *dialog) bool { return string(d.id) == string(n.RequestID) })
 	case method == "thread/tokenUsage/updated":
-		s.count(t, n)
+		s.countTokens(t, n)
 	case method == "turn/started":
 		t.review.End()
 		t.turn = newTurn(n.Turn.ID)
-		s.show(t)
+		s.reportState(t)
 	case t.turn == nil:
 	case method == "turn/completed":
 		s.endTurn(t, n.Turn)
 	case method == "error" && n.WillRetry:
-		t.turn.trouble = "retrying: " + n.Error.reason()
-		s.show(t)
+		t.turn.retrying = "retrying: " + n.Error.reason()
+		s.reportState(t)
 	case method == "item/started":
 		s.itemStarted(t, n.Item)
 	case method == "item/completed":
@@ -52,27 +53,28 @@ func (s *session) follow(t *thread, method string, n notice) {
 	}
 }
 
-// count adds up the requests of this run, under a name of the run's own. Codex's
+// countTokens adds up the requests of this run, under a name of the run's own. Codex's
 // totals would not do: that of a fork includes its parent's.
-func (s *session) count(t *thread, n notice) {
+func (s *session) countTokens(t *thread, n notification) {
 	fresh := t.turn != nil && t.turn.id == n.TurnID && n.TokenUsage.Total != t.total
-	if t.total = n.TokenUsage.Total; fresh {
-		s.used.Tokens = s.used.Tokens.Plus(n.TokenUsage.Last.tokens())
-		s.host.Report(s.used)
+	t.total = n.TokenUsage.Total
+	if fresh {
+		s.tokens.Tokens = s.tokens.Tokens.Plus(n.TokenUsage.Last.tokens())
+		s.host.Report(s.tokens)
 	}
 }
 
 func (s *session) itemStarted(t *thread, it item) {
-	if t.turn.trouble != "" {
-		t.turn.trouble = ""
-		s.show(t)
+	if t.turn.retrying != "" {
+		t.turn.retrying = ""
+		s.reportState(t)
 	}
 	switch it.Type {
 	case "fileChange":
 		t.turn.patches[it.ID] = it.Changes
 		fallthrough
 	case "commandExecution", "mcpToolCall", "dynamicToolCall", "webSearch":
-		t.turn.latest = ""
+		t.turn.lastText = ""
 		s.host.Report(agent.ToolCalled{})
 	}
 }
@@ -80,13 +82,13 @@ func (s *session) itemStarted(t *thread, it item) {
 func (s *session) itemCompleted(t *thread, it item) {
 	switch it.Type {
 	case "userMessage":
-		t.turn.keepAnswer()
-		if !s.hear(t, it.ClientID) {
-			t.plan = "" // these words answer it
+		t.turn.saveAnswer()
+		if !s.markSeen(t, it.ClientID) {
+			t.plan = "" // a prompt that is not team mail answers the plan
 		}
 	case "agentMessage":
 		if it.Phase != "commentary" {
-			t.turn.latest = it.Text
+			t.turn.lastText = it.Text
 		}
 	case "plan":
 		t.plan = it.Text
@@ -97,22 +99,22 @@ func (s *session) itemCompleted(t *thread, it item) {
 	}
 }
 
-func (u *turn) keepAnswer() {
-	if answer := strings.TrimSpace(u.latest); answer != "" && !slices.Contains(u.answers, answer) {
-		u.answers = append(u.answers, answer)
+func (t *turn) saveAnswer() {
+	if answer := strings.TrimSpace(t.lastText); answer != "" && !slices.Contains(t.answers, answer) {
+		t.answers = append(t.answers, answer)
 	}
-	u.latest = ""
+	t.lastText = ""
 }
 
 func (s *session) endTurn(t *thread, info turnInfo) {
-	t.turn.keepAnswer()
+	t.turn.saveAnswer()
 	ended := agent.TurnEnded{Answer: strings.Join(t.turn.answers, "\n\n"), Interrupted: info.Status == "interrupted"}
 	if info.Status == "failed" {
 		ended.Failure = info.Error.reason()
 	}
-	t.turn, t.waiting = nil, false
-	if t.parcel != nil {
-		t.parcel.outlived = append(t.parcel.outlived, info.ID)
+	t.turn, t.waitsForUser = nil, false
+	if t.batch != nil {
+		t.batch.endedTurns = append(t.batch.endedTurns, info.ID)
 	}
 	t.dialogs.CloseAll()
 	if info.Status == "completed" && t.plan != "" && s.spec.ReviewsPlans() && t.settings.permissions().Plan {
@@ -132,16 +134,16 @@ func (s *session) abandonTurn(t *thread) {
 	}
 }
 
-// show reports the state of the conversation on the screen.
-func (s *session) show(t *thread) {
+// reportState reports the state of the conversation on the screen.
+func (s *session) reportState(t *thread) {
 	state := agent.State{State: team.Idle}
 	switch {
 	case t.review.Pending():
 		state = t.review.State()
-	case t.turn != nil && t.waiting:
+	case t.turn != nil && t.waitsForUser:
 		state = agent.State{State: team.Blocked, Reason: t.dialogReason()}
 	case t.turn != nil:
-		state = agent.State{State: team.Working, Reason: t.turn.trouble}
+		state = agent.State{State: team.Working, Reason: t.turn.retrying}
 	}
 	s.host.Report(state)
 }

@@ -21,8 +21,8 @@ import (
 // or has kept busy for long enough. That catches one that fails at once, as on
 // a missing library or a bad flag, however slow the machine is.
 const (
-	moment     = 20 * time.Millisecond
-	longEnough = 50 // moments
+	checkInterval = 20 * time.Millisecond
+	maxChecks     = 50 // for one that keeps busy
 )
 
 // Driver is the agent "command".
@@ -31,8 +31,8 @@ type Driver struct{}
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits { return agent.Traits{Name: "command", Kind: team.Command} }
 
-// Parse implements agent.Driver. The words are the command.
-func (Driver) Parse(words []string) (team.Options, error) { return team.Options{Args: words}, nil }
+// Parse implements agent.Driver. The arguments are the command itself.
+func (Driver) Parse(args []string) (team.Options, error) { return team.Options{Args: args}, nil }
 
 // Check implements agent.Driver.
 func (Driver) Check(spec agent.Spec) ([]string, error) {
@@ -49,7 +49,7 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 		return nil, err
 	}
 	go func() {
-		if settles(ctx) {
+		if awaitStarted(ctx) {
 			host.Report(agent.State{State: team.Working})
 			host.Report(agent.Ready{})
 		}
@@ -57,19 +57,19 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	return session{command, host}, nil
 }
 
-// settles reports whether the runner's child gets through its start.
-func settles(ctx context.Context) bool {
-	if poll.Sleep(ctx, moment) != nil {
+// awaitStarted waits until the runner's child has started, and reports false if the run ends first.
+func awaitStarted(ctx context.Context) bool {
+	if poll.Sleep(ctx, checkInterval) != nil {
 		return false
 	}
-	rests, looks := 0, 0
-	return poll.Until(ctx, moment, func() bool {
-		looks++
-		rests++
+	timesAtRest, checks := 0, 0
+	return poll.Until(ctx, checkInterval, func() bool {
+		checks++
+		timesAtRest++
 		if !(proc.Family{Descendants: true}).AtRest() {
-			rests = 0
+			timesAtRest = 0
 		}
-		return rests == 2 || looks == longEnough
+		return timesAtRest == 2 || checks == maxChecks
 	}) == nil
 }
 
@@ -81,7 +81,7 @@ func resolve(spec agent.Spec) (agent.Command, error) {
 	}
 	path, err := environ.LookPath(spec.Env, spec.Member.Dir, command.Argv[0])
 	if err != nil {
-		return command, fmt.Errorf("%w: check the words after --", err)
+		return command, fmt.Errorf("%w: check the command that you gave after --", err)
 	}
 	command.Argv = append([]string{path}, command.Argv[1:]...)
 	return command, nil

@@ -42,7 +42,8 @@ func (a *Args) take(limit int, names []string) (uses [][]string) {
 	for len(rest) > 0 && rest[0] != "--" {
 		arg := rest[0]
 		rest = rest[1:]
-		switch name, value, hasValue := strings.Cut(arg, "="); {
+		name, value, hasValue := strings.Cut(arg, "=")
+		switch {
 		case !slices.Contains(names, name):
 			others = append(others, arg)
 		case hasValue:

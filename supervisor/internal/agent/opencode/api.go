@@ -97,7 +97,7 @@ func (c *client) post(ctx context.Context, path string, body any) error {
 
 // call makes one request. Either of body and reply may be nil.
 func (c *client) call(ctx context.Context, method, path string, body, reply any) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, apiTimeout)
 	defer cancel()
 	answer, err := c.open(ctx, method, path, body)
 	if err != nil {

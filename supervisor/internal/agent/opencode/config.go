@@ -18,15 +18,15 @@ import (
 const (
 	// configVariable holds the highest layer of OpenCode's configuration.
 	configVariable = "OPENCODE_CONFIG_CONTENT"
-	// ownVariable keeps the person's own value of it, for the shell tool.
-	ownVariable = "CIURMA_OPENCODE_CONFIG"
+	// userConfigVariable keeps the user's own value of it, for the shell tool.
+	userConfigVariable = "CIURMA_OPENCODE_CONFIG"
 
-	// toolPatience outlasts a spawn that waits for the person.
-	toolPatience = 24 * time.Hour
+	// toolTimeout outlasts a spawn that waits for the user.
+	toolTimeout = 24 * time.Hour
 )
 
-// ownLayer returns what the person has in configVariable.
-func ownLayer(env []string) (*object, error) {
+// userConfig returns what the user has in configVariable.
+func userConfig(env []string) (*object, error) {
 	var config object
 	if err := json.Unmarshal([]byte(cmp.Or(environ.Get(env, configVariable), "{}")), &config); err != nil {
 		return nil, team.Refusef("ciurma adds to $%s, so it must be plain JSON with no comments: %v", configVariable, err)
@@ -34,9 +34,9 @@ func ownLayer(env []string) (*object, error) {
 	return &config, nil
 }
 
-// configure returns the person's own layer with the member's needs added.
+// configure returns the user's own layer with the member's needs added.
 func (l *launch) configure() (*object, error) {
-	config, err := ownLayer(l.spec.Env)
+	config, err := userConfig(l.spec.Env)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +45,8 @@ func (l *launch) configure() (*object, error) {
 			return nil, err
 		}
 	}
-	if v := l.opening; v.Model != (model{}) && (l.spec.Member.Options.Model != "" || v.Variant != "") {
-		for _, name := range []string{v.Agent, l.builder} {
+	if v := l.firstSelection; v.Model != (model{}) && (l.spec.Member.Options.Model != "" || v.Variant != "") {
+		for _, name := range []string{v.Agent, l.workAgent} {
 			config.child("agent").child(name).set("model", v.Model.String())
 			config.child("agent").child(name).set("variant", v.Variant)
 		}
@@ -60,7 +60,7 @@ func (l *launch) addServers(config *object) error {
 		return err
 	}
 	tools := localServer([]string{l.spec.Ciurma, "mcp"}, nil)
-	tools.Timeout = toolPatience.Milliseconds()
+	tools.Timeout = toolTimeout.Milliseconds()
 	servers["team"] = tools
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		config.child("mcp").set(name, servers[name])
@@ -90,14 +90,15 @@ exec '%[5]s' "$@"
 	path := filepath.Join(l.spec.Scratch, filepath.Base(target))
 	config.set("shell", path)
 	quoted := strings.ReplaceAll(target, "'", `'\''`)
-	return os.WriteFile(path, fmt.Appendf(nil, script, configVariable, ownVariable, userVariable, passwordVariable, quoted), 0o700)
+	return os.WriteFile(path, fmt.Appendf(nil, script, configVariable, userConfigVariable, userVariable, passwordVariable, quoted), 0o700)
 }
 
 // realShell returns the shell that OpenCode's tool would use.
 func realShell(configured string, env []string) string {
 	for _, name := range []string{configured, environ.Get(env, "SHELL"), "bash"} {
 		path, err := environ.LookPath(env, "", name)
-		if base := filepath.Base(path); err == nil && base != "fish" && base != "nu" { // it avoids these
+		base := filepath.Base(path)
+		if err == nil && base != "fish" && base != "nu" { // OpenCode avoids these
 			return path
 		}
 	}
@@ -115,7 +116,8 @@ func (l *launch) addRules(config *object) error {
 			continue
 		}
 		own := config.child("agent").child(p.Name)
-		if whole := action(""); own.decode("permission", &whole) {
+		whole := action("")
+		if own.decode("permission", &whole) {
 			own.child("permission").set(everything, whole)
 		}
 		for _, f := range *l.rulesFor(p, role).layer() {
@@ -136,5 +138,5 @@ func (l *launch) rulesFor(p profile, role toolLimits) ruleset {
 	if !p.selectable() {
 		tools.Action = deny // a subagent would speak in the member's name
 	}
-	return append(p.Permission.narrow(role.over(modeLimits(mode, servers))), tools)
+	return append(p.Permission.narrow(role.addTo(modeLimits(mode, servers))), tools)
 }

@@ -42,7 +42,7 @@ func startStandIn(t *testing.T, spec agent.Spec, host *agenttest.Host, model *ag
 	t.Cleanup(server.Close)
 	s := newTestSession(t, spec.Member.Options.Mode, server, host)
 	connect(t, s)
-	require.Equal(t, s.first, c.onScreen.id)
+	require.Equal(t, s.firstConversation, c.onScreen.id)
 	return s, c
 }
 

@@ -14,13 +14,13 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-// dialogPatience is how long to wait for what normally follows a dialog at once.
-const dialogPatience = 2 * time.Second
+// dialogTimeout is how long to wait for what normally follows a dialog at once.
+const dialogTimeout = 2 * time.Second
 
 // An openDialog is a dialog that is open in the pane.
 type openDialog struct {
 	dialog
-	blocked *agent.State // what status shows; nil until the dialog waits for the person
+	blocked *agent.State // what status shows; nil until the dialog waits for the user
 }
 
 func (s *session) onDialog(d dialog) {
@@ -28,15 +28,15 @@ func (s *session) onDialog(d dialog) {
 		return
 	}
 	open := &openDialog{dialog: d}
-	go s.settle(s.dialogs.Open(s.ctx, open), open)
+	go s.answerDialog(s.dialogs.Open(s.ctx, open), open)
 }
 
-// settle answers a dialog, unless the pane does first.
-func (s *session) settle(ctx context.Context, a *openDialog) {
-	decision, decided := s.ruling(a.dialog)
+// answerDialog answers a dialog, unless the pane does first.
+func (s *session) answerDialog(ctx context.Context, d *openDialog) {
+	decision, decided := s.decideByRule(d.dialog)
 	if !decided {
 		var err error
-		if decision, err = s.consult(ctx, a); err != nil || a.Questions != nil {
+		if decision, err = s.askQueue(ctx, d); err != nil || d.Questions != nil {
 			return
 		}
 	}
@@ -45,14 +45,14 @@ func (s *session) settle(ctx context.Context, a *openDialog) {
 		// With no message, the turn would end.
 		answer = map[string]string{"reply": "reject", "message": "This was denied. " + decision.Reason}
 	}
-	err := s.api.post(s.ctx, "/permission/"+url.PathEscape(a.ID)+"/reply", answer)
+	err := s.api.post(s.ctx, "/permission/"+url.PathEscape(d.ID)+"/reply", answer)
 	if err != nil && !errors.Is(err, errNotFound) {
-		s.block(a, "answer it in its pane, since OpenCode did not take the answer: "+err.Error())
+		s.block(d, "answer it in its pane, since OpenCode did not take the answer: "+err.Error())
 	}
 }
 
-// ruling answers what the member's mode or the team's tasks have decided already.
-func (s *session) ruling(d dialog) (decision agent.Decision, decided bool) {
+// decideByRule answers what the member's mode or the team's tasks have decided already.
+func (s *session) decideByRule(d dialog) (decision agent.Decision, decided bool) {
 	if d.Questions != nil {
 		return decision, false
 	}
@@ -64,36 +64,36 @@ func (s *session) ruling(d dialog) (decision agent.Decision, decided bool) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.granted == team.ModeDontAsk {
+	if s.grantedMode == team.ModeDontAsk {
 		return agent.Decision{Reason: "The member is in dontAsk mode, where only what a rule allows may run."}, true
 	}
 	// Rules are fixed at launch, so an edit still asks after a plan was approved in a wider mode.
-	rules := s.setup.profile(s.voice.Agent).Permission
-	widened := s.granted != s.mode && d.Permission == editing && !s.subagents[d.SessionID] && len(d.Patterns) > 0 &&
+	rules := s.setup.profile(s.selected.Agent).Permission
+	widened := s.grantedMode != s.mode && d.Permission == editing && !s.subagents[d.SessionID] && len(d.Patterns) > 0 &&
 		!slices.ContainsFunc(d.Patterns, func(file string) bool { return rules.decide(editing, file) != allow })
 	return agent.Decision{Allow: true}, widened
 }
 
-// consult puts a dialog in the team's queue.
-func (s *session) consult(ctx context.Context, a *openDialog) (agent.Decision, error) {
-	if s.mode == team.ModeBypass && a.Questions == nil {
-		// The screen grants it, unless the person has turned that off.
-		if err := poll.Sleep(ctx, dialogPatience); err != nil {
+// askQueue puts a dialog in the team's queue.
+func (s *session) askQueue(ctx context.Context, d *openDialog) (agent.Decision, error) {
+	if s.mode == team.ModeBypass && d.Questions == nil {
+		// The screen grants it, unless the user has turned that off.
+		if err := poll.Sleep(ctx, dialogTimeout); err != nil {
 			return agent.Decision{}, err
 		}
 	}
-	request := s.request(ctx, a.dialog)
+	request := s.request(ctx, d.dialog)
 	if err := ctx.Err(); err != nil {
 		return agent.Decision{}, err
 	}
-	s.block(a, request.Label())
+	s.block(d, request.Label())
 	return s.host.Ask(ctx, request)
 }
 
-func (s *session) block(a *openDialog, reason string) {
+func (s *session) block(d *openDialog, reason string) {
 	s.mu.Update(func() {
-		a.blocked = &agent.State{State: team.Blocked, Reason: reason}
-		s.showState()
+		d.blocked = &agent.State{State: team.Blocked, Reason: reason}
+		s.reportState()
 	})
 }
 
@@ -103,7 +103,7 @@ func (s *session) request(ctx context.Context, d dialog) agent.Request {
 		return agent.Request{Kind: agent.Question, Tool: "question", Input: json.RawMessage(`{"questions":` + string(d.Questions) + `}`)}
 	}
 	r := agent.Request{Kind: agent.Permission, Tool: d.Permission}
-	known := s.mu.AwaitFor(ctx, dialogPatience, func() bool {
+	known := s.mu.AwaitFor(ctx, dialogTimeout, func() bool {
 		if s.turn != nil {
 			r.Input = s.turn.inputs[d.Tool.CallID]
 		}

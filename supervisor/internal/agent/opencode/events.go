@@ -24,38 +24,38 @@ func (s *session) handle(e event) error {
 	case "server.connected":
 		return s.catchUp()
 	case "session.created", "session.updated":
-		return on(s, e, func(p struct{ Info conversation }) { s.onConversation(p.Info) })
+		return handleAs(s, e, func(p struct{ Info conversation }) { s.onConversation(p.Info) })
 	case "session.deleted":
-		return on(s, e, func(p struct{ Info conversation }) { s.onDeleted(p.Info.ID) })
+		return handleAs(s, e, func(p struct{ Info conversation }) { s.onDeleted(p.Info.ID) })
 	case "session.compacted":
-		return on(s, e, func(p struct{ SessionID string }) { s.stale = s.stale || p.SessionID == s.current })
+		return handleAs(s, e, func(p struct{ SessionID string }) { s.needsRecap = s.needsRecap || p.SessionID == s.current })
 	case "session.status":
-		return on(s, e, func(p statusEvent) { s.onStatus(p.SessionID, p.Status) })
+		return handleAs(s, e, func(p statusEvent) { s.onStatus(p.SessionID, p.Status) })
 	case "session.error":
-		return on(s, e, func(p errorEvent) { s.onError(p.SessionID, p.Error) })
+		return handleAs(s, e, func(p errorEvent) { s.onError(p.SessionID, p.Error) })
 	case "message.updated":
-		return on(s, e, func(p struct{ Info message }) { s.onMessage(p.Info) })
+		return handleAs(s, e, func(p struct{ Info message }) { s.onMessage(p.Info) })
 	case "message.part.updated":
-		return on(s, e, func(p struct{ Part part }) { s.onPart(p.Part) })
+		return handleAs(s, e, func(p struct{ Part part }) { s.onPart(p.Part) })
 	case "permission.asked", "question.asked":
-		return on(s, e, s.onDialog)
+		return handleAs(s, e, s.onDialog)
 	case "permission.replied", "question.replied", "question.rejected":
-		return on(s, e, func(p struct{ RequestID string }) {
+		return handleAs(s, e, func(p struct{ RequestID string }) {
 			s.dialogs.Close(func(d *openDialog) bool { return d.ID == p.RequestID })
 		})
 	}
 	return nil
 }
 
-// on decodes an event, and handles it under the lock.
-func on[T any](s *session, e event, handle func(T)) error {
+// handleAs decodes an event, and handles it under the lock.
+func handleAs[T any](s *session, e event, handle func(T)) error {
 	var properties T
 	if err := json.Unmarshal(e.Properties, &properties); err != nil {
 		return err
 	}
 	s.mu.Update(func() {
 		handle(properties)
-		s.showState()
+		s.reportState()
 	})
 	return nil
 }
@@ -88,14 +88,14 @@ func (s *session) catchUp() error {
 		s.replay(entries)
 		s.restore(statuses, append(permissions, questions...))
 		s.listening = true
-		s.showState()
+		s.reportState()
 	})
 	return nil
 }
 
 func (s *session) replay(entries []entry) {
 	for _, e := range entries {
-		s.note(e.Info)
+		s.onCurrentMessage(e.Info)
 		for _, p := range e.Parts {
 			s.onPart(p)
 		}
@@ -128,7 +128,7 @@ func (s *session) onConversation(c conversation) {
 	}
 }
 
-// onDeleted ends the conversation's part in the turn, since nothing more need be heard of it.
+// onDeleted ends the conversation's part in the turn, since OpenCode may never report it idle.
 func (s *session) onDeleted(id string) {
 	_, inTurn := s.busy[id]
 	delete(s.busy, id)
@@ -139,58 +139,58 @@ func (s *session) onDeleted(id string) {
 		s.switchTo("")
 	}
 	if inTurn && len(s.busy) == 0 && s.turn != nil && !s.review.Pending() {
-		s.conclude()
+		s.onIdle()
 	}
 }
 
 // switchTo sends mail to another conversation from now on. With none, the next prompt begins one.
 func (s *session) switchTo(id string) {
-	s.current, s.stale = id, true
+	s.current, s.needsRecap = id, true
 	s.host.Report(agent.ConversationChanged{ID: id})
 }
 
-// onMessage follows the person: to the conversation that they write in, and
+// onMessage follows the user: to the conversation that they write in, and
 // to the agent and model that they write to.
 func (s *session) onMessage(m message) {
 	if s.subagents[m.SessionID] || s.deleted[m.SessionID] {
 		return
 	}
-	if m.Role == "user" && s.record.isNew(m) {
+	if m.Role == "user" && s.mail.isNew(m) {
 		if m.SessionID != s.current {
 			s.switchTo(m.SessionID)
 		}
-		s.voice = voice{Agent: m.Agent, Model: m.Model.model, Variant: m.Model.Variant}
-		s.showVoice()
+		s.selected = selection{Agent: m.Agent, Model: m.Model.model, Variant: m.Model.Variant}
+		s.reportSettings()
 	}
 	if m.SessionID == s.current {
-		s.note(m)
-	} else if m.Role == "assistant" { // a turn runs on in a conversation that the person has left
-		s.hear(s.record.answer(m))
+		s.onCurrentMessage(m)
+	} else if m.Role == "assistant" { // a turn runs on in a conversation that the user has left
+		s.reportSeen(s.mail.onStep(m))
 	}
 }
 
-func (s *session) note(m message) {
+func (s *session) onCurrentMessage(m message) {
 	switch m.Role {
 	case "user":
-		s.record.add(m)
+		s.mail.addMessage(m)
 	case "assistant":
 		if s.turn != nil {
-			s.turn.see(m)
+			s.turn.onStep(m)
 		}
-		s.hear(s.record.answer(m))
+		s.reportSeen(s.mail.onStep(m))
 	}
 }
 
 func (s *session) onPart(p part) {
 	if p.Type == "text" {
-		s.record.read(p)
+		s.mail.addPart(p)
 	}
-	if s.turn != nil && s.turn.add(p) {
+	if s.turn != nil && s.turn.onPart(p) {
 		s.host.Report(agent.ToolCalled{})
 	}
 }
 
-func (s *session) showVoice() {
-	mode := modeOf(s.setup.profile(s.voice.Agent), s.granted)
-	s.host.Report(agent.SettingsChanged{Model: s.voice.Model.String(), Effort: s.voice.Variant, Mode: mode})
+func (s *session) reportSettings() {
+	mode := modeOf(s.setup.profile(s.selected.Agent), s.grantedMode)
+	s.host.Report(agent.SettingsChanged{Model: s.selected.Model.String(), Effort: s.selected.Variant, Mode: mode})
 }

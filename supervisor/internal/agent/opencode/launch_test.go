@@ -57,10 +57,10 @@ func TestCheckNamesWhatIsIgnored(t *testing.T) {
 	assert.Contains(t, remarks[1], "acceptEdits")
 }
 
-// planned returns a launch as it stands after the survey.
+// planned returns a launch as it stands once the user's setup has been read.
 func planned(t *testing.T, o team.Options) *launch {
 	t.Helper()
-	l := &launch{mode: workingMode(o.Mode, o.Mode), first: "ses_1", api: &client{address: "127.0.0.1:1", password: "secret"}}
+	l := &launch{mode: workingMode(o.Mode, o.Mode), firstConversation: "ses_1", api: &client{address: "127.0.0.1:1", password: "secret"}}
 	l.spec = agent.Spec{Member: team.Member{Name: "alice", Options: o}, Scratch: t.TempDir(), Ciurma: "/bin/ciurma", Briefing: "You are alice."}
 	l.setup.profiles = []profile{{Name: buildAgent, Permission: rules()}, {Name: planAgent, Permission: rules("deny edit *")}}
 	l.setup.config.Model = "mock/m1"
@@ -68,29 +68,29 @@ func planned(t *testing.T, o team.Options) *launch {
 	return l
 }
 
-func TestTheFirstVoice(t *testing.T) {
+func TestTheFirstSelection(t *testing.T) {
 	m1, m2 := model{"mock", "m1"}, model{"mock", "m2"}
 	for _, c := range []struct {
 		options team.Options
-		want    voice
+		want    selection
 	}{
-		{team.Options{}, voice{buildAgent, m1, ""}},
-		{team.Options{Model: "sonnet", Effort: "high"}, voice{buildAgent, m1, ""}},
-		{team.Options{Model: "mock/m2", Effort: "high", Mode: team.ModePlan}, voice{planAgent, m2, "high"}},
+		{team.Options{}, selection{buildAgent, m1, ""}},
+		{team.Options{Model: "sonnet", Effort: "high"}, selection{buildAgent, m1, ""}},
+		{team.Options{Model: "mock/m2", Effort: "high", Mode: team.ModePlan}, selection{planAgent, m2, "high"}},
 	} {
 		l := planned(t, c.options)
-		require.NoError(t, l.chooseVoice(wishes{}))
-		assert.Equal(t, c.want, l.opening)
+		require.NoError(t, l.selectAgentAndModel(sessionFlags{}))
+		assert.Equal(t, c.want, l.firstSelection)
 	}
-	assert.ErrorContains(t, planned(t, team.Options{Model: "mock/m9"}).chooseVoice(wishes{}), "no model mock/m9")
-	assert.ErrorContains(t, planned(t, team.Options{}).chooseVoice(wishes{agent: "cook"}), "it has build, plan")
+	assert.ErrorContains(t, planned(t, team.Options{Model: "mock/m9"}).selectAgentAndModel(sessionFlags{}), "no model mock/m9")
+	assert.ErrorContains(t, planned(t, team.Options{}).selectAgentAndModel(sessionFlags{agent: "cook"}), "it has build, plan")
 }
 
-func TestThePersonsOwnLayerIsKept(t *testing.T) {
+func TestTheUsersOwnLayerIsKept(t *testing.T) {
 	l := planned(t, team.Options{Mode: team.ModeManual})
 	l.spec.Env = []string{"TOKEN=a\"b", configVariable + `={"instructions": ["mine.md"], "mcp": {"mine": {"enabled": false}}, "agent": {"build": {"permission": "deny"}}}`}
 	l.spec.Role = roles.Role{Prompt: "Review.", MCPServers: map[string]json.RawMessage{"db": []byte(`{"command": "db", "args": ["${TOKEN}", "${PORT:-1}", "${f} ${1} ${TOKEN%/*}"]}`)}}
-	command, err := l.describe(nil)
+	command, err := l.buildCommand(nil)
 	require.NoError(t, err)
 
 	content := environ.Get(command.Env, configVariable)
@@ -110,10 +110,10 @@ func TestThePersonsOwnLayerIsKept(t *testing.T) {
 	assert.Equal(t, "Review.\n\nYou are alice.", string(text))
 }
 
-func TestTheShellToolGetsThePersonsOwnEnvironment(t *testing.T) {
+func TestTheShellToolGetsTheUsersOwnEnvironment(t *testing.T) {
 	l := planned(t, team.Options{})
 	l.spec.Env = []string{"SHELL=/bin/sh", configVariable + `={"share": "disabled"}`}
-	command, err := l.describe(nil)
+	command, err := l.buildCommand(nil)
 	require.NoError(t, err)
 	assert.NotContains(t, strings.Join(command.Argv, " "), "secret")
 
@@ -125,10 +125,10 @@ func TestTheShellToolGetsThePersonsOwnEnvironment(t *testing.T) {
 	assert.Contains(t, string(seen), l.spec.Env[1]+"\n")
 }
 
-func TestAProgramThatIsNoServerFailsWithItsOwnWords(t *testing.T) {
+func TestAProgramThatIsNoServerFailsWithItsOwnOutput(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "opencode")
 	require.NoError(t, os.WriteFile(program, []byte("#!/bin/sh\necho 'unknown command serve' >&2\nexit 1\n"), 0o700))
 	_, err := Driver{}.Start(t.Context(), agent.Spec{Program: program}, agenttest.NewHost(t))
 	assert.ErrorContains(t, err, "unknown command serve")
-	assert.ErrorContains(t, err, tested)
+	assert.ErrorContains(t, err, testedVersion)
 }

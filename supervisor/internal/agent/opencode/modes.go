@@ -10,7 +10,7 @@ const (
 )
 
 // modeLimits are the limits that make OpenCode no wider than a mode, given the
-// names of the person's MCP servers. The empty mode leaves it as they set it up.
+// names of the user's MCP servers. The empty mode leaves it as they set it up.
 //
 // What is then still asked is refused in dontAsk, and granted in bypass.
 func modeLimits(mode team.Mode, servers []string) (limits []limit) {
@@ -33,10 +33,11 @@ func modeLimits(mode team.Mode, servers []string) (limits []limit) {
 }
 
 // modeOf returns the widest mode that allows no more than an agent does. Its
-// rules are the person's own, and granted is the mode that ciurma holds it to.
+// rules are the user's own, and granted is the mode that ciurma holds it to.
 func modeOf(p profile, granted team.Mode) team.Mode {
 	own := team.ModeAcceptEdits
-	switch edits := p.Permission.about(editing); {
+	edits := p.Permission.about(editing)
+	switch {
 	case p.Name == planAgent:
 		return team.ModePlan
 	case granted == team.ModeBypass: // deny rules hold in every agent's bypass
@@ -50,7 +51,7 @@ func modeOf(p profile, granted team.Mode) team.Mode {
 	return own
 }
 
-// workingMode is the mode of a member when it is not planning. The person can
+// workingMode is the mode of a member when it is not planning. The user can
 // switch agents in the pane, but not rules, so it follows from the first mode.
 func workingMode(first, last team.Mode) team.Mode {
 	switch {

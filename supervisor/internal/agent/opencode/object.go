@@ -75,7 +75,8 @@ func (o *object) UnmarshalJSON(data []byte) error {
 		if err := decoder.Decode(&raw); err != nil {
 			return err
 		}
-		if child := new(object); json.Unmarshal(raw, child) == nil {
+		child := new(object)
+		if json.Unmarshal(raw, child) == nil {
 			o.set(fmt.Sprint(key), child)
 		} else {
 			o.set(fmt.Sprint(key), raw)

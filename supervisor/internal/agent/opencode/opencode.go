@@ -3,7 +3,7 @@
 // Its ordinary screen runs with its HTTP API open on loopback, behind a random
 // password. Messages, interrupts and answers to its dialogs go in there, and
 // its state comes from the event stream. It is set up through its environment
-// alone, by a layer of configuration that only ever narrows the person's own.
+// alone, by a layer of configuration that only ever narrows the user's own.
 package opencode
 
 import (
@@ -17,11 +17,12 @@ import (
 )
 
 const (
-	tested = "1.18.33"
+	testedVersion = "1.18.33"
 
-	// A start that takes slowStart shows as blocked, and after patience it fails.
-	slowStart = 40 * time.Second
-	patience  = 3 * time.Minute
+	// A start that takes slowStart shows as blocked, and after apiTimeout it
+	// fails. So does any one request.
+	slowStart  = 40 * time.Second
+	apiTimeout = 3 * time.Minute
 )
 
 // Driver is the agent "opencode".
@@ -29,7 +30,7 @@ type Driver struct{}
 
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
-	return agent.Traits{Name: "opencode", Kind: team.Model, Program: "opencode", Install: "npm install -g opencode-ai", Tested: tested}
+	return agent.Traits{Name: "opencode", Kind: team.Model, Program: "opencode", Install: "npm install -g opencode-ai", Tested: testedVersion}
 }
 
 // Check implements agent.Driver.
@@ -40,7 +41,7 @@ func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 	if _, err := roleServers(spec.Role, spec.Env); err != nil {
 		return nil, err
 	}
-	if _, err := ownLayer(spec.Env); err != nil {
+	if _, err := userConfig(spec.Env); err != nil {
 		return nil, err
 	}
 	o := spec.Member.Options
@@ -58,19 +59,20 @@ func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 
 // Start implements agent.Driver.
 func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agent.Session, error) {
-	starting, cancel := context.WithTimeout(ctx, patience)
-	up := watchStart(host)
+	starting, cancel := context.WithTimeout(ctx, apiTimeout)
+	stopWatching := watchStart(host)
 	l, err := prepare(starting, spec)
 	if err != nil {
 		cancel()
-		up()
+		stopWatching()
 		return nil, err
 	}
 	s := newSession(ctx, l, host)
 	go func() {
 		defer cancel()
 		err := s.connect(starting)
-		if up(); err == nil {
+		stopWatching()
+		if err == nil {
 			err = s.open()
 		}
 		if err != nil {
@@ -80,8 +82,8 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	return s, nil
 }
 
-// watchStart reports a slow start. It reports nothing once up has returned.
-func watchStart(host agent.Host) (up func()) {
+// watchStart reports a slow start. It reports nothing once stop has returned.
+func watchStart(host agent.Host) (stop func()) {
 	var first sync.Once
 	timer := time.AfterFunc(slowStart, func() {
 		first.Do(func() {
@@ -93,5 +95,5 @@ func watchStart(host agent.Host) (up func()) {
 
 // unexpected explains an error that a different version of OpenCode would cause.
 func unexpected(err error) error {
-	return fmt.Errorf("OpenCode did not work as expected: %w (check that 'opencode' starts by itself here; ciurma is tested with version %s)", err, tested)
+	return fmt.Errorf("OpenCode did not work as expected: %w (check that 'opencode' starts by itself here; ciurma is tested with version %s)", err, testedVersion)
 }

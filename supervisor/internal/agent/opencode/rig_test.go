@@ -38,7 +38,7 @@ func newRig(t *testing.T, mode team.Mode, setUp ...func(*rig)) *rig {
 	server := httptest.NewServer(r)
 	t.Cleanup(server.Close)
 	r.session = newTestSession(t, mode, server, r.host)
-	r.clock = r.record.since
+	r.clock = r.mail.since
 	for _, f := range setUp {
 		f(r)
 	}
@@ -50,7 +50,7 @@ func newRig(t *testing.T, mode team.Mode, setUp ...func(*rig)) *rig {
 func newTestSession(t *testing.T, mode team.Mode, server *httptest.Server, host agent.Host) *session {
 	t.Helper()
 	l := planned(t, team.Options{Mode: mode})
-	require.NoError(t, l.chooseVoice(wishes{}))
+	require.NoError(t, l.selectAgentAndModel(sessionFlags{}))
 	l.api.address = server.Listener.Addr().String()
 	return newSession(t.Context(), l, host)
 }

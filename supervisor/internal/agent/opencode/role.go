@@ -33,22 +33,22 @@ func roleLimits(role roles.Role) (t toolLimits, err error) {
 	return t, nil
 }
 
-// over returns the limits of a mode with the role's added.
-func (t toolLimits) over(mode []limit) (limits []limit) {
+// addTo returns the limits of a mode with the role's added.
+func (t toolLimits) addTo(mode []limit) (limits []limit) {
 	if t.only == nil {
 		limits = slices.Clone(mode)
 	} else {
-		limits = append(limits, limit{permission: everything, most: deny})
+		limits = append(limits, limit{permission: everything, widest: deny})
 	}
 	for _, name := range t.only {
-		l := limit{permission: name, most: allow}
+		l := limit{permission: name, widest: allow}
 		if i := slices.IndexFunc(mode, func(m limit) bool { return matches(m.permission, name) }); i >= 0 {
-			l.most, l.exceptions = mode[i].most, mode[i].exceptions
+			l.widest, l.exceptions = mode[i].widest, mode[i].exceptions
 		}
 		limits = append(limits, l)
 	}
 	for _, name := range t.denied {
-		limits = append(limits, limit{permission: name, most: deny})
+		limits = append(limits, limit{permission: name, widest: deny})
 	}
 	return limits
 }
@@ -90,7 +90,7 @@ func toolName(name string) string {
 	return regexp.MustCompile(`[^\w*-]`).ReplaceAllString(name, "_")
 }
 
-// An mcpServer is one entry of the configuration's "mcp".
+// A mcpServer is one entry of the configuration's "mcp".
 type mcpServer struct {
 	Type        string            `json:"type"`
 	Command     []string          `json:"command,omitempty"`

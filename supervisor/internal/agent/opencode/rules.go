@@ -71,8 +71,8 @@ func matches(wildcard, text string) bool {
 // A limit is the most that a member may do with the permissions that a name matches.
 type limit struct {
 	permission string
-	most       action
-	exceptions bool // the person's rules that allow one particular subject still do
+	widest     action
+	exceptions bool // the user's rules that allow one particular subject still do
 }
 
 // narrow returns the rules that, put after rs, hold it to the limits. Of two
@@ -80,9 +80,9 @@ type limit struct {
 func (rs ruleset) narrow(limits []limit) (added ruleset) {
 	for _, l := range limits {
 		for _, r := range rs.about(l.permission) {
-			added = added.with(l.hold(r))
+			added = added.with(l.apply(r))
 		}
-		if l.most != deny {
+		if l.widest != deny {
 			added = added.with(rs.within(l.permission)...)
 		}
 	}
@@ -119,10 +119,10 @@ func (rs ruleset) within(wildcard string) (inner ruleset) {
 	return inner
 }
 
-func (l limit) hold(r rule) rule {
+func (l limit) apply(r rule) rule {
 	excepted := l.exceptions && r.Pattern != everything
-	if !excepted && l.most != allow && r.Action != deny {
-		r.Action = l.most
+	if !excepted && l.widest != allow && r.Action != deny {
+		r.Action = l.widest
 	}
 	return r
 }
@@ -131,14 +131,14 @@ func (l limit) hold(r rule) rule {
 func (rs ruleset) layer() *object {
 	var permissions object
 	for _, r := range rs {
-		permissions.child(respell(r.Permission)).set(r.Pattern, r.Action)
+		permissions.child(uniqueWildcard(r.Permission)).set(r.Pattern, r.Action)
 	}
 	return &permissions
 }
 
-// respell returns a wildcard for a name and nothing else. OpenCode would merge
-// a key that the person also wrote into the place of theirs, out of order.
-func respell(name string) string {
+// uniqueWildcard returns a wildcard for a name and nothing else. OpenCode would merge
+// a key that the user also wrote into the place of theirs, out of order.
+func uniqueWildcard(name string) string {
 	switch {
 	case strings.HasSuffix(name, "*"):
 		return name + "*"

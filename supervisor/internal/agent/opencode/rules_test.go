@@ -58,7 +58,7 @@ func TestModesNarrowOpenCode(t *testing.T) {
 	}
 }
 
-func TestNoModeOrRoleLoosensThePersonsRules(t *testing.T) {
+func TestNoModeOrRoleLoosensTheUsersRules(t *testing.T) {
 	uses := [][2]string{
 		{"bash", "rm -rf x"},
 		{"bash", "git push"},

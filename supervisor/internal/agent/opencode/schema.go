@@ -52,7 +52,7 @@ type message struct {
 	// Of an assistant's.
 	ParentID string
 	Finish   string
-	Summary  json.RawMessage // true, if it is a compaction's
+	Summary  json.RawMessage // true if the message is the summary of a compaction
 	Error    *failure
 }
 
@@ -114,16 +114,16 @@ func (m model) String() string {
 	return m.Provider + "/" + m.ID
 }
 
-// A voice says who answers a prompt. A prompt that left it out would take a
-// session in plan mode back to the default agent.
-type voice struct {
+// A selection is the agent and model that answer a prompt. A prompt that left it
+// out would take a session in plan mode back to the default agent.
+type selection struct {
 	Agent   string `json:"agent"`
 	Model   model  `json:"model,omitzero"`
 	Variant string `json:"variant,omitempty"`
 }
 
 type prompt struct {
-	voice
+	selection
 	Parts   []textPart `json:"parts"`
 	NoReply bool       `json:"noReply,omitempty"` // store it, and start no turn
 }
@@ -134,9 +134,10 @@ type textPart struct {
 	Synthetic bool   `json:"synthetic,omitempty"`
 }
 
-// shown is text for the model and the screen, and aside for the model alone.
-func shown(text string) textPart { return textPart{Type: "text", Text: text} }
-func aside(text string) textPart { return textPart{Type: "text", Text: text, Synthetic: true} }
+// visibleText is text for the model and the screen, and hiddenText for the model alone.
+func visibleText(text string) textPart { return textPart{Type: "text", Text: text} }
+
+func hiddenText(text string) textPart { return textPart{Type: "text", Text: text, Synthetic: true} }
 
 // A profile is what OpenCode calls an agent, such as build or plan.
 type profile struct {
@@ -153,5 +154,5 @@ const (
 	planAgent  = "plan"
 )
 
-// selectable reports whether the person can switch to it.
+// selectable reports whether the user can switch to it.
 func (p profile) selectable() bool { return p.Mode != "subagent" && !p.Hidden }

@@ -24,30 +24,31 @@ type session struct {
 	sending sync.Mutex // held while mail is posted, which keeps it in order; taken before mu
 	mu      agent.Monitor
 
-	painted   bool // the screen shows the conversation
-	listening bool // all that follows is up to date
-	ready     bool
+	screenReady bool // the screen shows the conversation
+	listening   bool // the event stream is open and caught up with, so the fields below are current
+	ready       bool // Ready has been reported
 
-	current   string          // the conversation that mail goes to
-	subagents map[string]bool // by conversation
-	deleted   map[string]bool // by conversation; what is still heard of these is ignored
-	voice     voice
-	granted   team.Mode // the launch's mode, until a plan is approved
-	stale     bool      // the next prompt needs a recap
+	current     string          // the conversation that mail goes to; "" if the user has deleted it
+	subagents   map[string]bool // the ids of subagents' conversations
+	deleted     map[string]bool // the ids of deleted conversations, whose late events are ignored
+	selected    selection       // for the next prompt
+	grantedMode team.Mode       // the launch's mode, until a plan is approved
+	needsRecap  bool            // true if the next prompt must begin with Host.Recap
 
-	record  record
-	busy    map[string]status // by conversation
-	turn    *turn
-	shown   agent.State
-	dialogs agent.Dialogs[*openDialog]
-	review  agent.PlanReview
+	mail     mailTracker
+	busy     map[string]status // of the conversations that are not idle, by id
+	turn     *turn             // nil between turns
+	reported agent.State       // the last that the host was told
+	dialogs  agent.Dialogs[*openDialog]
+	review   agent.PlanReview
 }
 
 func newSession(ctx context.Context, l *launch, host agent.Host) *session {
 	return &session{
 		launch: l, ctx: ctx, host: host,
-		current: l.first, subagents: map[string]bool{}, deleted: map[string]bool{}, voice: l.opening, granted: l.mode, stale: l.spec.Resume.ID != "",
-		record: newRecord(), busy: map[string]status{},
+		current: l.firstConversation, subagents: map[string]bool{}, deleted: map[string]bool{},
+		selected: l.firstSelection, grantedMode: l.mode, needsRecap: l.spec.Resume.ID != "",
+		mail: newMailTracker(), busy: map[string]status{},
 	}
 }
 
@@ -56,7 +57,7 @@ func (s *session) Command() agent.Command { return s.command }
 // Output watches for the title that the screen sets once it shows a conversation.
 func (s *session) Output(p []byte) {
 	if bytes.Contains(p, []byte(";OC | ")) {
-		s.mu.Update(func() { s.painted = true })
+		s.mu.Update(func() { s.screenReady = true })
 	}
 }
 
@@ -83,20 +84,20 @@ func (s *session) fail(err error) {
 
 // connect returns once OpenCode has the team's tools, sends events and shows the conversation.
 func (s *session) connect(ctx context.Context) error {
-	// The person may have turned titles off.
-	const screenPatience = 10 * time.Second
-	s.host.Report(agent.ConversationChanged{ID: s.first})
+	// The user may have turned titles off.
+	const screenTimeout = 10 * time.Second
+	s.host.Report(agent.ConversationChanged{ID: s.firstConversation})
 	if err := s.api.awaitUp(ctx); err != nil {
 		return err
 	}
-	go s.follow()
+	go s.followEvents()
 	if err := s.checkTools(ctx); err != nil {
 		return err
 	}
-	if !s.mu.AwaitFor(ctx, patience, func() bool { return s.listening }) {
+	if !s.mu.AwaitFor(ctx, apiTimeout, func() bool { return s.listening }) {
 		return errors.New("it sends no events")
 	}
-	if !s.mu.AwaitFor(ctx, screenPatience, func() bool { return s.painted }) {
+	if !s.mu.AwaitFor(ctx, screenTimeout, func() bool { return s.screenReady }) {
 		diag.Fallback("taking OpenCode's screen as ready", "it has set no title")
 	}
 	return nil
@@ -114,32 +115,32 @@ func (s *session) checkTools(ctx context.Context) error {
 	return nil
 }
 
-// open sends the person's first words, or the recap of a conversation that
+// open sends the user's first prompt, or the recap of a conversation that
 // goes on, and then lets mail in.
 func (s *session) open() (err error) {
-	s.mu.Update(s.showVoice)
+	s.mu.Update(s.reportSettings)
 	switch {
 	case s.prompt != "":
 		s.mu.Update(s.beginTurn)
-		err = s.say(s.ctx, false, shown(s.prompt))
+		err = s.sendPrompt(s.ctx, false, visibleText(s.prompt))
 	case s.spec.Resume.ID != "":
-		err = s.say(s.ctx, true)
+		err = s.sendPrompt(s.ctx, true)
 	}
 	if err != nil {
 		return err
 	}
 	s.mu.Update(func() {
 		s.ready = true
-		s.showState()
+		s.reportState()
 		s.host.Report(agent.Ready{})
 	})
-	go s.followUp()
+	go s.watchUnreadMail()
 	return nil
 }
 
-// follow handles events until the run ends. OpenCode closes the stream when it
+// followEvents handles events until the run ends. OpenCode closes the stream when it
 // reloads its configuration, as it does after a login.
-func (s *session) follow() {
+func (s *session) followEvents() {
 	const maxFailures, pause = 10, time.Second
 	for failures := 1; ; failures++ {
 		began := time.Now()

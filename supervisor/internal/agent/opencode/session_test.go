@@ -18,10 +18,10 @@ import (
 
 var working = agent.State{State: team.Working}
 
-func TestMailIsKeptOnlyOnceTheModelReadsIt(t *testing.T) {
+func TestMailIsPersistedOnlyOnceTheModelReadsIt(t *testing.T) {
 	r := newRig(t, team.ModeManual)
 	p, first := r.deliver("a")
-	assert.Equal(t, voice{Agent: buildAgent, Model: model{"mock", "m1"}}, p.voice)
+	assert.Equal(t, selection{Agent: buildAgent, Model: model{"mock", "m1"}}, p.selection)
 	r.status("busy")
 	_, second := r.deliver("b")
 
@@ -40,10 +40,10 @@ func TestMailThatComesAsATurnEndsStartsAnother(t *testing.T) {
 	r.deliver("late")
 	r.status("idle")
 	r.host.Await(agent.TurnEnded{Answer: "Done."})
-	assert.Contains(t, r.nextPost(), wakeUp)
+	assert.Contains(t, r.nextPost(), wakePrompt)
 }
 
-func TestMailInTheRecordIsNotShownAgain(t *testing.T) {
+func TestMailInTheStoreIsNotShownAgain(t *testing.T) {
 	read := agenttest.Mail("read")
 	r := newRig(t, team.ModeManual, func(r *rig) {
 		r.pages.Store("/session/ses_1/message", fmt.Sprintf(`[
@@ -130,7 +130,7 @@ func TestAConversationDeletedWhileTheStreamWasLostIsNoticed(t *testing.T) {
 	r.host.Await(agent.ConversationChanged{})
 }
 
-func TestMailFollowsThePerson(t *testing.T) {
+func TestMailFollowsTheUser(t *testing.T) {
 	r := newRig(t, team.ModeManual)
 	r.emit("session.created", `{"info": {"id": "ses_sub", "parentID": "ses_1", "tokens": {"input": 1, "output": 2, "reasoning": 3}}}`)
 	r.user("ses_sub", "explore", "look around")
@@ -142,14 +142,14 @@ func TestMailFollowsThePerson(t *testing.T) {
 
 	p, _ := r.deliver("a")
 	assert.Equal(t, planAgent, p.Agent)
-	assert.Equal(t, aside(agenttest.Recap), p.Parts[0])
+	assert.Equal(t, hiddenText(agenttest.Recap), p.Parts[0])
 }
 
 func TestADeletedConversationIsReplaced(t *testing.T) {
 	r := newRig(t, team.ModeManual)
 	r.emit("session.deleted", `{"info": {"id": "ses_1"}}`)
 	r.host.Await(agent.ConversationChanged{})
-	require.NoError(t, r.say(t.Context(), false, shown("hello")))
+	require.NoError(t, r.sendPrompt(t.Context(), false, visibleText("hello")))
 	for _, want := range []string{"/session ", `/tui/select-session {"sessionID":"ses_new"}`, "/session/ses_new/prompt_async"} {
 		assert.Contains(t, r.nextPost(), want)
 	}
@@ -228,7 +228,7 @@ func TestAnApprovedPlanGoesOnInTheLeadsMode(t *testing.T) {
 	assert.Contains(t, r.nextPost(), `"once"`)
 }
 
-func TestAPlanIsWithdrawnWhenThePersonAnswersInThePane(t *testing.T) {
+func TestAPlanIsWithdrawnWhenTheUserAnswersInThePane(t *testing.T) {
 	r := newRig(t, team.ModePlan)
 	request := r.proposes("Do it.")
 	r.host.Await(agent.State{State: team.Blocked, Reason: "its plan waits for review"})

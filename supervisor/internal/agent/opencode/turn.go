@@ -18,21 +18,22 @@ type turn struct {
 	inputs  map[string]json.RawMessage // of the tools that run, by call
 }
 
-// see follows the model's steps. A new one means that it got over any error.
-func (t *turn) see(step message) {
+// onStep follows the model's steps. A new one means that it got over any error.
+func (t *turn) onStep(step message) {
 	if step.Time.Created < t.step.Time.Created {
 		return
 	}
 	if step.ID != t.step.ID {
 		t.texts, t.failure = nil, nil
 	}
-	if t.step = step; step.Error != nil {
+	t.step = step
+	if step.Error != nil {
 		t.failure = step.Error
 	}
 }
 
-// add follows the parts of steps, and reports whether p begins a tool's run.
-func (t *turn) add(p part) (acted bool) {
+// onPart follows the parts of steps, and reports whether p begins a tool's run.
+func (t *turn) onPart(p part) (acted bool) {
 	switch {
 	case p.Type == "text" && p.MessageID == t.step.ID:
 		t.texts = append(slices.DeleteFunc(t.texts, func(old part) bool { return old.ID == p.ID }), p)
@@ -50,7 +51,7 @@ func (t *turn) outcome() agent.TurnEnded {
 	case t.failure != nil && !t.failure.aborted():
 		return agent.TurnEnded{Failure: t.failure.String()}
 	case t.failure != nil, t.step.Finish == "", t.step.Finish == "tool-calls":
-		// An abort between retries and a dialog that the person rejects raise no error.
+		// An abort between retries and a dialog that the user rejects raise no error.
 		return agent.TurnEnded{Interrupted: true}
 	case string(t.step.Summary) == "true":
 		return agent.TurnEnded{}
@@ -64,7 +65,7 @@ func (t *turn) outcome() agent.TurnEnded {
 
 func (s *session) beginTurn() {
 	s.turn = &turn{inputs: map[string]json.RawMessage{}}
-	s.showState()
+	s.reportState()
 }
 
 func (s *session) onStatus(id string, now status) {
@@ -79,15 +80,17 @@ func (s *session) onStatus(id string, now status) {
 	}
 	_, was := s.busy[id]
 	if now.Type != "idle" {
-		if s.busy[id] = now; s.turn == nil || s.review.Pending() {
-			s.review.End() // the person answered it in the pane
+		s.busy[id] = now
+		if s.turn == nil || s.review.Pending() {
+			s.review.End() // the user answered it in the pane
 			s.beginTurn()
 		}
 		return
 	}
 	// After an error, idle comes twice.
-	if delete(s.busy, id); was && len(s.busy) == 0 && s.turn != nil {
-		s.conclude()
+	delete(s.busy, id)
+	if was && len(s.busy) == 0 && s.turn != nil {
+		s.onIdle()
 	}
 }
 
@@ -95,23 +98,24 @@ func (s *session) onError(id string, f failure) {
 	if id != s.current || s.review.Pending() {
 		return
 	}
-	if s.turn == nil && s.record.behind(id) && !f.aborted() {
+	if s.turn == nil && s.mail.hasUnread(id) && !f.aborted() {
 		s.beginTurn() // it failed on the way to the model
 	}
 	if s.turn == nil {
 		return
 	}
-	if s.turn.failure = &f; len(s.busy) == 0 {
-		s.conclude()
+	s.turn.failure = &f
+	if len(s.busy) == 0 {
+		s.onIdle()
 	}
 }
 
-// conclude deals with OpenCode's coming to rest.
-func (s *session) conclude() {
+// onIdle deals with OpenCode's coming to rest.
+func (s *session) onIdle() {
 	s.dialogs.CloseAll()
 	outcome := s.turn.outcome()
-	if outcome.Answer != "" && s.voice.Agent == planAgent && s.spec.ReviewsPlans() {
-		s.submit(outcome.Answer)
+	if outcome.Answer != "" && s.selected.Agent == planAgent && s.spec.ReviewsPlans() {
+		s.submitPlan(outcome.Answer)
 		return
 	}
 	s.endTurn(outcome)
@@ -119,17 +123,17 @@ func (s *session) conclude() {
 
 func (s *session) endTurn(outcome agent.TurnEnded) {
 	if outcome.Failure != "" {
-		s.hear(s.record.park())
+		s.reportSeen(s.mail.park())
 	}
-	s.turn, s.shown = nil, agent.State{State: team.Idle}
+	s.turn, s.reported = nil, agent.State{State: team.Idle}
 	s.host.Report(outcome)
 }
 
-// showState reports the state, if it has changed.
-func (s *session) showState() {
+// reportState reports the state, if it has changed.
+func (s *session) reportState() {
 	now := s.state()
-	if now != s.shown && (s.ready || s.turn != nil) {
-		s.shown = now
+	if now != s.reported && (s.ready || s.turn != nil) {
+		s.reported = now
 		s.host.Report(now)
 	}
 }

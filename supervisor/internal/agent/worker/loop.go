@@ -19,11 +19,12 @@ import (
 )
 
 const (
-	// Ctrl-C quits an idle worker. One within stray of a task's end was meant for its command.
-	stray = time.Second
-	// outlive waits out a signal that may have killed the command. One that ends
+	// Ctrl-C quits an idle worker, unless it comes within interruptGrace of a
+	// task's end: then it was meant for the task's command.
+	interruptGrace = time.Second
+	// signalGrace waits out a signal that may have killed the command. One that ends
 	// the worker too, in either order, is no failure of the task.
-	outlive = 50 * time.Millisecond
+	signalGrace = 50 * time.Millisecond
 )
 
 // Help implements agent.Helper: it is the worker's own process.
@@ -35,7 +36,7 @@ func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
 	signal.Notify(w.interrupts, os.Interrupt)
 	leaving, leave := context.WithCancel(ctx)
 	defer leave()
-	go w.obey(leave)
+	go w.followOrders(leave)
 
 	w.say("ready for tasks with a command")
 	changed := call.Actor.Team.WatchTasks(ctx)
@@ -44,7 +45,7 @@ func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
 		select {
 		case <-changed:
 		case <-w.interrupts:
-			if time.Since(w.lastRan) > stray {
+			if time.Since(w.lastRan) > interruptGrace {
 				return 0, nil
 			}
 		case <-leaving.Done():
@@ -65,8 +66,8 @@ func (w *worker) say(format string, args ...any) {
 
 func (w *worker) send(r report) { diag.Ignore("report to the runner", w.Runner.Send(r)) }
 
-// obey shows messages, and calls leave when told to or when the runner is gone.
-func (w *worker) obey(leave func()) {
+// followOrders shows messages, and calls leave when told to or when the runner is gone.
+func (w *worker) followOrders(leave func()) {
 	defer leave()
 	for {
 		var o order
@@ -101,8 +102,10 @@ func (w *worker) work(ctx, leaving context.Context) {
 		if outcomes == nil {
 			w.send(report{Working: true})
 		}
-		outcome, recorded := w.do(ctx, task)
-		if outcomes, w.lastRan = append(outcomes, "task "+task.ID+" "+outcome), time.Now(); !recorded {
+		outcome, saved := w.do(ctx, task)
+		outcomes = append(outcomes, "task "+task.ID+" "+outcome)
+		w.lastRan = time.Now()
+		if !saved {
 			break // or it would be run again at once
 		}
 	}
@@ -111,8 +114,8 @@ func (w *worker) work(ctx, leaving context.Context) {
 	}
 }
 
-// do runs one task to its end, and says how that went.
-func (w *worker) do(ctx context.Context, task team.Task) (outcome string, recorded bool) {
+// do runs one task to its end. It says how that went, and whether the task list now shows it.
+func (w *worker) do(ctx context.Context, task team.Task) (outcome string, saved bool) {
 	started := time.Now()
 	w.say("\n▶ task %s: %s", task.ID, task.Subject)
 	output := job.Tail{Limit: 16 << 10}
@@ -124,7 +127,7 @@ func (w *worker) do(ctx context.Context, task team.Task) (outcome string, record
 		w.say("✓ task %s completed in %s", task.ID, time.Since(started).Round(time.Millisecond))
 		return "completed", true
 	}
-	time.Sleep(outlive)
+	time.Sleep(signalGrace)
 	w.say("✗ task %s failed: %v", task.ID, err)
 	if err = w.Actor.Fail(ctx, task.ID, err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)); err != nil {
 		w.say("%v", err)

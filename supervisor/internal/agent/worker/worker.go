@@ -20,9 +20,9 @@ type Driver struct{}
 func (Driver) Traits() agent.Traits { return agent.Traits{Name: "worker", Kind: team.Worker} }
 
 // Parse implements agent.Driver.
-func (Driver) Parse(words []string) (team.Options, error) {
-	if len(words) > 0 {
-		return team.Options{}, team.UsageError("a worker takes no words after --: give it commands with 'ciurma task add --run', or use --agent command")
+func (Driver) Parse(args []string) (team.Options, error) {
+	if len(args) > 0 {
+		return team.Options{}, team.UsageError("a worker takes no agent flags: give it commands with 'ciurma task add --run', or use --agent command")
 	}
 	return team.Options{}, nil
 }
@@ -32,16 +32,16 @@ func (Driver) Check(spec agent.Spec) ([]string, error) { return agent.CheckWitho
 
 // Start implements agent.Driver.
 func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agent.Session, error) {
-	return &session{spec: spec, host: host, orders: make(chan order), over: ctx.Done()}, nil
+	return &session{spec: spec, host: host, orders: make(chan order), done: ctx.Done()}, nil
 }
 
 // An order goes from the runner to the worker.
 type order struct {
-	Show   []shown `json:"show,omitempty"`
-	Finish bool    `json:"finish,omitempty"`
+	Show   []shownMail `json:"show,omitempty"`
+	Finish bool        `json:"finish,omitempty"`
 }
 
-type shown struct {
+type shownMail struct {
 	ID   string `json:"id"`
 	From string `json:"from"`
 	Text string `json:"text"`
@@ -58,9 +58,9 @@ type session struct {
 	spec    agent.Spec
 	host    agent.Host
 	orders  chan order
-	over    <-chan struct{}
-	served  atomic.Bool
-	working atomic.Bool
+	done    <-chan struct{}
+	served  atomic.Bool // true once the worker's process has connected
+	working atomic.Bool // true while it runs tasks
 }
 
 func (s *session) Command() agent.Command {
@@ -70,7 +70,7 @@ func (s *session) Command() agent.Command {
 func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
 	var o order
 	for _, m := range mail {
-		o.Show = append(o.Show, shown{ID: m.ID, From: m.Sender(), Text: prose.Message(m.Text)})
+		o.Show = append(o.Show, shownMail{ID: m.ID, From: m.Sender(), Text: prose.Message(m.Text)})
 	}
 	s.send(o)
 	return nil
@@ -81,7 +81,7 @@ func (s *session) Finish() { s.send(order{Finish: true}) }
 func (s *session) send(o order) {
 	select {
 	case s.orders <- o:
-	case <-s.over:
+	case <-s.done:
 	}
 }
 

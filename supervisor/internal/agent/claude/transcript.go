@@ -17,76 +17,76 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-// A record reads Claude Code's transcript of the current conversation, for the
-// messages that have arrived for good and for the tokens used.
-type record struct {
+// A transcript follows the files in which Claude Code stores the current
+// conversation, for the mail that has arrived in them and the tokens used.
+type transcript struct {
 	ctx      context.Context
 	projects string // the folder of all transcripts
 	host     agent.Host
-	kept     func(refs []string)
+	onMail   func(refs []string) // called, with no lock held, for mail that is found
 
 	mu           sync.Mutex
 	conversation team.Conversation
 	unfollow     context.CancelFunc // nil while the file is not watched
 	files        *agent.Transcript
-	usage        map[string]team.Tokens
-	spoken       bool // it has a turn, without which it cannot be resumed
+	usage        map[string]team.Tokens // by the id of the model's reply
+	hasTurn      bool                   // a conversation with no turn cannot be resumed
 }
 
-func newRecord(ctx context.Context, env []string, host agent.Host, kept func([]string)) *record {
+func newTranscript(ctx context.Context, env []string, host agent.Host, onMail func([]string)) *transcript {
 	home := cmp.Or(environ.Get(env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(env, "HOME"), ".claude"))
-	r := &record{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, kept: kept}
-	r.files = agent.NewTranscript(r.take)
-	return r
+	t := &transcript{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, onMail: onMail}
+	t.files = agent.NewTranscript(t.readRow)
+	return t
 }
 
 // open turns to a conversation, and reports whether it can be resumed.
-func (r *record) open(c team.Conversation) bool {
+func (t *transcript) open(c team.Conversation) bool {
 	if c.ID == "" {
 		return false
 	}
-	r.read() // the last of the one before
-	r.mu.Lock()
-	if c.ID != r.conversation.ID {
-		if r.unfollow != nil {
-			r.unfollow()
+	t.read() // the last rows of the previous conversation
+	t.mu.Lock()
+	if c.ID != t.conversation.ID {
+		if t.unfollow != nil {
+			t.unfollow()
 		}
-		r.files.Rewind()
-		r.unfollow, r.usage, r.spoken = nil, map[string]team.Tokens{}, false
+		t.files.Rewind()
+		t.unfollow, t.usage, t.hasTurn = nil, map[string]team.Tokens{}, false
 	}
-	r.conversation = c
-	r.mu.Unlock()
-	r.host.Report(agent.ConversationChanged(c))
-	r.read()
-	r.countSubagents()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.spoken
+	t.conversation = c
+	t.mu.Unlock()
+	t.host.Report(agent.ConversationChanged(c))
+	t.read()
+	t.countSubagents()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.hasTurn
 }
 
-func (r *record) holds(ref string) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.files.Holds(ref)
+func (t *transcript) holds(ref string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.files.Holds(ref)
 }
 
 // follow reads the transcript as it grows, from now on. It is not called
 // before a turn is due, since until then there is no file to watch.
-func (r *record) follow() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.unfollow != nil {
+func (t *transcript) follow() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.unfollow != nil {
 		return
 	}
 	var ctx context.Context
-	ctx, r.unfollow = context.WithCancel(r.ctx)
+	ctx, t.unfollow = context.WithCancel(t.ctx)
 	go func() {
-		if poll.Backoff(ctx, 20*time.Millisecond, 2*time.Second, func() bool { return r.path() != "" }) != nil {
+		if poll.Backoff(ctx, 20*time.Millisecond, 2*time.Second, func() bool { return t.path() != "" }) != nil {
 			return
 		}
-		grown := bell.WatchIdly(ctx, r.path())
+		grown := bell.WatchIdly(ctx, t.path())
 		for {
-			r.read()
+			t.read()
 			select {
 			case <-grown:
 			case <-ctx.Done():
@@ -96,17 +96,17 @@ func (r *record) follow() {
 	}()
 }
 
-// path returns the transcript's, once it exists. With hooks off, nothing names it.
-func (r *record) path() string {
-	r.mu.Lock()
-	c := r.conversation
-	r.mu.Unlock()
+// path returns the transcript's file, or "" until it exists. With hooks off nothing names it, so it is looked for.
+func (t *transcript) path() string {
+	t.mu.Lock()
+	c := t.conversation
+	t.mu.Unlock()
 	if _, err := os.Stat(c.Transcript); err == nil || c.ID == "" {
 		return c.Transcript
 	}
-	folders, _ := os.ReadDir(r.projects)
+	folders, _ := os.ReadDir(t.projects)
 	for _, folder := range folders {
-		path := filepath.Join(r.projects, folder.Name(), c.ID+".jsonl")
+		path := filepath.Join(t.projects, folder.Name(), c.ID+".jsonl")
 		if _, err := os.Stat(path); err == nil {
 			return path
 		}
@@ -114,36 +114,36 @@ func (r *record) path() string {
 	return ""
 }
 
-func (r *record) read() { r.readFile(r.path()) }
+func (t *transcript) read() { t.readFile(t.path()) }
 
-func (r *record) countSubagents() {
-	path := r.path()
+func (t *transcript) countSubagents() {
+	path := t.path()
 	dir := filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents")
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {
 		if path != "" && filepath.Ext(file.Name()) == ".jsonl" {
-			r.readFile(filepath.Join(dir, file.Name()))
+			t.readFile(filepath.Join(dir, file.Name()))
 		}
 	}
 }
 
 // readFile takes in the rows added to a file since it was last read.
-func (r *record) readFile(path string) {
+func (t *transcript) readFile(path string) {
 	if path == "" {
 		return // not written yet
 	}
-	r.mu.Lock()
-	refs := r.files.Read(path)
-	used := agent.TokenUsage{Conversation: r.conversation.ID}
-	for _, tokens := range r.usage {
+	t.mu.Lock()
+	refs := t.files.Read(path)
+	used := agent.TokenUsage{Conversation: t.conversation.ID}
+	for _, tokens := range t.usage {
 		used.Tokens = used.Tokens.Plus(tokens)
 	}
-	if len(r.usage) > 0 {
-		r.host.Report(used)
+	if len(t.usage) > 0 {
+		t.host.Report(used)
 	}
-	r.mu.Unlock()
+	t.mu.Unlock()
 	if refs != nil {
-		r.kept(refs)
+		t.onMail(refs)
 	}
 }
 
@@ -167,15 +167,15 @@ type row struct {
 	} `json:"attachment"`
 }
 
-// take counts one row, and returns its prompt if it is one.
-func (r *record) take(line []byte) (prompt string) {
+// readRow counts one row, and returns its prompt if it is one.
+func (t *transcript) readRow(line []byte) (prompt string) {
 	var row row
 	_ = json.Unmarshal(line, &row) // rows of other kinds have other shapes
 	switch {
 	case row.Type == "assistant" && row.Message.Model != "<synthetic>":
-		r.usage[row.Message.ID] = team.Tokens(row.Message.Usage) // one row per block of the same reply
+		t.usage[row.Message.ID] = team.Tokens(row.Message.Usage) // one row per block of the same reply
 	case row.Type == "user":
-		r.spoken = true
+		t.hasTurn = true
 		return textOf(row.Message.Content)
 	case row.Attachment.Type == "queued_command":
 		return textOf(row.Attachment.Prompt)

@@ -10,7 +10,7 @@ import (
 	"ciurma/supervisor/internal/agent/agenttest"
 )
 
-func TestMailIsHeardAndThenKept(t *testing.T) {
+func TestMailIsSeenAndThenPersisted(t *testing.T) {
 	r := ready(t)
 	r.deliver("a", "b")
 	in := r.accept("1")
@@ -41,7 +41,7 @@ func TestMailThatTheTranscriptHoldsIsNotRepeated(t *testing.T) {
 	assert.Equal(t, agent.Frame(agenttest.Mail("b")), r.accept("1").text())
 }
 
-func TestMailThatCodexRefusesIsAVisibleHoldup(t *testing.T) {
+func TestMailThatCodexRefusesIsReportedDelayed(t *testing.T) {
 	r := ready(t)
 	r.deliver("a")
 	for range 2 {

@@ -46,7 +46,7 @@ func TestParseSaysWhatToDoInstead(t *testing.T) {
 	}
 }
 
-func TestEachWordGoesWhereItTakesEffect(t *testing.T) {
+func TestEachFlagGoesWhereItTakesEffect(t *testing.T) {
 	options, err := Driver{}.Parse(strings.Fields("--search -c x=1 -s read-only -m a -c model_reasoning_effort=low"))
 	require.NoError(t, err)
 	spec := agent.Spec{Program: "codex", Scratch: "/run", Member: team.Member{Name: team.Lead, Dir: "/ship", Options: options}}

@@ -13,9 +13,9 @@ import (
 // serverArgs returns the app-server's arguments.
 func serverArgs(spec agent.Spec) []string {
 	args := []string{"app-server", "--listen", "unix://" + serverSocket(spec)}
-	for _, word := range spec.Member.Options.Args {
-		if configures(word) {
-			args = append(args, word)
+	for _, arg := range spec.Member.Options.Args {
+		if isServerFlag(arg) {
+			args = append(args, arg)
 		}
 	}
 	if spec.Policy.Trusted {
@@ -42,7 +42,7 @@ func screenArgv(spec agent.Spec) []string {
 		argv = append(argv, "--config="+effortKey+"="+quote(options.Effort))
 	}
 	// Codex refuses permission flags with a remote resume, so the relay applies them.
-	return append(argv, slices.DeleteFunc(slices.Clone(options.Args), permits)...)
+	return append(argv, slices.DeleteFunc(slices.Clone(options.Args), isPermissionFlag)...)
 }
 
 // resumable reports whether Codex still has a conversation. It writes none before the first turn.

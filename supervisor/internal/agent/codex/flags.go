@@ -17,12 +17,12 @@ const (
 	bypassFlag   = "--dangerously-bypass-approvals-and-sandbox"
 )
 
-// Parse implements agent.Driver. Each word that stays is one whole flag, such
+// Parse implements agent.Driver. Each argument that stays is one whole flag, such
 // as --sandbox=read-only, so that it can be handed to the screen or the server.
-func (Driver) Parse(words []string) (o team.Options, err error) {
-	for len(words) > 0 {
+func (Driver) Parse(args []string) (o team.Options, err error) {
+	for len(args) > 0 {
 		var f flag
-		if f, words, err = nextFlag(words); err != nil {
+		if f, args, err = nextFlag(args); err != nil {
 			return o, err
 		}
 		if err := f.addTo(&o); err != nil {
@@ -50,21 +50,22 @@ func (f flag) String() string {
 	return f.name + "=" + f.value
 }
 
-func nextFlag(words []string) (f flag, rest []string, err error) {
-	word, rest := words[0], words[1:]
+func nextFlag(args []string) (f flag, rest []string, err error) {
+	arg, rest := args[0], args[1:]
 	switch {
-	case len(word) < 2 || word[0] != '-' || word == "--":
-		return f, nil, team.Usagef("%.40q is not a flag: give a prompt before --, use /resume in the pane, and write a flag's value as --flag=value", word)
-	case word[1] == '-':
-		f.name, f.value, _ = strings.Cut(word, "=")
+	case len(arg) < 2 || arg[0] != '-' || arg == "--":
+		return f, nil, team.Usagef("%.40q is not a flag: give a prompt before --, use /resume in the pane, and write a flag's value as --flag=value", arg)
+	case arg[1] == '-':
+		f.name, f.value, _ = strings.Cut(arg, "=")
 	default:
-		f.name, f.value = word[:2], strings.TrimPrefix(word[2:], "=")
+		f.name, f.value = arg[:2], strings.TrimPrefix(arg[2:], "=")
 	}
-	if f.name = longName(f.name); f.value != "" || !takesValue(f.name) {
+	f.name = longName(f.name)
+	if f.value != "" || !takesValue(f.name) {
 		return f, rest, nil
 	}
 	if len(rest) == 0 {
-		return f, nil, team.Usagef("%s needs a value", word)
+		return f, nil, team.Usagef("%s needs a value", arg)
 	}
 	return flag{f.name, rest[0]}, rest[1:], nil
 }
@@ -113,23 +114,23 @@ func (f flag) addTo(o *team.Options) error {
 	return nil
 }
 
-// configures reports whether a parsed word is one for the server too.
-func configures(word string) bool {
-	name, _, _ := strings.Cut(word, "=")
+// isServerFlag reports whether a parsed flag is for the server too.
+func isServerFlag(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
 	return slices.Contains([]string{configFlag, "--enable", "--disable", "--strict-config"}, name)
 }
 
-// permits reports whether a parsed word sets permissions.
-func permits(word string) bool {
-	_, given := permissionsIn([]string{word})
+// isPermissionFlag reports whether a parsed flag sets permissions.
+func isPermissionFlag(arg string) bool {
+	_, given := permissionsIn([]string{arg})
 	return given
 }
 
-// permissionsIn returns what parsed words permit. What they leave unsaid is as in manual mode.
-func permissionsIn(words []string) (p permissions, given bool) {
+// permissionsIn returns what parsed flags permit. What they leave unsaid is as in manual mode.
+func permissionsIn(args []string) (p permissions, given bool) {
 	p = permissionsFor(team.ModeManual)
-	for _, word := range words {
-		switch name, value, _ := strings.Cut(word, "="); name {
+	for _, arg := range args {
+		switch name, value, _ := strings.Cut(arg, "="); name {
 		case sandboxFlag:
 			p.Sandbox = sandbox(value)
 		case approvalFlag:

@@ -6,8 +6,8 @@ import (
 )
 
 // Parse implements agent.Driver.
-func (Driver) Parse(words []string) (o team.Options, err error) {
-	line := flags.Args(words)
+func (Driver) Parse(args []string) (o team.Options, err error) {
+	line := flags.Args(args)
 	for _, flag := range []string{"--port", "--hostname", "--mdns", "--mdns-domain", "--cors"} {
 		if line.Switch(flag) {
 			return o, team.Usagef("ciurma keeps a member's OpenCode server private, so it cannot have %s", flag)
@@ -31,17 +31,17 @@ func (Driver) Parse(words []string) (o team.Options, err error) {
 	return o, nil
 }
 
-// wishes are the words that the driver carries out itself, through the API.
-type wishes struct {
+// sessionFlags are the agent flags that the driver carries out itself, through the API.
+type sessionFlags struct {
 	agent, session, prompt string
-	latest                 bool // carry on the folder's latest session
-	rest                   []string
+	latest                 bool     // carry on the folder's latest session
+	rest                   []string // the other flags, for OpenCode itself
 }
 
-func readWishes(words []string) (w wishes) {
-	line := flags.Args(words)
-	w.agent, w.session, w.prompt = line.Value("--agent"), line.Value("-s", "--session"), line.Value("--prompt")
-	w.latest = line.Switch("-c", "--continue")
-	w.rest = line
-	return w
+func takeSessionFlags(args []string) (given sessionFlags) {
+	line := flags.Args(args)
+	given.agent, given.session, given.prompt = line.Value("--agent"), line.Value("-s", "--session"), line.Value("--prompt")
+	given.latest = line.Switch("-c", "--continue")
+	given.rest = line
+	return given
 }

@@ -29,31 +29,31 @@ type failure struct {
 	Message string `json:"message"`
 }
 
-// A tap listens in on links. Each method returns what to pass on in place of
-// data, and is called in the order of its side's messages.
-type tap interface {
-	fromScreen(l *link, m message, data []byte) []byte
-	fromServer(l *link, m message, data []byte) [][]byte
+// An interceptor sees every message of a connection. Each method returns what to
+// pass on in place of data, and is called in the order of its side's messages.
+type interceptor interface {
+	fromScreen(c *connection, m message, data []byte) []byte
+	fromServer(c *connection, m message, data []byte) [][]byte
 }
 
-// A link is one connection from the screen to the app-server, which the driver shares.
-type link struct {
+// A connection joins the screen to the app-server. The driver makes its own calls over it too.
+type connection struct {
 	ctx            context.Context // ends with the connection
 	screen, server *websocket.Conn
 
-	mu      sync.Mutex
-	calls   int
-	replies map[string]reply // by request id
+	mu       sync.Mutex
+	calls    int                        // how many of the driver's own there have been
+	handlers map[string]responseHandler // by request id
 }
 
-// A reply is what to do with a response.
-type reply struct {
+// A responseHandler is what to do with a response.
+type responseHandler struct {
 	handle func(message)
 	ours   bool // the screen did not ask, so it is not told
 }
 
 // relay joins each connection to the app-server's socket, until ctx ends.
-func relay(ctx context.Context, listener net.Listener, socket string, t tap) {
+func relay(ctx context.Context, listener net.Listener, socket string, t interceptor) {
 	context.AfterFunc(ctx, func() { listener.Close() })
 	_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		server, err := dial(ctx, socket)
@@ -64,8 +64,8 @@ func relay(ctx context.Context, listener net.Listener, socket string, t tap) {
 		}
 		defer server.CloseNow() //nolint:errcheck // it may be closed already
 		if screen, err := websocket.Accept(w, r, nil); err == nil {
-			defer screen.CloseNow() //nolint:errcheck // likewise
-			join(ctx, screen, server, t)
+			defer screen.CloseNow() //nolint:errcheck // it may be closed already
+			forward(ctx, screen, server, t)
 		}
 	}))
 }
@@ -79,32 +79,32 @@ func dial(ctx context.Context, socket string) (*websocket.Conn, error) {
 	return conn, err
 }
 
-// join passes messages both ways until either side hangs up.
-func join(ctx context.Context, screen, server *websocket.Conn, t tap) {
+// forward passes messages both ways until either side hangs up.
+func forward(ctx context.Context, screen, server *websocket.Conn, t interceptor) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	l := &link{ctx: ctx, screen: screen, server: server, replies: map[string]reply{}}
+	c := &connection{ctx: ctx, screen: screen, server: server, handlers: map[string]responseHandler{}}
 	go func() {
 		defer hangUp()
-		l.read(screen, func(m message, data []byte) { l.write(server, t.fromScreen(l, m, data)) })
+		c.read(screen, func(m message, data []byte) { c.write(server, t.fromScreen(c, m, data)) })
 	}()
-	l.read(server, func(m message, data []byte) {
+	c.read(server, func(m message, data []byte) {
 		if m.Method == "" {
-			l.passReply(m, data)
+			c.passResponse(m, data)
 			return
 		}
-		for _, data := range t.fromServer(l, m, data) {
-			l.write(screen, data)
+		for _, data := range t.fromServer(c, m, data) {
+			c.write(screen, data)
 		}
 	})
 }
 
-func (l *link) read(conn *websocket.Conn, handle func(message, []byte)) {
+func (c *connection) read(conn *websocket.Conn, handle func(message, []byte)) {
 	conn.SetReadLimit(-1)
 	for {
-		_, data, err := conn.Read(l.ctx)
+		_, data, err := conn.Read(c.ctx)
 		if err != nil {
-			diag.Log("a connection of Codex's has ended", slog.Bool("screen", conn == l.screen), slog.Any("status", websocket.CloseStatus(err)))
+			diag.Log("a connection of Codex's has ended", slog.Bool("screen", conn == c.screen), slog.Any("status", websocket.CloseStatus(err)))
 			return
 		}
 		var m message
@@ -114,42 +114,42 @@ func (l *link) read(conn *websocket.Conn, handle func(message, []byte)) {
 }
 
 // write leaves it to read to notice a connection that is broken.
-func (l *link) write(conn *websocket.Conn, data []byte) {
-	_ = conn.Write(l.ctx, websocket.MessageText, data)
+func (c *connection) write(conn *websocket.Conn, data []byte) {
+	_ = conn.Write(c.ctx, websocket.MessageText, data)
 }
 
-func (l *link) passReply(m message, data []byte) {
-	l.mu.Lock()
-	r, expected := l.replies[string(m.ID)]
-	delete(l.replies, string(m.ID))
-	l.mu.Unlock()
+func (c *connection) passResponse(m message, data []byte) {
+	c.mu.Lock()
+	r, expected := c.handlers[string(m.ID)]
+	delete(c.handlers, string(m.ID))
+	c.mu.Unlock()
 	if !r.ours {
-		l.write(l.screen, data)
+		c.write(c.screen, data)
 	}
 	if expected {
 		r.handle(m)
 	}
 }
 
-// overhear has handle called with the response to one of the screen's
+// onResponse has handle called with the response to one of the screen's
 // requests, before any later message from the server is dealt with.
-func (l *link) overhear(id json.RawMessage, handle func(message)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.replies[string(id)] = reply{handle: handle}
+func (c *connection) onResponse(id json.RawMessage, handle func(message)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.handlers[string(id)] = responseHandler{handle: handle}
 }
 
 // call makes a request of the driver's own. Its result may be nil. A failure is in the diagnostic log.
-func (l *link) call(ctx context.Context, method string, params, result any) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, replyPatience, errors.New("no answer"))
+func (c *connection) call(ctx context.Context, method string, params, result any) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, replyTimeout, errors.New("no answer"))
 	defer cancel()
 	response := make(chan message, 1)
-	l.mu.Lock()
-	l.calls++
-	id := encode(fmt.Sprint("ciurma-", l.calls))
-	l.replies[string(id)] = reply{ours: true, handle: func(m message) { response <- m }}
-	l.mu.Unlock()
-	l.write(l.server, encode(message{ID: id, Method: method, Params: encode(params)}))
+	c.mu.Lock()
+	c.calls++
+	id := encode(fmt.Sprint("ciurma-", c.calls))
+	c.handlers[string(id)] = responseHandler{ours: true, handle: func(m message) { response <- m }}
+	c.mu.Unlock()
+	c.write(c.server, encode(message{ID: id, Method: method, Params: encode(params)}))
 	select {
 	case <-ctx.Done():
 		diag.Ignore("call codex "+method, context.Cause(ctx))
@@ -167,6 +167,6 @@ func (l *link) call(ctx context.Context, method string, params, result any) erro
 }
 
 // answer responds to a request of the server's. If the screen was first, it is ignored.
-func (l *link) answer(id json.RawMessage, result any) {
-	l.write(l.server, encode(message{ID: id, Result: encode(result)}))
+func (c *connection) answer(id json.RawMessage, result any) {
+	c.write(c.server, encode(message{ID: id, Result: encode(result)}))
 }

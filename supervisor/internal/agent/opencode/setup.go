@@ -17,7 +17,7 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-// A setup is how the person has set OpenCode up, all layers merged.
+// A setup is how the user has set OpenCode up, all layers merged.
 type setup struct {
 	profiles []profile // the default first
 	config   struct {
@@ -32,10 +32,10 @@ type setup struct {
 	}
 }
 
-// survey runs a headless OpenCode, set up as the person has it, for as long as
+// withHeadless runs a headless OpenCode, set up as the user has it, for as long as
 // use takes. Their rules can only be narrowed once they are known, and nothing
 // but OpenCode knows what its many sources of configuration add up to.
-func survey(ctx context.Context, spec agent.Spec, use func(context.Context, *client) error) error {
+func withHeadless(ctx context.Context, spec agent.Spec, use func(context.Context, *client) error) error {
 	api, err := newClient()
 	if err != nil {
 		return err
@@ -65,7 +65,8 @@ func survey(ctx context.Context, spec agent.Spec, use func(context.Context, *cli
 		err = use(ctx, api)
 	}
 	cancel()
-	if <-exited; err != nil && output.Len() > 0 {
+	<-exited
+	if err != nil && output.Len() > 0 {
 		return fmt.Errorf("%w; it said: %s", err, plain.Short(output.String(), 500))
 	}
 	return err
@@ -104,8 +105,8 @@ func (s setup) selectable() (names []string) {
 	return names
 }
 
-// offers reports whether the person can use a model, and whether it has a variant.
-func (s setup) offers(m model, variant string) (hasModel, hasVariant bool) {
+// lookUpModel reports whether the user can use a model, and whether it has a variant.
+func (s setup) lookUpModel(m model, variant string) (hasModel, hasVariant bool) {
 	for _, p := range s.catalog.Providers {
 		if known, found := p.Models[m.ID]; found && p.ID == m.Provider {
 			_, hasVariant = known.Variants[variant]
@@ -117,8 +118,8 @@ func (s setup) offers(m model, variant string) (hasModel, hasVariant bool) {
 
 func conversationPath(id string) string { return "/session/" + url.PathEscape(id) }
 
-// holds reports whether OpenCode still has a conversation.
-func (c *client) holds(ctx context.Context, id string) (bool, error) {
+// hasConversation reports whether OpenCode still has a conversation.
+func (c *client) hasConversation(ctx context.Context, id string) (bool, error) {
 	if id == "" {
 		return false, nil
 	}
@@ -129,8 +130,8 @@ func (c *client) holds(ctx context.Context, id string) (bool, error) {
 	return err == nil, err
 }
 
-// latest returns the id of the folder's latest conversation, if it has one.
-func (c *client) latest(ctx context.Context, dir string) (string, error) {
+// latestConversation returns the id of the folder's latest conversation, if it has one.
+func (c *client) latestConversation(ctx context.Context, dir string) (string, error) {
 	var list []conversation
 	if err := c.get(ctx, "/session?roots=true&limit=1&directory="+url.QueryEscape(dir), &list); err != nil || len(list) == 0 {
 		return "", err
@@ -138,8 +139,8 @@ func (c *client) latest(ctx context.Context, dir string) (string, error) {
 	return list[0].ID, nil
 }
 
-// begin makes a conversation and returns its id.
-func (c *client) begin(ctx context.Context, title string) (string, error) {
+// createConversation makes a conversation and returns its id.
+func (c *client) createConversation(ctx context.Context, title string) (string, error) {
 	var made conversation
 	err := c.call(ctx, http.MethodPost, "/session", map[string]string{"title": title}, &made)
 	if err == nil && made.ID == "" {

@@ -10,7 +10,7 @@ import (
 )
 
 // A dialogDecision answers a permission dialog. It never has "interrupt",
-// which would kill a tool that the person has just approved in the pane.
+// which would kill a tool that the user has just approved in the pane.
 type dialogDecision struct {
 	Behavior    string          `json:"behavior"`
 	Message     string          `json:"message,omitempty"`
@@ -25,11 +25,11 @@ type modeChange struct {
 }
 
 // A dialog is a permission dialog, whose hook waits for the team's queue.
-// Claude Code does not tell that hook when the person says yes.
+// Claude Code does not tell that hook when the user says yes.
 type dialog struct{ agent.Request }
 
-// about reports whether a call concerns the same use of a tool. A request has no id to go by.
-func (d *dialog) about(call hookCall) bool {
+// isFor reports whether a call concerns the same use of a tool. A request has no id to go by.
+func (d *dialog) isFor(call hookCall) bool {
 	return d.Tool == call.Tool && bytes.Equal(d.Input, call.Input)
 }
 

@@ -11,8 +11,8 @@ import (
 
 // Parse implements agent.Driver. Of a flag given twice Claude Code keeps the
 // last, so those that the driver also sets are taken out here and merged.
-func (Driver) Parse(words []string) (o team.Options, err error) {
-	line := flags.Args(words)
+func (Driver) Parse(args []string) (o team.Options, err error) {
+	line := flags.Args(args)
 	o.Model, o.Effort, o.Settings = line.Value("--model"), line.Value("--effort"), line.Value("--settings")
 	if o.Mode, err = team.ParseMode(line.Value("--permission-mode")); err != nil {
 		return o, err

@@ -1,0 +1,58 @@
+package claude
+
+import (
+	"time"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+const (
+	// dialogSilence is how long a screen stands still, before the session has
+	// begun, for it to be taken as a dialog.
+	dialogSilence = 2 * time.Second
+	// startTimeout is how long each step of the start may take before status says so.
+	startTimeout = 20 * time.Second
+	// minDialogBytes is the least output that can be a dialog, and not just the set-up of the terminal.
+	minDialogBytes = 400
+)
+
+// watchStartup reports Ready, and until then whatever is in the way.
+func (s *session) watchStartup() {
+	stuck, reason := time.After(startTimeout), "Claude Code has shown nothing yet: look at its pane"
+	for !s.started.isSet() {
+		select {
+		case <-s.output:
+			stuck, reason = time.After(dialogSilence), "a start-up dialog waits for you in its pane"
+		case <-stuck:
+			s.reportIfStarting(agent.State{State: team.Blocked, Reason: reason})
+		case <-s.started.done:
+		case <-s.ctx.Done():
+			return
+		}
+	}
+	s.reportIfStarting(agent.State{State: team.Starting})
+	for slow := time.After(startTimeout); !s.toolsListed.isSet(); {
+		select {
+		case <-slow:
+			s.reportIfStarting(agent.State{State: team.Blocked, Reason: "Claude Code has not loaded the team tools: see /mcp in its pane"})
+		case <-s.toolsListed.done:
+		case <-s.ctx.Done():
+			return
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.state == team.Starting {
+		s.enter(team.Idle, "")
+	}
+	s.host.Report(agent.Ready{})
+}
+
+func (s *session) reportIfStarting(state agent.State) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.state == team.Starting {
+		s.host.Report(state)
+	}
+}
