@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -13,8 +14,8 @@ import (
 const (
 	// storeTimeout is how long OpenCode has to store a prompt that it accepted.
 	storeTimeout = 30 * time.Second
-	// wakeDelay is how long it may sit idle on unread mail.
-	wakeDelay = 2 * time.Second
+	// settleTime is how long mail may lie unread outside a turn, in case one is about to begin.
+	settleTime = 2 * time.Second
 
 	wakePrompt = "Team mail arrived above, and you have not dealt with it yet."
 )
@@ -65,21 +66,12 @@ func (s *session) isAbandoned(conversation string) bool {
 	return conversation != s.current && !running
 }
 
-// watchUnreadMail sees to it that mail which OpenCode has stored is also read, until the run ends.
-func (s *session) watchUnreadMail() {
-	neglected := func() bool { return s.needsResend() || s.needsWake() }
-	var reported agent.MailDelayed
-	for s.mu.Await(s.ctx, neglected) {
-		// A turn that will read it may be about to begin.
-		settled := s.mu.AwaitFor(s.ctx, wakeDelay, func() bool { return !neglected() })
-		var delay agent.MailDelayed
-		if !settled && s.ctx.Err() == nil {
-			s.wake()
-			delay = s.resend()
-		}
-		if delay != reported {
-			reported = delay
-			s.host.Report(delay)
+// whenStuck calls act each time that cond has held for settleTime, until the run ends.
+func (s *session) whenStuck(cond func() bool, act func()) {
+	for s.mu.Await(s.ctx, cond) {
+		passed := s.mu.AwaitFor(s.ctx, settleTime, func() bool { return !cond() })
+		if !passed && s.ctx.Err() == nil {
+			act()
 		}
 	}
 }
@@ -93,14 +85,18 @@ func (s *session) needsResend() bool {
 // was ending, or just before a crash.
 func (s *session) needsWake() bool { return s.turn == nil && s.mail.hasUnread(s.current) }
 
-// resend posts what is unsent, and returns what status should say of that.
-func (s *session) resend() agent.MailDelayed {
-	s.sending.Lock()
-	defer s.sending.Unlock()
-	if err := s.postUnsent(s.ctx); err != nil {
-		return agent.MailDelayed{Reason: "OpenCode does not take its mail: " + err.Error()}
-	}
-	return agent.MailDelayed{}
+// resend posts what is unsent, and says in status while that fails.
+func (s *session) resend() {
+	defer s.host.Report(agent.MailDelayed{})
+	_ = poll.Until(s.ctx, settleTime, func() bool { // it gives up only when the run ends
+		s.sending.Lock()
+		defer s.sending.Unlock()
+		err := s.postUnsent(s.ctx)
+		if err != nil {
+			s.host.Report(agent.MailDelayed{Reason: "OpenCode does not take its mail: " + err.Error()})
+		}
+		return err == nil
+	})
 }
 
 func (s *session) wake() {
@@ -131,10 +127,10 @@ func (s *session) sendPrompt(ctx context.Context, noReply bool, parts ...textPar
 		return err
 	}
 	s.mu.Lock()
-	p, stale := prompt{selection: s.selected, Parts: parts, NoReply: noReply}, s.needsRecap
+	p, recap := prompt{selection: s.selected, Parts: parts, NoReply: noReply}, s.needsRecap
 	s.needsRecap = false
 	s.mu.Unlock()
-	if stale {
+	if recap {
 		p.Parts = append([]textPart{hiddenText(s.host.Recap())}, parts...)
 	}
 	return s.api.post(ctx, conversationPath(id)+"/prompt_async", p)

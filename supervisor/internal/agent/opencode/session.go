@@ -134,7 +134,8 @@ func (s *session) open() (err error) {
 		s.reportState()
 		s.host.Report(agent.Ready{})
 	})
-	go s.watchUnreadMail()
+	go s.whenStuck(s.needsResend, s.resend)
+	go s.whenStuck(s.needsWake, s.wake)
 	return nil
 }
 
