@@ -56,7 +56,7 @@ func (a *Args) take(limit int, names []string) (uses [][]string) {
 			uses, rest = append(uses, rest[:n]), rest[n:]
 		}
 	}
-	*a = append(others, rest...)
+	*a = slices.Concat(others, rest)
 	return uses
 }
 
