@@ -86,7 +86,7 @@ func TestNoSendIsLostWhileSendersAndTheReaderAreKilled(t *testing.T) {
 				if (sender+round)%2 == 0 {
 					id, finished = sending.run(t, w, args...)
 				} else {
-					id, finished = runUntilKilled(t, w, testkit.Patience, args...)
+					id, finished = runUntilKilled(t, w, testkit.Timeout, args...)
 					assert.True(t, finished, "a send was held up")
 				}
 				if finished {

@@ -6,16 +6,16 @@ import (
 	"time"
 )
 
-// Patience is how long a test waits for evidence. Only a failing test spends
+// Timeout is how long a test waits for evidence. Only a failing test spends
 // it all, so it is sized for a machine under heavy load.
-const Patience = time.Minute
+const Timeout = time.Minute
 
-// Await returns once cond is true. If Patience runs out first, the test fails,
+// Await returns once cond is true. If Timeout runs out first, the test fails,
 // saying what it waited for and showing every pane.
 func (w *World) Await(what string, cond func() bool) {
 	w.t.Helper()
 	if !eventually(cond) {
-		w.fatalf("waited %v for %s", Patience, what)
+		w.fatalf("waited %v for %s", Timeout, what)
 	}
 }
 
@@ -32,7 +32,7 @@ func (w *World) AwaitScreen(pane, text string) {
 func (w *World) AwaitNoLeftovers() {
 	w.t.Helper()
 	if !eventually(w.isEmpty) {
-		w.fatalf("left after %v: panes %v, processes %q", Patience, w.Panes(), w.Leftovers())
+		w.fatalf("left after %v: panes %v, processes %q", Timeout, w.Panes(), w.Leftovers())
 	}
 }
 
@@ -49,7 +49,7 @@ func (w *World) isEmpty() bool {
 // eventually asks less and less often, so that a long wait leaves the
 // processor to the programs that it is waiting for.
 func eventually(cond func() bool) bool {
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(Timeout)
 	for pause := 2 * time.Millisecond; !cond(); pause = min(2*pause, 100*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false

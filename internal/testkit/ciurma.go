@@ -20,13 +20,13 @@ func (w *World) InstallCiurma() {
 }
 
 // Run runs the world's ciurma to its end. The test fails if that takes longer
-// than Patience, or if it leaves a process behind that holds its output open.
+// than Timeout, or if it leaves a process behind that holds its output open.
 func (w *World) Run(args ...string) Result {
 	w.t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := w.Command("ciurma", args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.WaitDelay = Patience / 6
+	cmd.WaitDelay = Timeout / 6
 	if err := runWithTimeout(cmd); err != nil {
 		w.fatalf("ciurma %q: %v\n%s%s", args, err, &stdout, &stderr)
 	}
@@ -49,10 +49,10 @@ func runWithTimeout(cmd *exec.Cmd) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	timer := time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() }) // It may have just ended.
+	timer := time.AfterFunc(Timeout, func() { _ = cmd.Process.Kill() }) // It may have just ended.
 	err := cmd.Wait()
 	if !timer.Stop() {
-		return errors.New("still running after " + Patience.String())
+		return errors.New("still running after " + Timeout.String())
 	}
 	if errors.As(err, new(*exec.ExitError)) {
 		return nil

@@ -29,7 +29,7 @@ func scriptAwait(ts *testscript.TestScript, neg bool, args []string) {
 	fmt.Fprint(ts.Stdout(), stdout)
 	fmt.Fprint(ts.Stderr(), stderr)
 	if !arrived {
-		ts.Fatalf("still waiting after %v", Patience)
+		ts.Fatalf("still waiting after %v", Timeout)
 	}
 }
 
@@ -73,7 +73,7 @@ func scriptNoLeftovers(ts *testscript.TestScript, neg bool, args []string) {
 		ts.Fatalf("usage: no-leftovers")
 	}
 	if w := scriptWorld(ts); !eventually(w.isEmpty) {
-		ts.Fatalf("left after %v: panes %v, processes %q", Patience, w.Panes(), w.Leftovers())
+		ts.Fatalf("left after %v: panes %v, processes %q", Timeout, w.Panes(), w.Leftovers())
 	}
 }
 

@@ -192,7 +192,7 @@ func (m mac) readyAfterTwoLines() {
 	assert.Eventually(m.t, func() bool {
 		all := m.Sessions()
 		return strings.Count(m.Output(all[len(all)-1].ID), "exec /bin/sh") >= 2
-	}, testkit.Patience, 10*time.Millisecond)
+	}, testkit.Timeout, 10*time.Millisecond)
 	assert.NoError(m.t, os.WriteFile(m.world.Home+"/ready", nil, 0o600))
 }
 

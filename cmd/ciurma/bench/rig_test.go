@@ -110,7 +110,7 @@ func (r rig) beacon(name string) beacon {
 
 // await returns the next line, and when it came.
 func (b beacon) await() (line string, at time.Time) {
-	require.NoError(b.t, b.pipe.SetReadDeadline(time.Now().Add(testkit.Patience)))
+	require.NoError(b.t, b.pipe.SetReadDeadline(time.Now().Add(testkit.Timeout)))
 	line, err := b.lines.ReadString('\n')
 	at = time.Now()
 	require.NoError(b.t, err)

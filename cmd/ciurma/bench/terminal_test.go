@@ -44,7 +44,7 @@ func (d *desk) attach() {
 	require.NoError(d.t, err)
 	d.terminal = terminal
 	hangUp := func() { _ = client.Process.Kill() } // It may have ended already.
-	timer := time.AfterFunc(2*testkit.Patience, hangUp)
+	timer := time.AfterFunc(2*testkit.Timeout, hangUp)
 	d.t.Cleanup(func() {
 		timer.Stop()
 		hangUp()

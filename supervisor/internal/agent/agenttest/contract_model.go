@@ -76,7 +76,7 @@ func (r *modelRig) turnEndsOnce(e ending) {
 func (r *modelRig) unreadMailArrives(e ending) {
 	held := r.beginTurn()
 	r.deliver("a")
-	require.Eventually(r.t, func() bool { return r.cli.Holds(mailText("a")) }, testkit.Patience, time.Millisecond, "the CLI is given the mail")
+	require.Eventually(r.t, func() bool { return r.cli.Holds(mailText("a")) }, testkit.Timeout, time.Millisecond, "the CLI is given the mail")
 	e.cause(r, held)
 	r.model.release()
 	if r.awaitEnd().Failure != "" {
@@ -113,7 +113,7 @@ func (r *modelRig) editIsRefused(path string, why error) {
 		r.t.Errorf("the edit was put to the queue: %s", ask.Input)
 	case next := <-r.model.requests:
 		assert.Contains(r.t, next.text, why.Error())
-	case <-time.After(testkit.Patience):
+	case <-time.After(testkit.Timeout):
 		r.t.Error("the edit was never decided")
 	}
 }

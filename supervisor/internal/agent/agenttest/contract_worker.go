@@ -101,7 +101,7 @@ func (r *workerRig) beginLongTask() (pid int) {
 		text, _ := os.ReadFile(file) // not written yet
 		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
 		return pid > 0
-	}, testkit.Patience, time.Millisecond, "the task's command runs")
+	}, testkit.Timeout, time.Millisecond, "the task's command runs")
 	return pid
 }
 

@@ -219,8 +219,8 @@ func Receive[T any](t *testing.T, c <-chan T, what string) (v T) {
 	t.Helper()
 	select {
 	case v = <-c:
-	case <-time.After(testkit.Patience):
-		t.Fatalf("waited %v for %s", testkit.Patience, what)
+	case <-time.After(testkit.Timeout):
+		t.Fatalf("waited %v for %s", testkit.Timeout, what)
 	}
 	return v
 }

@@ -33,7 +33,7 @@ func (p peer) send(format string, args ...any) {
 
 func (p peer) read() (m message) {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.t.Context(), testkit.Patience)
+	ctx, cancel := context.WithTimeout(p.t.Context(), testkit.Timeout)
 	defer cancel()
 	_, data, err := p.conn.Read(ctx)
 	require.NoError(p.t, err)
