@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"ciurma/inbox"
 	"ciurma/supervisor"
+	"ciurma/tasks"
 )
 
 // This steers the team that 'ciurma start --detach --team build' started.
@@ -30,7 +32,9 @@ func Example() {
 	fmt.Println(spawned)
 
 	report, err := supervisor.Shutdown(ctx, me, supervisor.ShutdownRequest{Name: spawned.Name})
-	if err != nil {
+	if supervisor.IsRefused(err) {
+		fmt.Println("it stays:", err)
+	} else if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(report)
@@ -51,8 +55,26 @@ func ExampleOpenTeam() {
 	review, err := supervisor.OpenTeam(root, "review")
 	fmt.Println(review.Name, review.Root == root, err)
 	_, err = supervisor.OpenTeam(root, "build")
-	fmt.Println(err)
+	fmt.Println(errors.Is(err, supervisor.ErrNoTeam))
 	// Output:
 	// review true <nil>
-	// no such team: build ('ciurma teams' lists them)
+	// true
+}
+
+// A team's mail and tasks are files under its root, in Claude Code's layout.
+func ExampleTeam() {
+	build, err := supervisor.OpenTeam("", "build")
+	if err != nil {
+		log.Fatal(err)
+	}
+	state := filepath.Join(os.TempDir(), "my-program") // for files of this program's own
+
+	box := inbox.New(filepath.Join(build.Root, "teams", build.Name, "inboxes", "team-lead.json"), state)
+	if _, err := box.Send(inbox.NewMessage("ci", "The nightly build failed.")); err != nil {
+		log.Fatal(err)
+	}
+	list := tasks.New(filepath.Join(build.Root, "tasks", build.Name), filepath.Join(state, "journal"))
+	if _, err := list.Create(tasks.Task{Subject: "Mend the nightly build", Status: tasks.Pending}); err != nil {
+		log.Fatal(err)
+	}
 }

@@ -2,35 +2,80 @@ package supervisor
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"time"
 
 	"ciurma/supervisor/internal/control"
 )
 
-// These are types of their own, and not aliases, since a released type keeps
-// its package: that is what reflection and apidiff go by.
-type (
-	// A SpawnRequest describes a new teammate. Only Name is required.
-	SpawnRequest control.SpawnRequest
+// The released types are written out, and are no aliases, so that they keep their
+// package and their documentation. A conversion stops compiling if one drifts
+// from its twin in package control.
 
-	// Spawned describes a teammate that is up.
-	Spawned control.Spawned
+// A SpawnRequest describes a new teammate. Only Name is required.
+type SpawnRequest struct {
+	Name           string   `json:"name"`
+	Agent          string   `json:"agent,omitempty"`
+	Role           string   `json:"role,omitempty"`
+	Model          string   `json:"model,omitempty"`
+	PermissionMode string   `json:"permissionMode,omitempty"`
+	Prompt         string   `json:"prompt,omitempty"`
+	Task           string   `json:"task,omitempty"`     // the id of a task to assign to it
+	Plan           bool     `json:"plan,omitempty"`     // it must have a plan approved first
+	Worktree       bool     `json:"worktree,omitempty"` // it gets a git worktree of its own
+	Words          []string `json:"words,omitempty"`    // agent flags, or the command line of a command member
+}
 
-	// A ShutdownRequest asks one teammate to leave.
-	ShutdownRequest control.ShutdownRequest
+// Spawned describes a teammate that is up.
+type Spawned struct {
+	Name    string   `json:"name"`
+	Agent   string   `json:"agent"`
+	Model   string   `json:"model,omitempty"`
+	Pane    string   `json:"pane"`
+	State   string   `json:"state"`
+	Reason  string   `json:"reason,omitempty"`
+	Branch  string   `json:"branch,omitempty"`
+	Remarks []string `json:"remarks,omitempty"`
+}
 
-	// A Response is a teammate's answer to a ShutdownRequest.
-	Response control.Response
+// A ShutdownRequest asks one teammate to leave.
+type ShutdownRequest struct {
+	Name     string        `json:"name"`
+	Reason   string        `json:"reason,omitempty"`
+	Force    bool          `json:"force,omitempty"`    // end it without asking
+	Patience time.Duration `json:"patience,omitempty"` // how long it has to answer; 0 is ShutdownPatience
+}
 
-	// An Approval is a request that waits for the user.
-	Approval control.Approval
+// A Response is a teammate's answer to a ShutdownRequest.
+type Response struct {
+	Approve bool   `json:"approve"`
+	Reason  string `json:"reason,omitempty"`
+}
 
-	// A Verdict answers an Approval.
-	Verdict control.Verdict
+// An Approval is a request that waits for the user.
+type Approval struct {
+	ID     string          `json:"id"`
+	Member string          `json:"member"`
+	Kind   string          `json:"kind"` // permission, plan, question, or passage: mail for a member in bypass mode
+	Tool   string          `json:"tool"`
+	Input  json.RawMessage `json:"input"`
+}
 
-	// A Review answers a teammate's plan.
-	Review control.Review
-)
+// A Verdict answers an Approval.
+type Verdict struct {
+	ID      string `json:"id"`
+	Allow   bool   `json:"allow"`
+	ForTeam bool   `json:"forTeam,omitempty"` // allow the same for every teammate, until the team ends
+	Reason  string `json:"reason,omitempty"`
+}
+
+// A Review answers a teammate's plan.
+type Review struct {
+	Name     string `json:"name"`
+	Approve  bool   `json:"approve"`
+	Feedback string `json:"feedback,omitempty"`
+}
 
 // ShutdownPatience is how long a teammate has to answer a shutdown request,
 // unless the request says otherwise.

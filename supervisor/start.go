@@ -2,13 +2,36 @@ package supervisor
 
 import (
 	"context"
+	"io"
 
 	"ciurma/supervisor/internal/cleanup"
 	"ciurma/supervisor/internal/startup"
 )
 
 // Options say how to start or resume a team.
-type Options startup.Options
+type Options struct {
+	Root string   // where teams are kept
+	Team string   // a name; if empty, Start makes one and Resume takes Dir's latest
+	Dir  string   // the project's folder
+	Env  []string // the environment of every member
+
+	TeammateMode string // if empty, the settings decide
+	MaxTokens    *int64 // if nil, the settings decide
+	Detach       bool   // run in a session of its own, and return once the lead is up
+
+	// These are for Start only. Resume uses those that Start was given.
+	Prompt         string
+	Agent          string
+	Model          string
+	PermissionMode string
+	Settings       string   // a file, or JSON
+	SettingSources []string // nil is all of them
+	Words          []string // agent flags, or the command line of a command lead
+
+	Terminal       bool // Stdin and Stdout are a terminal with the user at it
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
 
 // Start starts a team and returns the exit code for it: the lead's, once the
 // team has ended, or 0 if the team goes on detached.

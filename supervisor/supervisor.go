@@ -26,6 +26,13 @@ type Team = team.Team
 // ciurma's own, and may change in any release.
 type Actor = team.Actor
 
+// ErrNoTeam is what [OpenTeam] wraps when no team has the name.
+var ErrNoTeam = team.ErrNoTeam
+
+// IsRefused reports whether an error is a rule, a hook, a limit or a teammate
+// saying no, and not a failure. The ciurma command exits with 3 for these.
+func IsRefused(err error) bool { return team.IsRefused(err) }
+
 // OpenTeam returns the team of that name, running or not. An empty root is the
 // one that the ciurma command uses: $CIURMA_HOME, $CLAUDE_CONFIG_DIR or ~/.claude.
 func OpenTeam(root, name string) (_ Team, err error) {

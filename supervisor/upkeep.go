@@ -39,10 +39,19 @@ func Rehearse(ctx context.Context, o Options) Finding {
 }
 
 // CleanOptions say what Clean may touch.
-type CleanOptions cleanup.Options
+type CleanOptions struct {
+	Root   string
+	Env    []string
+	Team   string // if empty, every team
+	DryRun bool   // only list
+}
 
 // A Leftover is something that a dead team left.
-type Leftover cleanup.Leftover
+type Leftover struct {
+	Team   string `json:"team"`
+	What   string `json:"what"`
+	Action string `json:"action"` // "ended", "removed" or "kept"
+}
 
 // Clean ends the teams that crashed, which can still be resumed, and removes
 // those that ended more than cleanupPeriodDays ago. It never touches a live

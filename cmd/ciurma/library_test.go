@@ -23,6 +23,8 @@ func TestAnotherProgramCanSteerATeam(t *testing.T) {
 	spawned, err := supervisor.Spawn(t.Context(), me, supervisor.SpawnRequest{Name: "wes", Agent: "worker"})
 	require.NoError(t, err)
 	assert.Equal(t, s.member("wes").Pane, spawned.Pane)
+	_, err = supervisor.Spawn(t.Context(), me, supervisor.SpawnRequest{Name: "wes", Agent: "worker"})
+	assert.True(t, supervisor.IsRefused(err))
 	report, err := supervisor.Shutdown(t.Context(), me, supervisor.ShutdownRequest{Name: "wes"})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"wes has stopped (shut down)"}, report)

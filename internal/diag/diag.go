@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -26,6 +27,9 @@ type logFile struct {
 // current is nil while the log is off.
 var current atomic.Pointer[logFile]
 
+// Version is the release of this program, for the first line of each file.
+var Version = func() string { return "unknown" }
+
 // Start turns the log on, unless dir is empty or it is on already. The file is
 // named for process, which says what this one is for, such as "runner-alice".
 func Start(dir, process string) error {
@@ -38,6 +42,7 @@ func Start(dir, process string) error {
 	}
 	handler := slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug})
 	current.Store(&logFile{dir: filepath.Dir(file.Name()), logger: slog.New(handler)})
+	Log("start", slog.String("process", process), slog.String("version", Version()), slog.String("system", runtime.GOOS+"/"+runtime.GOARCH))
 	return nil
 }
 

@@ -31,7 +31,7 @@ func TestTheLogIsOnePrivateFile(t *testing.T) {
 	assert.Equal(t, fs.FileMode(0o600), info.Mode())
 	text, err := os.ReadFile(files[0])
 	require.NoError(t, err)
-	assert.Regexp(t, `^[^\n]* msg=delivered id="m1\\nforged"\n[^\n]* action="close a pane" error="no server"\n$`, string(text))
+	assert.Regexp(t, `^[^\n]* msg=start process=runner-ana [^\n]*\n[^\n]* msg=delivered id="m1\\nforged"\n[^\n]* action="close a pane" error="no server"\n$`, string(text))
 }
 
 func TestAFolderThatCannotBeWrittenIsNamed(t *testing.T) {

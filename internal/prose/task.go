@@ -12,7 +12,7 @@ import (
 func Task(t team.Task) string {
 	return plain.Lines(
 		fmt.Sprintf("task %s: %s", t.ID, t.Subject),
-		"status: "+string(t.Status)+plain.Labelled(", ", t.Holdup()),
+		"status: "+string(t.Status)+plain.Labelled(", ", t.WhyNotReady()),
 		plain.Labelled("owner: ", t.Owner),
 		plain.Labelled("after: ", strings.Join(t.BlockedBy, ", ")),
 		plain.Labelled("blocks: ", strings.Join(t.Blocks, ", ")),
@@ -25,7 +25,7 @@ func Task(t team.Task) string {
 
 // TaskLine gives a task in one short line.
 func TaskLine(t team.Task) string {
-	return fmt.Sprintf("%s [%s] %s", t.ID, string(t.Status)+plain.Labelled(", ", t.Owner)+plain.Labelled(", ", t.Holdup()), plain.Short(t.Subject, 120))
+	return fmt.Sprintf("%s [%s] %s", t.ID, string(t.Status)+plain.Labelled(", ", t.Owner)+plain.Labelled(", ", t.WhyNotReady()), plain.Short(t.Subject, 120))
 }
 
 // ReadyTasks names the first few of the tasks that can be taken next.

@@ -44,7 +44,7 @@ type Activity struct {
 	Reason string    `json:"reason,omitempty"`
 	Since  time.Time `json:"since"`
 	PID    int       `json:"pid,omitempty"`
-	Holdup string    `json:"holdup,omitempty"` // why mail waits, if it does
+	MailDelay string    `json:"holdup,omitempty"` // why mail waits, if it does
 
 	Conversation Conversation      `json:"conversation"`
 	Model        string            `json:"model,omitempty"`
@@ -61,9 +61,9 @@ type Activity struct {
 	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
 
 	// Hops is the length of the chain of replies that led to this turn, and
-	// HeardAt when its last link arrived.
+	// MailSeenAt when its last link arrived.
 	Hops    int       `json:"hops,omitempty"`
-	HeardAt time.Time `json:"heardAt,omitzero"`
+	MailSeenAt time.Time `json:"heardAt,omitzero"`
 }
 
 // Tokens returns the member's total, or nil if its agent has reported none.

@@ -35,7 +35,7 @@ func (t Team) Join(m Member) error {
 // freeName clears a name for a new member. The caller holds the lock.
 func (t Team) freeName(meta Meta, old Member) (Meta, error) {
 	if activity, _ := t.Activity(old.Name); activity.Tokens() != nil {
-		meta.Retired = meta.Retired.Plus(*activity.Tokens())
+		meta.FormerTokens = meta.FormerTokens.Plus(*activity.Tokens())
 	}
 	meta.Approved = slices.DeleteFunc(meta.Approved, func(p BypassDelivery) bool { return p.From == old.Name || p.To == old.Name })
 	if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {

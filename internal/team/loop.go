@@ -20,7 +20,7 @@ func (a Actor) hops(s snapshot) int {
 		return 0
 	}
 	activity, _ := a.Team.Activity(a.Name)
-	if time.Since(activity.HeardAt) > quickReply {
+	if time.Since(activity.MailSeenAt) > quickReply {
 		return 1
 	}
 	return activity.Hops + 1

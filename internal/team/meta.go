@@ -33,7 +33,7 @@ type Meta struct {
 
 	Paused    string           `json:"paused,omitempty"` // why, if it is
 	MaxTokens int64            `json:"maxTokens,omitempty"`
-	Retired   Tokens           `json:"retiredTokens,omitzero"` // spent by members whose names were used again
+	FormerTokens   Tokens           `json:"retiredTokens,omitzero"` // spent by members whose names were used again
 	Approved  []BypassDelivery `json:"cleared,omitempty"`      // what the user allowed to reach members in bypass mode
 
 	// External marks a team that another program runs. Only Dir and StartedAt are known then.

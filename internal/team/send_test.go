@@ -95,7 +95,7 @@ func TestASenderIsToldWhenItsMessageWillBeRead(t *testing.T) {
 func TestAChainOfQuickRepliesIsSlowedAndTheLeadTold(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana", "bo")
-	require.NoError(t, c.SaveActivity("ana", team.Activity{State: team.Working, Hops: team.MaxHops - 1, HeardAt: time.Now().Add(time.Hour)}))
+	require.NoError(t, c.SaveActivity("ana", team.Activity{State: team.Working, Hops: team.MaxHops - 1, MailSeenAt: time.Now().Add(time.Hour)}))
 	assert.Contains(t, mustSend(t, c.As("ana"), "bo", "thanks").Outlook, "slowed")
 	require.Len(t, c.Unread(team.Lead), 1)
 	assert.Contains(t, c.Unread(team.Lead)[0], "ana and bo are in a chain of 16 quick replies")

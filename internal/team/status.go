@@ -162,7 +162,7 @@ func (v View) obstacles(list TaskList) string {
 		switch {
 		case task.Status == tasks.Completed || task.Blocked():
 		case task.Notes.Failure != "":
-			reasons = append(reasons, "task "+task.ID+" "+task.Holdup())
+			reasons = append(reasons, "task "+task.ID+" "+task.WhyNotReady())
 		case task.Owner != "":
 			reasons = append(reasons, "task "+task.ID+" belongs to "+task.Owner+", who is not at work on it")
 		default:

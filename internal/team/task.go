@@ -92,8 +92,8 @@ func (t Task) Ready() bool {
 // Open reports whether the task's owner could be working on it now.
 func (t Task) Open() bool { return t.Status == tasks.InProgress || t.Ready() }
 
-// Holdup says in a few words why a pending task is not ready.
-func (t Task) Holdup() string {
+// WhyNotReady says in a few words why a pending task is not ready.
+func (t Task) WhyNotReady() string {
 	switch {
 	case t.Status != tasks.Pending:
 		return ""

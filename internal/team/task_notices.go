@@ -30,7 +30,7 @@ func (a Actor) tellOwner(ctx context.Context, id string) {
 	}
 	notice := Notice{Type: TaskAssignment, TaskID: id, Subject: task.Subject, Description: &task.Description, AssignedBy: a.Name}
 	if !task.Ready() {
-		notice.Summary = "It cannot start yet (" + task.Holdup() + "). You will be told when it can."
+		notice.Summary = "It cannot start yet (" + task.WhyNotReady() + "). You will be told when it can."
 	}
 	letter := notice.Letter()
 	letter.Marks = Marks{Topic: TopicTask, Task: id, Author: task.Notes.Creator, Quiet: !task.Ready()}

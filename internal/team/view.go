@@ -107,7 +107,7 @@ func (v View) Member(name string) Presence {
 
 // Tokens returns what the whole team has used, as far as it is known.
 func (v View) Tokens() Tokens {
-	total := v.Meta.Retired
+	total := v.Meta.FormerTokens
 	for _, p := range v.Members {
 		if used := p.Activity.Tokens(); used != nil {
 			total = total.Plus(*used)
@@ -163,7 +163,7 @@ func (t Team) presence(meta Meta, m Member) Presence {
 		}
 		return p
 	}
-	attended, err := t.RunnerAlive(m.Name)
+	alive, err := t.RunnerAlive(m.Name)
 	activity, damage := t.Activity(m.Name)
 	p.Activity = activity
 	switch {
@@ -175,14 +175,14 @@ func (t Team) presence(meta Meta, m Member) Presence {
 		p.State, p.Reason, p.Since = Stopped, "the team ended", meta.EndedAt
 	case err != nil || damage != nil:
 		p.State, p.Reason = Unknown, cmp.Or(err, damage).Error()
-	case !attended:
+	case !alive:
 		p.State, p.Reason = t.stateWithoutRunner(m)
 	case m.Phase == PhaseStopping:
 		p.State = Stopping
 	case activity.State == "" || m.Phase == PhaseStarting && activity.Since.Before(m.Since):
 		p.State = Starting
 	default:
-		p.State, p.Reason, p.Since = activity.State, cmp.Or(activity.Reason, activity.Holdup), activity.Since
+		p.State, p.Reason, p.Since = activity.State, cmp.Or(activity.Reason, activity.MailDelay), activity.Since
 	}
 	if !p.State.Alive() || p.Activity.Since.Before(m.Since) && p.State == Starting {
 		p.Activity.PID = 0

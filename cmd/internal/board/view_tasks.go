@@ -88,7 +88,7 @@ func (m *model) taskTable(list []team.Task) table {
 		if t.Owner != "" {
 			owner = m.name(t.Owner)
 		}
-		dependencies := plain.Short(joinDots(t.Holdup(), blocks(t)), m.width/2)
+		dependencies := plain.Short(joinDots(t.WhyNotReady(), blocks(t)), m.width/2)
 		subject := plain.Short(t.Subject, m.width)
 		if dependencies != "" {
 			subject = clip(subject, m.width/3) + "  " + m.paint(grey, dependencies)
@@ -116,7 +116,7 @@ func describeTask(t team.Task) string {
 	var lines []string
 	for _, f := range [][2]string{
 		{"subject", t.Subject},
-		{"state", joinDots(stateOf(t).String(), t.Holdup(), blocks(t))},
+		{"state", joinDots(stateOf(t).String(), t.WhyNotReady(), blocks(t))},
 		{"owner", t.Owner},
 		{"files", strings.Join(t.Notes.Files, ", ")},
 		{"description", t.Description},

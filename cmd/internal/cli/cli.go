@@ -70,9 +70,9 @@ func execute() int {
 }
 
 func exitCode(err error) int {
-	_, mistake := errors.AsType[team.UsageError](err)
+	_, usage := errors.AsType[team.UsageError](err)
 	switch {
-	case mistake:
+	case usage:
 		return exitUsage
 	case errors.Is(err, context.DeadlineExceeded):
 		return exitTimedOut

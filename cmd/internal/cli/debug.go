@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"log/slog"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,6 +16,7 @@ const logsByLaunch = "logsByLaunch"
 // startLog turns the diagnostic log on, if it was asked for. It logs the
 // command's name and not its arguments, which may be a message.
 func startLog(cmd *cobra.Command) {
+	diag.Version = version
 	dir := os.Getenv(diag.EnvDir)
 	if dir == "" || cmd.Annotations[logsByLaunch] != "" {
 		return
@@ -30,5 +29,4 @@ func startLog(cmd *cobra.Command) {
 	}
 	// Members run in other folders, so they must not inherit a relative path.
 	diag.Ignore("pass the log's folder on", os.Setenv(diag.EnvDir, diag.Dir()))
-	diag.Log("start", slog.String("command", cmd.CommandPath()), slog.String("version", version()), slog.String("system", runtime.GOOS+"/"+runtime.GOARCH))
 }

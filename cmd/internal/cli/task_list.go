@@ -35,7 +35,7 @@ func (a *app) taskList() *cobra.Command {
 			}
 			rows := make([][]string, len(list.Tasks))
 			for i, task := range list.Tasks {
-				rows[i] = []string{task.ID, string(task.Status), task.Owner, plain.Short(task.Subject, 70), task.Holdup()}
+				rows[i] = []string{task.ID, string(task.Status), task.Owner, plain.Short(task.Subject, 70), task.WhyNotReady()}
 			}
 			return printTable([]string{"ID", "STATUS", "OWNER", "SUBJECT", "WAITING"}, rows)
 		}),

@@ -24,12 +24,12 @@ type outage struct {
 func (p *pass) retry() {
 	ailing := slices.DeleteFunc(slices.Clone(p.Members), func(m team.Presence) bool { return !m.State.Alive() || m.Activity.Failures == 0 })
 	failed := slices.DeleteFunc(slices.Clone(ailing), func(m team.Presence) bool { return m.State != team.Failed || retrying(m) })
-	scout := p.Member(p.outage.prober)
+	prober := p.Member(p.outage.prober)
 	switch {
 	case len(ailing) == 0:
 		p.outage = outage{}
 		return
-	case scout.State.Alive() && (scout.Activity.Failures == 0 || scout.Activity.Answering):
+	case prober.State.Alive() && (prober.Activity.Failures == 0 || prober.Activity.Answering):
 		// It got through, so the rest may. If they fail still, the waits go on growing.
 		p.outage.prober = ""
 		for _, m := range failed {

@@ -42,7 +42,7 @@ func (s *supervisor) keepLabels(states <-chan teamState) {
 func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
 	waiting := len(s.approvals.List())
 	summary := now.teamLabel(waiting, s.settings.BoardKey)
-	if waiting > 0 || s.Terminal.Mode == terminals.InProcess {
+	if waiting > 0 || terminals.OnConsole(s.Terminal.Mode) {
 		s.console.Announce(s.Team.Name+": "+summary, false)
 	} else {
 		s.console.Announce("", false)

@@ -22,7 +22,7 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 		Team: s.Team, Member: m.record, Role: m.currentRole(), Policy: drivers.Policy(s.settings),
 		Env: s.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace,
 	}
-	if m.isLead() || s.Terminal.Mode == terminals.InProcess {
+	if m.isLead() || terminals.OnConsole(s.Terminal.Mode) {
 		launch.Grace = 0 // its terminal goes with the supervisor
 	}
 	launch.Member.Options.Settings, err = s.fixedSettings(m.record.Options.Settings)

@@ -156,7 +156,7 @@ func (m *member) after(wait time.Duration, fn func()) {
 	if m.timer != nil {
 		m.timer.Stop()
 	}
-	if wait == 0 {
+	if wait <= 0 {
 		return
 	}
 	id := m.timerID

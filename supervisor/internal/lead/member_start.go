@@ -342,7 +342,7 @@ func (s *supervisor) reopenLead(_ context.Context, a team.Actor, _ control.None)
 func (m *member) adopt() {
 	switch {
 	case m.life.Phase != lifecycle.New:
-	case m.record.Place.Backend == terminals.InProcess || !m.runnerAlive():
+	case terminals.OnConsole(m.record.Place.Backend) || !m.runnerAlive():
 		m.record.Phase, m.record.Reason, m.record.Since = team.PhaseStarting, "", time.Now()
 		m.save()
 	default:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/team"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/wire"
@@ -64,7 +65,8 @@ func (s *server) reply(ctx context.Context, r control.Request) control.Reply[any
 	if errors.Is(err, context.Canceled) && s.ctx.Err() != nil {
 		err = control.ErrEnding
 	}
-	diag.Log("request", slog.String("op", r.Op), slog.String("from", r.Actor.Name), slog.Bool("failed", err != nil), slog.Duration("took", time.Since(start)))
+	diag.Log("request", slog.String("op", r.Op), slog.String("from", r.Actor.Name), slog.Bool("failed", err != nil),
+		slog.Bool("refused", team.IsRefused(err)), slog.Duration("took", time.Since(start)))
 	return control.Reply[any]{Result: result, Error: control.ErrorOf(err)}
 }
 

@@ -45,6 +45,7 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := cmd.Start(); err != nil {
+		diag.Log("the agent could not be run", slog.String("error", err.Error()))
 		master.Close()
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func (h *host) deriveState() {
 		h.activity.Since = time.Now()
 	}
 	h.activity.State, h.activity.Reason = shown.State, plain.Short(shown.Reason, 300)
-	h.activity.Holdup = cmp.Or(h.courierDelay, h.sessionDelay)
+	h.activity.MailDelay = cmp.Or(h.courierDelay, h.sessionDelay)
 }
 
 func (h *host) publish() {
@@ -175,7 +175,7 @@ func (h *host) setState(state agent.State) {
 	h.agent = state
 	if state.State == team.Working && !h.activity.InTurn {
 		h.activity.Turn++
-		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.HeardAt = true, false, 0, time.Time{}
+		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.MailSeenAt = true, false, 0, time.Time{}
 		h.quietMailFits = true
 	}
 }
@@ -194,7 +194,7 @@ func (h *host) markSeen(ids []string) {
 			h.activity.Awaited = true
 		}
 		if m.Marks.Hops > 0 {
-			h.activity.Hops, h.activity.HeardAt = max(h.activity.Hops, m.Marks.Hops), time.Now()
+			h.activity.Hops, h.activity.MailSeenAt = max(h.activity.Hops, m.Marks.Hops), time.Now()
 		}
 	}
 }

@@ -278,7 +278,7 @@ func TestAPauseAnswersNoDialog(t *testing.T) {
 	g.Report(agent.State{State: team.Blocked})
 	require.NoError(t, g.team.System().Pause("the cap"))
 	bell.Nudge(g.runner.mail)
-	require.Eventually(t, func() bool { return g.snapshot().Holdup == "the team is paused" }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return g.snapshot().MailDelay == "the team is paused" }, patience, time.Millisecond)
 	assert.Empty(t, g.interrupts)
 
 	g.Report(agent.State{State: team.Working})

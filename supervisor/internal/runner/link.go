@@ -97,14 +97,14 @@ func (l *link) reset() {
 func (l *link) ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
 	for {
 		l.mu.Lock()
-		socket, relinked := l.socket, l.reconnected
+		socket, reconnected := l.socket, l.reconnected
 		l.mu.Unlock()
 		var decision agent.Decision
 		if wire.Call(ctx, socket, Call{Ask: &Ask{Member: l.hello.Member, Request: request}}, &decision) == nil {
 			return decision, nil
 		}
 		select {
-		case <-relinked:
+		case <-reconnected:
 		case <-ctx.Done():
 			return decision, ctx.Err()
 		}

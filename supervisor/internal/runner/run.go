@@ -95,10 +95,12 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) {
 	spec, err := r.spec(run, launch)
 	if err != nil {
+		diag.Log("the agent could not be run", slog.String("error", err.Error()))
 		return nil, err
 	}
 	session, err := r.driver.Start(run.ctx, spec, run.host)
 	if err != nil {
+		diag.Log("the driver could not start") // the history has the cause, which may quote the agent
 		return nil, err
 	}
 	watch := func([]byte) {}

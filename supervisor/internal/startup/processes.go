@@ -19,7 +19,8 @@ import (
 
 // LeadProcess is the lead process of a team in a session of its own. Its launch
 // is in the file at path.
-func LeadProcess(ctx context.Context, path string) error {
+func LeadProcess(ctx context.Context, path string) (err error) {
+	defer func() { logFailure(err) }()
 	var launch detachedLaunch
 	if err := runner.TakeLaunch(path, &launch); err != nil {
 		return err
@@ -44,7 +45,8 @@ func LeadProcess(ctx context.Context, path string) error {
 }
 
 // RunnerProcess is the process of a member's pane. Its launch is in the file at path.
-func RunnerProcess(ctx context.Context, path string) error {
+func RunnerProcess(ctx context.Context, path string) (err error) {
+	defer func() { logFailure(err) }()
 	var launch runner.Launch
 	if err := runner.TakeLaunch(path, &launch); err != nil {
 		return err
@@ -66,6 +68,13 @@ func RunnerProcess(ctx context.Context, path string) error {
 		diag.Ignore("end the team", err) // 'ciurma clean' does what this could not
 	}
 	return nil
+}
+
+// logFailure keeps an error that is otherwise printed only in a pane that then closes.
+func logFailure(err error) {
+	if err != nil {
+		diag.Log("failed", slog.String("error", err.Error()))
+	}
 }
 
 // startLog goes by the team's environment, since a pane's own is the terminal's.

@@ -1,6 +1,7 @@
 // Package terminals knows which pane backends there are: how to tell that the
 // user is in one, open panes in it, reach it again and attach to it. Nothing
-// else in the supervisor names a backend.
+// else in the supervisor names one, but for the console of package inline, which
+// is the lead's terminal in every mode.
 package terminals
 
 import (
@@ -60,6 +61,10 @@ func Reach(env []string, place panes.Place) panes.Backend {
 	}
 	return nil
 }
+
+// OnConsole reports whether teammates of a mode are on the lead's own terminal.
+// They have no borders there, and end with the lead process.
+func OnConsole(mode string) bool { return mode == InProcess }
 
 // Same reports whether two places are in one terminal.
 func Same(a, b panes.Place) bool { return a.Backend == b.Backend && a.Server == b.Server }
