@@ -32,8 +32,9 @@ type Report struct {
 	Kept string
 }
 
-// New returns the inbox at path, which may be a symbolic link to it. Copies of
-// damaged files go in damagedDir, which is created when first needed.
+// New returns the inbox at path. A symbolic link there is replaced, and never
+// written through. Copies of damaged files go in damagedDir, which is created
+// when first needed.
 func New(path, damagedDir string) *Box {
 	return &Box{path: path, damagedDir: damagedDir}
 }
@@ -109,10 +110,9 @@ type editFunc func(*queue) ([]byte, error)
 
 // change calls edit with the file locked, read and free of damage.
 func (b *Box) change(edit editFunc) (Report, error) {
-	target := New(statefile.Target(b.writer, b.path), b.damagedDir)
 	var report Report
-	err := statefile.WriterLocked(target.path, target.path+statefile.WriterLockSuffix, func() error {
-		return statefile.DirLockedBy(b.writer, target.path, func() error { return target.rewrite(edit, &report) })
+	err := statefile.WriterLocked(b.path, b.path+statefile.WriterLockSuffix, func() error {
+		return statefile.DirLockedBy(b.writer, b.path, func() error { return b.rewrite(edit, &report) })
 	})
 	return report, err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"ciurma/internal/statefile"
 	"ciurma/internal/statefile/crashtest"
 )
 
@@ -57,19 +56,17 @@ func TestProcessesLoseNoMessage(t *testing.T) {
 	assert.Equal(t, 4*burst, len(peek(t, boxIn(dir))))
 }
 
-func TestLinksLeadToTheSameInbox(t *testing.T) {
+func TestALinkedFolderHasTheSameInbox(t *testing.T) {
 	dir, links := t.TempDir(), t.TempDir()
 	require.NoError(t, os.Symlink(dir, filepath.Join(links, "folder")))
-	require.NoError(t, os.Symlink("folder/bob.json", filepath.Join(links, "bob.json")))
-	require.NoError(t, os.Symlink(filepath.Join(links, "bob.json"), filepath.Join(links, "chain")))
 
-	send(t, boxIn(links), NewMessage("script", "before the inbox exists"))
-	sendBursts(t, boxIn(dir), boxIn(links), boxIn(filepath.Join(links, "folder")), New(filepath.Join(links, "chain"), links))
+	send(t, boxIn(filepath.Join(links, "folder")), NewMessage("script", "before the inbox exists"))
+	sendBursts(t, boxIn(dir), boxIn(dir), boxIn(filepath.Join(links, "folder")), boxIn(filepath.Join(links, "folder")))
 	assert.Equal(t, 1+4*burst, len(peek(t, boxIn(dir))))
 }
 
-func TestATeamsWriterNeverWritesThroughALink(t *testing.T) {
-	other, box := boxWith(t, "the user's file"), statefile.InTeam(boxIn(t.TempDir()))
+func TestNoWriterWritesThroughALink(t *testing.T) {
+	other, box := boxWith(t, "the user's file"), boxIn(t.TempDir())
 	require.NoError(t, os.Symlink(other.path, box.path))
 	send(t, box, NewMessage("alice", "hello"))
 	assert.Equal(t, "the user's file", contentOf(t, other.path))

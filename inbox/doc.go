@@ -8,7 +8,8 @@
 //
 // Any number of goroutines and processes may use one inbox, also beside a
 // running team of ciurma's or Claude Code's. The caller needs no lock, and may
-// hold any of its own. A writer that is killed holds up no other for long.
+// hold any of its own. A writer that is killed holds up Claude Code and
+// ciurma's first release for ten seconds, and any other hardly at all.
 //
 // Keep Ack's callback short, since it runs with the inbox locked. Claude Code
 // gives up a send after less than a second, and breaks a lock that is ten

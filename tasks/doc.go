@@ -9,7 +9,8 @@
 //
 // Any number of goroutines and processes may use one list, also beside a
 // running team of ciurma's or Claude Code's. The caller needs no lock, and may
-// hold any of its own. A writer that is killed holds up no other for long.
+// hold any of its own. A writer that is killed holds up Claude Code and
+// ciurma's first release for ten seconds, and any other hardly at all.
 //
 // Keep callbacks short, since they run with the list locked. Claude Code gives
 // up a change after three seconds, and breaks a lock that is ten seconds old. A

@@ -51,7 +51,6 @@ func (src Sources) claudeTrusts(names ...string) bool {
 	path := within(cmp.Or(environ.Get(src.Env, "CLAUDE_CONFIG_DIR"), environ.Get(src.Env, "HOME")), ".claude.json")
 	accepted := func(name string) bool { return state.Projects[name].Accepted }
 	err := statefile.ReadJSON(path, claudeStateLimit, &state)
-	diag.Ignore("read the folders that Claude Code trusts", err)
 	return err == nil && slices.ContainsFunc(names, accepted)
 }
 

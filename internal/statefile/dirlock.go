@@ -16,7 +16,8 @@ const (
 	// legacyMode is made by ciurma's first release, under the team's flock. That
 	// release knows of no writer lock, and breaks any 0500 directory at once.
 	legacyMode = fs.ModeDir | 0o500
-	// teamMode is made under both. The first release takes it for its own.
+	// teamMode is made under both. The first release takes it for its own. On
+	// macOS the sticky bit takes a second call, so a kill can leave legacyMode.
 	teamMode = legacyMode | fs.ModeSticky
 )
 

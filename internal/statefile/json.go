@@ -47,22 +47,18 @@ func WriteJSON(path string, v any) error {
 // that is malformed and was written a moment ago is given that moment to settle.
 func ReadJSON(path string, limit int64, v any) (err error) {
 	poll.For(settleTime, 5*time.Millisecond, func() bool {
-		err = readJSON(path, limit, v)
+		var data []byte
+		if data, err = Read(path, limit); err != nil {
+			return true
+		}
+		if err = json.Unmarshal(data, v); err == nil {
+			return true
+		}
 		_, malformed := errors.AsType[*json.SyntaxError](err)
+		err = describeJSONError(path, data, err)
 		return !malformed || !justWritten(path)
 	})
 	return logged(err)
-}
-
-func readJSON(path string, limit int64, v any) error {
-	data, err := Read(path, limit)
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(data, v); err != nil {
-		return describeJSONError(path, data, err)
-	}
-	return nil
 }
 
 func justWritten(path string) bool {

@@ -48,18 +48,20 @@ func TestReadJSONGivesNoLineRatherThanAWrongOne(t *testing.T) {
 }
 
 func TestReadJSONWaitsForAnInPlaceWriter(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		path := fileWith(t, `{"count":`)
-		require.NoError(t, os.Chtimes(path, time.Time{}, time.Now()))
-		var got counter
-		read := make(chan error)
-		go func() { read <- ReadJSON(path, 100, &got) }()
+	for _, partial := range []string{"", `{"count":`} {
+		synctest.Test(t, func(t *testing.T) {
+			path := fileWith(t, partial)
+			require.NoError(t, os.Chtimes(path, time.Time{}, time.Now()))
+			var got counter
+			read := make(chan error)
+			go func() { read <- ReadJSON(path, 100, &got) }()
 
-		synctest.Wait()
-		require.NoError(t, os.WriteFile(path, []byte(`{"count":7}`), 0o644))
-		require.NoError(t, <-read)
-		assert.Equal(t, 7, got.Count)
-	})
+			synctest.Wait()
+			require.NoError(t, os.WriteFile(path, []byte(`{"count":7}`), 0o644))
+			require.NoError(t, <-read)
+			assert.Equal(t, 7, got.Count)
+		})
+	}
 }
 
 func TestReadJSONWaitsOnlyWhileTheFileIsFresh(t *testing.T) {

@@ -12,6 +12,9 @@ import (
 // is no name that a caller would pick for a lock of its own.
 const WriterLockSuffix = ".ciurma-writer"
 
+// leastWait gives a writer that has just taken the lock over the time to say so.
+const leastWait = 200 * time.Millisecond
+
 // WriterLocked runs fn while holding a flock on lockFile, which the writers of
 // subject share, in a team or not. It excludes goroutines as well as processes.
 //
@@ -24,6 +27,7 @@ func WriterLocked(subject, lockFile string, fn func() error) error {
 		return pathError("lock", subject, err)
 	}
 	defer lock.Close()
+	_ = os.Chtimes(lockFile, time.Time{}, time.Now()) // One taken over from a dead writer has that one's time.
 	defer func() {
 		// If the folder was moved meanwhile, the name may be another writer's lock.
 		if isAt(lockFile, lock) {
@@ -34,7 +38,8 @@ func WriterLocked(subject, lockFile string, fn func() error) error {
 }
 
 // waitForWriterLock times each holder apart, so a long queue is no failure.
-// Every holder makes the file anew, so its time tells one from the next.
+// The file's time is when its holder took it, so those who come to a writer that
+// is stuck already fail soon, and do not each hold up their team in turn.
 func waitForWriterLock(path string) (*os.File, error) {
 	var made, deadline time.Time
 	for {
@@ -47,7 +52,8 @@ func waitForWriterLock(path string) (*os.File, error) {
 		case err != nil: // It was just released.
 			continue
 		case !info.ModTime().Equal(made):
-			made, deadline = info.ModTime(), time.Now().Add(lockTimeout)
+			made = info.ModTime()
+			deadline = time.Now().Add(min(max(lockTimeout-time.Since(made), leastWait), lockTimeout))
 		case time.Now().After(deadline):
 			return nil, fmt.Errorf("another writer has held it for %v; try again, or end the program that has %s open", lockTimeout, path)
 		}

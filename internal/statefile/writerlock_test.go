@@ -28,6 +28,19 @@ func TestTheWriterLockLastsAsLongAsItsHolder(t *testing.T) {
 	assert.Equal(t, []string{"state.json"}, siblings(t, path))
 }
 
+func TestThoseBehindAStuckWriterDoNotEachWaitItOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path, start := fileWith(t, "")+WriterLockSuffix, time.Now()
+		require.NoError(t, WriterLocked(path, path, func() error {
+			for range 3 {
+				assert.ErrorContains(t, WriterLocked(path, path, nothing), "another writer has held it")
+			}
+			return nil
+		}))
+		assert.Less(t, time.Since(start), lockTimeout+time.Second)
+	})
+}
+
 func TestALongQueueForTheWriterLockIsNoFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := fileWith(t, "") + WriterLockSuffix
@@ -35,9 +48,8 @@ func TestALongQueueForTheWriterLockIsNoFailure(t *testing.T) {
 		for range 4 {
 			writers.Go(func() {
 				assert.NoError(t, WriterLocked(path, path, func() error {
-					err := os.Chtimes(path, time.Time{}, time.Now()) // The kernel is not on the test's clock.
 					time.Sleep(lockTimeout / 2)
-					return err
+					return nil
 				}))
 			})
 		}
