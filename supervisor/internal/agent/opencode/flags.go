@@ -25,7 +25,7 @@ func (Driver) Parse(args []string) (o team.Options, err error) {
 	case planAgent:
 		o.Mode = team.ModePlan
 	default:
-		line = append(line, "--agent", name)
+		line = append(flags.Args{"--agent=" + name}, line...) // first, since nothing after a -- is read again
 	}
 	o.Args = line
 	return o, nil

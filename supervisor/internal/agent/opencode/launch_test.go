@@ -25,7 +25,7 @@ func TestParse(t *testing.T) {
 		"--auto":                       {Mode: team.ModeBypass},
 		"--auto=false":                 {},
 		"--auto --agent plan":          {Mode: team.ModePlan},
-		"--agent=reviewer -s ses_1 -c": {Args: []string{"-s", "ses_1", "-c", "--agent", "reviewer"}},
+		"--agent=reviewer -s ses_1 -c": {Args: []string{"--agent=reviewer", "-s", "ses_1", "-c"}},
 	} {
 		got, err := Driver{}.Parse(strings.Fields(line))
 		require.NoError(t, err, line)
@@ -34,6 +34,14 @@ func TestParse(t *testing.T) {
 	for _, line := range []string{"--port 80", "--hostname=0.0.0.0", "--mdns", "--fork", "--mini"} {
 		_, err := Driver{}.Parse(strings.Fields(line))
 		assert.ErrorContains(t, err, "cannot have", line)
+	}
+}
+
+func TestTheChosenAgentReachesTheLaunch(t *testing.T) {
+	for _, line := range []string{"--agent reviewer", "--agent reviewer --", "--agent reviewer -- x"} {
+		o, err := Driver{}.Parse(strings.Fields(line))
+		require.NoError(t, err, line)
+		assert.Equal(t, "reviewer", takeSessionFlags(o.Args).agent, line)
 	}
 }
 
