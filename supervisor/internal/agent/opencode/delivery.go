@@ -115,9 +115,15 @@ func (s *session) wake() {
 
 // promptTurn prompts a turn that has already been reported, or else fails it.
 func (s *session) promptTurn(text textPart) {
-	if err := s.sendPrompt(s.ctx, false, text); err != nil {
-		s.mu.Update(func() { s.endTurn(agent.TurnEnded{Failure: err.Error()}) })
+	err := s.sendPrompt(s.ctx, false, text)
+	if err == nil {
+		return
 	}
+	s.mu.Update(func() {
+		if s.turn != nil { // deleting its conversation ends it too
+			s.endTurn(agent.TurnEnded{Failure: err.Error()})
+		}
+	})
 }
 
 // sendPrompt posts a prompt to the selected agent and model, with a recap if one is due.

@@ -25,7 +25,7 @@ type rig struct {
 	host   *agenttest.Host
 	stream chan string // events for the session; an empty one ends the stream
 	posts  chan string // "path body" of each POST
-	pages  sync.Map    // the body of each GET, by path
+	pages  sync.Map    // the body of each GET, by path; http.StatusNotFound fails a POST too
 	clock  int64
 }
 
@@ -71,6 +71,9 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case request.Method == http.MethodPost:
 		body, _ := io.ReadAll(request.Body)
 		r.posts <- path + " " + string(body)
+		if page, _ := r.pages.Load(path); page == http.StatusNotFound {
+			w.WriteHeader(http.StatusNotFound)
+		}
 		fmt.Fprint(w, `{"id": "ses_new"}`)
 	case path == "/event":
 		r.serveEvents(request.Context(), w)

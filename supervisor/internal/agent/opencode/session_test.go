@@ -237,3 +237,13 @@ func TestAPlanIsWithdrawnWhenTheUserAnswersInThePane(t *testing.T) {
 	agenttest.Receive(t, request.Withdrawn, "the request to be withdrawn")
 	assert.Contains(t, r.host.Await(working), agent.SettingsChanged{Model: "mock/m1", Mode: team.ModeManual})
 }
+
+func TestATurnWhoseConversationIsDeletedUnderItsPromptEndsOnce(t *testing.T) {
+	r := newRig(t, team.ModeManual)
+	r.pages.Store("/session/ses_new/prompt_async", http.StatusNotFound)
+	r.mu.Update(r.beginTurn)
+	r.emit("session.deleted", `{"info": {"id": "ses_1"}}`)
+	r.host.Await(agent.TurnEnded{Interrupted: true})
+	r.promptTurn(hiddenText(wakePrompt))
+	assert.Len(t, agenttest.Reported[agent.TurnEnded](r.host), 1)
+}
