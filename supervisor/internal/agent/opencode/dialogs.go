@@ -24,6 +24,9 @@ type openDialog struct {
 }
 
 func (s *session) onDialog(d dialog) {
+	if s.deleted[d.SessionID] {
+		return
+	}
 	if _, known := s.dialogs.Find(func(open *openDialog) bool { return open.ID == d.ID }); known {
 		return
 	}

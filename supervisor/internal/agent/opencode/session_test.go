@@ -247,3 +247,14 @@ func TestATurnWhoseConversationIsDeletedUnderItsPromptEndsOnce(t *testing.T) {
 	r.promptTurn(hiddenText(wakePrompt))
 	assert.Len(t, agenttest.Reported[agent.TurnEnded](r.host), 1)
 }
+
+func TestADeletedConversationOpensNoDialog(t *testing.T) {
+	r := newRig(t, team.ModeManual)
+	r.emit("session.deleted", `{"info": {"id": "ses_1"}}`)
+	r.emit("question.asked", `{"id": "que_1", "sessionID": "ses_1", "questions": ["Which?"]}`)
+	r.user("ses_2", buildAgent, "a new start")
+	r.host.Await(agent.ConversationChanged{ID: "ses_2"})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	assert.Zero(t, r.dialogs.Len())
+}
