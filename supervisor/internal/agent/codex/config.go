@@ -15,7 +15,7 @@ const teamServer = "team"
 // An object is JSON of which only some keys are ours.
 type object map[string]json.RawMessage
 
-// A mcpServer is an entry of Codex's mcp_servers.
+// An mcpServer is an entry of Codex's mcp_servers.
 type mcpServer struct {
 	Command string            `json:"command,omitempty"`
 	Args    []string          `json:"args,omitempty"`

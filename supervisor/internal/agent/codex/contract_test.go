@@ -37,7 +37,7 @@ type standIn struct {
 	t              *testing.T
 }
 
-// A rpc is a JSON-RPC message, with the parameters of every method that the stand-in serves.
+// An rpc is a JSON-RPC message, with the parameters of every method that the stand-in serves.
 type rpc struct {
 	ID     json.RawMessage
 	Method string

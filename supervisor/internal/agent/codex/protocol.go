@@ -98,7 +98,7 @@ func (u usage) tokens() team.Tokens {
 	}
 }
 
-// reason returns a failure's text, without the API's JSON around them.
+// reason returns a failure's text, without the API's JSON around it.
 func (f failure) reason() string {
 	var body struct{ Error failure }
 	_ = json.Unmarshal([]byte(f.Message), &body) // most are plain text

@@ -90,7 +90,7 @@ func toolName(name string) string {
 	return regexp.MustCompile(`[^\w*-]`).ReplaceAllString(name, "_")
 }
 
-// A mcpServer is one entry of the configuration's "mcp".
+// An mcpServer is one entry of the configuration's "mcp".
 type mcpServer struct {
 	Type        string            `json:"type"`
 	Command     []string          `json:"command,omitempty"`
