@@ -28,7 +28,7 @@ func (Driver) Parse(args []string) (o team.Options, err error) {
 	o.Allowed = splitList(line.List("--allowedTools", "--allowed-tools"))
 	o.Disallowed = splitList(line.List("--disallowedTools", "--disallowed-tools"))
 	o.AddDirs = line.List("--add-dir")
-	if line.Switch("-p", "--print", "--bare") {
+	if line.AnySwitch("-p", "--print", "--bare") {
 		return o, team.UsageError("a member needs Claude Code's ordinary session, so it cannot have --print or --bare")
 	}
 	o.Args = line

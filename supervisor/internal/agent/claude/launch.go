@@ -83,7 +83,7 @@ func (s *session) prepare() (agent.Command, error) {
 func (s *session) chooseConversation(l *launch, args *flags.Args) {
 	others := *args
 	named := others.Values("--resume", "-r", "--session-id", "--from-pr") != nil
-	named = others.Switch("--continue", "-c", "--fork-session") || named
+	named = others.AnySwitch("--continue", "-c", "--fork-session") || named
 	switch {
 	case s.transcript.open(l.Resume):
 		*args = others

@@ -20,7 +20,8 @@ const (
 	wakePrompt = "Team mail arrived above, and you have not dealt with it yet."
 )
 
-// Deliver returns once the mail is in OpenCode's store, which keeps it in order.
+// Deliver returns once the mail is in OpenCode's store, which keeps it in order,
+// or is held back for resend to post.
 func (s *session) Deliver(ctx context.Context, mail []team.Mail) error {
 	s.sending.Lock()
 	defer s.sending.Unlock()
@@ -45,7 +46,7 @@ func (s *session) postUnsent(ctx context.Context) error {
 			diag.Fallback("sending mail again", "it is unread in a conversation that was left or deleted")
 		}
 		s.mail.dropUnread(s.isAbandoned)
-		mail, reviewing = s.mail.unsent(), s.review.Pending()
+		mail, reviewing = s.sendable(), s.review.Pending()
 	})
 	if len(mail) == 0 {
 		return nil
@@ -58,6 +59,15 @@ func (s *session) postUnsent(ctx context.Context) error {
 		return unexpected(errors.New("it accepted the mail and did not store it"))
 	}
 	return nil
+}
+
+// sendable returns the unsent mail, unless it would overtake older mail that a
+// turn which the user has left may yet read, or leave unread.
+func (s *session) sendable() []team.Mail {
+	if s.mail.stranded(func(conversation string) bool { return conversation != s.current }) {
+		return nil
+	}
+	return s.mail.unsent()
 }
 
 // isAbandoned reports whether the user has left or deleted a conversation, and no turn runs on in it.
@@ -78,7 +88,7 @@ func (s *session) whenStuck(cond func() bool, act func()) {
 
 // needsResend reports whether mail is left in an abandoned conversation, or in none.
 func (s *session) needsResend() bool {
-	return len(s.mail.unsent()) > 0 || s.mail.stranded(s.isAbandoned)
+	return len(s.sendable()) > 0 || s.mail.stranded(s.isAbandoned)
 }
 
 // needsWake reports whether OpenCode is idle on unread mail: it came as a turn

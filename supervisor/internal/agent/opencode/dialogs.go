@@ -46,7 +46,7 @@ func (s *session) answerDialog(ctx context.Context, d *openDialog) {
 	answer := map[string]string{"reply": "once"}
 	if !decision.Allow {
 		// With no message, the turn would end.
-		answer = map[string]string{"reply": "reject", "message": "This was denied. " + decision.Reason}
+		answer = map[string]string{"reply": "reject", "message": decision.Denial()}
 	}
 	err := s.api.post(s.ctx, "/permission/"+url.PathEscape(d.ID)+"/reply", answer)
 	if err != nil && !errors.Is(err, errNotFound) {

@@ -13,7 +13,7 @@ func (Driver) Parse(args []string) (o team.Options, err error) {
 			return o, team.Usagef("ciurma keeps a member's OpenCode server private, so it cannot have %s", flag)
 		}
 	}
-	if line.Switch("--fork") || line.Switch("--mini") {
+	if line.AnySwitch("--fork", "--mini") {
 		return o, team.UsageError("a member needs OpenCode's ordinary screen and session, so it cannot have --mini or --fork")
 	}
 	o.Model = line.Value("-m", "--model")

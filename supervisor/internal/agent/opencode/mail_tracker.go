@@ -129,9 +129,9 @@ func (t *mailTracker) hasUnread(conversation string) bool {
 	})
 }
 
-// stranded reports whether any pending mail is unread in an abandoned conversation.
-func (t *mailTracker) stranded(isAbandoned func(conversation string) bool) bool {
-	return slices.ContainsFunc(t.unread, func(u unread) bool { return isAbandoned(u.conversation) && t.pendingIn(u) != nil })
+// stranded reports whether any pending mail is unread in a conversation that matches.
+func (t *mailTracker) stranded(match func(conversation string) bool) bool {
+	return slices.ContainsFunc(t.unread, func(u unread) bool { return match(u.conversation) && t.pendingIn(u) != nil })
 }
 
 // dropUnread gives up on what is unread in abandoned conversations. Its mail is unsent again.

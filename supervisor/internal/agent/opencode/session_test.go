@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -121,6 +122,23 @@ func TestMailLeftUnreadInAnotherConversationMovesInOrder(t *testing.T) {
 	require.NoError(t, agenttest.Receive(t, done, "Deliver to return"))
 	assert.Equal(t, agent.Refs(agent.Frame(agenttest.Mail("a", "b"))), posted)
 	assert.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
+}
+
+func TestNewMailWaitsForOlderMailInATurnThatWasLeft(t *testing.T) {
+	r := newRig(t, team.ModeManual)
+	r.status("busy")
+	r.deliver("a")
+	r.user("ses_2", buildAgent, "a new start")
+	r.host.Await(agent.ConversationChanged{ID: "ses_2"})
+	ctx, cancel := context.WithTimeout(t.Context(), storeTimeout/2)
+	defer cancel()
+	require.NoError(t, r.Deliver(ctx, agenttest.Mail("b")))
+
+	r.status("idle")
+	var p prompt
+	_, body, _ := strings.Cut(r.nextPost(), " ")
+	require.NoError(t, json.Unmarshal([]byte(body), &p))
+	assert.Equal(t, agent.Refs(agent.Frame(agenttest.Mail("a", "b"))), agent.Refs(p.Parts[len(p.Parts)-1].Text))
 }
 
 func TestAConversationDeletedWhileTheStreamWasLostIsNoticed(t *testing.T) {
