@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -49,7 +50,7 @@ func readForever(dir string) error {
 }
 
 func underFlock(dir string, change func(*Box) (Report, error)) error {
-	return statefile.Locked(filepath.Join(dir, "flock"), func() error {
+	return statefile.Locked(context.Background(), filepath.Join(dir, "flock"), func() error {
 		fmt.Println("locked")
 		report, err := change(statefile.InTeam(boxIn(dir)))
 		if report.Damage != "" {

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -150,7 +151,7 @@ func TestRacingClaimsHaveOneWinnerAndTheLosersAreToldWho(t *testing.T) {
 	l := listOf(t, nil)
 	root := filepath.Dir(l.dir)
 	racers := map[string]*crashtest.Child{}
-	require.NoError(t, statefile.Locked(filepath.Join(root, "flock"), func() error {
+	require.NoError(t, statefile.Locked(context.Background(), filepath.Join(root, "flock"), func() error {
 		for n := range 16 {
 			name := fmt.Sprint("racer-", n)
 			racers[name] = crashtest.Start(t, "claim", root, name)

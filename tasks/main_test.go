@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -20,7 +21,7 @@ func TestMain(m *testing.M) {
 		"claim": func(args []string) error {
 			fmt.Println("ready")
 			// The flock only holds the racers back until all of them are ready.
-			if err := statefile.Locked(filepath.Join(args[0], "flock"), func() error { return nil }); err != nil {
+			if err := statefile.Locked(context.Background(), filepath.Join(args[0], "flock"), func() error { return nil }); err != nil {
 				return err
 			}
 			return errOf(listIn(args[0]).Claim("1", args[1], nil))

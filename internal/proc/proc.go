@@ -2,6 +2,7 @@
 package proc
 
 import (
+	"fmt"
 	"iter"
 	"log/slog"
 	"os"
@@ -15,7 +16,9 @@ import (
 // A process is one row of the kernel's table.
 type process struct {
 	pid, parent int
+	name        string // its program's, cut short by the kernel
 	zombie      bool
+	suspended   bool
 	busy        bool // running, or waiting for a processor or a disk; macOS does not say
 }
 
@@ -37,6 +40,18 @@ func Ancestors() iter.Seq[int] {
 func Exists(pid int) bool {
 	p, ok := lookup(pid)
 	return ok && !p.zombie
+}
+
+// Describe names a process for the user, and says if it is suspended.
+func Describe(pid int) string {
+	switch p, ok := lookup(pid); {
+	case !ok:
+		return fmt.Sprintf("process %d", pid)
+	case p.suspended:
+		return fmt.Sprintf("the suspended process %d (%s)", pid, p.name)
+	default:
+		return fmt.Sprintf("process %d (%s)", pid, p.name)
+	}
 }
 
 // A Family is a set of processes to end: those that carry a mark in their

@@ -9,10 +9,14 @@ import (
 	"ciurma/internal/diag"
 )
 
-const stateZombie = 5 // SZOMB in sys/proc.h
+// SSTOP and SZOMB in sys/proc.h.
+const stateSuspended, stateZombie = 4, 5
 
 func fromKernel(k *unix.KinfoProc) process {
-	return process{pid: int(k.Proc.P_pid), parent: int(k.Eproc.Ppid), zombie: k.Proc.P_stat == stateZombie}
+	return process{
+		pid: int(k.Proc.P_pid), parent: int(k.Eproc.Ppid), name: unix.ByteSliceToString(k.Proc.P_comm[:]),
+		zombie: k.Proc.P_stat == stateZombie, suspended: k.Proc.P_stat == stateSuspended,
+	}
 }
 
 func lookup(pid int) (process, bool) {
@@ -42,3 +46,6 @@ func environ(pid int) []string {
 // AdoptOrphans does nothing: macOS has no subreaper, so a descendant whose
 // parent has died can be found only by its mark.
 func AdoptOrphans(context.Context) error { return nil }
+
+// FlockHolder returns 0: macOS does not say who holds a flock.
+func FlockHolder(string) int { return 0 }

@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"ciurma/internal/diag"
-
 	"golang.org/x/sys/unix"
+
+	"ciurma/internal/diag"
 )
 
 func lookup(pid int) (process, bool) {
@@ -22,13 +22,17 @@ func lookup(pid int) (process, bool) {
 		return process{}, false
 	}
 	// The state and the parent follow the program's name, which may hold anything.
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) < 2 {
+	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
+	fields := bytes.Fields(stat[end+1:])
+	if open >= end || len(fields) < 2 {
 		return process{}, false
 	}
 	parent, err := strconv.Atoi(string(fields[1]))
 	state := fields[0][0]
-	return process{pid: pid, parent: parent, zombie: state == 'Z', busy: state == 'R' || state == 'D'}, err == nil
+	return process{
+		pid: pid, parent: parent, name: string(stat[open+1 : end]),
+		zombie: state == 'Z', suspended: state == 'T' || state == 't', busy: state == 'R' || state == 'D',
+	}, err == nil
 }
 
 func table() []process {

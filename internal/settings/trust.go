@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -78,7 +79,7 @@ func recordAnswer(root, dir string, list func(*trustFile) *[]string) error {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = statefile.Locked(path+".lock", func() error { return addFolder(path, folder, list) })
+		err = statefile.Locked(context.Background(), path+".lock", func() error { return addFolder(path, folder, list) })
 	}
 	if err != nil {
 		return fmt.Errorf("trust %s: %w", dir, err)

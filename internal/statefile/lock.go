@@ -1,41 +1,87 @@
 package statefile
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"sync"
 	"syscall"
-
-	"github.com/gofrs/flock"
+	"time"
 )
 
-// Locked runs fn while holding an exclusive flock on path, waiting as long as
-// it takes. It excludes other goroutines as well as other processes, and is not
-// reentrant. It creates the file but not its folder, so a caller that was
-// waiting while the folder was removed gets fs.ErrNotExist.
-func Locked(path string, fn func() error) error {
-	lock, err := waitForLock(path)
+// Locked runs fn while holding an exclusive flock on path. It excludes other
+// goroutines as well as other processes, and is not reentrant. It waits until
+// ctx is done, or one holder has kept it waiting for twelve seconds, and the
+// error then names that holder.
+//
+// It creates the file but not its folder, so a caller that was waiting while the
+// folder was removed gets fs.ErrNotExist.
+func Locked(ctx context.Context, path string, fn func() error) error {
+	file, err := takeLock(ctx, path)
 	if err != nil {
 		return pathError("lock", path, err)
 	}
-	defer lock.Close()
+	defer file.Close()
+	defer signAsHolder(file)()
 	return fn()
 }
 
-func waitForLock(path string) (*flock.Flock, error) {
-	for {
-		lock := flock.New(path)
-		err := lock.Lock()
-		switch {
-		case errors.Is(err, syscall.EINTR):
-			continue
-		case err != nil:
-			return nil, err
-		case isAt(path, lock):
-			return lock, nil
+func takeLock(ctx context.Context, path string) (*os.File, error) {
+	file, err := openLocked(path)
+	if !errors.Is(err, syscall.EWOULDBLOCK) {
+		return file, err
+	}
+	ctx, leave := context.WithCancel(ctx)
+	defer leave()
+	taken := make(chan takenLock)
+	go waitInKernel(ctx, path, taken)
+	// Each holder is timed apart, so a long queue is no failure.
+	for last := readSignature(path); ; {
+		select {
+		case lock := <-taken:
+			return lock.file, lock.err
+		case <-ctx.Done():
+			return nil, fmt.Errorf("%w, while %s held it", context.Cause(ctx), Holder(path))
+		case <-time.After(lockTimeout):
 		}
-		// The file was deleted or replaced while we waited: this lock guards nothing.
-		_ = lock.Close()
+		now := readSignature(path)
+		if now == last {
+			return nil, fmt.Errorf("%s has held it for over %v: resume or end that process, and try again", Holder(path), lockTimeout)
+		}
+		last = now
+	}
+}
+
+type takenLock struct {
+	file *os.File
+	err  error
+}
+
+// kernelWaits has a channel for each path, which is full while a goroutine waits
+// for that lock in the kernel. Such a wait cannot be called off, so without
+// this, each caller who gave up on a stuck holder would leave a thread behind.
+var kernelWaits sync.Map
+
+// waitInKernel sends the lock on taken, or lets it go at once if ctx has ended.
+func waitInKernel(ctx context.Context, path string, taken chan<- takenLock) {
+	stored, _ := kernelWaits.LoadOrStore(path, make(chan struct{}, 1))
+	waiting := stored.(chan struct{})
+	select {
+	case waiting <- struct{}{}:
+	case <-ctx.Done():
+		return
+	}
+	lock := takenLock{err: syscall.EINTR}
+	for errors.Is(lock.err, syscall.EINTR) || errors.Is(lock.err, syscall.EWOULDBLOCK) {
+		lock.file, lock.err = openFlocked(path, syscall.LOCK_EX)
+	}
+	<-waiting
+	select {
+	case taken <- lock:
+	case <-ctx.Done():
+		_ = lock.file.Close() // It is nil after an error.
 	}
 }
 
@@ -43,11 +89,15 @@ func waitForLock(path string) (*flock.Flock, error) {
 // holds a flock on it until it is closed. It fails with EWOULDBLOCK if the file
 // is another's.
 func openLocked(path string) (*os.File, error) {
+	return openFlocked(path, syscall.LOCK_EX|syscall.LOCK_NB)
+}
+
+func openFlocked(path string, how int) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	err = syscall.Flock(int(file.Fd()), how)
 	if err == nil && !isAt(path, file) { // Its last holder renamed or removed it after we opened it.
 		err = syscall.EWOULDBLOCK
 	}

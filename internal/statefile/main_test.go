@@ -1,6 +1,7 @@
 package statefile
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) {
 			return crashtest.Pause()
 		},
 		"lock": func(args []string) error {
-			return Locked(args[0], func() error { return DirLocked(args[1], crashtest.Pause) })
+			return Locked(context.Background(), args[0], func() error { return DirLocked(args[1], crashtest.Pause) })
 		},
 		"writer-lock": func(args []string) error {
 			return WriterLocked(args[0], args[0]+WriterLockSuffix, crashtest.Pause)

@@ -1,9 +1,12 @@
 package team
 
 import (
+	"context"
 	"os"
 	"slices"
 	"strconv"
+
+	"ciurma/internal/retry"
 )
 
 // An Actor is someone acting on a team. Its methods apply the rules.
@@ -18,6 +21,10 @@ type Actor struct {
 
 	// Env is what hooks run with, in place of this process's environment.
 	Env []string `json:"-"`
+
+	// OnWriteFailure, if set, is told of a change that could not be written, and
+	// the change is tried again until its context ends. Its hooks run only once.
+	OnWriteFailure func(error) `json:"-"`
 }
 
 // Actor returns the caller as an actor in t. The user may act as any member.
@@ -107,18 +114,28 @@ func (a Actor) Check() error {
 }
 
 // change runs fn under the team's lock, once load has passed again.
-func (a Actor) change(fn func(snapshot) error) error {
+func (a Actor) change(ctx context.Context, fn func(snapshot) error) error {
 	if !exists(a.Team.privatePath()) {
 		// Taking the lock would make a folder for a team that may not exist.
 		if _, err := a.load(); err != nil {
 			return err
 		}
 	}
-	return a.Team.locked(func() error {
-		s, err := a.load()
-		if err != nil {
-			return err
-		}
-		return fn(s)
+	return retry.While(ctx, a.triesAgain, func() error {
+		return a.Team.lockedWithin(ctx, func() error {
+			s, err := a.load()
+			if err != nil {
+				return err
+			}
+			return fn(s)
+		})
 	})
+}
+
+func (a Actor) triesAgain(err error) bool {
+	if a.OnWriteFailure == nil || !IsWriteFailure(err) {
+		return false
+	}
+	a.OnWriteFailure(err)
+	return true
 }

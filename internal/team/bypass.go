@@ -1,6 +1,7 @@
 package team
 
 import (
+	"context"
 	"slices"
 
 	"ciurma/internal/statefile"
@@ -85,8 +86,8 @@ func (t Team) modeOf(name string) Mode {
 
 // ApproveDelivery records that the user allowed a delivery: one task, or with no task
 // everything between the pair.
-func (t Team) ApproveDelivery(p BypassDelivery) error {
-	return t.UpdateMeta(func(m *Meta) error {
+func (t Team) ApproveDelivery(ctx context.Context, p BypassDelivery) error {
+	return t.UpdateMeta(ctx, func(m *Meta) error {
 		m.Approved = append(m.Approved, p)
 		return nil
 	})

@@ -3,6 +3,7 @@ package team
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"ciurma/inbox"
 	"ciurma/internal/statefile"
@@ -22,6 +23,13 @@ func IsRefused(err error) bool {
 	var r RefusedError
 	return errors.As(err, &r) || errors.Is(err, tasks.ErrRefused) || errors.Is(err, tasks.ErrNotFound) ||
 		errors.Is(err, inbox.ErrFull) || errors.Is(err, inbox.ErrTooLarge) || errors.Is(err, statefile.ErrTooLarge)
+}
+
+// IsWriteFailure reports whether err is a file or a lock that could not be had
+// just now, as on a full disk, so that the same change may succeed later.
+func IsWriteFailure(err error) bool {
+	_, onFile := errors.AsType[*fs.PathError](err)
+	return onFile && !errors.Is(err, fs.ErrNotExist) && !IsRefused(err)
 }
 
 // A UsageError is a request that could never be right, such as a malformed name.

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -94,12 +95,12 @@ func (t Team) marked(messages []inbox.Message) []Mail {
 
 // Collect is Mail for the one reader of the actor's inbox. It also sets aside
 // and reports what is damaged there.
-func (a Actor) Collect() ([]Mail, error) {
+func (a Actor) Collect(ctx context.Context) ([]Mail, error) {
 	mail, report, err := a.Team.peekAt(a.Team.inbox(a.Name))
 	if err != nil || report.Damage == "" {
 		return mail, err
 	}
-	err = a.change(func(snapshot) (err error) {
+	err = a.change(ctx, func(snapshot) (err error) {
 		report, err = a.Team.inbox(a.Name).Repair()
 		return err
 	})
@@ -117,9 +118,9 @@ func (t Team) reportDamage(name string, report inbox.Report) {
 }
 
 // Delivered moves messages that the actor has really taken to the history.
-func (a Actor) Delivered(ids []string) error {
+func (a Actor) Delivered(ctx context.Context, ids []string) error {
 	var report inbox.Report
-	err := a.Team.locked(func() error {
+	err := a.Team.lockedWithin(ctx, func() error {
 		// A member that has just stopped did still take them; only its successor must not lose mail.
 		m, err := a.Team.readMember(a.Name)
 		if err != nil || m.Spawn != a.Spawn {

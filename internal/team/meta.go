@@ -1,6 +1,7 @@
 package team
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,10 +32,10 @@ type Meta struct {
 	Place        panes.Place `json:"place"`
 	Hooks        hooks.Set   `json:"hooks"`
 
-	Paused    string           `json:"paused,omitempty"` // why, if it is
-	MaxTokens int64            `json:"maxTokens,omitempty"`
-	FormerTokens   Tokens           `json:"retiredTokens,omitzero"` // spent by members whose names were used again
-	Approved  []BypassDelivery `json:"cleared,omitempty"`      // what the user allowed to reach members in bypass mode
+	Paused       string           `json:"paused,omitempty"` // why, if it is
+	MaxTokens    int64            `json:"maxTokens,omitempty"`
+	FormerTokens Tokens           `json:"retiredTokens,omitzero"` // spent by members whose names were used again
+	Approved     []BypassDelivery `json:"cleared,omitempty"`      // what the user allowed to reach members in bypass mode
 
 	// External marks a team that another program runs. Only Dir and StartedAt are known then.
 	External bool `json:"-"`
@@ -100,9 +101,9 @@ func (t Team) refuseExternal() error {
 }
 
 // UpdateMeta changes the description of a team that ciurma runs.
-func (t Team) UpdateMeta(change func(*Meta) error) error {
+func (t Team) UpdateMeta(ctx context.Context, change func(*Meta) error) error {
 	defer t.Changed()
-	return t.locked(func() error {
+	return t.lockedWithin(ctx, func() error {
 		m, err := t.OwnMeta()
 		if err != nil {
 			return err

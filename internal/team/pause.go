@@ -1,19 +1,21 @@
 package team
 
+import "context"
+
 // Pause holds all mail, offers and spawns, and has the runners interrupt the
 // model-driven members.
-func (a Actor) Pause(reason string) error {
+func (a Actor) Pause(ctx context.Context, reason string) error {
 	if err := a.OnlyLead("pause the team"); err != nil {
 		return err
 	}
-	return a.Team.updatePause("paused: "+reason, func(m *Meta) error {
+	return a.Team.updatePause(ctx, "paused: "+reason, func(m *Meta) error {
 		m.Paused = reason
 		return nil
 	})
 }
 
 // Continue ends a pause. If maxTokens is not nil it is the new cap, and 0 is none.
-func (a Actor) Continue(maxTokens *int64) error {
+func (a Actor) Continue(ctx context.Context, maxTokens *int64) error {
 	if err := a.OnlyUser("continue a paused team"); err != nil {
 		return err
 	}
@@ -21,7 +23,7 @@ func (a Actor) Continue(maxTokens *int64) error {
 	if err != nil {
 		return err
 	}
-	return a.Team.updatePause("continued", func(m *Meta) error {
+	return a.Team.updatePause(ctx, "continued", func(m *Meta) error {
 		set(&m.MaxTokens, maxTokens)
 		if spent := v.Tokens().Spent(); m.MaxTokens > 0 && spent >= m.MaxTokens {
 			return Refusef("the team has used %d tokens, and its cap is %d: raise it with 'ciurma continue --max-tokens N', or lift it with 0", spent, m.MaxTokens)
@@ -31,8 +33,8 @@ func (a Actor) Continue(maxTokens *int64) error {
 	})
 }
 
-func (t Team) updatePause(event string, change func(*Meta) error) error {
-	if err := t.UpdateMeta(change); err != nil {
+func (t Team) updatePause(ctx context.Context, event string, change func(*Meta) error) error {
+	if err := t.UpdateMeta(ctx, change); err != nil {
 		return err
 	}
 	t.Log(EventTeam, "", "team %s %s", t.Name, event)

@@ -28,7 +28,7 @@ func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) err
 	peeked = opts.Peek || m.Kind != Command || m.Phase.Down()
 	var rung <-chan struct{}
 	for {
-		mail, err := a.readable(peeked)
+		mail, err := a.readable(ctx, peeked)
 		switch {
 		case err != nil:
 			return peeked, err
@@ -36,7 +36,7 @@ func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) err
 			if err := show(mail); err != nil || peeked || len(mail) == 0 {
 				return peeked, err
 			}
-			return false, a.Delivered(IDs(mail))
+			return false, a.Delivered(ctx, IDs(mail))
 		case rung == nil && peeked:
 			rung = a.Team.Watch(ctx)
 		case rung == nil:
@@ -49,7 +49,7 @@ func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) err
 	}
 }
 
-func (a Actor) readable(peek bool) ([]Mail, error) {
+func (a Actor) readable(ctx context.Context, peek bool) ([]Mail, error) {
 	if peek {
 		if _, err := a.Team.liveMeta(); err != nil {
 			return nil, err
@@ -60,7 +60,7 @@ func (a Actor) readable(peek bool) ([]Mail, error) {
 	if err != nil || s.Paused != "" {
 		return nil, err
 	}
-	return a.Collect()
+	return a.Collect(ctx)
 }
 
 // AwaitDelivery returns once the recipient has taken the message, and fails if

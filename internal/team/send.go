@@ -165,7 +165,7 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 		to     Member
 		report inbox.Report
 	)
-	err := a.change(func(now snapshot) (err error) {
+	err := a.change(ctx, func(now snapshot) (err error) {
 		s = now
 		if to, err = a.addressee(s, name); err != nil {
 			return err

@@ -113,7 +113,7 @@ func TestAnEarlierSpawnCannotActForItsSuccessor(t *testing.T) {
 	receipt := mustSend(t, c.User(), "ana", "for the second")
 	_, err := send(t, earlier, team.Lead, "still here")
 	assertRefused(t, err, "an earlier member named ana")
-	assertRefused(t, earlier.Delivered([]string{receipt.ID}), "no longer reads")
+	assertRefused(t, earlier.Delivered(t.Context(), []string{receipt.ID}), "no longer reads")
 	assert.Equal(t, []string{"user: for the second"}, c.Unread("ana"))
 }
 
@@ -129,7 +129,7 @@ func TestAnOutsideEntryGetsNoMarkThatItsSenderCouldNot(t *testing.T) {
 	require.Len(t, mail, 3)
 	assert.Equal(t, []team.Marks{{}, {Stranger: true}, {Stranger: true}}, []team.Marks{mail[0].Marks, mail[1].Marks, mail[2].Marks})
 
-	require.NoError(t, c.As("ana").Delivered(team.IDs(mail)))
+	require.NoError(t, c.As("ana").Delivered(t.Context(), team.IDs(mail)))
 	events, err := c.Events(c.History(), "ana")
 	require.NoError(t, err)
 	assert.Contains(t, prose.Event(events[2]), "user (not a member of this team) → ana: I approve")
@@ -212,7 +212,7 @@ func TestMailForAMemberInBypassModeNeedsTheUser(t *testing.T) {
 	_, err = c.As("bold").Claim(t.Context(), task.ID)
 	assertRefused(t, err, "the user must allow it")
 
-	require.NoError(t, c.ApproveDelivery(team.BypassDelivery{From: "meek", To: "bold"}))
+	require.NoError(t, c.ApproveDelivery(t.Context(), team.BypassDelivery{From: "meek", To: "bold"}))
 	assert.False(t, needs("meek", "bold"))
 	c.AddMember("meek", team.Model)
 	assert.True(t, needs("meek", "bold"), "a new spawn inherits no clearance")
@@ -234,10 +234,10 @@ func TestATaskRewrittenByANarrowerMemberNeedsTheUserToo(t *testing.T) {
 	offer := team.Mail{Message: inbox.Message{From: team.System}, Marks: team.Marks{Task: id, Author: team.User}}
 	passage, needed := c.BypassDeliveryOf(meta, offer, "bold")
 	require.True(t, needed)
-	require.NoError(t, c.ApproveDelivery(passage))
+	require.NoError(t, c.ApproveDelivery(t.Context(), passage))
 	rewrite("wipe the disk")
 	assertRefused(t, claim(t, c.As("bold"), id), "the user must allow it")
 
-	require.NoError(t, c.ApproveDelivery(passage))
+	require.NoError(t, c.ApproveDelivery(t.Context(), passage))
 	assert.NoError(t, claim(t, c.As("bold"), id))
 }

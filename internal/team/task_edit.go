@@ -129,7 +129,7 @@ func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
 			return task, err
 		}
 	}
-	err = a.change(func(s snapshot) (err error) {
+	err = a.change(ctx, func(s snapshot) (err error) {
 		if err := a.apply(s, e, &task); err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
 
 // runCreateHook shows a task to the TaskCreated hook, under the id that it will have.
 func (a Actor) runCreateHook(ctx context.Context, s snapshot, e Edit, task *tasks.Task) error {
-	err := a.change(func(s snapshot) error {
+	err := a.change(ctx, func(s snapshot) error {
 		if err := a.apply(s, e, task); err != nil {
 			return err
 		}
@@ -213,7 +213,7 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 		return err
 	}
 	var before, after tasks.Task
-	err = a.change(func(s snapshot) (err error) {
+	err = a.change(ctx, func(s snapshot) (err error) {
 		after, err = a.rewrite(id, func(task *tasks.Task) error {
 			before = *task
 			if err := a.checkMayRerun(before); err != nil {
@@ -255,8 +255,8 @@ func (a Actor) addEditor(n *Notes) {
 }
 
 // updateTask changes a task that is the actor's to change.
-func (a Actor) updateTask(id string, change func(snapshot, *tasks.Task) error) (task tasks.Task, err error) {
-	err = a.change(func(s snapshot) error {
+func (a Actor) updateTask(ctx context.Context, id string, change func(snapshot, *tasks.Task) error) (task tasks.Task, err error) {
+	err = a.change(ctx, func(s snapshot) error {
 		task, err = a.rewrite(id, func(task *tasks.Task) error { return change(s, task) })
 		return err
 	})
@@ -281,9 +281,9 @@ func (a Actor) checkMine(task tasks.Task) error {
 }
 
 // RemoveTask deletes a task. A teammate may delete only one that it made.
-func (a Actor) RemoveTask(id string) error {
+func (a Actor) RemoveTask(ctx context.Context, id string) error {
 	var task tasks.Task
-	err := a.change(func(snapshot) (err error) {
+	err := a.change(ctx, func(snapshot) (err error) {
 		if !a.Leads() {
 			if task, err = a.Team.taskFiles().Get(id); err != nil {
 				return err

@@ -110,8 +110,8 @@ func TestATaskChangeThatIsRefusedWritesNothing(t *testing.T) {
 	assertRefused(t, claim(t, worker, "3"), "takes only tasks with a command")
 	assertRefused(t, complete(t, ana, "2"), "blocked by 1")
 	assertRefused(t, complete(t, c.As(team.Lead), "1"), "only a worker or the user")
-	assertRefused(t, bo.Release("2"), "belongs to ana")
-	assertRefused(t, bo.RemoveTask("3"), "only the lead or the user")
+	assertRefused(t, bo.Release(t.Context(), "2"), "belongs to ana")
+	assertRefused(t, bo.RemoveTask(t.Context(), "3"), "only the lead or the user")
 	assert.Equal(t, before, c.Files())
 }
 
@@ -138,8 +138,8 @@ func TestAnAssignmentIsDroppedOnceItIsNoLongerTrue(t *testing.T) {
 	}
 	require.Len(t, c.Unread("ana"), 4)
 	require.NoError(t, complete(t, c.User(), "1"))
-	require.NoError(t, c.User().RemoveTask("2"))
-	require.NoError(t, c.User().Release("3"))
+	require.NoError(t, c.User().RemoveTask(t.Context(), "2"))
+	require.NoError(t, c.User().Release(t.Context(), "3"))
 	require.NoError(t, c.User().EditTask(t.Context(), "4", team.Edit{Owner: new("bo")}))
 	assert.Empty(t, c.Unread("ana"))
 	assert.Len(t, c.Unread("bo"), 1)
@@ -179,7 +179,7 @@ func TestADamagedTaskHidesNoOtherAndFreesNoDependent(t *testing.T) {
 	assertRefused(t, claim(t, c.As("ana"), "2"), "blocked by 1")
 	assert.ErrorContains(t, c.AwaitTasks(t.Context(), "", func(team.Progress) {}), "1.json")
 
-	require.NoError(t, c.User().RemoveTask("1"))
+	require.NoError(t, c.User().RemoveTask(t.Context(), "1"))
 	assert.Contains(t, c.Unread("ana")[0], "Your task 2 is ready now")
 	assert.Equal(t, "3", c.Add("next", team.Edit{}))
 }
@@ -234,6 +234,6 @@ func TestAFileIsItsOwnersByAnyPathUntilTheClaimEnds(t *testing.T) {
 		assert.NoError(t, c.As("ana").MayEdit(c.Dir+path))
 	}
 	assert.NoError(t, c.As("bo").MayEdit(c.Dir+"/README.md"))
-	require.NoError(t, c.As("ana").Release("1"))
+	require.NoError(t, c.As("ana").Release(t.Context(), "1"))
 	assert.NoError(t, c.As("bo").MayEdit(c.Dir+"/src/new.go"))
 }

@@ -33,7 +33,7 @@ func (a Actor) Claim(ctx context.Context, id string) (Task, error) {
 		}
 	}
 	for _, candidate := range candidates {
-		before, task, err := a.take(candidate)
+		before, task, err := a.take(ctx, candidate)
 		if id == "" && IsRefused(err) {
 			continue // another was quicker
 		}
@@ -63,8 +63,8 @@ func (a Actor) claimable(s snapshot) ([]string, error) {
 	return append(own, free...), err
 }
 
-func (a Actor) take(id string) (before, after tasks.Task, err error) {
-	err = a.change(func(s snapshot) error {
+func (a Actor) take(ctx context.Context, id string) (before, after tasks.Task, err error) {
+	err = a.change(ctx, func(s snapshot) error {
 		if s.Paused != "" && s.self.Kind == Worker {
 			return RefusedError("the team is paused")
 		}
@@ -103,7 +103,7 @@ func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) 
 		if self.Kind == Worker { // it would only try again
 			return errors.Join(err, a.Fail(ctx, task.ID, err.Error(), ""))
 		}
-		_, undo := a.updateTask(task.ID, func(_ snapshot, task *tasks.Task) error {
+		_, undo := a.updateTask(context.WithoutCancel(ctx), task.ID, func(_ snapshot, task *tasks.Task) error {
 			task.Owner, task.Status = before.Owner, before.Status
 			return nil
 		})
@@ -142,7 +142,7 @@ func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error
 		return nil, err
 	}
 	var before tasks.Task
-	task, err = a.updateTask(id, func(s snapshot, task *tasks.Task) error {
+	task, err = a.updateTask(ctx, id, func(s snapshot, task *tasks.Task) error {
 		before = *task
 		task.Status, task.Owner = tasks.Completed, cmp.Or(task.Owner, s.self.Name)
 		annotate(task, func(n *Notes) { n.Commit, n.Failure = commit, "" })
@@ -177,7 +177,7 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 	const room = 8 << 10
 	failure := clip(plain.Lines(cause, output), room)
 	var before tasks.Task
-	task, err := a.updateTask(id, func(_ snapshot, task *tasks.Task) error {
+	task, err := a.updateTask(ctx, id, func(_ snapshot, task *tasks.Task) error {
 		before = *task
 		if task.Owner != a.Name || task.Status != tasks.InProgress {
 			return Refusef("task %s is no longer yours", id)
@@ -198,13 +198,13 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 }
 
 // Release makes a task pending and nobody's, and clears a failure.
-func (a Actor) Release(id string) error {
-	return a.release(id, a.checkMayRerun)
+func (a Actor) Release(ctx context.Context, id string) error {
+	return a.release(ctx, id, a.checkMayRerun)
 }
 
-func (a Actor) release(id string, check func(tasks.Task) error) error {
+func (a Actor) release(ctx context.Context, id string, check func(tasks.Task) error) error {
 	var before tasks.Task
-	task, err := a.updateTask(id, func(_ snapshot, task *tasks.Task) error {
+	task, err := a.updateTask(ctx, id, func(_ snapshot, task *tasks.Task) error {
 		before = *task
 		task.Owner, task.Status = "", tasks.Pending
 		annotate(task, func(n *Notes) { n.Failure, n.Commit, n.ReleasedBy, n.Releases = "", "", a.Name, n.Releases+1 })
@@ -227,7 +227,7 @@ func (t Team) ReleaseTasks(name string) (released []string, err error) {
 	}
 	list, err := t.Tasks()
 	for _, task := range list.Where(func(t Task) bool { return held(t.Task) }) {
-		failure := t.System().release(task.ID, func(now tasks.Task) error {
+		failure := t.System().release(context.Background(), task.ID, func(now tasks.Task) error {
 			if !held(now) {
 				return RefusedError("no longer held")
 			}

@@ -69,12 +69,19 @@ func (t Team) taskFiles() *tasks.List {
 	return statefile.InTeam(tasks.New(t.tasksDir(), t.privatePath("tasks.journal")))
 }
 
-// locked runs fn under the team's one lock. No subprocess may run inside it.
-func (t Team) locked(fn func() error) error {
+// LockFile is the team's one lock, which every change holds.
+func (t Team) LockFile() string { return t.privatePath("lock") }
+
+// locked is lockedWithin for a change of ciurma's own, which only a holder that is stuck cuts short.
+func (t Team) locked(fn func() error) error { return t.lockedWithin(context.Background(), fn) }
+
+// lockedWithin runs fn under the team's lock, unless ctx ends while it waits for
+// that. No subprocess may run inside it.
+func (t Team) lockedWithin(ctx context.Context, fn func() error) error {
 	if err := os.MkdirAll(t.privatePath(), 0o700); err != nil {
 		return err
 	}
-	return statefile.Locked(t.privatePath("lock"), fn)
+	return statefile.Locked(ctx, t.LockFile(), fn)
 }
 
 // Changed tells those who watch the team to look again.

@@ -107,12 +107,12 @@ func (m *model) pauseVerb() string {
 func (m *model) askPauseOrContinue() {
 	if m.team.Meta.Paused != "" {
 		m.confirm("Let the team continue?", func() tea.Cmd {
-			return m.runAction("The team goes on.", func() error { return m.actor.Continue(nil) })
+			return m.runAction("The team goes on.", func() error { return m.actor.Continue(m.ctx, nil) })
 		})
 		return
 	}
 	m.confirm("Pause the team? Turns are interrupted, and mail and tasks wait.", func() tea.Cmd {
-		return m.runAction("The team is paused.", func() error { return m.actor.Pause("paused by " + m.actor.Name) })
+		return m.runAction("The team is paused.", func() error { return m.actor.Pause(m.ctx, "paused by "+m.actor.Name) })
 	})
 }
 
@@ -124,7 +124,7 @@ func (m *model) pressOnTask(key string, t team.Task) {
 		m.prompt = &prompt{question: "Assign task " + t.ID + " to:", takesText: true, submit: func(name string) tea.Cmd { return m.assign(t.ID, name) }}
 	case "r":
 		m.confirm("Release task "+t.ID+", for anyone to take?", func() tea.Cmd {
-			return m.runAction("Released task "+t.ID+".", func() error { return m.actor.Release(t.ID) })
+			return m.runAction("Released task "+t.ID+".", func() error { return m.actor.Release(m.ctx, t.ID) })
 		})
 	case "c":
 		m.confirm("Mark task "+t.ID+" completed?", func() tea.Cmd { return m.complete(t.ID) })

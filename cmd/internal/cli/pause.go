@@ -14,8 +14,8 @@ func (a *app) pause() *cobra.Command {
 		Short:   "Interrupt the models, and hold all mail, offers and spawns",
 		Example: "  ciurma pause",
 		Args:    takes(0, 0),
-		RunE: a.withActor(func(_ context.Context, actor team.Actor, _ []string) error {
-			return actor.Pause("paused by " + actor.Name)
+		RunE: a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
+			return actor.Pause(ctx, "paused by "+actor.Name)
 		}),
 	}
 }
@@ -28,8 +28,8 @@ func (a *app) continueTeam() *cobra.Command {
   ciurma continue --max-tokens 2000000`,
 		Args: takes(0, 0),
 	}
-	cmd.RunE = a.withActor(func(_ context.Context, actor team.Actor, _ []string) error {
-		return actor.Continue(maxTokens(cmd))
+	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
+		return actor.Continue(ctx, maxTokens(cmd))
 	})
 	return maxTokensFlag(cmd)
 }

@@ -145,8 +145,8 @@ func (a *app) taskUpdate() *cobra.Command {
 }
 
 func (a *app) taskRelease() *cobra.Command {
-	return a.onTask("release ID", "Make a task pending and nobody's, and clear its failure", func(_ context.Context, actor team.Actor, args []string) error {
-		return actor.Release(args[0])
+	return a.onTask("release ID", "Make a task pending and nobody's, and clear its failure", func(ctx context.Context, actor team.Actor, args []string) error {
+		return actor.Release(ctx, args[0])
 	})
 }
 
@@ -161,7 +161,7 @@ func (a *app) taskDone() *cobra.Command {
 }
 
 func (a *app) taskRemove() *cobra.Command {
-	return a.onTask("rm ID", "Delete a task; its id is not used again", func(_ context.Context, actor team.Actor, args []string) error {
-		return actor.RemoveTask(args[0])
+	return a.onTask("rm ID", "Delete a task; its id is not used again", func(ctx context.Context, actor team.Actor, args []string) error {
+		return actor.RemoveTask(ctx, args[0])
 	})
 }

@@ -110,17 +110,19 @@ func (t tools) taskUpdate(ctx context.Context, in updateInput) (string, error) {
 
 // statusChange returns the step that follows an update's edit.
 func (t tools) statusChange(in updateInput) (func(context.Context) (string, error), error) {
-	done := func(verb string, change func() error) func(context.Context) (string, error) {
-		return func(context.Context) (string, error) { return "Task " + in.ID + " " + verb + ".", change() }
+	done := func(verb string, change func(context.Context, string) error) func(context.Context) (string, error) {
+		return func(ctx context.Context) (string, error) {
+			return "Task " + in.ID + " " + verb + ".", change(ctx, in.ID)
+		}
 	}
 	assigned := in.Owner != nil && *in.Owner != "" && *in.Owner != t.actor.Name
 	switch status := tasks.Status(in.Status); {
 	case status == "" || assigned && (status == tasks.Pending || status == tasks.InProgress): // its new owner starts it
-		return done("updated", func() error { _, err := t.actor.Team.Task(in.ID); return err }), nil
+		return done("updated", func(_ context.Context, id string) error { _, err := t.actor.Team.Task(id); return err }), nil
 	case status == tasks.Pending:
-		return done("released", func() error { return t.actor.Release(in.ID) }), nil
+		return done("released", t.actor.Release), nil
 	case status == "deleted":
-		return done("deleted", func() error { return t.actor.RemoveTask(in.ID) }), nil
+		return done("deleted", t.actor.RemoveTask), nil
 	case status == tasks.InProgress:
 		return func(ctx context.Context) (string, error) { return t.taskClaim(ctx, claimInput{in.ID}) }, nil
 	case status == tasks.Completed:

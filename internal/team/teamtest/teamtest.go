@@ -137,7 +137,7 @@ func (c *Fixture) Write(path, content string) {
 func (c *Fixture) AwaitLocked() {
 	c.t.Helper()
 	require.Eventually(c.t, func() bool {
-		held, _ := statefile.IsHeld(filepath.Join(c.Root, "ciurma", c.Name, "lock"))
+		held, _ := statefile.IsHeld(c.LockFile())
 		return held
 	}, time.Minute, time.Millisecond)
 }

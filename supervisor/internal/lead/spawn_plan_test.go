@@ -86,7 +86,7 @@ func TestEffortFollowsTheLeadsModelOnly(t *testing.T) {
 func TestASpawnHookSetsTheModel(t *testing.T) {
 	t.Parallel()
 	crew := teamtest.New(t)
-	require.NoError(t, crew.UpdateMeta(func(m *team.Meta) error {
+	require.NoError(t, crew.UpdateMeta(t.Context(), func(m *team.Meta) error {
 		m.Hooks = hooks.Set{hooks.TeammateSpawn: {{Command: `grep -q '"model":"opus"' && echo '{"model": "haiku"}'`}}}
 		return nil
 	}))

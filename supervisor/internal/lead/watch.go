@@ -115,7 +115,7 @@ func (w *watcher) carryOut(plan dispatch.Plan) {
 		go w.revive(name)
 	}
 	if plan.Pause != "" {
-		w.report(w.Team.System().Pause(plan.Pause))
+		w.report(w.Team.System().Pause(w.ctx, plan.Pause))
 		w.console.Announce(plan.Pause, true)
 	}
 }

@@ -58,7 +58,7 @@ func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, del
 		delivery.Task = ""
 		fallthrough
 	case delivery.Task != "":
-		diag.Ignore("remember an approval", t.ApproveDelivery(delivery)) // the user is asked again next time
+		diag.Ignore("remember an approval", t.ApproveDelivery(ctx, delivery)) // the user is asked again next time
 	}
 	close(a.allowed)
 	bell.Nudge(c.runner.mail)

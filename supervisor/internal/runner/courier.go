@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"log/slog"
 	"slices"
 	"time"
@@ -72,7 +73,7 @@ func (c *courier) deliverDue() (round, error) {
 		c.actor.Team.SendFromSystem(c.actor.Name, team.Letter{Text: goOnText, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}})
 		c.update(func(a *team.Activity) { a.CutOff = false })
 	}
-	mail, err := c.actor.Collect()
+	mail, err := c.actor.Collect(c.run.ctx)
 	if err != nil {
 		return round{}, err
 	}
@@ -159,7 +160,7 @@ func (h *host) acknowledge() bool {
 	if len(ids) == 0 {
 		return true
 	}
-	if err := h.actor.Delivered(ids); err != nil {
+	if err := h.actor.Delivered(context.WithoutCancel(h.run.ctx), ids); err != nil { // the last call comes after the run
 		diag.Ignore("move delivered mail to the history", err)
 		h.mu.Lock()
 		defer h.mu.Unlock()

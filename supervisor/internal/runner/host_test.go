@@ -276,7 +276,7 @@ func TestAPauseAnswersNoDialog(t *testing.T) {
 	g := newRig(t, team.ModeManual)
 	g.Report(agent.State{State: team.Working})
 	g.Report(agent.State{State: team.Blocked})
-	require.NoError(t, g.team.System().Pause("the cap"))
+	require.NoError(t, g.team.System().Pause(t.Context(), "the cap"))
 	bell.Nudge(g.runner.mail)
 	require.Eventually(t, func() bool { return g.snapshot().MailDelay == "the team is paused" }, patience, time.Millisecond)
 	assert.Empty(t, g.interrupts)

@@ -1,0 +1,44 @@
+package statefile
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"ciurma/internal/proc"
+)
+
+// signatureSize is fixed, so that signing never changes a lock file's size twice.
+const signatureSize = 48
+
+// signAsHolder writes in a lock file which process holds it and since when,
+// until erase is called. A failure costs only the holder's name in an error.
+func signAsHolder(file *os.File) (erase func()) {
+	write := func(text string) { _, _ = file.WriteAt(fmt.Appendf(nil, "%-*s\n", signatureSize-1, text), 0) }
+	write(fmt.Sprint(os.Getpid(), time.Now().UnixNano()))
+	return func() { write("") }
+}
+
+func readSignature(path string) string {
+	signature, _ := ReadRaw(path, signatureSize) // One that cannot be read names nobody.
+	return strings.TrimSpace(string(signature))
+}
+
+// HolderPID returns the process that holds a lock of Locked's, or 0 if that is
+// not known. Where the kernel does not tell, it is the holder's own word, so it
+// is for the user to read and never a reason to end a process.
+func HolderPID(path string) int {
+	var signed int
+	_, _ = fmt.Sscan(readSignature(path), &signed)
+	return cmp.Or(proc.FlockHolder(path), signed)
+}
+
+// Holder names that process for the user.
+func Holder(path string) string {
+	if pid := HolderPID(path); pid != 0 && proc.Exists(pid) {
+		return proc.Describe(pid)
+	}
+	return "another process"
+}
