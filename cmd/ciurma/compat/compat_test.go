@@ -2,8 +2,9 @@
 
 // Package compat_test runs a released ciurma beside the one built from this
 // checkout, and fails if the new one has lost something: a command, a flag, a
-// --json key, an MCP tool or parameter, or part of a stored team. Additions and
-// new wording pass. Run it with 'make compat'.
+// --json key, an MCP tool or parameter, or part of a stored team. It also fails
+// if a key has changed its JSON type, or a tool requires a parameter that it did
+// not. Other additions and new wording pass. Run it with 'make compat'.
 //
 // The tests use only the command line, since both programs must understand them.
 package compat_test
@@ -11,7 +12,6 @@ package compat_test
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,14 +23,4 @@ func released(t *testing.T, program string) string {
 	dir := os.Getenv("CIURMA_TEST_RELEASE")
 	require.NotEmpty(t, dir, "there is no release to compare with: run 'make compat'")
 	return filepath.Join(dir, "bin", program)
-}
-
-// assertNoneGone fails for each name that the release has and the new program lacks.
-func assertNoneGone(t *testing.T, before, after []string) {
-	t.Helper()
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(before))) {
-		if !slices.Contains(after, name) {
-			t.Errorf("gone: %s", name)
-		}
-	}
 }

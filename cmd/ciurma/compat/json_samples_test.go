@@ -3,7 +3,6 @@
 package compat_test
 
 import (
-	_ "embed"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,14 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-//go:embed testdata/claude.sh
-var standInClaude string
-
 // sampleEveryCommand takes a team through the states in which optional keys
 // appear. A comment at the end of a line names the keys that it is there for.
 func sampleEveryCommand(t *testing.T, binary string) *sampler {
-	s := &sampler{world: newWorld(t, binary), keys: map[string][]string{}}
-	s.Link("claude", s.WriteFile(filepath.Join(s.Home, "claude"), standInClaude))
+	s := &sampler{world: newWorld(t, binary), printed: shape{}, sampled: map[string]bool{}}
+	s.installStandInClaude()
 	s.startTeam()
 	s.sampleMembers()
 	s.sampleTasks()

@@ -13,22 +13,23 @@ import (
 	"ciurma/internal/testkit"
 )
 
-func TestNoJSONKeyIsGone(t *testing.T) {
+func TestNoJSONKeyIsGoneOrChangesType(t *testing.T) {
 	t.Parallel()
 	before := sampleEveryCommand(t, released(t, "ciurma"))
 	for _, cmd := range releasedCommands(t) {
-		if slices.Contains(cmd.Flags, "--json") && len(before.keys[cmd.String()]) == 0 {
+		if slices.Contains(cmd.Flags, "--json") && !before.sampled[cmd.String()] {
 			t.Errorf("no key of 'ciurma %s --json' was seen: add it to sampleEveryCommand", cmd)
 		}
 	}
 	after := sampleEveryCommand(t, testkit.Binary(t))
-	assertNoneGone(t, before.names(), after.names())
+	assertShapeKept(t, before.printed, after.printed)
 }
 
 // A sampler runs commands with --json, and collects the keys that they print.
 type sampler struct {
 	*world
-	keys map[string][]string // by command, such as "task add"
+	printed shape
+	sampled map[string]bool // the commands, such as "task add", that have printed a key
 }
 
 // sample accepts any exit code, since some keys appear only when a command fails.
@@ -39,15 +40,9 @@ func (s *sampler) sample(command string, args ...string) {
 	for decoder := json.NewDecoder(strings.NewReader(result.Stdout)); decoder.More(); {
 		var value any
 		require.NoError(s.t, decoder.Decode(&value), "ciurma %s --json %q printed %s", command, args, result.Stdout)
-		s.keys[command] = append(s.keys[command], flatten(value).keys()...)
-	}
-}
-
-func (s *sampler) names() (names []string) {
-	for command, keys := range s.keys {
-		for _, key := range keys {
-			names = append(names, "ciurma "+command+" --json, key "+key)
+		s.printed.add("ciurma "+command+" --json", value)
+		if len(flatten(value)) > 0 {
+			s.sampled[command] = true
 		}
 	}
-	return names
 }

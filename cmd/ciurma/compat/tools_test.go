@@ -3,7 +3,9 @@
 package compat_test
 
 import (
-	"fmt"
+	"encoding/json"
+	"maps"
+	"slices"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -12,26 +14,57 @@ import (
 	"ciurma/internal/testkit"
 )
 
-func TestNoMCPToolOrParameterIsGone(t *testing.T) {
+func TestEveryMCPCallOfTheReleaseIsStillValid(t *testing.T) {
 	t.Parallel()
-	assertNoneGone(t, toolsAndParameters(t, released(t, "ciurma")), toolsAndParameters(t, testkit.Binary(t)))
+	before, after := toolSchemas(t, released(t, "ciurma")), toolSchemas(t, testkit.Binary(t))
+	for _, tool := range slices.Sorted(maps.Keys(before)) {
+		assertStillAccepts(t, tool, before[tool], after[tool])
+	}
 }
 
-// toolsAndParameters names all that a program offers to a lead and to a teammate.
-func toolsAndParameters(t *testing.T, binary string) (names []string) {
+// A schema is the part of a JSON schema that says which parameters a call may and must have.
+type schema struct {
+	Properties map[string]*schema
+	Required   []string
+	Items      *schema
+}
+
+// assertStillAccepts fails if a tool or a parameter, nested ones included, is gone or has become required.
+func assertStillAccepts(t *testing.T, name string, before, after *schema) {
+	t.Helper()
+	if after == nil {
+		t.Errorf("gone: %s", name)
+		return
+	}
+	for _, parameter := range after.Required {
+		if !slices.Contains(before.Required, parameter) {
+			t.Errorf("now required: %s.%s", name, parameter)
+		}
+	}
+	for _, parameter := range slices.Sorted(maps.Keys(before.Properties)) {
+		assertStillAccepts(t, name+"."+parameter, before.Properties[parameter], after.Properties[parameter])
+	}
+	if before.Items != nil {
+		assertStillAccepts(t, name+"[]", before.Items, after.Items)
+	}
+}
+
+// toolSchemas returns the input of each tool that a program offers to a lead and to a teammate.
+func toolSchemas(t *testing.T, binary string) map[string]*schema {
 	w := newWorld(t, binary)
 	w.startTeam()
 	w.Must("spawn", "teammate", "--agent", "worker")
+	schemas := map[string]*schema{}
 	for _, member := range []string{"team-lead", "teammate"} {
 		for _, tool := range w.tools(member) {
-			name := fmt.Sprintf("%s's tool %s", member, tool.Name)
-			names = append(names, name)
-			for _, parameter := range parameters(tool.InputSchema) {
-				names = append(names, name+", parameter "+parameter)
-			}
+			data, err := json.Marshal(tool.InputSchema)
+			require.NoError(t, err)
+			var input schema
+			require.NoError(t, json.Unmarshal(data, &input))
+			schemas[member+"'s tool "+tool.Name] = &input
 		}
 	}
-	return names
+	return schemas
 }
 
 func (w *world) tools(member string) (tools []*sdk.Tool) {
@@ -46,20 +79,4 @@ func (w *world) tools(member string) (tools []*sdk.Tool) {
 	}
 	require.NotEmpty(w.t, tools)
 	return tools
-}
-
-// parameters names the properties of a JSON schema, nested ones included.
-func parameters(schema any) (names []string) {
-	object, _ := schema.(map[string]any)
-	if items, ok := object["items"]; ok {
-		return parameters(items)
-	}
-	properties, _ := object["properties"].(map[string]any)
-	for name, property := range properties {
-		names = append(names, name)
-		for _, nested := range parameters(property) {
-			names = append(names, name+"."+nested)
-		}
-	}
-	return names
 }

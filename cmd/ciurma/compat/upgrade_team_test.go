@@ -20,16 +20,21 @@ import (
 //   - wes is a worker. He has completed task 1, and is running task 3, which
 //     lasts until the file "proceed" exists.
 //   - Task 4 has a command, and comes after 2 and 3.
+//   - cleo is a stand-in for Claude Code in bypass mode, with a role, a model
+//     and agent flags. pia is another, in plan mode, and may write to her.
+//   - A hook blocks some messages, and the team is paused at its token cap.
 type releasedTeam struct {
 	*world
-	ana     member   // as the release last showed her
-	records document // likewise
+	ana          member   // as the release last showed her
+	records      document // likewise
+	stored       shape    // the keys in the release's files
+	conversation string   // cleo's
 }
 
 func newReleasedTeam(t *testing.T) *releasedTeam {
 	t.Helper()
 	w := newWorld(t, released(t, "ciurma"))
-	w.startTeam()
+	w.startWithSettings()
 	w.Must("spawn", "ana", "--agent", "command", "--worktree")
 	w.Must("spawn", "wes", "--agent", "worker")
 
@@ -50,7 +55,20 @@ func newReleasedTeam(t *testing.T) *releasedTeam {
 	worktree := w.member("ana").Worktree.Path
 	w.commit(worktree, "committed.txt")
 	w.WriteFile(filepath.Join(worktree, "draft.txt"), "draft")
-	return &releasedTeam{world: w, ana: w.member("ana"), records: w.readRecords()}
+
+	w.spawnModels()
+	stored := w.storedShape() // now, since the pause will be over when it is compared
+	w.reachTokenCap()
+	resumed := w.launchFlags("cleo")["--resume"]
+	require.Len(t, resumed, 1, "cleo has a conversation")
+	return &releasedTeam{world: w, ana: w.member("ana"), records: w.readRecords(), stored: stored, conversation: resumed[0]}
+}
+
+// resume gives the team a new supervisor, which is meant to forget what mail was approved.
+func (r *releasedTeam) resume() {
+	r.t.Helper()
+	r.Must("resume", "--detach")
+	maps.DeleteFunc(r.stored, func(key string, _ []string) bool { return strings.HasPrefix(key, approvedMailKey) })
 }
 
 // readRecords returns the tasks, the history and ana's mail.
@@ -66,6 +84,7 @@ func (w *world) readRecords() document {
 // assertNothingLost compares the team with what the release showed of it.
 func (r *releasedTeam) assertNothingLost() {
 	r.t.Helper()
+	r.assertSettingsHold()
 	r.awaitMember("ana", "working")
 	r.awaitMember("wes", "working")
 	assert.Equal(r.t, r.ana.Worktree, r.member("ana").Worktree)
@@ -78,6 +97,7 @@ func (r *releasedTeam) assertNothingLost() {
 			r.t.Errorf("%s was %v, and is now %v", path, was, now[path])
 		}
 	}
+	assertShapeKept(r.t, r.stored, r.storedShape())
 	if r.t.Failed() {
 		r.t.FailNow() // the rest of the test would only time out
 	}
@@ -86,7 +106,6 @@ func (r *releasedTeam) assertNothingLost() {
 // finishWork takes the tasks, the mail and the worktree to their end.
 func (r *releasedTeam) finishWork() {
 	r.t.Helper()
-	const refused = 3
 	assert.Equal(r.t, refused, r.Run("task", "claim", "2", "--as", "team-lead").Code, "ana's claim holds")
 	r.Must("send", "wes", "hello", "--wait")
 	r.Must("send", "ana", "third unread")

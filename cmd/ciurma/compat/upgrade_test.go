@@ -20,7 +20,7 @@ func TestAStoppedTeamIsResumed(t *testing.T) {
 
 	team.InstallCiurma()
 	assert.Equal(t, "ended", team.status().State)
-	team.Must("resume", "--detach")
+	team.resume()
 
 	team.assertNothingLost()
 	team.finishWork()
@@ -35,7 +35,7 @@ func TestAKilledTeamIsResumed(t *testing.T) {
 
 	team.InstallCiurma()
 	assert.Equal(t, "crashed", team.status().State)
-	team.Must("resume", "--detach")
+	team.resume()
 
 	team.assertNothingLost()
 	team.finishWork()
@@ -47,7 +47,6 @@ func TestARunningTeamObeysTheNewCommands(t *testing.T) {
 	team := newReleasedTeam(t)
 
 	team.InstallCiurma()
-	require.Equal(t, "running", team.status().State)
 
 	team.assertNothingLost()
 	team.finishWork()
@@ -63,7 +62,7 @@ func TestRunningTeammatesAreAdoptedByANewSupervisor(t *testing.T) {
 
 	team.InstallCiurma()
 	assert.Equal(t, "orphaned", team.status().State)
-	team.Must("resume", "--detach")
+	team.resume()
 
 	team.assertNothingLost()
 	assert.Equal(t, ana, team.member("ana"), "ana keeps her process and pane")

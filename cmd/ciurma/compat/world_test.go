@@ -3,6 +3,7 @@
 package compat_test
 
 import (
+	_ "embed"
 	"encoding/json"
 	"path/filepath"
 	"strings"
@@ -13,7 +14,10 @@ import (
 	"ciurma/internal/testkit"
 )
 
-const teamName = "shop"
+const (
+	teamName = "shop"
+	refused  = 3 // an exit code
+)
 
 // A world is a scratch git repository with one ciurma installed.
 type world struct {
@@ -31,10 +35,18 @@ func newWorld(t *testing.T, binary string) *world {
 	return w
 }
 
-// startTeam starts a team whose lead is a shell.
-func (w *world) startTeam() {
+//go:embed testdata/claude.sh
+var standInClaude string
+
+func (w *world) installStandInClaude() {
 	w.t.Helper()
-	w.Must("start", "--detach", "--agent", "command")
+	w.Link("claude", w.WriteFile(filepath.Join(w.Home, "claude"), standInClaude))
+}
+
+// startTeam starts a team whose lead is a shell.
+func (w *world) startTeam(flags ...string) {
+	w.t.Helper()
+	w.Must(append([]string{"start", "--detach", "--agent", "command"}, flags...)...)
 }
 
 // stateFile returns a path under the folder that holds the teams.
