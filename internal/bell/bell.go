@@ -34,6 +34,9 @@ func Ring(path string) {
 		defer f.Close()
 		_, err = f.WriteString("!")
 	}
+	if err != nil { // a full disk has no room for the byte, but a new time is an event too
+		err = os.Chtimes(path, time.Time{}, time.Now())
+	}
 	diag.Ignore("ring a bell", err)
 }
 

@@ -54,6 +54,15 @@ func (t Team) Log(kind EventKind, who, format string, args ...any) {
 	t.Changed()
 }
 
+// TryLog is Log for a caller that tries again after a failure.
+func (t Team) TryLog(kind EventKind, who, text string) error {
+	err := t.appendHistory(false, Event{Kind: kind, From: who, Text: text})
+	if err == nil {
+		t.Changed()
+	}
+	return err
+}
+
 func (t Team) logEvent(e Event) { diag.Ignore("add to the history", t.appendHistory(false, e)) }
 
 // appendHistory adds events in one write. It costs the same however long the history is.

@@ -116,8 +116,14 @@ func (t Team) reportProblemOnce(meta Meta, problem string) {
 // words are still waiting for it.
 func (t Team) ReportProblem(problem string) {
 	t.Log(EventProblem, "", "%s", problem)
+	t.logUnsent(Lead, Letter{Text: problem}, t.TryTellLead(problem))
+}
+
+// TryTellLead is the second half of ReportProblem, for a caller that tries again after a write failure.
+func (t Team) TryTellLead(problem string) error {
 	waiting, _ := t.Mail(Lead)
-	if !slices.ContainsFunc(waiting, func(m Mail) bool { return m.From == System && m.Text == problem }) {
-		t.SendFromSystem(Lead, Letter{Text: problem})
+	if slices.ContainsFunc(waiting, func(m Mail) bool { return m.From == System && m.Text == problem }) {
+		return nil
 	}
+	return t.TrySendFromSystem(Lead, Letter{Text: problem})
 }

@@ -63,11 +63,11 @@ func (t Team) Create(meta Meta) error {
 		}
 		members, _ := t.OwnMembers()
 		for _, m := range members {
-			if err := t.removeMember(m, t.savedInbox(m.Name), "a new team took the name"); err != nil {
+			if err := t.archiveAll(t.savedInbox(m.Name), m.Name, "a new team took the name"); err != nil {
 				return err
 			}
 		}
-		if err := errors.Join(os.RemoveAll(t.privatePath("members")), os.RemoveAll(t.savedDir())); err != nil {
+		if err := errors.Join(os.RemoveAll(t.privatePath("members")), os.RemoveAll(t.privatePath("replaced")), os.RemoveAll(t.savedDir())); err != nil {
 			return err
 		}
 		return t.writeTeam(meta, nil)
@@ -89,7 +89,10 @@ func (t Team) Reopen(meta Meta) error {
 		}
 		members, _ := t.OwnMembers()
 		meta.EndedAt = time.Time{}
-		return t.writeTeam(meta, members)
+		if err := t.writeTeam(meta, members); err != nil {
+			return err
+		}
+		return t.settleReplaced()
 	})
 }
 

@@ -152,6 +152,11 @@ func (t Team) archive(box *inbox.Box, name string, ids []string, kind EventKind,
 // Withdraw moves the matching messages from a member's inbox to the history,
 // unread. A failure leaves them to be delivered, which loses nothing.
 func (t Team) Withdraw(name, reason string, match func(Mail) bool) {
+	diag.Ignore("withdraw mail", t.TryWithdraw(name, reason, match))
+}
+
+// TryWithdraw is Withdraw for a caller that tries again after a failure.
+func (t Team) TryWithdraw(name, reason string, match func(Mail) bool) error {
 	mail, _ := t.Mail(name)
 	var ids []string
 	for _, m := range mail {
@@ -160,16 +165,20 @@ func (t Team) Withdraw(name, reason string, match func(Mail) bool) {
 		}
 	}
 	if len(ids) == 0 {
-		return
+		return nil
 	}
 	var report inbox.Report
-	diag.Ignore("withdraw mail", t.locked(func() (err error) {
+	err := t.locked(func() (err error) {
 		report, err = t.archive(t.inbox(name), name, ids, EventUndelivered, reason)
 		return err
-	}))
+	})
+	if err != nil {
+		return err
+	}
 	t.Wake(name)
 	t.Changed()
 	t.reportDamage(name, report)
+	return nil
 }
 
 // IDs returns the ids of messages.

@@ -70,6 +70,9 @@ type Member struct {
 	Phase  Phase     `json:"phase"`
 	Reason string    `json:"reason,omitempty"`
 	Since  time.Time `json:"since"`
+
+	// Unreported is true from when it goes down until the lead has been told.
+	Unreported bool `json:"unreported,omitempty"`
 }
 
 // Options are what a member's agent is launched with.

@@ -94,10 +94,25 @@ func (a Actor) SendNotice(ctx context.Context, to string, letter Letter) error {
 // SendFromSystem sends a message from ciurma itself. If that cannot be done, the
 // history has it instead.
 func (t Team) SendFromSystem(to string, letter Letter) {
+	t.logUnsent(to, letter, t.TrySendFromSystem(to, letter))
+}
+
+// TrySendFromSystem is SendFromSystem for a caller that tries again: it returns
+// a write failure, and no other.
+func (t Team) TrySendFromSystem(to string, letter Letter) error {
 	letter.Text = clip(letter.Text, inbox.MaxText)
-	if err := t.System().SendNotice(context.Background(), to, letter); err != nil {
+	err := t.System().SendNotice(context.Background(), to, letter)
+	if IsWriteFailure(err) {
+		return err
+	}
+	t.logUnsent(to, letter, err)
+	return nil
+}
+
+func (t Team) logUnsent(to string, letter Letter, err error) {
+	if err != nil {
 		diag.Ignore("send from ciurma to "+to, err)
-		t.logEvent(Event{Kind: EventUndelivered, From: System, To: to, Text: letter.Text, Reason: err.Error()})
+		t.logEvent(Event{Kind: EventUndelivered, From: System, To: to, Text: clip(letter.Text, inbox.MaxText), Reason: err.Error()})
 	}
 }
 

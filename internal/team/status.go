@@ -75,6 +75,7 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 	}
 	list, err := t.Tasks()
 	v.problem(err)
+	v.problem(t.checkRoom())
 	for _, damage := range list.Damaged {
 		v.problem(damage)
 	}

@@ -53,6 +53,8 @@ func (t Team) privatePath(elem ...string) string {
 	return filepath.Join(t.Root, "ciurma", t.Name, filepath.Join(elem...))
 }
 
+func (t Team) memberDir(name string) string { return t.privatePath("members", name) }
+
 func (t Team) memberFile(name, file string) string { return t.privatePath("members", name, file) }
 
 // OutputFile is where a member's terminal output is logged.
@@ -61,8 +63,12 @@ func (t Team) OutputFile(name string) string { return t.memberFile(name, "output
 // BinDir holds the team's own link to ciurma, which an upgrade leaves alone.
 func (t Team) BinDir() string { return t.privatePath("bin") }
 
-func (t Team) inbox(name string) *inbox.Box {
-	return statefile.InTeam(inbox.New(filepath.Join(t.InboxDir(), name+".json"), t.privatePath("damaged")))
+func (t Team) inboxFile(name string) string { return filepath.Join(t.InboxDir(), name+".json") }
+
+func (t Team) inbox(name string) *inbox.Box { return t.inboxAt(t.inboxFile(name)) }
+
+func (t Team) inboxAt(path string) *inbox.Box {
+	return statefile.InTeam(inbox.New(path, t.privatePath("damaged")))
 }
 
 func (t Team) taskFiles() *tasks.List {

@@ -3,6 +3,7 @@
 package teamtest
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -55,6 +56,7 @@ func (c *Fixture) AddMember(name string, kind team.Kind) team.Actor {
 	require.NoError(c.t, c.Join(team.Member{
 		Name: name, Spawn: uuid.NewString(), Agent: string(kind), Kind: kind, Dir: c.Dir, JoinedAt: time.Now(), Phase: team.PhaseRunning,
 	}))
+	require.NoError(c.t, c.ForgetReplaced(name))
 	alive, err := c.HoldRunnerLock(name)
 	require.NoError(c.t, err)
 	c.t.Cleanup(alive.Release)
@@ -131,6 +133,13 @@ func (c *Fixture) Write(path, content string) {
 	path = filepath.Join(c.Root, path)
 	require.NoError(c.t, os.MkdirAll(filepath.Dir(path), 0o700))
 	require.NoError(c.t, os.WriteFile(path, []byte(content), 0o600))
+}
+
+// BreakWrites makes every change to the team fail as a write does, until mend is called.
+func (c *Fixture) BreakWrites() (mend func()) {
+	c.t.Helper()
+	require.NoError(c.t, errors.Join(os.Remove(c.LockFile()), os.Mkdir(c.LockFile(), 0o700)))
+	return func() { require.NoError(c.t, os.Remove(c.LockFile())) }
 }
 
 // AwaitLocked returns once someone holds the team's lock.

@@ -61,8 +61,8 @@ func (s *supervisor) sendPlanToLead(ctx context.Context, name string, request ag
 	id := fmt.Sprintf("plan_approval-%d@%s@%s", time.Now().UnixMilli(), name, s.Team.Name)
 	letter := team.Notice{Type: team.PlanRequest, RequestID: id, From: name, PlanContent: input.Plan}.Letter()
 	letter.Marks.Topic = team.TopicPlan
-	if err := (team.Actor{Team: s.Team, Name: name, Env: s.agentEnv}).SendNotice(ctx, team.Lead, letter); err != nil && ctx.Err() == nil {
-		s.Team.Log(team.EventProblem, name, "the plan of %s did not reach the lead, and waits in the approvals: %v", name, err)
+	if err := (team.Actor{Team: s.Team, Name: name, Env: s.agentEnv, OnWriteFailure: logRetry}).SendNotice(ctx, team.Lead, letter); err != nil && ctx.Err() == nil {
+		s.outbox.log(team.EventProblem, name, "the plan of %s did not reach the lead, and waits in the approvals: %v", name, err)
 	}
 }
 
@@ -119,7 +119,7 @@ func (s *supervisor) answer(a team.Actor, id string, decision agent.Decision) er
 	if decision.Allow {
 		verb = "approved"
 	}
-	s.Team.Log(team.EventMember, e.Member, "%s %s request %s of %s (%s)", a.Name, verb, e.ID, e.Member, e.Tool)
+	s.outbox.log(team.EventMember, e.Member, "%s %s request %s of %s (%s)", a.Name, verb, e.ID, e.Member, e.Tool)
 	return nil
 }
 
@@ -131,7 +131,7 @@ func (s *supervisor) announce(e approvals.Entry) {
 		text = e.Member + " has a question for you, in its pane"
 	}
 	s.console.Announce(text, true)
-	s.Team.Log(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
+	s.outbox.log(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
 	if s.settings.NotifyCommand == "" {
 		return
 	}
@@ -144,7 +144,7 @@ func (s *supervisor) announce(e approvals.Entry) {
 		cmd.Env = environ.With(s.agentEnv, team.EnvHome+"="+s.Team.Root, team.EnvTeam+"="+s.Team.Name,
 			"CIURMA_NOTICE="+text, "CIURMA_REQUEST="+e.ID, "CIURMA_REQUESTER="+e.Member)
 		if err := job.Run(ctx, cmd); err != nil && s.ctx.Err() == nil {
-			s.Team.Log(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
+			s.outbox.log(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
 		}
 	}()
 }

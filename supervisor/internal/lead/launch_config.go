@@ -55,7 +55,7 @@ func (m *member) currentRole() roles.Role {
 		err = fmt.Errorf("%s is no longer trusted", m.s.Meta.Dir)
 	}
 	if err != nil {
-		m.s.Team.ReportProblem(fmt.Sprintf("%s comes back without its role %s, but with that role's limits on tools: %v", m.record.Name, m.record.Role, err))
+		m.s.outbox.report("%s comes back without its role %s, but with that role's limits on tools: %v", m.record.Name, m.record.Role, err)
 		role = roles.Role{Name: m.record.Role}
 	}
 	// An edit of the role's file must not widen a member that is restarted.

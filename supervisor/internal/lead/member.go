@@ -36,6 +36,8 @@ type member struct {
 	exit       runner.Exit     // how the latest run ended
 	shutdown   shutdown        // the shutdown under way, or the one that ended it
 	spawnErr   error           // why its spawn was taken back
+	former     *member         // the one that had its name, until its spawn has succeeded
+	owed       owed            // see reconcile
 
 	// These are copies as of the last do, which can be read during the next.
 	mu        sync.Mutex
@@ -212,19 +214,14 @@ func (m *member) savePhase(reason string) {
 		}
 	}
 	m.record.Phase, m.record.Reason, m.record.Since = phase, reason, time.Now()
+	m.owed.release = false // if it is down, release sets that
+	m.record.Unreported = phase.Down() && !m.isLead() && m.s.ctx.Err() == nil && !m.shutdown.leadWaits
 	m.save()
-}
-
-func (m *member) save() {
-	if err := m.s.Team.Save(m.record); err != nil {
-		diag.Ignore("save a member", err) // the history may not take it either
-		m.s.Team.Log(team.EventProblem, m.record.Name, "the record of %s could not be written: %v", m.record.Name, err)
-	}
 }
 
 // log adds a line about the member to the history, after its name.
 func (m *member) log(what string) {
-	m.s.Team.Log(team.EventMember, m.record.Name, "%s %s", m.record.Name, what)
+	m.s.outbox.log(team.EventMember, m.record.Name, "%s %s", m.record.Name, what)
 }
 
 func (m *member) isLead() bool { return m.record.Name == team.Lead }

@@ -86,6 +86,9 @@ func (m *member) shutdownOutcome(phase lifecycle.Phase) ([]string, error) {
 	if len(m.shutdown.released) > 0 {
 		report = append(report, "its tasks are free for others: "+strings.Join(m.shutdown.released, ", "))
 	}
+	if m.owed.record || m.owed.release {
+		report = append(report, "that could not be written yet, as on a full disk, so its tasks are released as soon as it can")
+	}
 	return append(report, m.shutdown.kept...), nil
 }
 
@@ -99,11 +102,12 @@ func (m *member) askToStop() {
 	}
 	letter := team.Notice{Type: team.ShutdownRequest, RequestID: sd.requestID, From: sd.by.Name, Reason: sd.reason}.Letter()
 	letter.Marks = team.Marks{Topic: team.TopicShutdown}
+	sd.by.OnWriteFailure = logRetry
 	go func() { // a hook may take its time
 		ctx, cancel := context.WithTimeout(m.s.ctx, sd.timeout)
 		defer cancel()
 		if err := sd.by.SendNotice(ctx, name, letter); err != nil && ctx.Err() == nil {
-			m.s.Team.Log(team.EventProblem, name, "the shutdown request did not reach %s: %v", name, err)
+			m.s.outbox.log(team.EventProblem, name, "the shutdown request did not reach %s: %v", name, err)
 		}
 	}()
 }
@@ -225,7 +229,7 @@ func (m *member) stoppedReason() string {
 // which is worth no turn of its own.
 func (m *member) reportCrash() {
 	m.log("crashed: " + m.record.Reason)
-	m.s.Team.SendFromSystem(team.Lead, team.Letter{
+	m.s.outbox.send(team.Lead, team.Letter{
 		Text: fmt.Sprintf("%s crashed (%s). It is being restarted with its conversation, task and mail, so there is nothing for you to do.%s",
 			m.record.Name, m.exit.Cause, m.lastOutputNote()),
 		Marks: team.Marks{Quiet: true, Topic: team.TopicCrash},
@@ -241,25 +245,35 @@ func (m *member) release() {
 		bell.Nudge(m.s.leadDown)
 		return
 	}
-	released, err := t.ReleaseTasks(name)
-	if err != nil {
-		t.ReportProblem(fmt.Sprintf("Some tasks of %s could not be released: %v", name, err))
-	}
-	m.shutdown.released = released
-	if m.s.ctx.Err() == nil && !m.shutdown.leadWaits {
-		m.reportDown(released)
-	}
-	m.reportUnread()
+	m.owed.release = true
+	err := m.reconcile()
 	m.closePane()
-	if m.life.Phase == lifecycle.Stopped && m.s.ctx.Err() == nil && len(released) == 0 {
+	if m.life.Phase == lifecycle.Stopped && m.s.ctx.Err() == nil && err == nil && len(m.shutdown.released) == 0 {
 		m.shutdown.kept = t.RemoveWorktrees(m.s.ctx, name)
 	} else if m.record.Tree != nil {
 		m.shutdown.kept = []string{fmt.Sprintf("kept the worktree of %s at %s, on branch %s", name, m.record.Tree.Path, m.record.Tree.Branch)}
 	}
 }
 
+// releaseTasksAndMail is the part of release that is written. After a failure it may be called again.
+func (m *member) releaseTasksAndMail() error {
+	released, err := m.s.Team.ReleaseTasks(m.record.Name)
+	m.shutdown.released = append(m.shutdown.released, released...)
+	if err := m.owing("some tasks of %s could not be released", err); err != nil {
+		return err
+	}
+	if m.record.Unreported {
+		if err := m.reportDown(m.shutdown.released); err != nil {
+			return err
+		}
+		m.record.Unreported, m.owed.record = false, true
+	}
+	m.reportUnread()
+	return nil
+}
+
 // reportDown tells the lead that the member has gone.
-func (m *member) reportDown(released []string) {
+func (m *member) reportDown(released []string) error {
 	text := fmt.Sprintf("%s has %s (%s).", m.record.Name, m.record.Phase, m.record.Reason)
 	if m.life.Phase == lifecycle.Crashed && m.life.Recovers {
 		text += fmt.Sprintf(" It was restarted %d times and will not be again; a message from you would bring it back.", lifecycle.MaxRestarts)
@@ -270,7 +284,7 @@ func (m *member) reportDown(released []string) {
 	if !m.shutdown.asked() {
 		text += m.lastOutputNote()
 	}
-	m.s.Team.SendFromSystem(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: m.shutdown.asked() && len(released) == 0}})
+	return m.s.outbox.sendNow(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: m.shutdown.asked() && len(released) == 0}})
 }
 
 // reportUnread drops the notices that no longer apply, and tells each sender of
@@ -289,7 +303,7 @@ func (m *member) reportUnread() {
 	for sender, ids := range unread {
 		text := fmt.Sprintf("%s has %s without reading %d of your messages (%s). They will not be read unless it is brought back.",
 			name, m.record.Phase, len(ids), strings.Join(ids[:min(len(ids), 5)], ", "))
-		t.SendFromSystem(sender, team.Letter{Text: text}) // what is for the user goes to the history
+		m.s.outbox.send(sender, team.Letter{Text: text}) // what is for the user goes to the history
 	}
 }
 
@@ -323,6 +337,6 @@ func (m *member) sweep() {
 		return // at the team's end, the panes are released together
 	}
 	if err := backend.Close(m.s.ctx, m.record.Pane()); err != nil && m.s.ctx.Err() == nil {
-		m.s.Team.Log(team.EventProblem, m.record.Name, "the pane of %s could not be closed: %v", m.record.Name, err)
+		m.s.outbox.log(team.EventProblem, m.record.Name, "the pane of %s could not be closed: %v", m.record.Name, err)
 	}
 }

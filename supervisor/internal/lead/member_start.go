@@ -4,6 +4,7 @@ package lead
 // it leads to, and the other ways to a launch.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,18 +30,15 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 		return control.Spawned{}, err
 	}
 	m := s.newMember(plan.Member, false)
-	former, err := s.reserveName(m)
-	if err != nil {
+	if err := s.reserveName(m); err != nil {
 		return control.Spawned{}, err
 	}
 	m.do(func() {
-		if err = m.join(ctx, a, r, plan.worktree, former); err != nil {
-			m.life.Phase = lifecycle.Aborted
-			return
+		if err = m.join(ctx, a, r, plan.worktree); err == nil {
+			m.fire(lifecycle.Begin, "")
 		}
-		m.fire(lifecycle.Begin, "")
 		if m.life.Phase == lifecycle.New {
-			m.life.Phase, err = lifecycle.Aborted, control.ErrEnding
+			m.life.Phase, err = lifecycle.Aborted, cmp.Or(err, error(control.ErrEnding))
 			m.undoJoin()
 		}
 	})
@@ -59,43 +57,43 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 	return spawned, err
 }
 
-// reserveName gives a new member its name and a colour, and returns the stopped
-// member that had the name, if one did.
-func (s *supervisor) reserveName(m *member) (former *member, err error) {
+// reserveName gives a new member its name and a colour.
+func (s *supervisor) reserveName(m *member) error {
 	name := m.record.Name
 	if other, err := s.Team.Member(name); err == nil && other.Kind == team.Guest {
-		return nil, team.Refusef("%s is a member that another program runs: choose another name", name)
+		return team.Refusef("%s is a member that another program runs: choose another name", name)
+	}
+	if err := s.reconcileFormer(name); err != nil {
+		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	uses := map[string]int{} // of each colour
 	for otherName, other := range s.members {
 		if strings.EqualFold(otherName, name) && (otherName != name || !other.settled()) {
-			return nil, team.Refusef("%s already exists: send it a message, or choose another name", otherName)
+			return team.Refusef("%s already exists: send it a message, or choose another name", otherName)
 		}
 		if !other.settled() {
 			uses[other.snapshot().Color]++
 		}
 	}
 	if err := s.checkRoomLocked(); err != nil {
-		return nil, err
+		return err
 	}
 	if m.record.Color == "" {
 		m.record.Color = slices.MinFunc(color.Names(), func(a, b string) int { return uses[a] - uses[b] })
 		m.published = m.record
 	}
-	former, s.members[name] = s.members[name], m
-	return former, nil
+	m.former, s.members[name] = s.members[name], m
+	return nil
 }
 
-// returnName gives a name back to the member that had it, or to nobody.
-func (s *supervisor) returnName(name string, former *member) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.members, name)
-	if former != nil {
-		s.members[name] = former
+// reconcileFormer writes what is owed for a member that is down, before its files are set aside.
+func (s *supervisor) reconcileFormer(name string) (err error) {
+	if former := s.lookUp(name); former != nil && former.settled() {
+		former.do(func() { err = former.reconcile() })
 	}
+	return err
 }
 
 // checkRoom refuses one more running teammate, if there are as many as there may be.
@@ -121,11 +119,11 @@ func (s *supervisor) checkRoomLocked() error {
 	return nil
 }
 
-// join puts the member on the roster with its worktree, prompt and task, or does none of that.
-func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest, worktree bool, former *member) error {
+// join puts the member on the roster with its worktree, prompt and task.
+func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest, worktree bool) error {
 	if worktree {
 		if err := m.createWorktree(ctx); err != nil {
-			m.s.returnName(r.Name, former)
+			m.record.Tree = nil // it has left none
 			return err
 		}
 	}
@@ -137,9 +135,6 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 	}
 	if err == nil && r.Task != "" {
 		err = a.EditTask(ctx, r.Task, team.Edit{Owner: &r.Name})
-	}
-	if err != nil {
-		m.undoJoin()
 	}
 	return err
 }
@@ -260,18 +255,37 @@ func (m *member) undoSpawn() {
 }
 
 func (m *member) undoJoin() {
-	t := m.s.Team
-	_, err := t.ReleaseTasks(m.record.Name)
-	if err == nil {
-		err = t.UndoJoin(m.record)
+	if m.record.Tree != nil {
+		if err := m.s.Team.DiscardWorktree(context.WithoutCancel(m.s.ctx), m.record); err != nil {
+			m.s.outbox.report("The worktree of the failed spawn of %s could not be removed: %v", m.record.Name, err)
+		}
 	}
-	if err == nil && m.record.Tree != nil {
-		err = t.DiscardWorktree(context.WithoutCancel(m.s.ctx), m.record)
+	_ = m.reconcile() // it calls removeFromTeam until that succeeds
+}
+
+// removeFromTeam takes a member whose spawn failed off the roster, and gives its
+// name back to the member that had it, or to nobody.
+func (m *member) removeFromTeam() error {
+	s, name := m.s, m.record.Name
+	if s.lookUp(name) != m {
+		return nil
 	}
-	if err != nil {
-		t.ReportProblem(fmt.Sprintf("The failed spawn of %s could not be taken back: %v", m.record.Name, err))
+	var err error
+	if !m.record.JoinedAt.IsZero() {
+		if _, err = s.Team.ReleaseTasks(name); err == nil {
+			err = s.Team.UndoJoin(m.record)
+		}
 	}
-	m.s.returnName(m.record.Name, nil)
+	if team.IsWriteFailure(err) {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.members, name)
+	if m.former != nil {
+		s.members[name] = m.former
+	}
+	return err
 }
 
 // restart ends a teammate if it is running, and launches it again.
@@ -307,11 +321,11 @@ func (s *supervisor) revive(name string) {
 	full := s.checkRoom()
 	m.do(func() {
 		switch {
-		case !m.life.Phase.Settled():
+		case !m.life.Phase.Settled() || s.lookUp(name) != m: // a spawn may have just taken the name
 		case full != nil:
 			m.record.Reason, m.record.Since = "it cannot be brought back: "+full.Error(), time.Now()
 			m.save()
-			s.Team.ReportProblem(name + " has mail, but " + m.record.Reason)
+			s.outbox.report("%s has mail, but %s", name, m.record.Reason)
 		default:
 			m.goOn = false
 			m.fire(lifecycle.Begin, "brought back by a message")

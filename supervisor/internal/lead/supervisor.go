@@ -43,6 +43,7 @@ type supervisor struct {
 	agentEnv []string // the lead's environment, with the settings' on top
 
 	lock      *statefile.Held
+	outbox    *outbox
 	approvals approvals.Queue
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
 
@@ -62,6 +63,7 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 		leadDown: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
 	s.ctx, s.quit = context.WithCancel(ctx)
+	s.outbox = newOutbox(s.ctx, s.Team)
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
 	return s
 }
@@ -101,7 +103,7 @@ func (s *supervisor) openTeam() error {
 func (s *supervisor) loadMembers() error {
 	records, damage := s.Team.OwnMembers()
 	if damage != nil {
-		s.Team.ReportProblem("Some members could not be brought back: " + damage.Error())
+		s.outbox.report("Some members could not be brought back: %v", damage)
 	}
 	s.members[team.Lead] = s.newMember(s.Lead, true)
 	for _, record := range records {
@@ -118,6 +120,7 @@ func (s *supervisor) loadMembers() error {
 
 // run is the life of a team that is open. It calls up once the lead is.
 func (s *supervisor) run(changes changes, up func()) (Ending, error) {
+	s.reconcileEarlierRun()
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(changes) })
 	if s.launchAll() {
@@ -140,7 +143,7 @@ func (s *supervisor) launchAll() bool {
 		if s.Prompt != "" && s.Lead.Kind != team.Model {
 			user := team.Actor{Team: s.Team, Name: team.User, Person: true, Env: s.agentEnv}
 			if err := user.SendNotice(s.ctx, team.Lead, team.Letter{Text: s.Prompt}); err != nil {
-				s.Team.ReportProblem("The prompt did not reach the lead: " + err.Error())
+				s.outbox.report("The prompt did not reach the lead: %v", err)
 			}
 		}
 		lead.launchWithTeam()
@@ -207,9 +210,11 @@ func (s *supervisor) stopAll() error {
 		all.Go(func() {
 			m.do(m.endIfTeamEnds)
 			_, _ = m.await(ctx, lifecycle.Phase.Settled) // ctx never ends
+			m.do(func() { _ = m.reconcile() })           // what fails even now is left for a resume
 		})
 	}
 	all.Wait()
+	diag.Ignore("write the last notices", s.outbox.flush())
 	// Every runner is gone, so a terminal that cannot be asked has no pane of ours left either.
 	for _, place := range terminals.Distinct(append([]panes.Place{s.panes.Place()}, places...)) {
 		if backend := s.backendAt(place); backend != nil {
@@ -245,10 +250,7 @@ func (m *member) ending() Ending {
 
 // member finds a member that ciurma runs, whether or not it is running.
 func (s *supervisor) member(name string) (*member, error) {
-	s.mu.Lock()
-	m := s.members[name]
-	s.mu.Unlock()
-	if m != nil {
+	if m := s.lookUp(name); m != nil {
 		return m, nil
 	}
 	if _, err := s.Team.Member(name); err != nil {
@@ -268,11 +270,14 @@ func (s *supervisor) teammate(a team.Actor, name, action string) (*member, error
 	return s.member(name)
 }
 
-func (s *supervisor) leadMember() *member {
+// lookUp returns the member that has a name now, or nil.
+func (s *supervisor) lookUp(name string) *member {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.members[team.Lead]
+	return s.members[name]
 }
+
+func (s *supervisor) leadMember() *member { return s.lookUp(team.Lead) }
 
 func (s *supervisor) everyone() []*member {
 	s.mu.Lock()

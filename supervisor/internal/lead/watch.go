@@ -1,12 +1,14 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"slices"
 	"time"
 
+	"ciurma/internal/retry"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/dispatch"
 )
@@ -39,6 +41,8 @@ type watcher struct {
 	reported    map[string]bool // the problems that the lead has been told of
 	restoredFor []string        // the problems that the last restore was for
 	restoredAt  time.Time
+	writeFailed bool // true if a write has failed in this look
+	failures    int  // how many looks in a row that was so
 }
 
 // An inboxState changes when an inbox's reader has something new to look at.
@@ -53,7 +57,7 @@ func (s *supervisor) watch(changed changes) {
 	go s.keepLabels(w.states)
 	for stale := true; ; {
 		var again <-chan time.Time
-		if wait := w.look(stale, changed.tasks); wait > 0 {
+		if wait := w.sooner(w.look(stale, changed.tasks)); wait > 0 {
 			again = time.After(wait)
 		}
 		s.sleep(restBetweenLooks)
@@ -68,6 +72,17 @@ func (s *supervisor) watch(changed changes) {
 		case <-again:
 		}
 	}
+}
+
+// sooner shortens the wait for the next look, if a write has failed in this one.
+func (w *watcher) sooner(wait time.Duration) time.Duration {
+	if !w.writeFailed {
+		w.failures = 0
+		return wait
+	}
+	w.writeFailed = false
+	w.failures++
+	return min(cmp.Or(wait, time.Hour), retry.Delay(w.failures))
 }
 
 // look returns when it should be called again if nothing changes. It reads the
@@ -109,14 +124,14 @@ func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
 
 func (w *watcher) carryOut(plan dispatch.Plan) {
 	for _, letter := range plan.Letters {
-		w.Team.SendFromSystem(letter.To, letter.Letter)
+		w.outbox.send(letter.To, letter.Letter)
 	}
 	for _, name := range plan.Revive {
 		go w.revive(name)
 	}
 	if plan.Pause != "" {
 		w.report(w.Team.System().Pause(w.ctx, plan.Pause))
-		w.console.Announce(plan.Pause, true)
+		w.console.Announce(plan.Pause, w.failures == 0) // the bell rings once
 	}
 }
 
@@ -170,18 +185,19 @@ func (w *watcher) restore() {
 	}
 	found, err := w.Team.Restore(w.meta, w.records())
 	w.report(err)
-	if len(found) > 0 {
-		w.Team.ReportProblem("Some of the team's files had vanished or were damaged, and were written again: " + errors.Join(found...).Error())
+	if err == nil && len(found) > 0 {
+		w.outbox.report("Some of the team's files had vanished or were damaged, and were written again: %v", errors.Join(found...))
 		w.Team.WakeAll()
 	}
 }
 
-// report tells the lead of each problem once.
+// report tells the lead of each problem once. A write that failed is tried again at the next look.
 func (w *watcher) report(problems ...error) {
 	for _, problem := range problems {
+		w.writeFailed = w.writeFailed || team.IsWriteFailure(problem)
 		if problem != nil && !w.reported[problem.Error()] {
 			w.reported[problem.Error()] = true
-			w.Team.ReportProblem(problem.Error())
+			w.outbox.report("%v", problem)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"ciurma/internal/bell"
 	"ciurma/internal/diag"
 	"ciurma/internal/prose"
+	"ciurma/internal/retry"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -49,9 +50,11 @@ func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, del
 	case err != nil:
 		return
 	case !decision.Allow:
-		t.Withdraw(c.actor.Name, "the user denied it", func(other team.Mail) bool { return other.ID == m.ID })
+		diag.Ignore("withdraw mail", retry.While(ctx, team.IsWriteFailure, func() error {
+			return t.TryWithdraw(c.actor.Name, "the user denied it", func(other team.Mail) bool { return other.ID == m.ID })
+		}))
 		if m.From != team.System && !m.Marks.Stranger {
-			t.SendFromSystem(m.From, team.Letter{Text: "The user did not let your message reach " + c.actor.Name + ". " + decision.Reason})
+			c.sendFromSystem(m.From, team.Letter{Text: "The user did not let your message reach " + c.actor.Name + ". " + decision.Reason})
 		}
 		return
 	case decision.ForTeam:

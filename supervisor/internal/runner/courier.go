@@ -7,12 +7,10 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/retry"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
-
-// retryAfter is the pause after an inbox or a session has failed.
-const retryAfter = 2 * time.Second
 
 const goOnText = "Your last turn was cut off. Check where you had got to, and go on with your work."
 
@@ -34,13 +32,16 @@ func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 		return // it reads its own
 	}
 	c := &courier{host: h, session: session, foundAt: map[string]time.Time{}, approvals: map[string]*approval{}}
-	for {
+	for failures := 0; ; {
 		r, err := c.deliverDue()
 		if err != nil {
-			r = round{delayReason: "its mail cannot be delivered: " + err.Error(), again: retryAfter}
+			r = round{delayReason: "its mail cannot be delivered: " + err.Error()}
 		}
-		if !h.acknowledge() {
-			r.again = retryAfter
+		if acknowledged := h.acknowledge(); acknowledged && err == nil {
+			failures = 0
+		} else {
+			failures++
+			r.again = retry.Delay(failures)
 		}
 		c.showDelay(r.delayReason)
 		var again <-chan time.Time
@@ -70,7 +71,10 @@ func (c *courier) deliverDue() (round, error) {
 		return round{delayReason: "the team is paused"}, nil
 	}
 	if cutOff {
-		c.actor.Team.SendFromSystem(c.actor.Name, team.Letter{Text: goOnText, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}})
+		goOn := team.Letter{Text: goOnText, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}}
+		if err := c.actor.Team.TrySendFromSystem(c.actor.Name, goOn); err != nil {
+			return round{}, err
+		}
 		c.update(func(a *team.Activity) { a.CutOff = false })
 	}
 	mail, err := c.actor.Collect(c.run.ctx)

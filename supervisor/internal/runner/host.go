@@ -48,7 +48,11 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{},
 		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)},
 	}
-	h.activity, _ = r.team.Activity(m.Name) // if it is damaged, the member starts afresh
+	if last := r.current.Load(); last != nil {
+		h.activity = last.host.snapshot() // the file may be behind
+	} else {
+		h.activity, _ = r.team.Activity(m.Name) // if it is damaged, the member starts afresh
+	}
 	h.update(func(a *team.Activity) {
 		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
 		a.PID, a.InTurn, a.Since = 0, false, time.Now()
@@ -62,10 +66,14 @@ func (h *host) snapshot() team.Activity {
 	return h.activity
 }
 
-// update changes the activity, and publishes it.
+// update changes the activity, and publishes it. Once the run has ended, the
+// activity is the next run's to change.
 func (h *host) update(change func(*team.Activity)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.closed {
+		return
+	}
 	change(&h.activity)
 	h.deriveState()
 	h.publish()
@@ -86,9 +94,17 @@ func (h *host) deriveState() {
 	h.activity.MailDelay = cmp.Or(h.courierDelay, h.sessionDelay)
 }
 
+// publish saves the activity. If that fails the agent is not held up, and the runner tries again.
 func (h *host) publish() {
-	// On a full disk status goes stale, but the agent must not be held up.
-	diag.Ignore("save the activity", h.actor.Team.SaveActivity(h.actor.Name, h.activity))
+	if h.actor.Team.SaveActivity(h.actor.Name, h.activity) != nil {
+		h.runner.activityOwed()
+	}
+}
+
+func (h *host) publishAgain() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.actor.Team.SaveActivity(h.actor.Name, h.activity)
 }
 
 // close publishes the end of the run. Later events are dropped.

@@ -2,7 +2,9 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,13 +16,15 @@ import (
 	"ciurma/inbox"
 	"ciurma/internal/bell"
 	"ciurma/internal/prose"
+	"ciurma/internal/retry"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
+	"ciurma/internal/testkit"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/wire"
 )
 
-const patience = time.Minute
+const timeout = time.Minute
 
 // A rig hosts alice in a real team on disk. The test stands in for her agent
 // and for the supervisor.
@@ -56,10 +60,13 @@ func newRig(t *testing.T, mode team.Mode) *rig {
 	go wire.Serve(dir.Listener, g.supervise)
 
 	r := &runner{team: g.team, link: newLink(g.team, Hello{Member: "alice"}), mail: make(chan struct{}, 1)}
+	r.activityOwed = retry.InBackground(t.Context(), r.publishAgain)
 	require.True(t, r.link.connect())
 	run := &run{ctx: t.Context()}
 	run.stopping, run.requestStop = context.WithCancelCause(run.ctx)
 	g.host = newHost(r, run, Launch{Member: member("alice", mode)})
+	run.host = g.host
+	r.current.Store(run)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -109,7 +116,7 @@ func receiveOne[T any](t *testing.T, from <-chan T) (v T) {
 	t.Helper()
 	select {
 	case v = <-from:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		t.Fatalf("no %T came", v)
 	}
 	return v
@@ -139,7 +146,7 @@ func texts(mail []team.Mail) string {
 func (g *rig) end(e agent.TurnEnded) {
 	g.t.Helper()
 	g.Report(e)
-	require.Eventually(g.t, func() bool { return !g.snapshot().State.Busy() }, patience, time.Millisecond)
+	require.Eventually(g.t, func() bool { return !g.snapshot().State.Busy() }, timeout, time.Millisecond)
 }
 
 func (g *rig) inbox(name string) string {
@@ -159,7 +166,38 @@ func TestAMessageLeavesTheInboxOnlyOnceItIsKept(t *testing.T) {
 	assert.Equal(t, "one | two", g.inbox("alice"))
 
 	g.Report(agent.MailPersisted{IDs: team.IDs(first)})
-	require.Eventually(t, func() bool { return g.inbox("alice") == "two" }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return g.inbox("alice") == "two" }, timeout, time.Millisecond)
+}
+
+// breakFile puts a folder in a file's place, so that it cannot be written until mend is called.
+func breakFile(t *testing.T, path string) (mend func()) {
+	t.Helper()
+	require.NoError(t, errors.Join(os.RemoveAll(path), os.Mkdir(path, 0o700)))
+	return func() { require.NoError(t, os.Remove(path)) }
+}
+
+func TestAnAnswerThatCouldNotBeWrittenStillReachesTheLead(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	log := testkit.CaptureLog(t)
+	g.Report(agent.State{State: team.Working})
+	mend := breakFile(t, g.team.LockFile())
+	g.Report(agent.TurnEnded{Answer: "three"})
+	require.Eventually(t, func() bool { return strings.Contains(log(), "file error") }, timeout, time.Millisecond)
+	mend()
+	require.Eventually(t, func() bool { return !g.snapshot().State.Busy() }, timeout, time.Millisecond)
+	assert.Equal(t, "Idle now. Final answer: three (quiet)", g.inbox(team.Lead))
+}
+
+func TestAStateThatCouldNotBeWrittenIsWrittenLaterAndOutlastsTheRun(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	mend := breakFile(t, filepath.Join(filepath.Dir(g.team.OutputFile("alice")), "activity.json"))
+	g.Report(agent.ConversationChanged{ID: "c2"})
+	assert.Equal(t, "c2", newHost(g.runner, g.run, Launch{Member: g.member}).snapshot().Conversation.ID)
+	mend()
+	require.Eventually(t, func() bool {
+		activity, _ := g.team.Activity("alice")
+		return activity.Conversation.ID == "c2"
+	}, timeout, time.Millisecond)
 }
 
 func TestAMessageAtTheMomentOfGoingIdleAlwaysWakes(t *testing.T) {
@@ -241,7 +279,7 @@ func TestMailForAMemberInBypassModeWaitsForTheUser(t *testing.T) {
 	g.send(team.Lead, "from an equal")
 	assert.Equal(t, "from an equal", g.take())
 	g.answers <- agent.Decision{Reason: "No."}
-	require.Eventually(t, func() bool { return strings.Contains(g.inbox("bob"), "did not let your message reach alice. No.") }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(g.inbox("bob"), "did not let your message reach alice. No.") }, timeout, time.Millisecond)
 
 	g.send("bob", "just this once")
 	receiveOne(t, g.asks)
@@ -278,7 +316,7 @@ func TestAPauseAnswersNoDialog(t *testing.T) {
 	g.Report(agent.State{State: team.Blocked})
 	require.NoError(t, g.team.System().Pause(t.Context(), "the cap"))
 	bell.Nudge(g.runner.mail)
-	require.Eventually(t, func() bool { return g.snapshot().MailDelay == "the team is paused" }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return g.snapshot().MailDelay == "the team is paused" }, timeout, time.Millisecond)
 	assert.Empty(t, g.interrupts)
 
 	g.Report(agent.State{State: team.Working})

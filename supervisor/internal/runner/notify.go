@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"ciurma/internal/diag"
+	"ciurma/internal/retry"
 	"ciurma/internal/team"
 )
 
@@ -46,7 +48,9 @@ func (h *host) notify(n team.Notice, quiet bool) {
 	n.Earlier = slices.Compact(n.Earlier)
 	letter := n.Letter()
 	letter.Marks = team.Marks{Topic: team.TopicIdle, Quiet: quiet}
-	if err := h.actor.SendNotice(h.run.ctx, team.Lead, letter); err != nil {
+	sender := h.actor
+	sender.OnWriteFailure = func(err error) { diag.Ignore("write an idle notice, which is tried again", err) }
+	if err := sender.SendNotice(h.run.ctx, team.Lead, letter); err != nil {
 		if h.run.stopping.Err() == nil {
 			t.Log(team.EventProblem, name, "the lead did not get the idle notice of %s: %v", name, err)
 		}
@@ -67,4 +71,9 @@ func (h *host) superseded(m team.Mail) bool {
 	}
 	activity, _ := h.actor.Team.Activity(m.From)
 	return activity.InTurn && activity.State.Busy()
+}
+
+// sendFromSystem returns once the letter is written, or the run has ended.
+func (h *host) sendFromSystem(to string, letter team.Letter) {
+	diag.Ignore("send from ciurma to "+to, retry.While(h.run.ctx, team.IsWriteFailure, func() error { return h.actor.Team.TrySendFromSystem(to, letter) }))
 }

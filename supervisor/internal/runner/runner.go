@@ -20,6 +20,7 @@ import (
 	"ciurma/internal/bell"
 	"ciurma/internal/diag"
 	"ciurma/internal/proc"
+	"ciurma/internal/retry"
 	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
 	"ciurma/internal/team"
@@ -37,7 +38,8 @@ type runner struct {
 	link   *link
 	mail   chan struct{} // the member's bell, for the run in progress
 
-	current atomic.Pointer[run]
+	current      atomic.Pointer[run]
+	activityOwed func() // has the current run's activity saved, once that can be done
 }
 
 // Run hosts a member until it is told to close, its pane goes, or it has been
@@ -49,6 +51,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 
 	r := &runner{team: launch.Team, caller: launch.Team.CallerFor(launch.Member), driver: driver, mail: make(chan struct{}, 1)}
+	r.activityOwed = retry.InBackground(ctx, r.publishAgain)
 	if r.alive, err = r.team.HoldRunnerLock(r.caller.Name); err != nil {
 		return false, fmt.Errorf("take the place of %s: %w", r.caller.Name, err)
 	}
@@ -100,7 +103,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 				run.stop(Exit{Cause: "the team ended", Wanted: true})
 				return false
 			}
-			r.restoreFiles(run)
+			r.restoreFiles()
 			if grace != nil && r.link.connect() {
 				grace = nil
 			}
@@ -127,8 +130,15 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 	}
 }
 
+func (r *runner) publishAgain() error {
+	if run := r.current.Load(); run != nil {
+		return run.host.publishAgain()
+	}
+	return errors.New("the first run is still starting")
+}
+
 // restoreFiles makes the member's lock and activity anew, if they were removed or damaged.
-func (r *runner) restoreFiles(run *run) {
+func (r *runner) restoreFiles() {
 	if !r.alive.Intact() {
 		if alive, err := r.team.HoldRunnerLock(r.caller.Name); err == nil {
 			r.alive.Release()
@@ -136,7 +146,7 @@ func (r *runner) restoreFiles(run *run) {
 		}
 	}
 	if activity, err := r.team.Activity(r.caller.Name); err != nil || activity.State == "" {
-		run.host.update(func(*team.Activity) {})
+		r.activityOwed()
 	}
 }
 

@@ -121,7 +121,7 @@ func (q *turnEndQueue) sendBack(h *host, open []team.Task) bool {
 			return true
 		case outcome.Blocked && q.sendBacks < maxSendBacks:
 			q.sendBacks++
-			h.actor.Team.SendFromSystem(h.actor.Name, team.Letter{Text: fmt.Sprintf("The %s hook says that you are not done: %s", in.Event, outcome.Feedback)})
+			h.sendFromSystem(h.actor.Name, team.Letter{Text: fmt.Sprintf("The %s hook says that you are not done: %s", in.Event, outcome.Feedback)})
 			return h.member.Kind == team.Model // no other can act on it
 		case outcome.Blocked:
 			h.actor.Team.ReportProblem(fmt.Sprintf("The %s hook sent %s back to work %d times in a row, so it was let go idle. The hook last said: %s",

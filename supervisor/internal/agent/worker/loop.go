@@ -9,11 +9,13 @@ import (
 	"os/exec"
 	"os/signal"
 	"strings"
+	"sync"
 	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks/job"
 	"ciurma/internal/plain"
+	"ciurma/internal/retry"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -92,7 +94,11 @@ func (w *worker) followOrders(leave func()) {
 func (w *worker) work(ctx, leaving context.Context) {
 	var outcomes []string
 	for leaving.Err() == nil {
-		task, err := w.Actor.Claim(ctx, "")
+		var task team.Task
+		err := retry.While(leaving, team.IsWriteFailure, func() (err error) {
+			task, err = w.Actor.Claim(ctx, "")
+			return err
+		})
 		if err != nil && !team.IsRefused(err) {
 			w.say("cannot claim a task: %v", err)
 		}
@@ -102,37 +108,46 @@ func (w *worker) work(ctx, leaving context.Context) {
 		if outcomes == nil {
 			w.send(report{Working: true})
 		}
-		outcome, saved := w.do(ctx, task)
-		outcomes = append(outcomes, "task "+task.ID+" "+outcome)
+		outcomes = append(outcomes, "task "+task.ID+" "+w.do(ctx, task))
 		w.lastRan = time.Now()
-		if !saved {
-			break // or it would be run again at once
-		}
 	}
 	if outcomes != nil {
 		w.send(report{Done: strings.Join(outcomes, ", ")})
 	}
 }
 
-// do runs one task to its end. It says how that went, and whether the task list now shows it.
-func (w *worker) do(ctx context.Context, task team.Task) (outcome string, saved bool) {
+// do runs one task, and says how that went. It returns only once the task list
+// shows that, since a task that is still in progress would be run again.
+func (w *worker) do(ctx context.Context, task team.Task) (outcome string) {
 	started := time.Now()
 	w.say("\n▶ task %s: %s", task.ID, task.Subject)
+	var once sync.Once
+	actor := w.Actor
+	actor.OnWriteFailure = func(err error) {
+		once.Do(func() { w.say("task %s cannot be recorded yet, and will be as soon as it can: %v", task.ID, err) })
+	}
 	output := job.Tail{Limit: 16 << 10}
 	err := w.run(task, &output)
 	if err == nil {
-		_, err = w.Actor.Complete(ctx, task.ID)
+		_, err = actor.Complete(ctx, task.ID)
 	}
 	if err == nil {
 		w.say("✓ task %s completed in %s", task.ID, time.Since(started).Round(time.Millisecond))
-		return "completed", true
+		return "completed"
 	}
 	time.Sleep(signalGrace)
 	w.say("✗ task %s failed: %v", task.ID, err)
-	if err = w.Actor.Fail(ctx, task.ID, err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)); err != nil {
+	cause, tail := err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)
+	unrecorded := func(err error) bool {
+		if !team.IsRefused(err) {
+			actor.OnWriteFailure(err)
+		}
+		return !team.IsRefused(err)
+	}
+	if err := retry.While(ctx, unrecorded, func() error { return actor.Fail(ctx, task.ID, cause, tail) }); err != nil {
 		w.say("%v", err)
 	}
-	return "failed", err == nil || team.IsRefused(err)
+	return "failed"
 }
 
 func (w *worker) run(task team.Task, output io.Writer) error {
