@@ -98,7 +98,7 @@ bench: build agents
 		go test -C cmd/ciurma/bench -tags bench -count 1 -timeout 30m -run 'TestTargets/($(ROW))'
 
 stress:
-	go test -tags stress -run TestStress -v -timeout 30m ./inbox
+	go test -tags stress -run TestStress -v -p 1 -timeout 60m ./inbox ./cmd/ciurma
 
 lint: golangci-lint
 	@scripts/need.sh shellcheck
