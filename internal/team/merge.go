@@ -7,7 +7,6 @@ import (
 	"io/fs"
 
 	"ciurma/internal/plain"
-	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
 )
 
@@ -39,16 +38,15 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 }
 
 func (t Team) treeOf(name string) (worktree.Tree, error) {
-	var p worktreeRecord
 	if CheckName(name) == nil {
-		if err := statefile.ReadJSON(t.worktreeFile(name), maxFile, &p); !errors.Is(err, fs.ErrNotExist) {
-			return p.Tree, err
+		if r, err := t.readWorktree(name); !errors.Is(err, fs.ErrNotExist) {
+			return r.Tree, err
 		}
 	}
 	if _, err := t.Member(name); err != nil {
-		return p.Tree, err
+		return worktree.Tree{}, err
 	}
-	return p.Tree, Refusef("%s has no worktree, so there is nothing to merge", name)
+	return worktree.Tree{}, Refusef("%s has no worktree, so there is nothing to merge", name)
 }
 
 func describeMerge(branch string, commits int) string {

@@ -107,6 +107,9 @@ func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) erro
 	commits := t.commitsBehind(task, map[string]bool{})
 	err := m.Tree.Absorb(ctx, commits)
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
+		if conflict.Unfinished != "" {
+			return Refusef("task %s starts from its blockers' work, but in %s %v. Then claim the task again", task.ID, m.Tree.Path, conflict)
+		}
 		obstacle := "conflicts with your branch"
 		if conflict.Dirty {
 			obstacle = "would overwrite uncommitted changes"

@@ -44,12 +44,16 @@ type TreeStatus struct {
 	Branch      string `json:"branch"`
 	Ahead       int    `json:"ahead"`
 	Uncommitted int    `json:"uncommitted"`
+	Missing     bool   `json:"missing,omitempty"` // its folder was deleted
 	Error       string `json:"error,omitempty"`
 }
 
 func (s TreeStatus) String() string {
 	if s.Error != "" {
 		return "worktree unreadable"
+	}
+	if s.Missing {
+		return fmt.Sprintf("%d ahead, folder missing", s.Ahead)
 	}
 	return fmt.Sprintf("%d ahead, %d uncommitted", s.Ahead, s.Uncommitted)
 }
@@ -60,7 +64,7 @@ func (t Team) TreeStatus(ctx context.Context, m Member) *TreeStatus {
 		return nil
 	}
 	stat, err := m.Tree.Stat(ctx)
-	s := &TreeStatus{Path: m.Tree.Path, Branch: m.Tree.Branch, Ahead: stat.Ahead, Uncommitted: len(stat.Changed)}
+	s := &TreeStatus{Path: m.Tree.Path, Branch: m.Tree.Branch, Ahead: stat.Ahead, Uncommitted: len(stat.Changed), Missing: m.Tree.Missing()}
 	if err != nil {
 		s.Error = err.Error()
 	}

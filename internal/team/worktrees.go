@@ -24,21 +24,113 @@ import (
 type worktreeRecord struct {
 	Owner string        `json:"owner"`
 	Tree  worktree.Tree `json:"worktree"`
+
+	// NeedsSetup is true from when a deleted folder is made again until it is prepared.
+	NeedsSetup bool `json:"needsSetup,omitempty"`
+	// Fingerprint is the worktree's when it was prepared, and no agent had run in it.
+	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+func (r worktreeRecord) keptBecause(why string) string {
+	return fmt.Sprintf("kept the worktree of %s at %s, on branch %s: %s", r.Owner, r.Tree.Path, r.Tree.Branch, why)
 }
 
 func (t Team) worktreeFile(name string) string { return t.privatePath("worktrees", name+".json") }
 
-// CreateWorktree gives a member a git worktree of its own, from the HEAD of repo.
-func (t Team) CreateWorktree(ctx context.Context, repo, name string, env []string) (*worktree.Tree, error) {
+func (t Team) readWorktree(name string) (r worktreeRecord, err error) {
+	err = statefile.ReadJSON(t.worktreeFile(name), maxFile, &r)
+	return r, err
+}
+
+func (t Team) writeWorktree(r worktreeRecord) error {
+	if err := statefile.WriteJSON(t.worktreeFile(r.Owner), r); err != nil {
+		return fmt.Errorf("record the worktree of %s: %w", r.Owner, err)
+	}
+	return nil
+}
+
+// A WorktreeSetup prepares a worktree's folder for its member.
+type WorktreeSetup func(worktree.Tree) error
+
+// PrepareWorktree sees to it that a member has a worktree to run in, and sets its
+// Tree and Dir. A new member gets one from the HEAD of dir or, after an error,
+// none. One that comes back gets its own, with whatever was deleted made again.
+func (t Team) PrepareWorktree(ctx context.Context, m *Member, dir string, env []string, setup WorktreeSetup) (err error) {
+	var tree worktree.Tree
+	if m.Tree == nil {
+		tree, err = t.createWorktree(ctx, m.Name, dir, env, setup)
+	} else {
+		tree, err = t.restoreWorktree(ctx, *m, env, setup)
+	}
+	if err != nil {
+		return err
+	}
+	if m.Tree == nil || !exists(m.Dir) {
+		m.Dir = tree.Workdir(dir)
+	}
+	m.Tree = &tree
+	return nil
+}
+
+func (t Team) createWorktree(ctx context.Context, name, repo string, env []string, setup WorktreeSetup) (worktree.Tree, error) {
 	dir, err := t.makeWorktreesDir(env)
 	if err != nil {
-		return nil, err
+		return worktree.Tree{}, err
 	}
-	tree, err := worktree.Create(ctx, repo, filepath.Join(dir, name), "ciurma/"+t.Name+"/"+name)
+	if kept := t.RemoveWorktrees(ctx, name); len(kept) > 0 {
+		return worktree.Tree{}, Refusef("%s cannot have a worktree, as an earlier one already exists: merge that with 'ciurma merge %[1]s', or choose another name (%s)", name, kept[0])
+	}
+	tree, err := worktree.Create(ctx, repo, filepath.Join(dir, name), worktree.BranchPrefix+t.Name+"/"+name)
 	if err != nil {
-		return nil, Refusef("%s cannot have a worktree: %v", name, err)
+		return tree, Refusef("%s cannot have a worktree: %v", name, err)
 	}
-	return &tree, statefile.WriteJSON(t.worktreeFile(name), worktreeRecord{Owner: name, Tree: tree})
+	if err := t.setUpNew(ctx, worktreeRecord{Owner: name, Tree: tree}, setup); err != nil {
+		if discardErr := tree.Discard(context.WithoutCancel(ctx)); discardErr != nil {
+			return tree, errors.Join(err, discardErr)
+		}
+		t.forgetWorktree(name)
+		return tree, err
+	}
+	return tree, nil
+}
+
+// setUpNew records a new worktree before it prepares it, so that one is found after a crash.
+func (t Team) setUpNew(ctx context.Context, r worktreeRecord, setup WorktreeSetup) (err error) {
+	if err := t.writeWorktree(r); err != nil {
+		return err
+	}
+	if err := setup(r.Tree); err != nil {
+		return fmt.Errorf("prepare the worktree of %s: %w", r.Owner, err)
+	}
+	r.Fingerprint, err = r.Tree.Fingerprint(ctx)
+	diag.Ignore("fingerprint a worktree", err) // without one, a failed spawn keeps more
+	return t.writeWorktree(r)
+}
+
+// restoreWorktree deletes nothing when it fails, and the next launch tries again.
+func (t Team) restoreWorktree(ctx context.Context, m Member, env []string, setup WorktreeSetup) (worktree.Tree, error) {
+	stored, err := t.readWorktree(m.Name)
+	r := stored
+	if err != nil { // it was merged and so removed, or only its record is lost
+		r = worktreeRecord{Owner: m.Name, Tree: *m.Tree}
+		if _, err := t.makeWorktreesDir(env); err != nil {
+			return r.Tree, err
+		}
+	}
+	r.NeedsSetup = r.NeedsSetup || r.Tree.Missing()
+	if r != stored {
+		if err := t.writeWorktree(r); err != nil {
+			return r.Tree, err
+		}
+	}
+	if r.Tree, err = r.Tree.Restore(ctx); err != nil || !r.NeedsSetup {
+		return r.Tree, err
+	}
+	if err = setup(r.Tree); err != nil {
+		err = fmt.Errorf("prepare the worktree of %s: %w", m.Name, err)
+	}
+	r.NeedsSetup = err != nil
+	return r.Tree, errors.Join(err, t.writeWorktree(r))
 }
 
 // makeWorktreesDir returns the folder of the team's worktrees. Claude Code asks before
@@ -66,48 +158,66 @@ func (t Team) removeWorktreesDir() {
 	}
 }
 
-// DiscardWorktree undoes CreateWorktree, for a spawn that failed.
+// DiscardWorktree takes back the worktree of a spawn that failed. If the agent
+// left work in it, it stays, and the error says where.
 func (t Team) DiscardWorktree(ctx context.Context, m Member) error {
-	if err := m.Tree.Discard(ctx); err != nil {
-		return err
+	r, err := t.readWorktree(m.Name)
+	if err != nil {
+		r = worktreeRecord{Owner: m.Name, Tree: *m.Tree} // without a fingerprint, more is kept
 	}
-	return os.Remove(t.worktreeFile(m.Name))
+	why, err := r.Tree.RemoveUnused(ctx, r.Fingerprint)
+	if err != nil {
+		why = err.Error()
+	}
+	if why != "" {
+		return errors.New(r.keptBecause(why))
+	}
+	t.forgetWorktree(m.Name)
+	return nil
 }
 
 // RemoveWorktrees removes the worktree and branch of the member, or of All, where
-// they are clean and merged and the owner has no open task. It returns a line
-// about each that it kept.
+// that loses no work and the owner has no open task. It returns a line about each
+// that it kept.
 func (t Team) RemoveWorktrees(ctx context.Context, name string) (kept []string) {
-	entries, _ := os.ReadDir(t.privatePath("worktrees"))
+	entries, err := os.ReadDir(t.privatePath("worktrees"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return []string{"kept the worktrees: " + err.Error()}
+	}
 	for _, entry := range entries {
-		var p worktreeRecord
-		if filepath.Ext(entry.Name()) != ".json" || name != All && entry.Name() != name+".json" {
+		owner, isRecord := strings.CutSuffix(entry.Name(), ".json")
+		if !isRecord || name != All && owner != name {
 			continue
 		}
-		if err := statefile.ReadJSON(t.privatePath("worktrees", entry.Name()), maxFile, &p); err != nil {
+		if r, err := t.readWorktree(owner); err != nil {
 			kept = append(kept, err.Error())
-		} else if why := t.removeWorktree(ctx, p); why != "" {
-			kept = append(kept, fmt.Sprintf("kept the worktree of %s at %s, on branch %s: %s", p.Owner, p.Tree.Path, p.Tree.Branch, why))
+		} else if why := t.removeWorktree(ctx, r); why != "" {
+			kept = append(kept, r.keptBecause(why))
 		}
 	}
 	return kept
 }
 
-func (t Team) removeWorktree(ctx context.Context, p worktreeRecord) (why string) {
+func (t Team) removeWorktree(ctx context.Context, r worktreeRecord) (why string) {
 	list, err := t.Tasks()
 	if err != nil {
 		return err.Error()
 	}
-	if slices.ContainsFunc(list.Tasks, func(t Task) bool { return t.Owner == p.Owner && t.Status != tasks.Completed }) {
+	if slices.ContainsFunc(list.Tasks, func(t Task) bool { return t.Owner == r.Owner && t.Status != tasks.Completed }) {
 		return "its owner has an open task"
 	}
-	if why, err = p.Tree.Remove(ctx); err != nil {
+	if why, err = r.Tree.Remove(ctx); err != nil {
 		return err.Error()
 	}
 	if why == "" {
-		diag.Ignore("forget a worktree", os.Remove(t.worktreeFile(p.Owner))) // Remove passes over a tree that is gone
+		t.forgetWorktree(r.Owner)
 	}
 	return why
+}
+
+// forgetWorktree removes the record of a worktree that is gone. One that stays goes at the next removal.
+func (t Team) forgetWorktree(name string) {
+	diag.Ignore("forget a worktree", os.Remove(t.worktreeFile(name)))
 }
 
 // HasWorktree reports whether a member's worktree is still there.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ciurma/internal/plain"
 )
@@ -21,10 +22,15 @@ type ConflictError struct {
 	// Unfinished names the operation, such as "rebase", that the checkout is
 	// in the middle of. It comes with Dirty, and without Files.
 	Unfinished string
+	// Empty means that the unfinished operation is a merge that has brought
+	// nothing. Committing it would mark a branch as merged without its changes.
+	Empty bool
 }
 
 func (e *ConflictError) Error() string {
 	switch {
+	case e.Empty:
+		return "a merge that brought no change is in progress: run `git merge --abort` first, and do not commit it"
 	case e.Unfinished != "":
 		return fmt.Sprintf("a %s is in progress: finish or abort it first", e.Unfinished)
 	case e.Dirty:
@@ -33,26 +39,25 @@ func (e *ConflictError) Error() string {
 	return "conflict in " + plain.List(e.Files)
 }
 
-// dryRunMerge merges commit without touching the checkout, and returns the files
-// that the real merge will write or delete.
-func (c checkout) dryRunMerge(ctx context.Context, commit string) ([]string, error) {
-	tree, err := c.mergedTree(ctx, commit)
+// dryRunMerge merges commit without touching the checkout. It returns the tree
+// that the real merge will make, and the files that it will write or delete.
+func (c checkout) dryRunMerge(ctx context.Context, commit string) (tree string, touched []string, err error) {
+	tree, err = c.mergedTree(ctx, commit)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	diff, diffErr := c.git(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "HEAD", tree, "--")
-	local, localErr := c.changes(ctx, "--ignored=matching")
+	touched, diffErr := c.differing(ctx, "HEAD", tree)
+	local, localErr := c.allChanges(ctx, "--ignored=matching")
 	if err := errors.Join(diffErr, localErr); err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	touched := splitNUL(diff)
 	inTheWay := slices.DeleteFunc(local, func(local change) bool {
 		return !local.staged() && !slices.ContainsFunc(touched, func(file string) bool { return c.collides(local.path, file) })
 	})
 	if len(inTheWay) > 0 {
-		return nil, &ConflictError{Files: paths(inTheWay), Dirty: true}
+		return "", nil, &ConflictError{Files: paths(inTheWay), Dirty: true}
 	}
-	return touched, nil
+	return tree, touched, nil
 }
 
 func (c checkout) mergedTree(ctx context.Context, commit string) (string, error) {
@@ -81,8 +86,31 @@ func (c checkout) collides(local, file string) bool {
 
 func (c checkout) checkNothingInProgress(ctx context.Context) error {
 	operation, err := c.operationInProgress(ctx)
-	if operation != "" {
-		return &ConflictError{Dirty: true, Unfinished: operation}
+	if operation == "" {
+		return err
 	}
-	return err
+	staged, err := c.staged(ctx)
+	return &ConflictError{Dirty: true, Unfinished: operation, Empty: operation == "merge" && err == nil && len(staged) == 0}
+}
+
+// checkIndexFree refuses while the index is locked. Git would begin the merge
+// all the same, and nothing could then be put back.
+func (c checkout) checkIndexFree(ctx context.Context) error {
+	dir, err := c.gitDir(ctx)
+	if err != nil {
+		return err
+	}
+	lock := filepath.Join(string(dir), "index.lock")
+	for range indexLockTimeout / lockRetry { // an editor's `git status` holds it for a moment
+		if !exists(lock) {
+			return nil
+		}
+		time.Sleep(lockRetry)
+	}
+	return fmt.Errorf("%s exists: if no git is running there, remove it; then try again", lock)
+}
+
+func (c checkout) staged(ctx context.Context) ([]string, error) {
+	out, err := c.git(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD", "--")
+	return splitNUL(out), err
 }

@@ -22,24 +22,73 @@ import (
 )
 
 const (
-	outputLimit = 4 << 10 // of a failed command, in an error
-	lockRetry   = 20 * time.Millisecond
+	outputLimit      = 4 << 10 // of a failed command, in an error
+	lockRetry        = 20 * time.Millisecond
+	indexLockTimeout = 500 * time.Millisecond
 )
 
 // A checkout is the top folder of a git working tree.
 type checkout string
 
-// git runs git on this very checkout: should its .git be missing, no repository
-// further up is used in its place.
-func (c checkout) git(ctx context.Context, args ...string) (string, error) {
-	return c.gitWithInput(ctx, "", args...)
+func (c checkout) path(names ...string) string {
+	return filepath.Join(string(c), filepath.Join(names...))
 }
 
-func (c checkout) gitWithInput(ctx context.Context, input string, args ...string) (string, error) {
+func (c checkout) git(ctx context.Context, args ...string) (string, error) {
+	return output(ctx, c.command(ctx, "", args...))
+}
+
+// command prepares git to run on this very checkout: should its .git be missing,
+// no repository further up is used in its place.
+func (c checkout) command(ctx context.Context, input string, args ...string) *exec.Cmd {
 	cmd := gitCommand(ctx, string(c), args...)
 	cmd.Env = append(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(string(c)))
 	cmd.Stdin = strings.NewReader(input)
-	return output(ctx, cmd)
+	return cmd
+}
+
+// A gitDir is the folder in which git keeps a checkout's HEAD, index and refs.
+// It can be read after the checkout is gone.
+type gitDir string
+
+// modules is the folder of the submodules' own git folders.
+func (d gitDir) modules() string { return filepath.Join(string(d), "modules") }
+
+func (d gitDir) git(ctx context.Context, args ...string) (string, error) {
+	return output(ctx, d.command(ctx, "", args...))
+}
+
+func (d gitDir) command(ctx context.Context, input string, args ...string) *exec.Cmd {
+	// Without --work-tree, git would try to enter the one in its configuration.
+	return checkout(d).command(ctx, input, append([]string{"--git-dir=.", "--work-tree=."}, args...)...)
+}
+
+// reflog lists the commits that ref has been at, or none if there is no such ref.
+func (d gitDir) reflog(ctx context.Context, ref string) ([]string, error) {
+	out, err := d.git(ctx, "rev-list", "--ignore-missing", "--walk-reflogs", ref, "--")
+	return strings.Fields(out), err
+}
+
+// A repository is a checkout or a gitDir.
+type repository interface {
+	command(ctx context.Context, input string, args ...string) *exec.Cmd
+}
+
+// revList lists the commits behind from that are not behind except, newest
+// first. It passes over a name that stands for nothing.
+func revList(ctx context.Context, r repository, from, except []string, flags ...string) ([]string, error) {
+	names := slices.Clone(from)
+	for _, name := range except {
+		if name != "" {
+			names = append(names, "^"+name)
+		}
+	}
+	args := slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, flags, []string{"--"})
+	out, err := output(ctx, r.command(ctx, strings.Join(names, "\n"), args...))
+	if out == "" || err != nil {
+		return nil, err
+	}
+	return strings.Split(out, "\n"), nil
 }
 
 func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
@@ -110,7 +159,7 @@ func (c checkout) withLock(ctx context.Context, change func() error) error {
 	if err != nil {
 		return err
 	}
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	lock := flock.New(string(dir), flock.SetFlag(os.O_RDONLY))
 	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
 		return fmt.Errorf("lock %s: %w", dir, err)
 	}
@@ -118,8 +167,22 @@ func (c checkout) withLock(ctx context.Context, change func() error) error {
 	return change()
 }
 
-func (c checkout) gitDir(ctx context.Context) (string, error) {
-	return c.git(ctx, "rev-parse", "--absolute-git-dir")
+func (c checkout) gitDir(ctx context.Context) (gitDir, error) {
+	dir, err := c.git(ctx, "rev-parse", "--absolute-git-dir")
+	return gitDir(dir), err
+}
+
+func (c checkout) commonDir(ctx context.Context) (string, error) {
+	dir, err := c.git(ctx, "rev-parse", "--git-common-dir")
+	return absolute(string(c), dir), err
+}
+
+// absolute resolves a path that git may have written relative to dir.
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
 
 // splitNUL splits the output of a git command that was given -z.

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,19 +21,26 @@ type Stat struct {
 // Stat takes no lock, so it never gets in the way of the teammate's own git.
 func (t Tree) Stat(ctx context.Context) (Stat, error) {
 	head, err := t.Head(ctx)
-	if err != nil {
+	if head == "" {
 		return Stat{}, err
 	}
 	ahead, err := t.lead().countMissing(ctx, head)
-	if err != nil {
-		return Stat{}, err
+	if err != nil || t.Missing() {
+		return Stat{Ahead: ahead}, err
 	}
 	changes, err := t.own().changes(ctx)
 	return Stat{Ahead: ahead, Changed: paths(changes)}, err
 }
 
-// Head returns the commit that the worktree has checked out.
-func (t Tree) Head(ctx context.Context) (string, error) { return t.own().head(ctx) }
+// Head returns the commit that the worktree has checked out. Once its folder is
+// gone, that is the last one that git knows of, or "".
+func (t Tree) Head(ctx context.Context) (string, error) {
+	if t.Missing() {
+		e, err := t.entry(ctx)
+		return cmp.Or(e.head, e.tip), err
+	}
+	return t.own().head(ctx)
+}
 
 func (c checkout) head(ctx context.Context) (string, error) {
 	return c.git(ctx, "rev-parse", "--verify", "HEAD")
@@ -48,8 +56,9 @@ func (c checkout) resolve(ctx context.Context, name string) (string, error) {
 }
 
 // countMissing counts the commits behind commit that neither HEAD nor others contain.
+// HEAD may be on a branch that has no commit yet.
 func (c checkout) countMissing(ctx context.Context, commit string, others ...string) (int, error) {
-	count, err := c.git(ctx, slices.Concat([]string{"rev-list", "--count", commit, "--not", "HEAD"}, others, []string{"--"})...)
+	count, err := c.git(ctx, slices.Concat([]string{"rev-list", "--count", commit, "--ignore-missing", "--not", "HEAD"}, others, []string{"--"})...)
 	if err != nil {
 		return 0, err
 	}
@@ -68,7 +77,7 @@ func (c change) staged() bool {
 
 func (c checkout) changes(ctx context.Context, flags ...string) ([]change, error) {
 	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"}
-	out, err := c.git(ctx, append(args, flags...)...)
+	out, err := c.git(ctx, seeingAll(append(args, flags...)...)...)
 	if err != nil {
 		return nil, fmt.Errorf("list the changes in %s: %w", c, err)
 	}
@@ -103,7 +112,7 @@ func (c checkout) operationInProgress(ctx context.Context) (string, error) {
 		{"sequencer", "cherry-pick"},
 		{"BISECT_LOG", "bisect"},
 	} {
-		if exists(filepath.Join(dir, sign.file)) {
+		if exists(filepath.Join(string(dir), sign.file)) {
 			return sign.operation, nil
 		}
 	}
@@ -114,4 +123,10 @@ func (c checkout) operationInProgress(ctx context.Context) (string, error) {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !os.IsNotExist(err)
+}
+
+// isEmpty reports whether a folder is gone or has nothing in it.
+func isEmpty(dir string) bool {
+	names, err := os.ReadDir(dir)
+	return os.IsNotExist(err) || err == nil && len(names) == 0
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 )
 
 // Merge merges the worktree's branch into the lead's current one, and returns
@@ -23,6 +21,9 @@ func (t Tree) Merge(ctx context.Context) (commits int, err error) {
 		if commits, err = t.lead().countMissing(ctx, tip); err != nil {
 			return err
 		}
+		if commits == 0 {
+			return t.checkReallyMerged(ctx, tip)
+		}
 		return t.lead().mergeAll(ctx, []string{tip}, fmt.Sprintf("Merge branch '%s'", t.Branch))
 	})
 	if err != nil {
@@ -34,6 +35,9 @@ func (t Tree) Merge(ctx context.Context) (commits int, err error) {
 // Absorb merges commits into the worktree: all of them or, after an error,
 // none. Those that it already contains are skipped. Errors are as for [Tree.Merge].
 func (t Tree) Absorb(ctx context.Context, commits []string) error {
+	if t.Missing() {
+		return fmt.Errorf("the worktree %s is gone: restarting its member brings it back", t.Path)
+	}
 	return t.own().withLock(ctx, func() error {
 		return t.own().mergeAll(ctx, commits, "Merge the work that the next task builds on")
 	})
@@ -41,6 +45,9 @@ func (t Tree) Absorb(ctx context.Context, commits []string) error {
 
 // mergeable returns the tip of the branch, unless merging it would mislead.
 func (t Tree) mergeable(ctx context.Context) (string, error) {
+	if !exists(t.Repo) {
+		return "", fmt.Errorf("the lead's checkout %s is gone: run `git merge %s` in another", t.Repo, t.Branch)
+	}
 	if err := t.lead().checkNothingInProgress(ctx); err != nil {
 		return "", err
 	}
@@ -53,20 +60,31 @@ func (t Tree) mergeable(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("%s is on no branch: switch to the one to merge into", t.Repo)
 	case tip == "":
 		return "", errors.New("the branch no longer exists")
-	case !exists(t.Path):
-		return tip, nil
 	}
 	return tip, t.checkOnBranch(ctx, tip)
 }
 
 func (t Tree) checkOnBranch(ctx context.Context, tip string) error {
-	head, err := t.Head(ctx)
+	e, err := t.entry(ctx)
+	if e.head == "" {
+		return err
+	}
+	offBranch, err := t.lead().countMissing(ctx, e.head, tip)
+	if offBranch > 0 {
+		return fmt.Errorf("%s has left the branch and has commits elsewhere: bring them onto it, or run `git merge %s`", t.Path, e.head)
+	}
+	return err
+}
+
+// checkReallyMerged refuses to call a branch merged whose changes were left out.
+func (t Tree) checkReallyMerged(ctx context.Context, tip string) error {
+	head, err := t.lead().head(ctx)
 	if err != nil {
 		return err
 	}
-	offBranch, err := t.lead().countMissing(ctx, head, tip)
-	if offBranch > 0 {
-		return fmt.Errorf("%s has left the branch and has commits elsewhere: bring them onto it, or run `git merge %s`", t.Path, head)
+	dropped, err := t.droppedByMerges(ctx, tip, userBranches{tips: []string{head}, current: head})
+	if len(dropped) > 0 {
+		return errors.New(dropped.String())
 	}
 	return err
 }
@@ -77,7 +95,10 @@ type merger struct {
 	message    string
 	start, tip string          // HEAD before the first merge, and after the latest
 	touched    map[string]bool // files it wrote, none of which held uncommitted work
-	began      bool            // a git merge has run, so there may be something to undo
+
+	// Of the latest `git merge`; empty until one has run.
+	commit string // what it was to merge
+	tree   string // what it was to make
 }
 
 func (c checkout) mergeAll(ctx context.Context, commits []string, message string) error {
@@ -105,11 +126,14 @@ func (m *merger) merge(ctx context.Context, name string) error {
 	if err := m.checkNothingInProgress(ctx); err != nil {
 		return err
 	}
-	files, err := m.dryRunMerge(ctx, commit)
+	if err := m.checkIndexFree(ctx); err != nil {
+		return err
+	}
+	tree, files, err := m.dryRunMerge(ctx, commit)
 	if err != nil {
 		return err
 	}
-	m.began = true
+	m.commit, m.tree = commit, tree
 	for _, file := range files {
 		m.touched[file] = true
 	}
@@ -140,39 +164,5 @@ func (m *merger) noteTip(ctx context.Context, commit string) error {
 	if count == 0 && err == nil {
 		m.tip, err = m.head(ctx)
 	}
-	return err
-}
-
-// undo puts back HEAD, the index and the touched files. `git merge --abort`
-// would give up after a hook that edits files, and would discard unrelated work
-// that a hook had staged.
-func (m *merger) undo(ctx context.Context) error {
-	if !m.began {
-		return nil
-	}
-	if m.tip != m.start {
-		if _, err := m.git(ctx, "update-ref", "-m", "undo merge", "HEAD", m.start, m.tip); err != nil {
-			return err
-		}
-	}
-	staged, stagedErr := m.git(ctx, "diff-index", "--cached", "-z", "--name-only", "--no-renames", "HEAD", "--")
-	operation, operationErr := m.operationInProgress(ctx)
-	if err := errors.Join(stagedErr, operationErr); err != nil || staged == "" && operation == "" {
-		return err
-	}
-	if err := m.restore(ctx, splitNUL(staged)); err != nil {
-		return err
-	}
-	_, err := m.git(ctx, "reset", "--quiet")
-	return err
-}
-
-func (m *merger) restore(ctx context.Context, staged []string) error {
-	files := slices.DeleteFunc(staged, func(file string) bool { return !m.touched[file] })
-	if len(files) == 0 {
-		return nil
-	}
-	_, err := m.gitWithInput(ctx, strings.Join(files, "\x00"), "--literal-pathspecs",
-		"restore", "--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
 	return err
 }

@@ -63,20 +63,25 @@ func TestARefusedMergeChangesNothing(t *testing.T) {
 		conflict       *ConflictError
 		message        string
 	}{
-		"conflict":           {"save b 1; save 'é f' 1", "save b 2; save 'é f' 2", &ConflictError{Files: []string{"b", "é f"}}, "conflict in b, é f"},
-		"edited":             {"save b 1", "echo x >b; git config merge.autoStash true", dirty("b"), "commit or move b"},
-		"staged":             {"save c 1", "echo x >b; git add b", dirty("b"), ""},
-		"untracked":          {"save c 1", "echo x >c", dirty("c"), ""},
-		"ignored":            {"save .env 1", "save c 1; echo x >.env", dirty(".env"), ""},
-		"in ignored folder":  {"save build/out 1", "mkdir build; echo x >build/out", dirty("build/"), ""},
-		"file for a folder":  {"save .env/c 1", "echo x >.env", dirty(".env"), ""},
-		"folder for a file":  {"save build 1", "mkdir build; echo x >build/out", dirty("build/"), ""},
-		"merge in progress":  {"save c 1", midway + "merge side", &ConflictError{Dirty: true, Unfinished: "merge"}, "finish or abort"},
-		"rebase in progress": {"save c 1", midway + "rebase side", &ConflictError{Dirty: true, Unfinished: "rebase"}, ""},
-		"detached lead":      {"save c 1", "git checkout -q --detach", nil, "on no branch"},
-		"strayed teammate":   {"git checkout -qb other; save c 1", "true", nil, "has left the branch"},
-		"no identity":        {"save c 1", "save d 1; git config --unset user.email", nil, "who you are"},
-		"failing hook":       {"save c 1", "save d 1; hook commit-msg 'echo no ticket; exit 1'", nil, "no ticket"},
+		"conflict":                   {"save b 1; save 'é f' 1", "save b 2; save 'é f' 2", &ConflictError{Files: []string{"b", "é f"}}, "conflict in b, é f"},
+		"edited":                     {"save b 1", "echo x >b; git config merge.autoStash true", dirty("b"), "commit or move b"},
+		"staged":                     {"save c 1", "echo x >b; git add b", dirty("b"), ""},
+		"untracked":                  {"save c 1", "echo x >c", dirty("c"), ""},
+		"ignored":                    {"save .env 1", "save c 1; echo x >.env", dirty(".env"), ""},
+		"in ignored folder":          {"save build/out 1", "mkdir build; echo x >build/out", dirty("build/"), ""},
+		"file for a folder":          {"save .env/c 1", "echo x >.env", dirty(".env"), ""},
+		"folder for a file":          {"save build 1", "mkdir build; echo x >build/out", dirty("build/"), ""},
+		"merge in progress":          {"save c 1", midway + "merge side", &ConflictError{Dirty: true, Unfinished: "merge"}, "finish or abort"},
+		"rebase in progress":         {"save c 1", midway + "rebase side", &ConflictError{Dirty: true, Unfinished: "rebase"}, ""},
+		"empty merge in progress":    {"save c 1", "git merge -q -s ours --no-commit ciurma/alice", &ConflictError{Dirty: true, Unfinished: "merge", Empty: true}, "do not commit it"},
+		"merged without its changes": {"save c 1", "git merge -q -s ours ciurma/alice", nil, "git cherry-pick"},
+		"hidden edit":                {"save b 1", "git update-index --assume-unchanged b; echo x >b", dirty("b"), ""},
+		"locked index":               {"save c 1", "save d 1; touch .git/index.lock", nil, "index.lock exists"},
+		"checkout that fails midway": {"save a 1; save b 1; save c 1", "mkdir .git/info; echo 'c filter=x' >.git/info/attributes; git config filter.x.smudge false; git config filter.x.required true", nil, "filter"},
+		"detached lead":              {"save c 1", "git checkout -q --detach", nil, "on no branch"},
+		"strayed teammate":           {"git checkout -qb other; save c 1", "true", nil, "has left the branch"},
+		"no identity":                {"save c 1", "save d 1; git config --unset user.email", nil, "who you are"},
+		"failing hook":               {"save c 1", "save d 1; hook commit-msg 'echo no ticket; exit 1'", nil, "no ticket"},
 		"hook that edits and stages": {
 			"save 'new/*' 1; git rm -q src/a; save .gitignore 1",
 			"save d 1; echo mine >b; hook pre-merge-commit 'git add -u; echo tidy >>.gitignore; echo lint; exit 1'", nil, "lint",
@@ -115,6 +120,18 @@ func TestAnInterruptedMergeChangesNothing(t *testing.T) {
 
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, before, snapshot(t, tree.Repo))
+}
+
+func TestAMergeThatCannotBeUndoneLeavesNoMergeHead(t *testing.T) {
+	t.Parallel()
+	tree := newTree(t, newRepo(t), "alice")
+	sh(t, tree.Path, "save c 1")
+	sh(t, tree.Repo, "save d 1; hook pre-merge-commit 'touch .git/index.lock; exit 1'")
+
+	_, err := tree.Merge(t.Context())
+
+	require.ErrorContains(t, err, "undoing the merge failed")
+	assert.NoFileExists(t, filepath.Join(tree.Repo, ".git", "MERGE_HEAD"))
 }
 
 func TestAbsorbIsAllOrNothing(t *testing.T) {

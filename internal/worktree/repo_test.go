@@ -47,7 +47,7 @@ func newRepo(t *testing.T) string {
 }
 
 func newTree(t *testing.T, repo, name string) Tree {
-	tree, err := Create(t.Context(), repo, filepath.Join(t.TempDir(), "trees", name), "crew/"+name)
+	tree, err := Create(t.Context(), repo, filepath.Join(t.TempDir(), "trees", name), "ciurma/"+name)
 	require.NoError(t, err)
 	return tree
 }

@@ -2,9 +2,9 @@
 // work back.
 //
 // No work is lost here: a merge that cannot finish leaves both sides as they
-// were, and [Tree.Remove] keeps whatever is uncommitted or unmerged. Files that
-// git ignores do not count as work when a worktree is removed. Merging needs
-// git 2.38 or later.
+// were, and [Tree.Remove] keeps whatever no branch of the user's has. Files that
+// git ignores do not count as work when a worktree is removed, unless they are
+// in a repository of their own. Merging needs git 2.38 or later.
 package worktree
 
 import (
@@ -19,16 +19,32 @@ import (
 	"ciurma/internal/hooks/job"
 )
 
+// BranchPrefix begins the name of every worktree's branch. Such a branch goes
+// with its worktree, so work is not safe for being on one.
+const BranchPrefix = "ciurma/"
+
 // Tree is a teammate's worktree.
 type Tree struct {
 	Repo   string `json:"repo"` // the top of the lead's checkout
 	Path   string `json:"path"`
 	Branch string `json:"branch"`
+
+	// Older records have neither of these.
+	Base      string `json:"base,omitempty"`      // the commit that the branch started from
+	CommonDir string `json:"commonDir,omitempty"` // the git folder that all the repository's checkouts share
 }
 
-func (t Tree) lead() checkout { return checkout(t.Repo) }
-func (t Tree) own() checkout  { return checkout(t.Path) }
-func (t Tree) ref() string    { return "refs/heads/" + t.Branch }
+func (t Tree) own() checkout { return checkout(t.Path) }
+func (t Tree) ref() string   { return "refs/heads/" + t.Branch }
+
+// lead returns the lead's checkout. That may be a worktree too, and once it is
+// removed the repository's git folder stands in for it.
+func (t Tree) lead() checkout {
+	if t.CommonDir != "" && !exists(t.Repo) {
+		return checkout(t.CommonDir)
+	}
+	return checkout(t.Repo)
+}
 
 // Create checks out the HEAD of dir's repository at path, on a new branch.
 // If it fails, neither the folder nor the branch is left.
@@ -41,41 +57,70 @@ func Create(ctx context.Context, dir, path, branch string) (Tree, error) {
 		return Tree{}, err
 	}
 	t := Tree{Repo: repo, Path: path, Branch: branch}
-	if err := t.lead().withLock(ctx, func() error { return t.create(ctx) }); err != nil {
+	if t.CommonDir, err = t.lead().commonDir(ctx); err != nil {
+		return Tree{}, err
+	}
+	err = t.lead().withLock(ctx, func() error {
+		if err := t.checkUnused(ctx); err != nil {
+			return err
+		}
+		if t.Base, err = t.startBranch(ctx); err != nil {
+			return err
+		}
+		if err := t.add(ctx); err != nil {
+			return errors.Join(err, t.discard(context.WithoutCancel(ctx)))
+		}
+		return nil
+	})
+	if err != nil {
 		return Tree{}, err
 	}
 	return t, nil
 }
 
-func (t Tree) create(ctx context.Context) error {
-	if err := t.checkUnused(ctx); err != nil {
+func (t Tree) checkUnused(ctx context.Context) error {
+	e, err := t.entry(ctx)
+	switch {
+	case err != nil:
 		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(t.Path), 0o700); err != nil {
-		return fmt.Errorf("create a worktree: %w", err)
-	}
-	if _, err := t.lead().git(ctx, "branch", "--no-track", "--", t.Branch, "HEAD"); err != nil {
-		return fmt.Errorf("create branch %s: %w", t.Branch, err)
-	}
-	if _, err := t.lead().git(ctx, "worktree", "add", "--quiet", "--", t.Path, t.Branch); err != nil {
-		err = fmt.Errorf("create a worktree at %s: %w", t.Path, err)
-		return errors.Join(err, t.discard(context.WithoutCancel(ctx)))
+	case e.tip != "":
+		return fmt.Errorf("branch %s already exists: merge and delete it, or choose another name", t.Branch)
+	case exists(t.Path):
+		return fmt.Errorf("%s already exists: move it away, or choose another name", t.Path)
+	case e.path != "":
+		return fmt.Errorf("git still has a worktree at %s, whose folder is gone: choose another name", t.Path)
 	}
 	return nil
 }
 
-func (t Tree) checkUnused(ctx context.Context) error {
-	head, headErr := t.lead().resolve(ctx, "HEAD")
-	tip, tipErr := t.lead().resolve(ctx, t.ref())
-	switch err := errors.Join(headErr, tipErr); {
+// startBranch creates the branch at the lead's HEAD, and returns that commit.
+func (t Tree) startBranch(ctx context.Context) (string, error) {
+	head, err := t.lead().resolve(ctx, "HEAD")
+	switch {
 	case err != nil:
-		return err
+		return "", err
 	case head == "":
-		return fmt.Errorf("%s has no commit for a worktree to start from: commit something first", t.Repo)
-	case tip != "":
-		return fmt.Errorf("branch %s already exists: merge and delete it, or choose another name", t.Branch)
-	case exists(t.Path):
-		return fmt.Errorf("%s already exists: move it away, or choose another name", t.Path)
+		return "", fmt.Errorf("%s has no commit for a worktree to start from: commit something first", t.Repo)
+	}
+	return head, t.createBranch(ctx, head)
+}
+
+func (t Tree) createBranch(ctx context.Context, commit string) error {
+	// Cut short, git might have made the branch and yet fail.
+	if _, err := t.lead().git(context.WithoutCancel(ctx), "branch", "--no-track", "--", t.Branch, commit); err != nil {
+		return fmt.Errorf("create branch %s: %w", t.Branch, err)
+	}
+	return nil
+}
+
+// add checks the branch out in the worktree's folder.
+func (t Tree) add(ctx context.Context) error {
+	err := os.MkdirAll(filepath.Dir(t.Path), 0o700)
+	if err == nil {
+		_, err = t.lead().git(ctx, "worktree", "add", "--quiet", "--", t.Path, t.Branch)
+	}
+	if err != nil {
+		return fmt.Errorf("create a worktree at %s: %w", t.Path, err)
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func TestAWorktreeStartsFromTheLeadsHead(t *testing.T) {
 	head, err := tree.Head(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, sh(t, repo, "git rev-parse HEAD"), head)
-	assert.Equal(t, "crew/alice\nb", sh(t, tree.Path, "git branch --show-current; cat b"))
+	assert.Equal(t, "ciurma/alice\nb", sh(t, tree.Path, "git branch --show-current; cat b"))
 	assert.Equal(t, filepath.Join(tree.Path, "src"), tree.Workdir(filepath.Join(repo, "src")))
 	assert.Equal(t, tree.Path, tree.Workdir(filepath.Join(repo, "untracked")))
 	assert.Equal(t, tree.Path, tree.Workdir(filepath.Dir(repo)))
@@ -36,8 +36,8 @@ func TestAFailedCreateLeavesNothing(t *testing.T) {
 	for want, script := range map[string]string{
 		"needs a git repository": "rm -rf .git",
 		"has no commit":          "git checkout -q --orphan fresh",
-		"already exists":         "git branch crew/alice",
-		"create branch":          "git branch crew",
+		"already exists":         "git branch ciurma/alice",
+		"create branch":          "git branch ciurma",
 		"not today":              "hook post-checkout 'echo not today; exit 1'",
 	} {
 		t.Run(want, func(t *testing.T) {
@@ -45,7 +45,7 @@ func TestAFailedCreateLeavesNothing(t *testing.T) {
 			repo, path := newRepo(t), filepath.Join(t.TempDir(), "alice")
 			before := sh(t, repo, script+"\n"+inventory)
 
-			_, err := Create(t.Context(), repo, path, "crew/alice")
+			_, err := Create(t.Context(), repo, path, "ciurma/alice")
 
 			require.ErrorContains(t, err, want)
 			assert.NoDirExists(t, path)
@@ -77,13 +77,13 @@ func TestRemoveKeepsWork(t *testing.T) {
 	for name, test := range map[string]struct{ script, want string }{
 		"edited":            {"echo x >b", "uncommitted changes: b"},
 		"untracked":         {"git config status.showUntrackedFiles no; echo x >new", "uncommitted changes: new"},
-		"unmerged":          {"save c 1; save c 2", "branch crew/alice has 2 unmerged commits"},
-		"left behind":       {"save c 1; git checkout -q --detach main", "branch crew/alice has 1 unmerged commit"},
+		"unmerged":          {"save c 1; save c 2", "branch ciurma/alice has 2 unmerged commits"},
+		"left behind":       {"save c 1; git checkout -q --detach main", "branch ciurma/alice has 1 unmerged commit"},
 		"another branch":    {"git checkout -qb other; save c 1", "its HEAD has 1 unmerged commit"},
 		"detached and gone": {`git checkout -q --detach; save c 1; rm -rf "$PWD"`, "its HEAD has 1 unmerged commit"},
 		"bisecting":         {"git bisect start", "in the middle of a bisect"},
 		"locked":            {"git worktree lock .", "locked"},
-		"branch in use":     {"git checkout -q --detach; git worktree add -q ../other crew/alice", "is checked out in"},
+		"branch in use":     {"git checkout -q --detach; git worktree add -q ../other ciurma/alice", "is checked out in"},
 		"forgotten":         {`rm -rf "$(git rev-parse --git-dir)"`, "no longer knows"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -110,7 +110,7 @@ func TestRemoveDeletesWhatIsCleanAndMerged(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			tree := newTree(t, newRepo(t), "alice")
-			sh(t, tree.Path, "save c 1; git -C '"+tree.Repo+"' merge -q crew/alice; "+script)
+			sh(t, tree.Path, "save c 1; git -C '"+tree.Repo+"' merge -q ciurma/alice; "+script)
 			for range 2 {
 				kept, err := tree.Remove(t.Context())
 				require.NoError(t, err)
@@ -125,7 +125,7 @@ func TestRemoveDeletesWhatIsCleanAndMerged(t *testing.T) {
 func TestAWorktreeWithoutItsGitFileIsNotTakenForTheRepositoryAroundIt(t *testing.T) {
 	t.Parallel()
 	repo := newRepo(t)
-	tree, err := Create(t.Context(), repo, filepath.Join(repo, "build", "alice"), "crew/alice")
+	tree, err := Create(t.Context(), repo, filepath.Join(repo, "build", "alice"), "ciurma/alice")
 	require.NoError(t, err)
 	sh(t, tree.Path, "rm .git")
 

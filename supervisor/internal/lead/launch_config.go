@@ -13,8 +13,8 @@ import (
 // nextLaunch puts together what the member's runner is to run.
 func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	s := m.s
-	if m.record.Tree != nil && !s.Team.HasWorktree(m.record.Name) { // it was clean and merged, and so removed
-		if err := m.createWorktree(s.ctx); err != nil {
+	if m.record.Tree != nil {
+		if err := m.prepareWorktree(s.ctx); err != nil {
 			return launch, err
 		}
 	}

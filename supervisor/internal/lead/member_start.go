@@ -6,6 +6,7 @@ package lead
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"ciurma/internal/color"
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
+	"ciurma/internal/worktree"
 	"ciurma/panes"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/lifecycle"
@@ -122,8 +124,7 @@ func (s *supervisor) checkRoomLocked() error {
 // join puts the member on the roster with its worktree, prompt and task.
 func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest, worktree bool) error {
 	if worktree {
-		if err := m.createWorktree(ctx); err != nil {
-			m.record.Tree = nil // it has left none
+		if err := m.prepareWorktree(ctx); err != nil {
 			return err
 		}
 	}
@@ -139,22 +140,12 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 	return err
 }
 
-// createWorktree makes the member's worktree and prepares it, or leaves none.
-func (m *member) createWorktree(ctx context.Context) error {
+// prepareWorktree makes the member's worktree, or whatever was deleted of the one it has.
+func (m *member) prepareWorktree(ctx context.Context) error {
 	s := m.s
-	tree, err := s.Team.CreateWorktree(ctx, s.Meta.Dir, m.record.Name, s.Env)
-	if err != nil {
-		return err
-	}
-	m.record.Tree, m.record.Dir = tree, tree.Workdir(s.Meta.Dir)
-	if s.settings.WorktreeSetup == "" {
-		return nil
-	}
-	if err := tree.Setup(ctx, s.settings.WorktreeSetup, s.agentEnv); err != nil {
-		diag.Ignore("discard a worktree", s.Team.DiscardWorktree(context.WithoutCancel(ctx), m.record)) // 'ciurma clean' finds one that stays
-		return fmt.Errorf("prepare the worktree of %s: %w", m.record.Name, err)
-	}
-	return nil
+	return s.Team.PrepareWorktree(ctx, &m.record, s.Meta.Dir, s.Env, func(tree worktree.Tree) error {
+		return tree.Setup(ctx, s.settings.WorktreeSetup, s.agentEnv)
+	})
 }
 
 // launch runs the member's agent: in its pane if the runner is still there.
@@ -257,7 +248,8 @@ func (m *member) undoSpawn() {
 func (m *member) undoJoin() {
 	if m.record.Tree != nil {
 		if err := m.s.Team.DiscardWorktree(context.WithoutCancel(m.s.ctx), m.record); err != nil {
-			m.s.outbox.report("The worktree of the failed spawn of %s could not be removed: %v", m.record.Name, err)
+			m.spawnErr = errors.Join(m.spawnErr, err)
+			m.s.outbox.report("The spawn of %s failed, and ciurma %v", m.record.Name, err)
 		}
 	}
 	_ = m.reconcile() // it calls removeFromTeam until that succeeds
