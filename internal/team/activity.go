@@ -40,10 +40,10 @@ type Conversation struct {
 // Activity is what a member's runner knows about its agent. The runner alone
 // writes it, and the next runner of the same spawn carries on from it.
 type Activity struct {
-	State  State     `json:"state"`
-	Reason string    `json:"reason,omitempty"`
-	Since  time.Time `json:"since"`
-	PID    int       `json:"pid,omitempty"`
+	State     State     `json:"state"`
+	Reason    string    `json:"reason,omitempty"`
+	Since     time.Time `json:"since"`
+	PID       int       `json:"pid,omitempty"`
 	MailDelay string    `json:"holdup,omitempty"` // why mail waits, if it does
 
 	Conversation Conversation      `json:"conversation"`
@@ -62,7 +62,7 @@ type Activity struct {
 
 	// Hops is the length of the chain of replies that led to this turn, and
 	// MailSeenAt when its last link arrived.
-	Hops    int       `json:"hops,omitempty"`
+	Hops       int       `json:"hops,omitempty"`
 	MailSeenAt time.Time `json:"heardAt,omitzero"`
 }
 

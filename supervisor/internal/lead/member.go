@@ -23,21 +23,22 @@ type member struct {
 	busy chan struct{}
 
 	// These may be used only inside do.
-	life       lifecycle.Life
-	began      lifecycle.Event // what began the current phase
-	record     team.Member     // as it is stored
-	link       *link           // nil while it has no runner
-	timer      *time.Timer     // see after
-	timerID    int             // changes with timer, so that an old one that has just fired does nothing
-	prompt     string          // the user's first words, for the next launch
-	goOn       bool            // whether the next launch carries on a turn that was cut off
-	cameUp     bool            // true once it has been up under this supervisor
-	terminated bool            // true if the supervisor had the latest run ended
-	exit       runner.Exit     // how the latest run ended
-	shutdown   shutdown        // the shutdown under way, or the one that ended it
-	spawnErr   error           // why its spawn was taken back
-	former     *member         // the one that had its name, until its spawn has succeeded
-	owed       owed            // see reconcile
+	life         lifecycle.Life
+	began        lifecycle.Event // what began the current phase
+	record       team.Member     // as it is stored
+	link         *link           // nil while it has no runner
+	timer        *time.Timer     // see after
+	timerID      int             // changes with timer, so that an old one that has just fired does nothing
+	prompt       string          // the user's first words, for the next launch
+	goOn         bool            // whether the next launch carries on a turn that was cut off
+	cameUp       bool            // true once it has been up under this supervisor
+	terminated   bool            // true if the supervisor had the latest run ended
+	exit         runner.Exit     // how the latest run ended
+	shutdown     shutdown        // the shutdown under way, or the one that ended it
+	spawnErr     error           // why its spawn was taken back
+	worktreeKept error           // why that left its worktree, if it did
+	former       *member         // the one that had its name, until its spawn has succeeded
+	owed         owed            // see reconcile
 
 	// These are copies as of the last do, which can be read during the next.
 	mu        sync.Mutex

@@ -230,11 +230,13 @@ func (m *member) awaitSpawned(ctx context.Context) error {
 		return nil
 	}
 	_, _ = m.await(context.WithoutCancel(ctx), lifecycle.Phase.Settled) // that context never ends
-	if gaveUp != nil {
-		return fmt.Errorf("%s was not up in time, so its spawn was taken back: %w", m.snapshot().Name, gaveUp)
-	}
 	var err error
-	m.do(func() { err = m.spawnErr })
+	m.do(func() {
+		if gaveUp != nil {
+			m.spawnErr = fmt.Errorf("%s was not up in time, so its spawn was taken back: %w", m.record.Name, gaveUp)
+		}
+		err = errors.Join(m.spawnErr, m.worktreeKept)
+	})
 	return err
 }
 
@@ -247,10 +249,10 @@ func (m *member) undoSpawn() {
 
 func (m *member) undoJoin() {
 	if m.record.Tree != nil {
-		if err := m.s.Team.DiscardWorktree(context.WithoutCancel(m.s.ctx), m.record); err != nil {
-			m.spawnErr = errors.Join(m.spawnErr, err)
-			m.s.outbox.report("The spawn of %s failed, and ciurma %v", m.record.Name, err)
-		}
+		m.worktreeKept = m.s.Team.DiscardWorktree(context.WithoutCancel(m.s.ctx), m.record)
+	}
+	if m.worktreeKept != nil {
+		m.s.outbox.report("The spawn of %s failed; %v", m.record.Name, m.worktreeKept)
 	}
 	_ = m.reconcile() // it calls removeFromTeam until that succeeds
 }
