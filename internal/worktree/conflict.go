@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/poll"
 )
 
 // ConflictError is a merge that was refused, with nothing changed.
@@ -101,11 +101,8 @@ func (c checkout) checkIndexFree(ctx context.Context) error {
 		return err
 	}
 	lock := filepath.Join(string(dir), "index.lock")
-	for range indexLockTimeout / lockRetry { // an editor's `git status` holds it for a moment
-		if !exists(lock) {
-			return nil
-		}
-		time.Sleep(lockRetry)
+	if poll.For(indexLockTimeout, lockRetry, func() bool { return !exists(lock) }) { // an editor's `git status` holds it for a moment
+		return nil
 	}
 	return fmt.Errorf("%s exists: if no git is running there, remove it; then try again", lock)
 }
