@@ -43,7 +43,9 @@ type Place struct {
 	Lead    string `json:"lead,omitempty"`   // the ID of the lead's pane
 }
 
-// A Pane is one member's place on the screen.
+// A Pane is one member's place on the screen. A terminal that starts afresh
+// gives out its IDs again, so a teammate's pane counts as gone once its ID is
+// that of a pane with another name. With no Name, the ID alone decides.
 type Pane struct {
 	ID   string `json:"id"`   // the terminal's ID for it, such as "%4"
 	Name string `json:"name"` // the member's name

@@ -197,9 +197,10 @@ func (c *Console) all() []*pane {
 	return append([]*pane{c.lead}, c.teammates...)
 }
 
+// find returns nil for a pane that is gone. One of an earlier console may have the ID of another member's.
 func (c *Console) find(target panes.Pane) *pane {
 	for _, p := range c.all() {
-		if p.ID == target.ID {
+		if p.ID == target.ID && (p == c.lead || target.Name == "" || target.Name == p.Name) {
 			return p
 		}
 	}

@@ -52,7 +52,7 @@ func TestContract(t *testing.T) {
 	panetest.Run(t, func(t *testing.T) panetest.Fixture {
 		c, _ := onPTY(t)
 		panetest.Open(t, c, "team-lead")
-		return panetest.Fixture{Backend: c, Focused: c.Focused}
+		return panetest.Fixture{Backend: c, Focused: c.Focused, Label: c.LabelOf}
 	})
 }
 

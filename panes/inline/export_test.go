@@ -1,4 +1,14 @@
 package inline
 
+import "ciurma/panes"
+
 // Focused returns the ID of the pane that typed input goes to.
 func (c *Console) Focused() string { return c.inputPane.Load().ID }
+
+// LabelOf returns the name and the label of the pane with this ID, as the title has them while it is shown.
+func (c *Console) LabelOf(target panes.Pane) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := c.find(panes.Pane{ID: target.ID})
+	return p.Name + " " + p.label
+}

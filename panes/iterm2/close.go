@@ -21,7 +21,7 @@ const hangUpGrace = 2 * time.Second
 // Close ends a teammate's program and removes its pane.
 func (b *Backend) Close(ctx context.Context, pane panes.Pane) error {
 	m, err := b.marks.get(ctx, pane.ID)
-	if err == nil && m.role == teammateRole {
+	if err == nil && m.role == teammateRole && m.answersTo(pane.Name) {
 		err = b.close(ctx, pane.ID, m.pid)
 	}
 	if err != nil {

@@ -112,7 +112,7 @@ func (b *Backend) Focus(ctx context.Context, pane panes.Pane) error {
 	m, err := b.marks.get(ctx, pane.ID)
 	switch {
 	case err != nil:
-	case m.role == "":
+	case !m.answersTo(pane.Name):
 		err = errors.New("the team has no such pane")
 	default:
 		err = b.it2.focus(ctx, pane.ID)
@@ -127,7 +127,7 @@ func (b *Backend) Focus(ctx context.Context, pane panes.Pane) error {
 func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
 	return inParallel(labels, func(_ int, l panes.Label) error {
 		m, err := b.marks.get(ctx, l.Pane.ID)
-		if err == nil && m.role != "" {
+		if err == nil && m.answersTo(l.Pane.Name) {
 			err = b.it2.setName(ctx, l.Pane.ID, sessionName(l.Pane.Name, l.Text))
 		}
 		if err != nil && !errors.Is(err, errNoSession) {

@@ -25,6 +25,11 @@ type mark struct {
 	pid  int    // the process id of a teammate's program; 0 until it has started
 }
 
+// answersTo reports whether this is the session that a caller means by its ID and this name.
+func (m mark) answersTo(name string) bool {
+	return m.role == leadRole || m.role == teammateRole && (name == "" || name == m.name)
+}
+
 func (m mark) String() string {
 	return fmt.Sprintf("%s:%s:%d", m.role, url.QueryEscape(m.name), m.pid)
 }

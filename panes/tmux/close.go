@@ -19,8 +19,7 @@ func (b *Backend) Close(ctx context.Context, target panes.Pane) error {
 }
 
 func (b *Backend) planClose(all snapshot, target panes.Pane) script {
-	// After a restart of tmux and a resume, an old ID may be another teammate's.
-	if p, _ := all.pane(target.ID); p.isTeammate() && (target.Name == "" || target.Name == p.name()) {
+	if p, _ := all.pane(target.ID); p.isTeammate() && p.answersTo(target.Name) {
 		return script{b.kill(p)}
 	}
 	var s script

@@ -23,7 +23,7 @@ func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
 	var s script
 	for _, l := range labels {
 		if id := l.Pane.ID; isPaneID(id) {
-			s = append(s, b.ifOurs(id, setPane(id, labelOption, borderLabel(l.Pane.Name, l.Color, l.Text))))
+			s = append(s, b.ifAnswersTo(l.Pane, setPane(id, labelOption, borderLabel(l.Pane.Name, l.Color, l.Text))))
 		}
 	}
 	if err := b.apply(ctx, s); err != nil {
@@ -47,6 +47,15 @@ func borderLabel(name, colorName, rest string) string {
 // ifOurs runs commands if the pane exists and has this team's mark.
 func (b *Backend) ifOurs(id string, then ...command) command {
 	return when(id, equal("pane_id", id).and(has(b.mark)), then...)
+}
+
+// ifAnswersTo is ifOurs with the check of pane.answersTo, for a script that follows no snapshot.
+func (b *Backend) ifAnswersTo(target panes.Pane, then ...command) command {
+	if target.Name == "" {
+		return b.ifOurs(target.ID, then...)
+	}
+	named := equal(b.mark, leadRole).or(equal(b.mark, teammateRole(target.Name)))
+	return when(target.ID, equal("pane_id", target.ID).and(named), then...)
 }
 
 func (b *Backend) markLead(target string) script {

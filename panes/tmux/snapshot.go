@@ -40,6 +40,12 @@ func (p pane) isLead() bool     { return p.role == leadRole }
 func (p pane) isTeammate() bool { return strings.HasPrefix(p.role, teammatePrefix) }
 func (p pane) isOurs() bool     { return p.isLead() || p.isTeammate() }
 
+// answersTo reports whether this is the pane that a caller means by its ID and
+// this name. After a restart of tmux and a resume, an old ID may be another teammate's.
+func (p pane) answersTo(name string) bool {
+	return p.isLead() || p.isTeammate() && (name == "" || name == p.name())
+}
+
 func (p pane) isInOurSession() bool { return p.sessionOurs }
 
 func (p pane) name() string {

@@ -121,7 +121,7 @@ func (b *Backend) Focus(ctx context.Context, target panes.Pane) error {
 		return fmt.Errorf("focus tmux pane %s: %w", target.ID, err)
 	}
 	p, ok := all.pane(target.ID)
-	if !ok || !p.isOurs() {
+	if !ok || !p.answersTo(target.Name) {
 		return fmt.Errorf("focus tmux pane %s: the team has no such pane", target.ID)
 	}
 	s := script{cmd("select-window", "-t", p.id), cmd("select-pane", "-t", p.id)}

@@ -19,6 +19,7 @@ var promises = map[string]func(*testing.T, Fixture){
 	"a pane goes with its program":      paneGoesWithItsProgram,
 	"close ends one pane":               closeEndsOnePane,
 	"close passes over unknown panes":   closePassesOverUnknownPanes,
+	"old id, new owner":                 oldIDNewOwner,
 	"parallel opens do not race":        parallelOpens,
 	"a cancelled open opens nothing":    cancelledOpen,
 	"only focus moves the focus":        onlyFocusMovesTheFocus,
@@ -67,6 +68,26 @@ func closePassesOverUnknownPanes(t *testing.T, f Fixture) {
 	}
 	requireList(t, f.Backend, ada)
 	assert.NoError(t, f.Backend.Focus(t.Context(), lead(f)), "the lead's pane is still there")
+}
+
+// oldIDNewOwner uses a pane of ada's that was stored before the terminal gave its ID to bob.
+func oldIDNewOwner(t *testing.T, f Fixture) {
+	bob := NewProgram(t, "bob")
+	bob.Spec.Text = "his own"
+	bob.Open(f.Backend)
+	stale := panes.Pane{ID: bob.Pane.ID, Name: "ada"}
+
+	assert.Error(t, f.Backend.Focus(t.Context(), stale)) //nolint:testifylint // the other calls are checked too
+	if f.Focused != nil {
+		assert.Equal(t, lead(f).ID, f.Focused())
+	}
+	require.NoError(t, f.Backend.Label(t.Context(), []panes.Label{{Pane: stale, Text: "hers"}}))
+	if f.Label != nil {
+		awaitLabel(t, f, bob.Pane, "his own")
+	}
+	require.NoError(t, f.Backend.Close(t.Context(), stale))
+	requireList(t, f.Backend, bob)
+	assert.True(t, bob.Running())
 }
 
 func parallelOpens(t *testing.T, f Fixture) {
