@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"ciurma/internal/statefile"
@@ -46,6 +47,10 @@ type Activity struct {
 	PID       int       `json:"pid,omitempty"`
 	MailDelay string    `json:"holdup,omitempty"` // why mail waits, if it does
 
+	// Unsaved has the ids of mail that the model has read and its agent has not
+	// stored. It stays in the inbox for the next run, and this one is not waiting for it.
+	Unsaved []string `json:"unsaved,omitempty"`
+
 	Conversation Conversation      `json:"conversation"`
 	Model        string            `json:"model,omitempty"`
 	Effort       string            `json:"effort,omitempty"`
@@ -64,6 +69,18 @@ type Activity struct {
 	// MailSeenAt when its last link arrived.
 	Hops       int       `json:"hops,omitempty"`
 	MailSeenAt time.Time `json:"heardAt,omitzero"`
+}
+
+// withoutUnsaved returns the mail that the model has yet to read.
+func (a Activity) withoutUnsaved(mail []Mail) []Mail {
+	if len(a.Unsaved) == 0 {
+		return mail
+	}
+	read := make(map[string]bool, len(a.Unsaved))
+	for _, id := range a.Unsaved {
+		read[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(mail), func(m Mail) bool { return read[m.ID] })
 }
 
 // Tokens returns the member's total, or nil if its agent has reported none.

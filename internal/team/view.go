@@ -84,6 +84,9 @@ func (t Team) View() (View, error) {
 			v.problem(fmt.Errorf("the inbox of %s is damaged: %s", m.Name, report.Damage))
 		}
 		p := t.presence(meta, m)
+		if p.State.Alive() {
+			mail = p.Activity.withoutUnsaved(mail)
+		}
 		p.Mail, p.Damaged = mail, report.Damage != ""
 		v.Members = append(v.Members, p)
 	}

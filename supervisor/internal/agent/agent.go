@@ -166,7 +166,8 @@ type Host interface {
 	// Drivers call it through CheckEdit.
 	MayEdit(path string) error
 
-	// Type writes to the agent's terminal, as its keyboard would.
+	// Type writes to the agent's terminal, as its keyboard would. It does not
+	// wait for the agent to read.
 	Type(keys []byte)
 }
 

@@ -33,6 +33,11 @@ type (
 	// with its conversation, so that they can leave the inbox.
 	MailPersisted struct{ IDs []string }
 
+	// MailUnsaved says that the model has these messages and the stored conversation
+	// does not, as on a full disk. They stay in the inbox for the next run, unless
+	// MailPersisted follows, and this run does not show them again.
+	MailUnsaved struct{ IDs []string }
+
 	// ToolCalled says that the model called a tool, which shows that it answers.
 	ToolCalled struct{}
 
@@ -64,6 +69,7 @@ func (State) event()               {}
 func (TurnEnded) event()           {}
 func (MailSeen) event()            {}
 func (MailPersisted) event()       {}
+func (MailUnsaved) event()         {}
 func (ToolCalled) event()          {}
 func (ConversationChanged) event() {}
 func (SettingsChanged) event()     {}

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"os"
+
 	"ciurma/internal/diag"
 	"ciurma/internal/jsonl"
 )
@@ -22,16 +24,33 @@ func NewTranscript(promptIn func(line []byte) string) *Transcript {
 }
 
 // Read takes in the new lines of a file, and returns the Ref of each message in them.
+// The agent does not sync the file, so Read does before it vouches for any.
 func (t *Transcript) Read(path string) (refs []string) {
 	if t.files[path] == nil {
 		t.files[path] = &jsonl.Reader{Path: path}
 	}
 	err := t.files[path].Read(func(line []byte) { refs = append(refs, Refs(t.promptIn(line))...) })
 	diag.Ignore("read a transcript", err)
+	if refs == nil {
+		return nil
+	}
+	if err := syncFile(path); err != nil {
+		diag.Ignore("sync a transcript", err)
+		return nil
+	}
 	for _, ref := range refs {
 		t.refs[ref] = true
 	}
 	return refs
+}
+
+func syncFile(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return file.Sync()
 }
 
 // Rewind has every file read from its start again. The mail that was found stays known.

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -55,7 +56,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 	}
 	h.update(func(a *team.Activity) {
 		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
-		a.PID, a.InTurn, a.Since = 0, false, time.Now()
+		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
 	})
 	return h
 }
@@ -92,6 +93,9 @@ func (h *host) deriveState() {
 	}
 	h.activity.State, h.activity.Reason = shown.State, plain.Short(shown.Reason, 300)
 	h.activity.MailDelay = cmp.Or(h.courierDelay, h.sessionDelay)
+	if h.activity.MailDelay == "" && len(h.activity.Unsaved) > 0 {
+		h.activity.MailDelay = "its agent has not saved mail that it read, so that stays in the inbox for its next run"
+	}
 }
 
 // publish saves the activity. If that fails the agent is not held up, and the runner tries again.
@@ -167,6 +171,9 @@ func (h *host) apply(event agent.Event) {
 		h.markSeen(e.IDs)
 	case agent.MailPersisted:
 		h.persisted = append(h.persisted, e.IDs...)
+		a.Unsaved = slices.DeleteFunc(slices.Clone(a.Unsaved), func(id string) bool { return slices.Contains(e.IDs, id) })
+	case agent.MailUnsaved:
+		a.Unsaved = slices.Concat(a.Unsaved, e.IDs)
 	case agent.ToolCalled:
 		a.Answering, h.quietMailFits = true, true
 	case agent.ConversationChanged:

@@ -28,6 +28,12 @@ type StandIn interface {
 	Clear()
 }
 
+// A Transcriber is a StandIn whose CLI goes on with a conversation that it cannot write down.
+type Transcriber interface {
+	// FillDisk has the transcript's writes fail until free is called, and then makes up for them.
+	FillDisk() (free func())
+}
+
 // A StartStandIn starts a session of the driver, with a stand-in for its CLI.
 type StartStandIn func(t *testing.T, spec agent.Spec, host *Host, model *Model) (agent.Session, StandIn)
 
@@ -56,6 +62,7 @@ func modelClauses(t *testing.T, driver agent.Driver, start StartStandIn) {
 	}
 	clause("no turn ends while idle", (*modelRig).noTurnEndsWhileIdle)
 	clause("mail begins a turn, in order", (*modelRig).mailBeginsATurn)
+	clause("mail that is not written down is not persisted, nor repeated", (*modelRig).unsavedMailStays)
 	clause("another member's file is not edited", func(r *modelRig) { r.editIsRefused(OwnedFile, ErrOwned) })
 	clause("a file that cannot be checked is not edited", func(r *modelRig) { r.editIsRefused(UncheckableFile, ErrDisk) })
 	clause("a denial reaches the model", (*modelRig).denialReachesTheModel)
@@ -104,6 +111,24 @@ func (r *modelRig) mailBeginsATurn() {
 	assert.Equal(r.t, agent.TurnEnded{Answer: "Noted."}, r.awaitEnd())
 	r.awaitPersisted("b")
 	assert.NotContains(r.t, r.host.Typed(), mailText("a"), "the keyboard is no way in")
+}
+
+func (r *modelRig) unsavedMailStays() {
+	cli, ok := r.cli.(Transcriber)
+	if !ok {
+		r.t.Skip("the CLI shows the model only what it has stored")
+	}
+	free := cli.FillDisk()
+	r.model.release()
+	r.deliver("a")
+	r.host.Await(agent.MailUnsaved{IDs: []string{"a"}})
+	r.runTurn()
+	assert.Empty(r.t, Reported[agent.MailPersisted](r.host))
+
+	free()
+	r.runTurn()
+	r.awaitPersisted("a")
+	assert.Equal(r.t, 1, r.model.timesSent(mailText("a")))
 }
 
 func (r *modelRig) editIsRefused(path string, why error) {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -29,6 +28,7 @@ type fields = map[string]any
 // A standIn plays Claude Code 2.1.328: its hooks, status sequence, inbox socket and transcript.
 type standIn struct {
 	*agenttest.Conversation
+	agenttest.Disk
 	ctx     context.Context
 	dir     string
 	helpers agenttest.Helpers
@@ -115,7 +115,7 @@ func (c *standIn) Sent(inputs []agenttest.Input) {
 	for _, input := range inputs {
 		c.hook(c.ctx, "UserPromptSubmit", fields{"prompt": input.Text, "permission_mode": "default"})
 		c.status("state=working")
-		c.appendRow(fields{"type": "user", "message": fields{"role": "user", "content": input.Text}})
+		c.AppendRow(c.transcript(), fields{"type": "user", "message": fields{"role": "user", "content": input.Text}})
 	}
 }
 
@@ -170,10 +170,3 @@ func (c *standIn) hook(ctx context.Context, event string, own fields) specificOu
 }
 
 func (c *standIn) transcript() string { return filepath.Join(c.dir, fmt.Sprint(c.id.Load(), ".jsonl")) }
-
-func (c *standIn) appendRow(row fields) {
-	if file, err := os.OpenFile(c.transcript(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		defer file.Close()
-		_ = json.NewEncoder(file).Encode(row) // a row that is missing shows as mail that is never persisted
-	}
-}

@@ -37,10 +37,12 @@ const (
 // A pendingMail is a message on its way into the transcript.
 type pendingMail struct {
 	team.Mail
-	ref   string // see agent.Ref
-	post  int    // which post carried it; 0 if none has
-	seen  bool   // true once it has entered a turn
-	drops int    // how often it has entered a turn and not the transcript
+	ref      string // see agent.Ref
+	post     int    // which post carried it; 0 if none has
+	seen     bool   // true once it has entered a turn
+	heard    bool   // true once the model has shown that it has it
+	turnOver bool   // true once the turn that it entered has ended
+	drops    int    // how often it has entered a turn and not the transcript
 }
 
 // A sender gets messages to the session: by its inbox socket, or failing that by the waking hook.

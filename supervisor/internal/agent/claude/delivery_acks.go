@@ -11,6 +11,8 @@ import (
 const (
 	// transcriptLag is far more than the transcript is ever behind the end of a turn.
 	transcriptLag = 10 * time.Second
+	// unsavedAfter is how long mail that the model has may be missing from the transcript before status says so.
+	unsavedAfter = 2 * time.Second
 	// maxDrops is how often a message is sent again after the session dropped it.
 	maxDrops = 2
 )
@@ -73,32 +75,71 @@ func (s *sender) markPersisted(refs []string) {
 	}
 }
 
-// turnEnded follows up on the messages that entered the turn, in case they never reach the transcript.
-func (s *sender) turnEnded(answered bool) {
+// markHeard notes that the model has answered what entered the turn in progress,
+// or that the API has. Either way it is part of the live conversation.
+func (s *sender) markHeard() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if seen := slices.DeleteFunc(slices.Clone(s.pending), func(m *pendingMail) bool { return !m.seen }); len(seen) > 0 {
-		time.AfterFunc(transcriptLag, func() { s.onNotInTranscript(seen, answered) })
+	for _, m := range s.pending {
+		if m.seen && !m.turnOver {
+			m.heard = true
+		}
+	}
+}
+
+// turnEnded follows up on the messages that entered the turn, in case they never reach the transcript.
+func (s *sender) turnEnded() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var heard, unheard []*pendingMail
+	for _, m := range s.pending {
+		if !m.seen || m.turnOver {
+			continue
+		}
+		m.turnOver = true
+		if m.heard {
+			heard = append(heard, m)
+		} else {
+			unheard = append(unheard, m)
+		}
+	}
+	if heard != nil {
+		time.AfterFunc(unsavedAfter, func() { s.reportUnsaved(heard) })
+	}
+	if unheard != nil {
+		time.AfterFunc(transcriptLag, func() { s.resendDropped(unheard) })
 	}
 	s.notify()
 }
 
-// onNotInTranscript deals with mail that entered a turn and not the transcript.
-// If the model answered, the session keeps no transcript, and that answer is all
-// the proof there will be. If not, Esc or a hook of the user's took the prompt away.
-func (s *sender) onNotInTranscript(seen []*pendingMail, answered bool) {
+// reportUnsaved reports those of the messages that the transcript still lacks:
+// the disk is full, or the session keeps none. They stay pending, in case it catches up.
+func (s *sender) reportUnsaved(heard []*pendingMail) {
 	s.mu.Lock()
-	var refs []string
+	defer s.mu.Unlock() // held while reporting, so that MailPersisted cannot come first
+	var ids []string
+	for _, m := range heard {
+		if slices.Contains(s.pending, m) {
+			diag.Fallback("keeping mail "+m.ID+" in the inbox", "it is not in Claude Code's transcript")
+			ids = append(ids, m.ID)
+		}
+	}
+	if ids != nil {
+		s.host.Report(agent.MailUnsaved{IDs: ids})
+	}
+}
+
+// resendDropped sends again those of the messages that the transcript still
+// lacks: Esc or a hook of the user's took the prompt away.
+func (s *sender) resendDropped(unheard []*pendingMail) {
+	s.mu.Lock()
 	stuck := false
-	for _, m := range seen {
+	for _, m := range unheard {
 		switch {
-		case !m.seen || !slices.Contains(s.pending, m):
-		case answered:
-			diag.Fallback("the model's answer as proof of mail "+m.ID, "it is not in Claude Code's transcript")
-			refs = append(refs, m.ref)
+		case !slices.Contains(s.pending, m):
 		case m.drops < maxDrops:
 			diag.Fallback("sending mail "+m.ID+" again", "Claude Code took it and dropped it")
-			m.drops, m.seen, m.post = m.drops+1, false, 0
+			m.drops, m.seen, m.turnOver, m.post = m.drops+1, false, false, 0
 			delete(s.seenRefs, m.ref)
 		default:
 			stuck = true
@@ -108,6 +149,5 @@ func (s *sender) onNotInTranscript(seen []*pendingMail, answered bool) {
 	if stuck {
 		s.host.Report(agent.MailDelayed{Reason: "Claude Code keeps dropping a message, which stays in the inbox: does a UserPromptSubmit hook block it?"})
 	}
-	s.markPersisted(refs)
 	s.notify()
 }

@@ -147,6 +147,7 @@ func (s *session) beforeTool(call hookCall) hookReply {
 		if !s.inTurn {
 			s.beginTurn()
 		}
+		s.sender.markHeard()
 	}
 	s.mu.Unlock()
 	s.host.Report(agent.ToolCalled{})

@@ -121,27 +121,34 @@ func TestOnlyTheTranscriptMakesAMessagePersisted(t *testing.T) {
 }
 
 func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {
-	enterTurn := func(t *testing.T, end ...string) (*rig, []team.Mail) {
-		t.Helper()
-		r, mail := startRig(t, agent.Spec{}), []team.Mail{{Message: inbox.NewMessage("bob", "hello")}}
-		r.sender.add(mail, r.transcript.holds)
-		prompt := r.sender.takeForHook()
-		r.transcript.unfollow = func() {} // there is no file to watch
-		r.hook(hookCall{Event: "UserPromptSubmit", Prompt: prompt})
-		r.play(end...)
-		require.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
-		<-time.After(transcriptLag)
-		synctest.Wait()
-		return r, mail
-	}
-	synctest.Test(t, func(t *testing.T) {
-		r, mail := enterTurn(t, "working", "Stop", "done")
-		assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail)}}, agenttest.Reported[agent.MailPersisted](r.host), "is persisted if the model answered it")
+	const prompt = "UserPromptSubmit"
+	for name, test := range map[string]struct {
+		steps  []string
+		resent bool
+	}{
+		"and is answered":                    {steps: []string{"working", "Stop", "done"}},
+		"and whose turn fails":               {steps: []string{"working", "StopFailure", "error"}},
+		"and is acted on until Esc":          {steps: []string{"working", "PreToolUse", "idle"}},
+		"and is answered before a later Esc": {steps: []string{"working", "Stop", "done", prompt, "working", "idle"}},
+		"and is taken away":                  {steps: []string{"working", "idle"}, resent: true},
+		"and is taken away before an answer": {steps: []string{"working", "idle", prompt, "working", "PreToolUse", "Stop", "done"}, resent: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r, mail := startRig(t, agent.Spec{}), agenttest.Mail("a")
+				r.sender.add(mail, r.transcript.holds)
+				r.transcript.unfollow = func() {} // there is no file to watch
+				r.hook(hookCall{Event: prompt, Prompt: r.sender.takeForHook()})
+				r.play(test.steps...)
+				<-time.After(transcriptLag)
+				synctest.Wait()
 
-		r, mail = enterTurn(t, "working", "idle")
-		assert.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
-		assert.Equal(t, agent.Frame(mail), r.sender.takeForHook(), "is sent again if it was taken away")
-	})
+				assert.Empty(t, agenttest.Reported[agent.MailPersisted](r.host))
+				assert.Equal(t, test.resent, r.sender.takeForHook() != "", "sent again")
+				assert.Equal(t, !test.resent, len(agenttest.Reported[agent.MailUnsaved](r.host)) == 1, "reported unsaved")
+			})
+		})
+	}
 }
 
 func FuzzStatusIsFoundHoweverOutputIsCut(f *testing.F) {

@@ -103,5 +103,8 @@ func (s *session) endTurn(end agent.TurnEnded) {
 	}
 	s.pendingEnd, s.inTurn, s.state = nil, false, team.Idle
 	s.host.Report(agent.State{State: team.Idle, Reason: end.Background})
-	s.sender.turnEnded(!end.Interrupted && end.Failure == "")
+	if !end.Interrupted {
+		s.sender.markHeard()
+	}
+	s.sender.turnEnded()
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +25,7 @@ type fields = map[string]any
 
 // A standIn plays Codex 0.169.0: the screen on one side of the relay, and the app-server on the other.
 type standIn struct {
+	agenttest.Disk
 	ctx            context.Context
 	dir            string
 	model          *agenttest.Model
@@ -150,7 +150,7 @@ func (t *standInThread) TurnBegan(turn int) {
 
 func (t *standInThread) Sent(inputs []agenttest.Input) {
 	for _, input := range inputs {
-		t.appendLine(fields{"type": "response_item", "payload": fields{
+		t.codex.AppendRow(t.transcript(), fields{"type": "response_item", "payload": fields{
 			"type": "message", "role": "user", "content": []fields{{"type": "input_text", "text": input.Text}},
 		}})
 		t.notify("item/completed", fields{"item": fields{"type": "userMessage", "clientId": input.ID}})
@@ -192,10 +192,3 @@ func (t *standInThread) notify(method string, params fields) {
 }
 
 func (t *standInThread) transcript() string { return filepath.Join(t.codex.dir, t.id+".jsonl") }
-
-func (t *standInThread) appendLine(line fields) {
-	if file, err := os.OpenFile(t.transcript(), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		defer file.Close()
-		_ = json.NewEncoder(file).Encode(line) // the driver then goes by the notification alone
-	}
-}

@@ -30,11 +30,7 @@ func (s *session) deliverMail(t *thread) {
 	defer s.host.Report(agent.MailDelayed{})
 	failures := 0
 	for {
-		var mail []team.Mail
-		due := s.mu.Await(t.ctx, func() bool {
-			mail = slices.Clone(s.outbox)
-			return len(mail) > 0 && !t.review.Pending()
-		})
+		mail, due := s.awaitMail(t)
 		if !due {
 			return
 		}
@@ -54,10 +50,42 @@ func (s *session) deliverMail(t *thread) {
 	}
 }
 
+// awaitMail returns the outbox once it is due, or false if the screen leaves the conversation.
+// Meanwhile it looks after each turn whether the transcript has caught up with unsaved mail.
+func (s *session) awaitMail(t *thread) (mail []team.Mail, due bool) {
+	for !due {
+		s.mu.Lock()
+		turns := t.turnsEnded
+		s.mu.Unlock()
+		if len(t.unsaved) > 0 {
+			t.transcript.read()
+			t.unsaved = s.reportSaved(t, t.unsaved)
+		}
+		onScreen := s.mu.Await(t.ctx, func() bool {
+			mail = slices.Clone(s.outbox)
+			due = len(mail) > 0 && !t.review.Pending()
+			return due || t.turnsEnded != turns
+		})
+		if !onScreen {
+			return nil, false
+		}
+	}
+	return mail, true
+}
+
+// reportSaved reports as persisted the mail that the transcript holds, and returns the rest.
+func (s *session) reportSaved(t *thread, mail []team.Mail) []team.Mail {
+	held, lacking := t.transcript.split(mail)
+	if held != nil {
+		s.host.Report(agent.MailPersisted{IDs: team.IDs(held)})
+	}
+	return lacking
+}
+
 // sendMail sends the mail that the conversation lacks, and waits until it has it.
 func (s *session) sendMail(t *thread, mail []team.Mail) error {
 	t.transcript.read()
-	if held := slices.DeleteFunc(slices.Clone(mail), t.transcript.lacks); len(held) > 0 {
+	if held, _ := t.transcript.split(mail); held != nil {
 		s.mu.Update(func() { s.removeFromOutbox(held) })
 		s.host.Report(agent.MailPersisted{IDs: team.IDs(held)})
 		return nil
@@ -72,8 +100,10 @@ func (s *session) sendMail(t *thread, mail []team.Mail) error {
 	if !b.seen {
 		return cmp.Or(err, errNotSeen)
 	}
-	if t.transcript.await(s.ctx, mail) {
-		s.host.Report(agent.MailPersisted{IDs: team.IDs(mail)})
+	t.transcript.await(s.ctx, mail)
+	if unsaved := s.reportSaved(t, mail); unsaved != nil {
+		t.unsaved = append(t.unsaved, unsaved...)
+		s.host.Report(agent.MailUnsaved{IDs: team.IDs(unsaved)})
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package codex
 import (
 	"context"
 
+	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -21,6 +22,8 @@ type thread struct {
 	dialogs      agent.Dialogs[*dialog]
 	turn         *turn  // nil between turns
 	batch        *batch // the mail on its way into a turn, if any
+	turnsEnded   int
+	unsaved      []team.Mail // in a turn and not in the transcript; used by deliverMail alone
 
 	plan         string   // what the model has proposed, until that is answered
 	deferredPlan [][]byte // notifications of the plan, held back from the screen; see deferPlan

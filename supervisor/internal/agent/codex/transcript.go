@@ -26,21 +26,27 @@ func (t *transcript) read() { t.mail.Read(t.path) }
 
 func (t *transcript) lacks(m team.Mail) bool { return !t.mail.Holds(agent.Ref(m)) }
 
-// await waits for mail that has entered a turn to be written down, and reports whether
-// it may leave the inbox. If Codex writes in a format that we do not know, its notification has to do.
-func (t *transcript) await(run context.Context, mail []team.Mail) bool {
-	const timeout = 3 * time.Second
+// await gives mail that has entered a turn a while to be written down.
+func (t *transcript) await(run context.Context, mail []team.Mail) {
+	const timeout = 2 * time.Second
 	ctx, cancel := context.WithTimeout(run, timeout)
 	defer cancel()
-	err := poll.Until(ctx, pollInterval, func() bool {
+	diag.Ignore("wait for mail to reach Codex's transcript", poll.Until(ctx, pollInterval, func() bool {
 		t.read()
 		return !slices.ContainsFunc(mail, t.lacks)
-	})
-	if err != nil && run.Err() == nil {
-		diag.Fallback("Codex's notification as proof of mail", "it is not in the transcript")
-		return true
+	}))
+}
+
+// split parts mail into what had been written down at the last read, and the rest.
+func (t *transcript) split(mail []team.Mail) (held, lacking []team.Mail) {
+	for _, m := range mail {
+		if t.lacks(m) {
+			lacking = append(lacking, m)
+		} else {
+			held = append(held, m)
+		}
 	}
-	return err == nil
+	return held, lacking
 }
 
 // promptIn returns the text of a line that is a user's message.

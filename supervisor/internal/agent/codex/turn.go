@@ -113,6 +113,7 @@ func (s *session) endTurn(t *thread, info turnInfo) {
 		ended.Failure = info.Error.reason()
 	}
 	t.turn, t.waitsForUser = nil, false
+	t.turnsEnded++
 	if t.batch != nil {
 		t.batch.endedTurns = append(t.batch.endedTurns, info.ID)
 	}

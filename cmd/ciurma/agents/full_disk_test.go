@@ -1,0 +1,63 @@
+//go:build agents
+
+package agents_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/team"
+	"ciurma/internal/testkit"
+	"ciurma/internal/testkit/model"
+)
+
+func TestMailThatIsHeardOnAFullDiskSurvivesACrash(t *testing.T) {
+	for agent, test := range map[string]struct {
+		install     func(*testkit.World, *model.Server)
+		transcripts string // their folder, in the home
+	}{
+		"claude": {(*testkit.World).InstallClaude, ".claude/projects"},
+		"codex":  {(*testkit.World).InstallCodex, ".codex/sessions"},
+	} {
+		t.Run(agent, func(t *testing.T) {
+			testkit.WithPrivateMounts(t, func(t *testing.T) {
+				c := newCrew(t, test.install)
+				disk := testkit.Mount(t, filepath.Join(c.Home, test.transcripts), 8<<20, 0)
+				c.start()
+				c.Must("spawn", "alice", "--agent", agent)
+				c.tell("alice", "warm up")
+
+				disk.Fill()
+				c.tell("alice", longMessage("the code is 4711"))
+				inbox, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Mail("alice")
+				require.NoError(t, err)
+				assert.Len(t, inbox, 1, "it stays in the inbox")
+				c.tell("alice", "still there?")
+				assert.Equal(t, 1, c.shown("alice", "the code is 4711"), "the live model is shown it once")
+
+				pid := c.member("alice").PID
+				c.kill("alice")
+				disk.Free()
+				c.Await("alice to be back", func() bool { return !slices.Contains([]int{0, pid}, c.member("alice").PID) })
+				c.tell("alice", "after the crash")
+				assert.Equal(t, 1, c.shown("alice", "the code is 4711"), "the next run has it once")
+			})
+		})
+	}
+}
+
+// tell sends a message, and returns once the member has answered it.
+func (c *crew) tell(name, text string) {
+	c.t.Helper()
+	c.Must("send", name, text)
+	c.model.Await(name, text)
+	c.await(name, team.Idle)
+}
+
+// longMessage does not fit in what is left of a file's last block.
+func longMessage(text string) string { return text + strings.Repeat(" and so on", 1000) }
