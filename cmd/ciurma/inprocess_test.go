@@ -141,3 +141,32 @@ func TestInProcessCannotDetach(t *testing.T) {
 	d.see(`(?s)--detach needs tmux.*^status 2`)
 	assert.Equal(t, "[]", d.Must("teams", "--json"))
 }
+
+func TestInProcessAStoppedMembersOldPaneIsNotAnothers(t *testing.T) {
+	t.Parallel()
+	s := newShip(t)
+	term := s.startInProcess("exec cat")
+	term.read()
+	stopAndResume := func() {
+		s.Must("stop")
+		s.awaitDeath(term.pid)
+		term = s.onTerminal("ciurma", "resume", "--teammate-mode", "in-process")
+		term.read()
+		s.awaitState("bob", team.Working)
+	}
+	for _, name := range []string{"alice", "bob"} {
+		s.Must("spawn", name, "--agent", "command", "--", "cat")
+	}
+	s.Must("shutdown", "alice")
+	stopAndResume()
+	s.Must("restart", "alice")
+	s.Must("task", "add", "Schema")
+	s.Must("task", "claim", "1", "--as", "alice")
+	stopAndResume()
+
+	s.awaitState("alice", team.Working)
+	s.Must("restart", "bob") // by now, whatever the resume does to its old pane is done
+	assert.Equal(t, team.Working, s.member("alice").State)
+	assert.Equal(t, "alice", s.taskOwner())
+	s.stop()
+}

@@ -101,7 +101,7 @@ func (c *Console) replaceLead(p *pane) {
 // runPane relays a pane's output for as long as it has any, then removes it.
 func (c *Console) runPane(p *pane) {
 	defer close(p.gone)
-	p.run(func(output []byte) { c.relay(p, output) })
+	c.relayAll(p)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

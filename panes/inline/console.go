@@ -7,10 +7,14 @@
 // The lead has the terminal's main screen and scrollback, as if it ran bare.
 // Teammates are shown on the alternate screen and have no scrollback. Images
 // are not redrawn.
+//
+// A terminal that is not being read holds up only a borrower, and the shown
+// pane once that is 8 MiB ahead. It gets all of the output when it reads again.
 package inline
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -51,8 +55,9 @@ type Console struct {
 	key  hotkey.Key
 	term *terminal // nil when headless
 
-	presses   chan struct{} // a press of key that OnKey has yet to handle
-	done      chan struct{}
+	presses   chan struct{}   // a press of key that OnKey has yet to handle
+	live      context.Context // ends once Shut has seen every pane go
+	end       context.CancelFunc
 	shown     atomic.Pointer[pane] // the pane on the terminal, if any; changed only under mu
 	inputPane atomic.Pointer[pane] // a copy of focus that the keyboard's goroutine reads without mu
 	lending   sync.Mutex
@@ -66,6 +71,7 @@ type Console struct {
 	teammates   []*pane   // in the order they were opened
 	focus       *pane     // the pane to show, whenever the terminal is not lent
 	keyboard    *keyboard // nil while it is not being read
+	reserved    bool      // a borrower has the keyboard, and has or awaits the screen
 	loan        loan
 	caption     caption
 	midSequence bool // the terminal is in the middle of a long escape sequence
@@ -88,7 +94,8 @@ func New(opts Options) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Console{opts: opts, key: key, size: headless, presses: make(chan struct{}, 1), done: make(chan struct{})}
+	c := &Console{opts: opts, key: key, size: headless, presses: make(chan struct{}, 1)}
+	c.live, c.end = context.WithCancel(context.Background())
 	c.shut = sync.OnceValue(c.shutDown)
 	if opts.In == nil && opts.Out == nil {
 		return c, nil
@@ -105,8 +112,17 @@ func New(opts Options) (*Console, error) {
 
 // Shut hangs up every pane, waits for the programs, and leaves the terminal as
 // New found it, with the lead's last output on it. It does not wait for a
-// borrower. A terminal that has gone away is no error, nor is a second call.
+// borrower, or for a terminal that is not being read: see Drain. A terminal that
+// has gone away is no error, nor is a second call.
 func (c *Console) Shut() error { return c.shut() }
+
+// Drain waits until the terminal has read all output so far, or has gone away,
+// or ctx has ended. What it has not read when the process exits is lost.
+func (c *Console) Drain(ctx context.Context) {
+	if c.term != nil {
+		c.term.queue.Drain(ctx)
+	}
+}
 
 func (c *Console) shutDown() error {
 	c.mu.Lock()
@@ -121,7 +137,7 @@ func (c *Console) shutDown() error {
 	for _, p := range all {
 		<-p.gone
 	}
-	close(c.done)
+	c.end()
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"ciurma/internal/spool"
 	"ciurma/panes/inline/internal/frame"
 )
 
@@ -20,7 +21,7 @@ func (c *Console) syncTerminal() {
 	}
 	c.inputPane.Store(c.focus)
 	switch {
-	case c.focus.ended, c.term.gone:
+	case c.focus.ended, c.term.gone():
 		c.term.print(c.hide() + c.focus.lastOutput())
 	case c.shown.Load() != c.focus:
 		c.term.print(c.hide() + c.show(c.focus))
@@ -55,7 +56,21 @@ func (c *Console) hide() (out string) {
 	return out + p.screen.Leave()
 }
 
-// relay takes a pane's output to the terminal or to its screen.
+// relayAll takes a pane's output to the terminal or to its screen, for as long as
+// it has any. While the pane is shown, it is held to the terminal's speed.
+func (c *Console) relayAll(p *pane) {
+	var pacer *spool.Pacer
+	if c.term != nil {
+		pacer = c.term.queue.NewPacer()
+	}
+	p.run(func(output []byte) {
+		c.relay(p, output)
+		if c.shown.Load() == p {
+			pacer.Wait(p.running, len(output))
+		}
+	})
+}
+
 func (c *Console) relay(p *pane, output []byte) {
 	p.cutter.Cut(output, func(f frame.Frame) {
 		for !c.relayShown(p, f) && !c.relayUnseen(p, f) {
@@ -80,7 +95,7 @@ func (c *Console) relayShown(p *pane, f frame.Frame) bool {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.term.gone {
+	if c.term.gone() {
 		c.syncTerminal()
 	}
 	if c.shown.Load() != p {
@@ -123,7 +138,7 @@ func (c *Console) followResizes() {
 		c.mu.Unlock()
 		select {
 		case <-resized:
-		case <-c.done:
+		case <-c.live.Done():
 			return
 		}
 	}

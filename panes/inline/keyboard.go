@@ -19,7 +19,7 @@ type keyboard struct {
 
 // startKeyboard starts reading the terminal, unless that is under way.
 func (c *Console) startKeyboard() {
-	if c.keyboard != nil || c.closed {
+	if c.keyboard != nil || c.closed || c.reserved {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -66,11 +66,11 @@ func (c *Console) readKeys(ctx context.Context) {
 	}
 }
 
-// filterHotkey acts on the key and returns the rest of the input, in memory of its own.
+// filterHotkey acts on the key and returns the rest of the input.
 func (c *Console) filterHotkey(scanner *hotkey.Scanner, input []byte) []byte {
 	switch {
 	case c.opts.OnKey == nil:
-		return append([]byte(nil), input...)
+		return input
 	case len(input) == 0:
 		return scanner.Flush()
 	}
@@ -89,7 +89,7 @@ func (c *Console) handleKeyPresses() {
 		select {
 		case <-c.presses:
 			c.opts.OnKey()
-		case <-c.done:
+		case <-c.live.Done():
 			return
 		}
 	}

@@ -21,7 +21,7 @@ type pane struct {
 	ended bool
 
 	// mu is taken after the console's lock. An unseen pane takes only this
-	// one, so a slow terminal does not hold it up.
+	// one, so a flood on the shown one does not hold it up.
 	mu     sync.Mutex
 	screen *screen.Screen
 	title  string // the last that the program set

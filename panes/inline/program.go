@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/ptys"
+	"ciurma/internal/spool"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
@@ -20,9 +21,8 @@ const (
 	// hangUpGrace is how long a program that was hung up has to exit.
 	hangUpGrace = 5 * time.Second
 
-	// maxTyped and maxAnswers bound the writes that wait for a program to read.
-	maxTyped   = 256
-	maxAnswers = 16
+	// maxUnread is how much input a program may leave unread and still have its queries answered.
+	maxUnread = 4 << 10
 
 	// maxLastOutput is more than a PTY holds. It ends the reading of one that
 	// is still being written to.
@@ -31,12 +31,13 @@ const (
 
 // A program is the leader of a session on a PTY of its own.
 type program struct {
-	cmd    *exec.Cmd
-	pty    *os.File
-	input  chan []byte
-	exited chan struct{}
-	ending <-chan struct{} // closed by hangUp, and so on exit
-	hangUp func()
+	cmd     *exec.Cmd
+	pty     *os.File
+	input   *spool.Writer // to pty
+	typing  *spool.Pacer  // of input; used by the keyboard's goroutine alone
+	exited  chan struct{}
+	running context.Context // ended by hangUp, and so on exit
+	hangUp  func()
 }
 
 // start runs argv on a PTY that is set up like the terminal, if there is one.
@@ -44,7 +45,7 @@ func start(argv, env []string, sz size, like *terminal) (*program, error) {
 	if len(argv) == 0 {
 		return nil, errors.New("no program was given")
 	}
-	master, tty, err := openPTY()
+	master, tty, err := ptys.Open()
 	if err != nil {
 		return nil, fmt.Errorf("make a PTY: %w", err)
 	}
@@ -60,27 +61,11 @@ func start(argv, env []string, sz size, like *terminal) (*program, error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	context.AfterFunc(ctx, func() { _ = master.SetReadDeadline(time.Now()) })
+	input := spool.New(master)
 	return &program{
-		cmd: cmd, pty: master, input: make(chan []byte, maxTyped),
-		exited: make(chan struct{}), ending: ctx.Done(), hangUp: cancel,
+		cmd: cmd, pty: master, input: input, typing: input.NewPacer(),
+		exited: make(chan struct{}), running: ctx, hangUp: cancel,
 	}, nil
-}
-
-// openPTY returns a master whose reads and writes can be interrupted.
-func openPTY() (master, tty *os.File, err error) {
-	blocking, tty, err := pty.Open()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer blocking.Close()
-	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, nil, errors.Join(err, tty.Close())
-	}
-	if err := unix.SetNonblock(fd, true); err != nil {
-		return nil, nil, errors.Join(err, unix.Close(fd), tty.Close())
-	}
-	return os.NewFile(uintptr(fd), blocking.Name()), tty, nil
 }
 
 func setUp(tty int, sz size, like *terminal) error {
@@ -95,14 +80,13 @@ func setUp(tty int, sz size, like *terminal) error {
 // run passes on the program's output, to the last, and returns once the
 // program has been reaped.
 func (p *program) run(output func([]byte)) {
-	go p.writeInput()
 	go func() {
 		_ = p.cmd.Wait() // the status is the program's own to report
 		close(p.exited)
 		p.hangUp()
 	}()
 	p.readOutput(output)
-	<-p.ending
+	<-p.running.Done()
 	_ = p.pty.Close() // the kernel sends SIGHUP
 	select {
 	case <-p.exited:
@@ -125,7 +109,7 @@ func (p *program) readOutput(output func([]byte)) {
 	// A descendant may keep the PTY open, so take what is there and no more.
 	for left := maxLastOutput; left > 0; {
 		var n int
-		p.control(func(fd int) { n, _ = unix.Read(fd, buf) })
+		ptys.Control(p.pty, func(fd int) { n, _ = unix.Read(fd, buf) })
 		if n <= 0 {
 			return
 		}
@@ -134,49 +118,19 @@ func (p *program) readOutput(output func([]byte)) {
 	}
 }
 
-func (p *program) writeInput() {
-	for {
-		select {
-		case input := <-p.input:
-			_, _ = p.pty.Write(input) // fails only when nobody is left to read
-		case <-p.ending:
-			return
-		}
-	}
-}
-
 // send queues typed input, and waits when the program is far behind.
 func (p *program) send(ctx context.Context, typed []byte) {
-	select {
-	case p.input <- typed:
-		return // also when ctx is done: it was typed for this program
-	default:
-	}
-	select {
-	case p.input <- typed:
-	case <-p.ending:
-	case <-ctx.Done():
-	}
+	_, _ = p.input.Write(typed) // fails only when nobody is left to read
+	p.typing.Wait(ctx, len(typed))
 }
 
 // answer queues the reply to a query, unless the program has stopped reading.
 func (p *program) answer(reply []byte) {
-	if len(reply) == 0 || len(p.input) >= maxAnswers {
-		return
-	}
-	select {
-	case p.input <- reply:
-	default:
+	if p.input.Len() < maxUnread {
+		_, _ = p.input.Write(reply)
 	}
 }
 
 func (p *program) setSize(sz size) {
-	p.control(func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &sz) })
-}
-
-// control calls use with the master's descriptor, unless that has been closed.
-func (p *program) control(use func(fd int)) {
-	if conn, err := p.pty.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { use(int(fd)) })
-	}
+	ptys.Control(p.pty, func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &sz) })
 }

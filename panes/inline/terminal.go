@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/spool"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -22,26 +24,32 @@ var (
 
 // A terminal is the user's. It is waited on with select, as poll and kqueue
 // do not work on every tty of macOS, and its descriptors' flags, which the
-// user's shell shares, are left alone.
+// user's shell shares, are left alone. Writing to it never waits.
 type terminal struct {
-	in, out      int
+	in           int
+	out          descriptor    // a copy of the caller's, since output may be queued for longer than that is open
+	queue        *spool.Writer // to out
 	original     *term.State
 	wakeR, wakeW *os.File // a pipe that interrupts read
 	wake         int      // wakeR's descriptor
-	gone         bool     // a write has failed
 }
 
 func openTerminal(in, out *os.File) (*terminal, error) {
-	t := &terminal{in: int(in.Fd()), out: int(out.Fd())}
+	t := &terminal{in: int(in.Fd())}
 	var err error
-	if t.original, err = term.GetState(t.in); err != nil || !term.IsTerminal(t.out) {
+	if t.original, err = term.GetState(t.in); err != nil || !term.IsTerminal(int(out.Fd())) {
 		return nil, errors.New("input and output must both be a terminal: to run without one, give neither")
 	}
-	if t.wakeR, t.wakeW, err = os.Pipe(); err != nil {
+	fd, err := unix.FcntlInt(out.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
 		return nil, fmt.Errorf("take the terminal: %w", err)
 	}
+	t.out, t.queue = descriptor(fd), spool.New(descriptor(fd))
+	if t.wakeR, t.wakeW, err = os.Pipe(); err != nil {
+		return nil, errors.Join(fmt.Errorf("take the terminal: %w", err), unix.Close(fd))
+	}
 	t.wake = int(t.wakeR.Fd())
-	if max(t.in, t.out, t.wake) >= unix.FD_SETSIZE {
+	if max(t.in, fd, t.wake) >= unix.FD_SETSIZE {
 		return nil, errors.Join(errors.New("take the terminal: too many files are open"), t.close())
 	}
 	if err := t.raw(); err != nil {
@@ -60,8 +68,13 @@ func (t *terminal) hungUp() bool { return !term.IsTerminal(t.in) }
 func (t *terminal) restore() error { return term.Restore(t.in, t.original) }
 
 // close restores the original line settings, if there is still a terminal.
+// Output that the terminal does not take now stays queued for it.
 func (t *terminal) close() error {
-	t.gone = true
+	t.queue.Flush()
+	go func() {
+		t.queue.Drain(context.Background())
+		_ = unix.Close(int(t.out))
+	}()
 	_, _ = t.wakeR.Close(), t.wakeW.Close()
 	if err := t.restore(); err != nil && term.IsTerminal(t.in) {
 		return fmt.Errorf("restore the terminal (run `reset` to fix it): %w", err)
@@ -70,7 +83,7 @@ func (t *terminal) close() error {
 }
 
 func (t *terminal) size() size {
-	sz, err := unix.IoctlGetWinsize(t.out, unix.TIOCGWINSZ)
+	sz, err := unix.IoctlGetWinsize(int(t.out), unix.TIOCGWINSZ)
 	if err != nil || sz.Col == 0 || sz.Row == 0 {
 		diag.Fallback("80 columns by 24 rows", "the terminal gives no size")
 		return unsized
@@ -80,19 +93,28 @@ func (t *terminal) size() size {
 
 func (t *terminal) print(s string) { t.write([]byte(s)) }
 
-// write writes all of p, or finds that the terminal is gone.
-func (t *terminal) write(p []byte) {
-	for len(p) > 0 && !t.gone {
-		n, err := unix.Write(t.out, p)
+func (t *terminal) write(p []byte) { _, _ = t.queue.Write(p) } // gone tells of a failure
+
+// gone reports whether a write has failed.
+func (t *terminal) gone() bool { return t.queue.Err() != nil }
+
+// A descriptor is an open file that another process may have made non-blocking.
+type descriptor int
+
+// Write waits until all of p is written.
+func (d descriptor) Write(p []byte) (written int, _ error) {
+	for written < len(p) {
+		n, err := unix.Write(int(d), p[written:])
+		written += max(n, 0)
 		if errors.Is(err, unix.EAGAIN) {
-			_, err = unix.Select(t.out+1, nil, fdSet(t.out), nil, nil)
+			_, err = unix.Select(int(d)+1, nil, fdSet(int(d)), nil, nil)
 		}
 		if err != nil && !errors.Is(err, unix.EINTR) {
 			diag.Ignore("write to the terminal", err)
-			t.gone = true
+			return written, err
 		}
-		p = p[max(n, 0):]
 	}
+	return written, nil
 }
 
 // read waits for input. It returns none when interrupted, or after timeout if

@@ -25,15 +25,33 @@ type console interface {
 	Announce(title string, bell bool)
 	Lend(use func())
 	HungUp() bool
+	Drain(ctx context.Context)
 }
 
 // EnvViewed tells a board that the board key opened whose screen it covers.
 const EnvViewed = "CIURMA_VIEWED"
 
+// borrowTerminal calls use with the lead's terminal, unless ctx ends while that is awaited.
+func (s *supervisor) borrowTerminal(ctx context.Context, use func()) {
+	s.console.Lend(func() {
+		if ctx.Err() == nil {
+			use()
+		}
+	})
+}
+
+// drainConsole waits, as any program does, for the user's terminal to read the last
+// of the output. A session of the team's own ends with this process, and needs none.
+func (s *supervisor) drainConsole(ctx context.Context) {
+	if s.console != nil && !s.Terminal.Session {
+		s.console.Drain(ctx)
+	}
+}
+
 // showBoard lends the lead's terminal to 'ciurma board', which as this
 // process's child is the user's and not the lead's.
 func (s *supervisor) showBoard(env []string) {
-	s.console.Lend(func() {
+	s.borrowTerminal(s.ctx, func() {
 		// The board leaves the terminal as it found it. If that were cooked, a key
 		// typed just after it closes would be echoed onto the lead's screen.
 		_, err := term.MakeRaw(int(os.Stdin.Fd()))
@@ -60,12 +78,9 @@ func (s *supervisor) offerReopen(lead *member, working []string) (back bool) {
 		defer cancel()
 		_, _ = lead.await(ctx, func(p lifecycle.Phase) bool { return !p.Settled() }) // either way, the question is over
 	}()
-	var key byte
-	s.console.Lend(func() {
-		fmt.Printf("\nThe lead has gone (%s) while teammates are still working: %s.\nPress r to reopen the lead, or e to end the team. With no answer, it ends in %s.\n",
-			lead.snapshot().Reason, strings.Join(working, ", "), s.settings.OrphanGrace)
-		key = readKey(ctx, "re")
-	})
+	key := s.askKey(ctx, "re", fmt.Sprintf(
+		"\nThe lead has gone (%s) while teammates are still working: %s.\nPress r to reopen the lead, or e to end the team. With no answer, it ends in %s.\n",
+		lead.snapshot().Reason, strings.Join(working, ", "), s.settings.OrphanGrace))
 	lead.do(func() {
 		if key == 'r' {
 			lead.goOn = true
@@ -76,8 +91,31 @@ func (s *supervisor) offerReopen(lead *member, working []string) (back bool) {
 	return back
 }
 
+// askKey shows a question on the lead's terminal, and returns which of keys answers
+// it. It returns 0 once ctx has ended, even if the terminal has yet to read the question.
+func (s *supervisor) askKey(ctx context.Context, keys, question string) byte {
+	answer := make(chan byte, 1)
+	go func() {
+		var key byte
+		s.borrowTerminal(ctx, func() {
+			fmt.Print(question)
+			key = readKey(ctx, keys)
+		})
+		answer <- key
+	}()
+	select {
+	case key := <-answer:
+		return key
+	case <-ctx.Done():
+		return 0
+	}
+}
+
 // readKey waits for one of the given keys, and returns 0 if none comes.
 func readKey(ctx context.Context, keys string) byte {
+	if ctx.Err() != nil {
+		return 0 // the terminal may have been given back
+	}
 	if cooked, err := term.MakeRaw(int(os.Stdin.Fd())); err == nil {
 		defer func() { diag.Ignore("restore the terminal", term.Restore(int(os.Stdin.Fd()), cooked)) }()
 	}

@@ -132,6 +132,7 @@ func (m *machine) Release(context.Context) error {
 
 func (m *machine) Announce(title string, _ bool) { m.set(func() { m.title = title }) }
 func (m *machine) Lend(use func())               { use() }
+func (m *machine) Drain(context.Context)         {}
 func (m *machine) HungUp() bool                  { return locked(m, func() bool { return m.hungUp }) }
 
 // A fakeRunner keeps the protocol in runner/protocol.go, and the files by which

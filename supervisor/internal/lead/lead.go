@@ -57,10 +57,11 @@ type Ending struct {
 // Run makes this process the team's supervisor, from the team's start to its
 // end. With terminal, the lead is shown on standard input and output. Run calls
 // up once the lead is.
-func Run(ctx context.Context, c Config, terminal bool, up func()) (Ending, error) {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
-	defer stop()
+func Run(parent context.Context, c Config, terminal bool, up func()) (Ending, error) {
+	ctx, stop := signal.NotifyContext(parent, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 	s := newSupervisor(ctx, c)
+	defer s.drainConsole(parent) // last, when nothing is held and a signal ends the process
+	defer stop()
 	defer s.quit()
 
 	var err error

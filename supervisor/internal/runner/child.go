@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,32 +12,44 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/charmbracelet/x/termios"
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/ptys"
+	"ciurma/internal/spool"
 	"ciurma/supervisor/internal/agent"
 )
+
+// maxLastOutput is how much a child that is ending may print without waiting for
+// the pane. It is more than a PTY holds.
+const maxLastOutput = 256 << 10
 
 // A child is the agent's process, the leader of a session on its own PTY.
 type child struct {
 	pid     int
 	master  *os.File
-	pane    io.Writer
+	typed   *spool.Writer // to master, for the keys that the driver types
+	pane    *spool.Writer
 	drained chan struct{}
-	exited  chan struct{}
-	waiting atomic.Bool // true while a read waits, so that all earlier output has been shown
+	waiting atomic.Bool // true while a read waits, so that all earlier output has been passed on
+
+	// The child's output is held to the pane's speed only in part once running has
+	// ended, as it does at a stop, and not at all once alive has, at the exit.
+	running, alive         context.Context
+	markStopping, markDead context.CancelFunc
 }
 
 // spawn starts a command on a PTY with the pane's size and settings.
 func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), log io.Writer) (*child, error) {
-	master, tty, err := pty.Open()
+	master, tty, err := ptys.Open()
 	if err != nil {
 		return nil, fmt.Errorf("open a terminal: %w", err)
 	}
 	defer tty.Close()
-	diag.Ignore("size the agent's terminal", pty.InheritSize(t.in, master))
+	diag.Ignore("size the agent's terminal", pty.InheritSize(t.in, tty))
 	if t.cooked != nil {
 		diag.Ignore("set up the agent's terminal", term.Restore(int(tty.Fd()), t.cooked))
 	}
@@ -50,7 +63,9 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 		return nil, err
 	}
 	diag.Log("agent started", slog.String("program", cmd.Path), slog.Int("pid", cmd.Process.Pid))
-	c := &child{pid: cmd.Process.Pid, master: master, pane: t.out, drained: make(chan struct{}), exited: make(chan struct{})}
+	c := &child{pid: cmd.Process.Pid, master: master, typed: spool.New(master), pane: t.out, drained: make(chan struct{})}
+	c.alive, c.markDead = context.WithCancel(context.Background())
+	c.running, c.markStopping = context.WithCancel(c.alive)
 	_ = cmd.Process.Release() // wait has to see stops too, which os/exec does not report
 	if t.child.Swap(c) == nil {
 		go t.passKeys() // not before, or early typing would be lost
@@ -58,27 +73,94 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 	t.passSize()
 	go func() {
 		defer close(c.drained)
-		t.passOutput(c, watch, log)
+		c.passOutput(watch, log)
 	}()
 	return c, nil
 }
 
-func (c *child) write(keys []byte) { _, _ = c.master.Write(keys) }
+// passOutput copies the child's output to the log and the pane, until it ends.
+// A pane that has gone must not block the child, so write errors are dropped.
+func (c *child) passOutput(watch func([]byte), log io.Writer) {
+	output, pacer := make([]byte, chunk), c.pane.NewPacer()
+	afterStop, afterExit := 0, 0 // bytes read since each
+	for {
+		n, err := c.read(output)
+		if err != nil {
+			return
+		}
+		watch(output[:n])
+		_, _ = c.pane.Write(output[:n])
+		_, _ = log.Write(output[:n])
+		switch {
+		case c.running.Err() == nil:
+			pacer.Wait(c.running, n)
+		case c.alive.Err() == nil:
+			afterStop += n
+			if afterStop > maxLastOutput {
+				pacer.Wait(c.alive, n)
+			}
+		default:
+			afterExit += n
+			if afterExit > maxLastOutput {
+				return // this is a descendant's
+			}
+		}
+	}
+}
 
-func (c *child) Read(output []byte) (int, error) {
+func (c *child) read(output []byte) (int, error) {
 	c.waiting.Store(true)
 	defer c.waiting.Store(false)
 	return c.master.Read(output)
 }
 
-// control holds the PTY's descriptor while act uses it, since an exit closes it.
-func (c *child) control(act func(fd int)) {
-	if raw, err := c.master.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { act(int(fd)) })
-	}
+// passKeys gives the child the user's keys, behind those that the driver has
+// typed. It waits until the child has room for them, or has exited.
+func (c *child) passKeys(keys []byte) {
+	c.typed.Drain(c.alive)
+	_, _ = c.master.Write(keys)
 }
 
-// drain returns when all that the child wrote is shown. A descendant may hold
+// typeKeys gives the child the driver's keys, and never waits. Where Ctrl-C means
+// SIGINT it is sent as that, since the key would queue behind input that is not read.
+func (c *child) typeKeys(keys []byte) {
+	if string(keys) == agent.CtrlC && c.interrupt() {
+		c.resumeOutput()
+		return
+	}
+	_, _ = c.typed.Write(keys)
+}
+
+// interrupt sends SIGINT to the PTY's foreground job, if Ctrl-C would, and reports whether it did.
+func (c *child) interrupt() (sent bool) {
+	ptys.Control(c.master, func(fd int) {
+		modes, err := termios.GetTermios(fd)
+		if err != nil || modes.Lflag&unix.ISIG == 0 || modes.Cc[unix.VINTR] != agent.CtrlC[0] {
+			return
+		}
+		job, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP)
+		sent = err == nil && job > 1 && syscall.Kill(-job, syscall.SIGINT) == nil
+	})
+	return sent
+}
+
+// resumeOutput undoes a Ctrl-S, after which the child's next write would wait for the user.
+func (c *child) resumeOutput() {
+	ptys.Control(c.master, func(fd int) {
+		if modes, err := termios.GetTermios(fd); err == nil && modes.Iflag&unix.IXON != 0 {
+			_, _ = c.typed.Write([]byte{modes.Cc[unix.VSTART]}) // the PTY keeps this key to itself
+		}
+	})
+}
+
+// stop asks the child to end, and sees to it that no terminal keeps it from saying goodbye.
+func (c *child) stop(sig syscall.Signal) {
+	c.markStopping()
+	c.resumeOutput()
+	c.signal(sig)
+}
+
+// drain returns when all that the child wrote is passed on. A descendant may hold
 // the PTY open, or write to it, for ever.
 func (c *child) drain() {
 	const interval, timeout = 25 * time.Millisecond, 2 * time.Second
@@ -96,7 +178,7 @@ func (c *child) drain() {
 }
 
 func (c *child) hasOutput() (has bool) {
-	c.control(func(fd int) {
+	ptys.Control(c.master, func(fd int) {
 		pending := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
 		_, _ = unix.Poll(pending, 0)
 		has = pending[0].Revents&unix.POLLIN != 0
@@ -106,9 +188,7 @@ func (c *child) hasOutput() (has bool) {
 
 // signal reaches the child's process group, unless its id may be another's by now.
 func (c *child) signal(sig syscall.Signal) {
-	select {
-	case <-c.exited:
-	default:
+	if c.alive.Err() == nil {
 		diag.Log("signalling the agent", slog.String("signal", sig.String()))
 		diag.Ignore("signal the agent", syscall.Kill(-c.pid, sig))
 	}
@@ -123,7 +203,8 @@ func (c *child) keepAwake() {
 	}
 }
 
-// wait returns once the child has exited and its last output is shown.
+// wait returns once the child has exited and its last output is in the log
+// and on its way to the pane.
 func (c *child) wait() Exit {
 	var status syscall.WaitStatus
 	for {
@@ -134,9 +215,10 @@ func (c *child) wait() Exit {
 			break
 		}
 	}
-	close(c.exited)
+	c.markDead()
 	c.drain()
 	c.master.Close()
+	<-c.drained
 	_, _ = io.WriteString(c.pane, resetModes)
 	if status.Signaled() {
 		return Exit{Cause: fmt.Sprintf("signal %d (%s)", status.Signal(), status.Signal()), Code: 128 + int(status.Signal())}

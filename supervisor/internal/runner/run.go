@@ -82,7 +82,7 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 	}
 	go run.host.deliver(run.session, r.mail)
 	defer context.AfterFunc(run.stopping, func() {
-		child.signal(cmp.Or(run.session.Command().Stop, syscall.SIGTERM))
+		child.stop(cmp.Or(run.session.Command().Stop, syscall.SIGTERM))
 		select {
 		case <-run.ctx.Done():
 		case <-time.After(stopGrace):

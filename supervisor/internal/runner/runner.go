@@ -69,6 +69,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 
 	r.link = newLink(r.team, Hello{Member: r.caller.Name, Spawn: r.caller.Spawn, PID: os.Getpid()})
 	defer r.link.close()
+	defer r.term.flush() // first, since the supervisor closes the pane once the link is closed
 	return r.serve(ctx, launch, signals), nil
 }
 

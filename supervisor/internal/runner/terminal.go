@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"context"
-	"io"
 	"os"
 	"os/signal"
 	"sync"
@@ -11,12 +10,14 @@ import (
 	"syscall"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/ptys"
+	"ciurma/internal/spool"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
-// chunk is the most that is copied at once, in either direction.
+// chunk is the most output that is copied at once.
 const chunk = 32 << 10
 
 // resetModes turns off what a program may have left on: mouse and focus reports,
@@ -24,15 +25,17 @@ const chunk = 32 << 10
 const resetModes = "\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[?2026l\x1b[<99u\x1b[>4m\x1b[?25h\x1b[0m"
 
 // A terminal is the pane, which the runner lends to one child after another.
+// Nothing but a child that prints much ever waits for it to be read.
 type terminal struct {
-	in, out *os.File
-	cooked  *term.State // nil if the input is no terminal
-	child   atomic.Pointer[child]
-	sizing  sync.Mutex // or an older size could overtake a newer
+	in     *os.File
+	out    *spool.Writer
+	cooked *term.State // nil if the input is no terminal
+	child  atomic.Pointer[child]
+	sizing sync.Mutex // or an older size could overtake a newer
 }
 
 func openTerminal(ctx context.Context) *terminal {
-	t := &terminal{in: os.Stdin, out: os.Stdout}
+	t := &terminal{in: os.Stdin, out: spool.New(os.Stdout)}
 	var err error
 	t.cooked, err = term.MakeRaw(int(t.in.Fd()))
 	diag.Ignore("put the pane in raw mode", err)
@@ -52,6 +55,9 @@ func openTerminal(ctx context.Context) *terminal {
 	return t
 }
 
+// flush gives the pane what is left of the output, unless it is not being read.
+func (t *terminal) flush() { t.out.Flush() }
+
 func (t *terminal) restore() {
 	if t.cooked != nil {
 		_ = term.Restore(int(t.in.Fd()), t.cooked)
@@ -63,7 +69,7 @@ func (t *terminal) passSize() {
 	defer t.sizing.Unlock()
 	size, err := unix.IoctlGetWinsize(int(t.in.Fd()), unix.TIOCGWINSZ)
 	if c := t.child.Load(); c != nil && err == nil {
-		c.control(func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size) })
+		ptys.Control(c.master, func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size) })
 	}
 }
 
@@ -76,7 +82,7 @@ func (t *terminal) passKeys() {
 			return
 		}
 		c := t.child.Load()
-		c.write(keys[:n])
+		c.passKeys(keys[:n])
 		if hasCtrlZ(keys[:n]) {
 			go c.keepAwake()
 		}
@@ -88,24 +94,9 @@ func hasCtrlZ(keys []byte) bool {
 	return bytes.IndexByte(keys, 0x1a) >= 0 || bytes.Contains(keys, []byte("\x1b[122;5")) || bytes.Contains(keys, []byte("\x1b[27;5;122~"))
 }
 
-// passOutput copies a child's output to the pane until it ends. A pane that has
-// gone must not block the child, so write errors are dropped.
-func (t *terminal) passOutput(from io.Reader, watch func([]byte), log io.Writer) {
-	output := make([]byte, chunk)
-	for {
-		n, err := from.Read(output)
-		if err != nil {
-			return
-		}
-		watch(output[:n])
-		_, _ = t.out.Write(output[:n])
-		_, _ = log.Write(output[:n])
-	}
-}
-
 // typeKeys writes to the current child, if there is one.
 func (t *terminal) typeKeys(keys []byte) {
 	if c := t.child.Load(); c != nil {
-		c.write(keys)
+		c.typeKeys(keys)
 	}
 }

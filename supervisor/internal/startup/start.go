@@ -10,6 +10,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/prose"
+	"ciurma/internal/spool"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/cleanup"
 	"ciurma/supervisor/internal/control"
@@ -79,6 +80,7 @@ func Attach(ctx context.Context, t team.Team, env []string) error {
 }
 
 func run(ctx context.Context, c lead.Config, o Options) (int, error) {
+	o.Stdout, o.Stderr = spool.Until(ctx, o.Stdout), spool.Until(ctx, o.Stderr)
 	if c.Terminal.Session {
 		return runDetached(ctx, c, o)
 	}
