@@ -148,6 +148,21 @@ func TestCtrlSDoesNotKeepAMemberFromItsLastWords(t *testing.T) {
 	s.stop()
 }
 
+func TestCtrlSDoesNotKeepAWorkerFromFinishing(t *testing.T) {
+	t.Parallel()
+	s := launchedShip(t)
+	s.Must("spawn", "w1", "--agent", "worker")
+	s.Must("task", "add", "Build", "--run", `echo ready >begun; read line </dev/tty; echo "$line" >heard; echo built`)
+	s.awaitFile("begun", "ready")
+	s.Tmux("send-keys", "-t", s.member("w1").Pane, "C-s", "stopped", "Enter")
+	s.awaitFile("heard", "stopped")
+	s.Must("shutdown", "w1")
+	task, err := s.team.Task("1")
+	require.NoError(t, err)
+	assert.EqualValues(t, "completed", task.Status)
+	s.stop()
+}
+
 func TestInputThatIsNotReadHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	s := newShip(t)

@@ -30,33 +30,33 @@ func TestMailThatIsHeardOnAFullDiskSurvivesACrash(t *testing.T) {
 				disk := testkit.Mount(t, filepath.Join(c.Home, test.transcripts), 8<<20, 0)
 				c.start()
 				c.Must("spawn", "alice", "--agent", agent)
-				c.tell("alice", "warm up")
+				c.tellAlice("warm up")
 
 				disk.Fill()
-				c.tell("alice", longMessage("the code is 4711"))
+				c.tellAlice(longMessage("the code is 4711"))
 				inbox, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Mail("alice")
 				require.NoError(t, err)
 				assert.Len(t, inbox, 1, "it stays in the inbox")
-				c.tell("alice", "still there?")
+				c.tellAlice("still there?")
 				assert.Equal(t, 1, c.shown("alice", "the code is 4711"), "the live model is shown it once")
 
 				pid := c.member("alice").PID
 				c.kill("alice")
 				disk.Free()
 				c.Await("alice to be back", func() bool { return !slices.Contains([]int{0, pid}, c.member("alice").PID) })
-				c.tell("alice", "after the crash")
+				c.tellAlice("after the crash")
 				assert.Equal(t, 1, c.shown("alice", "the code is 4711"), "the next run has it once")
 			})
 		})
 	}
 }
 
-// tell sends a message, and returns once the member has answered it.
-func (c *crew) tell(name, text string) {
+// tellAlice sends her a message, and returns once she has answered it.
+func (c *crew) tellAlice(text string) {
 	c.t.Helper()
-	c.Must("send", name, text)
-	c.model.Await(name, text)
-	c.await(name, team.Idle)
+	c.Must("send", "alice", text)
+	c.model.Await("alice", text)
+	c.await("alice", team.Idle)
 }
 
 // longMessage does not fit in what is left of a file's last block.

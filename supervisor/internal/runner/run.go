@@ -174,6 +174,7 @@ func (run *run) obey(order Order) {
 		case order.Interrupt:
 			run.host.interrupt(session)
 		case order.Finish && canFinish:
+			run.host.runner.term.resumeOutput()
 			finisher.Finish()
 		}
 	}()

@@ -100,3 +100,10 @@ func (t *terminal) typeKeys(keys []byte) {
 		c.typeKeys(keys)
 	}
 }
+
+// resumeOutput undoes a Ctrl-S for the current child, if there is one.
+func (t *terminal) resumeOutput() {
+	if c := t.child.Load(); c != nil {
+		c.resumeOutput()
+	}
+}
