@@ -111,7 +111,7 @@ type editFunc func(*queue) ([]byte, error)
 // change calls edit with the file locked, read and free of damage.
 func (b *Box) change(edit editFunc) (Report, error) {
 	var report Report
-	err := statefile.WriterLocked(b.path, b.path+statefile.WriterLockSuffix, func() error {
+	err := statefile.WriterLocked(b.writer, b.path, b.path+statefile.WriterLockSuffix, func() error {
 		return statefile.DirLockedBy(b.writer, b.path, func() error { return b.rewrite(edit, &report) })
 	})
 	return report, err

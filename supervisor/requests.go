@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -103,7 +104,8 @@ func Spawn(ctx context.Context, a Actor, r SpawnRequest) (Spawned, error) {
 // Shutdown ends a teammate, and reports in a few lines what it left. It is
 // refused if the teammate declines.
 func Shutdown(ctx context.Context, a Actor, r ShutdownRequest) ([]string, error) {
-	return control.Shutdown.Call(ctx, a, control.ShutdownRequest(r))
+	due := time.Now().Add(cmp.Or(r.Patience, ShutdownPatience))
+	return control.Shutdown.CallDue(ctx, a, control.ShutdownRequest(r), due)
 }
 
 // Respond answers the shutdown request that the actor was sent.

@@ -52,7 +52,7 @@ func Attach(ctx context.Context, t Team, env []string) error { return startup.At
 
 // Stop ends the team, with or without its supervisor, and returns a summary
 // when all of it is gone. With force, members get KILL and no TERM, and so does
-// a supervisor that does not answer.
+// a supervisor that does not answer; no lock, lost file or full disk prevents that.
 func Stop(ctx context.Context, a Actor, env []string, force bool) ([]string, error) {
 	return cleanup.Stop(ctx, a, env, force)
 }

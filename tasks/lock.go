@@ -16,7 +16,7 @@ func (l *List) change(fn func() error) error {
 	if err := os.MkdirAll(l.dir, 0o700); err != nil {
 		return err
 	}
-	return statefile.WriterLocked(l.dir, filepath.Join(l.dir, statefile.WriterLockSuffix), func() error {
+	return statefile.WriterLocked(l.writer, l.dir, filepath.Join(l.dir, statefile.WriterLockSuffix), func() error {
 		if err := l.repair(); err != nil {
 			return err
 		}

@@ -61,10 +61,10 @@ func WatchFolders(ctx context.Context, dirs ...string) <-chan struct{} {
 	return start(ctx, &watcher{paths: dirs, recheck: recheck})
 }
 
-// WatchIdly watches one file that exists, for a process that should cost
+// WatchIdly watches files or folders that exist, for a process that should cost
 // nothing while it is idle. It makes up for a missed event only after minutes.
-func WatchIdly(ctx context.Context, path string) <-chan struct{} {
-	return start(ctx, &watcher{paths: []string{path}, recheck: idleRecheck})
+func WatchIdly(ctx context.Context, paths ...string) <-chan struct{} {
+	return start(ctx, &watcher{paths: paths, recheck: idleRecheck})
 }
 
 func start(ctx context.Context, w *watcher) <-chan struct{} {

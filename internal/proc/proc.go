@@ -42,6 +42,22 @@ func Exists(pid int) bool {
 	return ok && !p.zombie
 }
 
+// Suspended reports whether a process is stopped by a signal or a debugger.
+func Suspended(pid int) bool {
+	p, ok := lookup(pid)
+	return ok && p.suspended
+}
+
+// All lists the living processes, but for the caller.
+func All() (pids []int) {
+	for _, p := range table() {
+		if !p.zombie && p.pid != os.Getpid() {
+			pids = append(pids, p.pid)
+		}
+	}
+	return pids
+}
+
 // Describe names a process for the user, and says if it is suspended.
 func Describe(pid int) string {
 	switch p, ok := lookup(pid); {
@@ -55,10 +71,11 @@ func Describe(pid int) string {
 }
 
 // A Family is a set of processes to end: those that carry a mark in their
-// environment, the caller's own descendants if asked, and the descendants of
-// both. The caller is never one of them.
+// environment, those that Includes picks, the caller's own descendants if asked,
+// and the descendants of them all. The caller is never one of them.
 type Family struct {
 	Mark        string // a whole "NAME=value" entry
+	Includes    func(pid int) bool
 	Descendants bool
 }
 
@@ -76,7 +93,7 @@ func (f Family) pidsWith(known []int) []int {
 			continue
 		}
 		children[p.parent] = append(children[p.parent], p.pid)
-		if slices.Contains(known, p.pid) || f.Descendants && p.parent == self || f.Mark != "" && slices.Contains(environ(p.pid), f.Mark) {
+		if slices.Contains(known, p.pid) || f.Descendants && p.parent == self || f.picks(p.pid) {
 			found = append(found, p.pid)
 		}
 	}
@@ -88,6 +105,10 @@ func (f Family) pidsWith(known []int) []int {
 		}
 	}
 	return found
+}
+
+func (f Family) picks(pid int) bool {
+	return f.Mark != "" && slices.Contains(Environ(pid), f.Mark) || f.Includes != nil && f.Includes(pid)
 }
 
 // AtRest reports whether the family has members, and each waits for something.

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"encoding/binary"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -37,8 +38,20 @@ func table() []process {
 	return all
 }
 
-// environ returns the process's arguments too, since the kernel gives both as one block.
-func environ(pid int) []string {
+// Args returns a process's command line.
+func Args(pid int) []string {
+	// The block has their number, the program's path, padding, and then the arguments.
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	if len(data) < 4 {
+		return nil
+	}
+	_, rest, _ := strings.Cut(string(data[4:]), "\x00")
+	words := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return words[:min(int(binary.NativeEndian.Uint32(data)), len(words))]
+}
+
+// Environ returns the process's arguments too, since the kernel gives both as one block.
+func Environ(pid int) []string {
 	data, _ := unix.SysctlRaw("kern.procargs2", pid)
 	return strings.Split(string(data), "\x00")
 }
@@ -49,3 +62,6 @@ func AdoptOrphans(context.Context) error { return nil }
 
 // FlockHolder returns 0: macOS does not say who holds a flock.
 func FlockHolder(string) int { return 0 }
+
+// Flocks returns nothing, for the same reason.
+func Flocks() map[int][]string { return nil }

@@ -49,7 +49,14 @@ func table() []process {
 	return all
 }
 
-func environ(pid int) []string {
+// Args returns a process's command line.
+func Args(pid int) []string {
+	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
+}
+
+// Environ returns the environment that a process was started with.
+func Environ(pid int) []string {
 	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
 	return strings.Split(string(data), "\x00")
 }

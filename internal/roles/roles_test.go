@@ -42,7 +42,7 @@ func (m *machine) role(folder, name string, fields ...string) {
 }
 
 func (m *machine) trust(folder string) {
-	require.NoError(m, settings.Trust(m.src.Root, filepath.Join(m.top, folder)))
+	require.NoError(m, settings.Trust(m.Context(), m.src.Root, filepath.Join(m.top, folder)))
 }
 
 func (m *machine) load(addDirs ...string) Catalog {

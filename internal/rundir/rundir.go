@@ -35,9 +35,12 @@ func (d Dir) File(name string) string { return filepath.Join(string(d), name) }
 // Socket returns the path at which the folder's process listens.
 func (d Dir) Socket() string { return d.File("sock") }
 
+// LockFile returns the path of the lock that the folder's process holds.
+func (d Dir) LockFile() string { return d.File("alive") }
+
 // Live reports whether the process that made the folder is still running.
 func (d Dir) Live() bool {
-	held, _ := statefile.IsHeld(d.File("alive"))
+	held, _ := statefile.IsHeld(d.LockFile())
 	return held && checkPrivate(base()) == nil
 }
 
@@ -50,19 +53,16 @@ type Claim struct {
 
 // Open makes the caller's folder.
 func Open() (*Claim, error) {
-	if err := os.MkdirAll(base(), 0o700); err != nil {
-		return nil, err
-	}
-	if err := checkPrivate(base()); err != nil {
+	if err := makeBase(); err != nil {
 		return nil, err
 	}
 	c := &Claim{Dir: Of(os.Getpid())}
 	c.RemoveIfDead() // an earlier process had this id
-	err := os.Mkdir(string(c.Dir), 0o700)
-	if err != nil {
+	if err := os.Mkdir(string(c.Dir), 0o700); err != nil {
 		return nil, err
 	}
-	if c.alive, err = statefile.Hold(c.File("alive")); err != nil {
+	var err error
+	if c.alive, err = statefile.Hold(c.LockFile()); err != nil {
 		return nil, err
 	}
 	if c.Listener, err = net.Listen("unix", c.Socket()); err != nil {
@@ -70,6 +70,48 @@ func Open() (*Claim, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+func makeBase() error {
+	if err := os.MkdirAll(base(), 0o700); err != nil {
+		return err
+	}
+	return checkPrivate(base())
+}
+
+// Intact reports whether the folder still has its lock and its socket, which
+// whatever tidies /tmp may remove.
+func (c *Claim) Intact() bool {
+	_, err := os.Lstat(c.Socket())
+	return err == nil && c.alive.Intact()
+}
+
+// Restore makes the folder, its lock and its socket again. Once it succeeds
+// there is a new Listener to serve. Connections that are open stay so.
+func (c *Claim) Restore() error {
+	const removalTime = 200 * time.Millisecond // a file that came back sooner would fail the remover
+	time.Sleep(removalTime)
+	if err := makeBase(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(string(c.Dir), 0o700); err != nil {
+		return err
+	}
+	if !c.alive.Intact() {
+		alive, err := statefile.Hold(c.LockFile())
+		if err != nil {
+			return err
+		}
+		c.alive.Release()
+		c.alive = alive
+	}
+	c.Listener.Close() // which removes its socket, if that is still there
+	listener, err := net.Listen("unix", c.Socket())
+	if err != nil {
+		return err
+	}
+	c.Listener = listener
+	return nil
 }
 
 // Close removes the folder.

@@ -41,7 +41,7 @@ func machine(t *testing.T, contents files) Sources {
 
 func trusting(t *testing.T, contents files) Sources {
 	src := machine(t, contents)
-	require.NoError(t, Trust(src.Root, src.Dir))
+	require.NoError(t, Trust(t.Context(), src.Root, src.Dir))
 	return src
 }
 
@@ -83,7 +83,7 @@ func TestHigherLayersWinAndListsAddUp(t *testing.T) {
 		"project/flag.json": layer("flag"), managed: layer("managed"), "managed/managed-settings.d/10.json": layer("dropin"),
 	})
 	src.Root, src.Flag = filepath.Join(src.Dir, "../root"), "flag.json"
-	require.NoError(t, Trust(src.Root, src.Dir))
+	require.NoError(t, Trust(t.Context(), src.Root, src.Dir))
 
 	s := load(t, src)
 	order := []string{"user", "root", "project", "local", "flag", "managed", "dropin"}

@@ -56,13 +56,13 @@ func (src Sources) claudeTrusts(names ...string) bool {
 }
 
 // Trust records under ciurma's root that the user trusts dir.
-func Trust(root, dir string) error {
-	return recordAnswer(root, dir, func(f *trustFile) *[]string { return &f.Folders })
+func Trust(ctx context.Context, root, dir string) error {
+	return recordAnswer(ctx, root, dir, func(f *trustFile) *[]string { return &f.Folders })
 }
 
 // Decline records that the user was asked about dir, and said no.
-func Decline(root, dir string) error {
-	return recordAnswer(root, dir, func(f *trustFile) *[]string { return &f.Declined })
+func Decline(ctx context.Context, root, dir string) error {
+	return recordAnswer(ctx, root, dir, func(f *trustFile) *[]string { return &f.Declined })
 }
 
 // Declined reports whether the user has said no to dir, and so need not be asked again.
@@ -72,14 +72,14 @@ func Declined(root, dir string) bool {
 	return err == nil && readOptional(trustPath(root), &file) == nil && slices.Contains(file.Declined, folder)
 }
 
-func recordAnswer(root, dir string, list func(*trustFile) *[]string) error {
+func recordAnswer(ctx context.Context, root, dir string, list func(*trustFile) *[]string) error {
 	folder, err := realPath(dir)
 	path := trustPath(root)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
-		err = statefile.Locked(context.Background(), path+".lock", func() error { return addFolder(path, folder, list) })
+		err = statefile.Locked(ctx, path+".lock", func() error { return addFolder(path, folder, list) })
 	}
 	if err != nil {
 		return fmt.Errorf("trust %s: %w", dir, err)

@@ -70,7 +70,7 @@ func TestTrustGivenAtOnceIsAllKept(t *testing.T) {
 	root, dirs := t.TempDir(), []string{t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir()}
 	var running sync.WaitGroup
 	for _, dir := range dirs {
-		running.Go(func() { assert.NoError(t, Trust(root, dir)) })
+		running.Go(func() { assert.NoError(t, Trust(t.Context(), root, dir)) })
 	}
 	running.Wait()
 	for _, dir := range dirs {

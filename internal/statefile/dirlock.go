@@ -75,7 +75,9 @@ func (w Writer) makeLockDir(dir string) error {
 				return err
 			}
 		default:
-			time.Sleep(lockRetry)
+			if err := w.pause(); err != nil {
+				return fmt.Errorf("%w, while another program held %s", err, dir)
+			}
 		}
 	}
 }

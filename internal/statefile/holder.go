@@ -42,3 +42,31 @@ func Holder(path string) string {
 	}
 	return "another process"
 }
+
+func gaveUp(cause error, path string) error {
+	return fmt.Errorf("%w, while %s held it", cause, Holder(path))
+}
+
+func heldTooLong(path string) error {
+	return fmt.Errorf("%s has held it for over %v: resume or end that process, and try again", Holder(path), lockTimeout)
+}
+
+// Stuck reports whether a lock that is meant to be held for an instant has a
+// holder that is suspended, or that has had it for seconds.
+func Stuck(path string) bool {
+	const tooLong, timeToSign = 2 * time.Second, 100 * time.Millisecond
+	// Each holder touches the file, so an old one is a long hold, or one that has only just begun.
+	heldAndOld := func() bool {
+		held, _ := IsHeld(path) // One that cannot be asked holds up nobody.
+		info, err := os.Stat(path)
+		return held && err == nil && time.Since(info.ModTime()) > tooLong
+	}
+	if proc.Suspended(proc.FlockHolder(path)) {
+		return true
+	}
+	if !heldAndOld() {
+		return false
+	}
+	time.Sleep(timeToSign)
+	return heldAndOld()
+}

@@ -3,7 +3,6 @@ package statefile
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"sync"
@@ -43,12 +42,12 @@ func takeLock(ctx context.Context, path string) (*os.File, error) {
 		case lock := <-taken:
 			return lock.file, lock.err
 		case <-ctx.Done():
-			return nil, fmt.Errorf("%w, while %s held it", context.Cause(ctx), Holder(path))
+			return nil, gaveUp(context.Cause(ctx), path)
 		case <-time.After(lockTimeout):
 		}
 		now := readSignature(path)
 		if now == last {
-			return nil, fmt.Errorf("%s has held it for over %v: resume or end that process, and try again", Holder(path), lockTimeout)
+			return nil, heldTooLong(path)
 		}
 		last = now
 	}

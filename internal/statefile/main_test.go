@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 			return Locked(context.Background(), args[0], func() error { return DirLocked(args[1], crashtest.Pause) })
 		},
 		"writer-lock": func(args []string) error {
-			return WriterLocked(args[0], args[0]+WriterLockSuffix, crashtest.Pause)
+			return WriterLocked(Writer{}, args[0], args[0]+WriterLockSuffix, crashtest.Pause)
 		},
 		"half-write": func(args []string) error {
 			return replace(args[0], []byte("never published"), func(*os.File) error { return crashtest.Pause() })

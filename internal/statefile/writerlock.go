@@ -2,7 +2,6 @@ package statefile
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"syscall"
 	"time"
@@ -21,8 +20,8 @@ const leastWait = 200 * time.Millisecond
 // Unlike Locked it suits a folder that belongs to other programs too: the file
 // exists only while it is held or after its holder was killed, and a holder
 // that is stuck fails the others rather than hangs them.
-func WriterLocked(subject, lockFile string, fn func() error) error {
-	lock, err := waitForWriterLock(lockFile)
+func WriterLocked(w Writer, subject, lockFile string, fn func() error) error {
+	lock, err := w.waitForWriterLock(lockFile)
 	if err != nil {
 		return pathError("lock", subject, err)
 	}
@@ -40,7 +39,7 @@ func WriterLocked(subject, lockFile string, fn func() error) error {
 // waitForWriterLock times each holder apart, so a long queue is no failure.
 // The file's time is when its holder took it, so those who come to a writer that
 // is stuck already fail soon, and do not each hold up their team in turn.
-func waitForWriterLock(path string) (*os.File, error) {
+func (w Writer) waitForWriterLock(path string) (*os.File, error) {
 	var made, deadline time.Time
 	for {
 		lock, err := openLocked(path)
@@ -55,8 +54,10 @@ func waitForWriterLock(path string) (*os.File, error) {
 			made = info.ModTime()
 			deadline = time.Now().Add(min(max(lockTimeout-time.Since(made), leastWait), lockTimeout))
 		case time.Now().After(deadline):
-			return nil, fmt.Errorf("another writer has held it for %v; try again, or end the program that has %s open", lockTimeout, path)
+			return nil, heldTooLong(path)
 		}
-		time.Sleep(lockRetry)
+		if err := w.pause(); err != nil {
+			return nil, gaveUp(err, path)
+		}
 	}
 }

@@ -16,11 +16,11 @@ import (
 
 func TestTheWriterLockLastsAsLongAsItsHolder(t *testing.T) {
 	path := fileWith(t, "")
-	lock := func(fn func() error) error { return WriterLocked(path, path+WriterLockSuffix, fn) }
+	lock := func(fn func() error) error { return WriterLocked(Writer{}, path, path+WriterLockSuffix, fn) }
 	holder := crashtest.Start(t, "writer-lock", path)
 	require.Equal(t, "paused", holder.Next(t))
 	synctest.Test(t, func(t *testing.T) {
-		assert.ErrorContains(t, lock(nothing), "lock "+path+": another writer has held it for 12s")
+		assert.ErrorContains(t, lock(nothing), "has held it for over 12s")
 	})
 
 	holder.Kill()
@@ -31,9 +31,9 @@ func TestTheWriterLockLastsAsLongAsItsHolder(t *testing.T) {
 func TestThoseBehindAStuckWriterDoNotEachWaitItOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path, start := fileWith(t, "")+WriterLockSuffix, time.Now()
-		require.NoError(t, WriterLocked(path, path, func() error {
+		require.NoError(t, WriterLocked(Writer{}, path, path, func() error {
 			for range 3 {
-				assert.ErrorContains(t, WriterLocked(path, path, nothing), "another writer has held it")
+				assert.ErrorContains(t, WriterLocked(Writer{}, path, path, nothing), "has held it for over 12s")
 			}
 			return nil
 		}))
@@ -47,7 +47,7 @@ func TestALongQueueForTheWriterLockIsNoFailure(t *testing.T) {
 		var writers sync.WaitGroup
 		for range 4 {
 			writers.Go(func() {
-				assert.NoError(t, WriterLocked(path, path, func() error {
+				assert.NoError(t, WriterLocked(Writer{}, path, path, func() error {
 					time.Sleep(lockTimeout / 2)
 					return nil
 				}))
@@ -59,7 +59,7 @@ func TestALongQueueForTheWriterLockIsNoFailure(t *testing.T) {
 
 func TestAWriterWhoseFolderWasMovedLeavesTheNewLockAlone(t *testing.T) {
 	path := fileWith(t, "") + WriterLockSuffix
-	require.NoError(t, WriterLocked(path, path, func() error {
+	require.NoError(t, WriterLocked(Writer{}, path, path, func() error {
 		require.NoError(t, os.Rename(path, filepath.Join(t.TempDir(), "moved")))
 		return os.WriteFile(path, nil, 0o600)
 	}))

@@ -42,7 +42,7 @@ func TestACommandMeansTheOneLiveTeamNearby(t *testing.T) {
 	assert.Regexp(t, `several teams are running.*two \(.*one \(`, find(repo, false))
 	assert.Contains(t, find(elsewhere, true), "several teams are running")
 
-	require.NoError(t, two.End())
+	require.NoError(t, two.End(t.Context()))
 	assert.Equal(t, "one", find(docs, false))
 }
 

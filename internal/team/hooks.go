@@ -114,16 +114,20 @@ func (t Team) reportProblemOnce(meta Meta, problem string) {
 
 // ReportProblem puts a problem in the history and tells the lead, unless the same
 // words are still waiting for it.
-func (t Team) ReportProblem(problem string) {
+func (t Team) ReportProblem(problem string) { t.reportProblem(context.Background(), problem) }
+
+func (t Team) reportProblem(ctx context.Context, problem string) {
 	t.Log(EventProblem, "", "%s", problem)
-	t.logUnsent(Lead, Letter{Text: problem}, t.TryTellLead(problem))
+	t.logUnsent(Lead, Letter{Text: problem}, t.tellLead(ctx, problem))
 }
 
 // TryTellLead is the second half of ReportProblem, for a caller that tries again after a write failure.
-func (t Team) TryTellLead(problem string) error {
+func (t Team) TryTellLead(problem string) error { return t.tellLead(context.Background(), problem) }
+
+func (t Team) tellLead(ctx context.Context, problem string) error {
 	waiting, _ := t.Mail(Lead)
 	if slices.ContainsFunc(waiting, func(m Mail) bool { return m.From == System && m.Text == problem }) {
 		return nil
 	}
-	return t.TrySendFromSystem(Lead, Letter{Text: problem})
+	return t.trySendFromSystem(ctx, Lead, Letter{Text: problem})
 }

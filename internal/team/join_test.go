@@ -30,7 +30,7 @@ func TestAResumeSettlesAJoinThatWasCutShort(t *testing.T) {
 
 			meta, err := c.Meta()
 			require.NoError(t, err)
-			require.NoError(t, c.Reopen(meta))
+			require.NoError(t, c.Reopen(t.Context(), meta))
 			assert.Equal(t, want, c.As("ana").Spawn)
 			assert.Equal(t, unread, c.Unread("ana"))
 			for path := range c.Files() {

@@ -1,9 +1,13 @@
 package team
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"ciurma/inbox"
@@ -23,7 +27,7 @@ func (t Team) HoldSupervisorLock() (*statefile.Held, error) {
 	if err := os.MkdirAll(t.privatePath(), 0o700); err != nil {
 		return nil, err
 	}
-	held, err := statefile.Hold(t.supervisorLock())
+	held, err := statefile.Hold(t.SupervisorLockFile())
 	if errors.Is(err, statefile.ErrHeld) {
 		err = t.refuseRunning()
 	}
@@ -56,8 +60,8 @@ func (t Team) checkUnused() error {
 
 // Create makes a new team for the caller, who holds the supervisor's lock. Of an
 // ended team of the same name, the tasks carry over, unowned, and so does the history.
-func (t Team) Create(meta Meta) error {
-	err := t.locked(func() error {
+func (t Team) Create(ctx context.Context, meta Meta) error {
+	err := t.lockedWithin(ctx, func() error {
 		if err := t.checkUnused(); err != nil {
 			return err
 		}
@@ -70,7 +74,7 @@ func (t Team) Create(meta Meta) error {
 		if err := errors.Join(os.RemoveAll(t.privatePath("members")), os.RemoveAll(t.privatePath("replaced")), os.RemoveAll(t.savedDir())); err != nil {
 			return err
 		}
-		return t.writeTeam(meta, nil)
+		return t.writeTeam(ctx, meta, nil)
 	})
 	if err == nil {
 		_, err = t.ReleaseTasks(All)
@@ -80,8 +84,8 @@ func (t Team) Create(meta Meta) error {
 
 // Reopen makes a team that ended or crashed live again, with its saved mail.
 // The caller holds the supervisor's lock.
-func (t Team) Reopen(meta Meta) error {
-	return t.locked(func() error {
+func (t Team) Reopen(ctx context.Context, meta Meta) error {
+	return t.lockedWithin(ctx, func() error {
 		if exists(t.savedDir()) && !exists(t.configFile()) {
 			if err := move(t.savedDir(), t.sharedDir()); err != nil {
 				return err
@@ -89,14 +93,14 @@ func (t Team) Reopen(meta Meta) error {
 		}
 		members, _ := t.OwnMembers()
 		meta.EndedAt = time.Time{}
-		if err := t.writeTeam(meta, members); err != nil {
+		if err := t.writeTeam(ctx, meta, members); err != nil {
 			return err
 		}
 		return t.settleReplaced()
 	})
 }
 
-func (t Team) writeTeam(meta Meta, members []Member) error {
+func (t Team) writeTeam(ctx context.Context, meta Meta, members []Member) error {
 	meta.Version = formatVersion
 	if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
 		return err
@@ -107,7 +111,7 @@ func (t Team) writeTeam(meta Meta, members []Member) error {
 	if _, err := t.updateRoster(meta, members); err != nil {
 		return err
 	}
-	return t.taskFiles().Repair()
+	return t.tasksWithin(ctx).Repair()
 }
 
 // Restore writes again whatever has vanished or been damaged of what the
@@ -148,14 +152,15 @@ func (t Team) Restore(meta Meta, members []Member) (found []error, err error) {
 // Intact is a quick look at whether Restore has anything to do beyond what View reports.
 func (t Team) Intact() bool { return exists(t.tasksDir()) && exists(t.InboxDir()) }
 
-// End takes the team out of teams/, and keeps its mail for a resume.
-func (t Team) End() error {
+// End takes the team out of teams/, and keeps its mail for a resume. Called
+// again, it finishes what a failure left undone.
+func (t Team) End(ctx context.Context) error {
 	defer t.Changed()
 	defer t.WakeAll() // whoever waits for mail would wait in vain
-	return t.locked(func() error {
-		meta, err := t.Meta()
-		if err != nil || meta.External {
-			return errors.Join(err, t.refuseExternal())
+	return t.lockedWithin(ctx, func() error {
+		meta, err := t.metaToEnd()
+		if err != nil {
+			return err
 		}
 		if !meta.Ended() {
 			meta.EndedAt = time.Now()
@@ -169,6 +174,33 @@ func (t Team) End() error {
 		}
 		return errors.Join(err, os.RemoveAll(t.BinDir()))
 	})
+}
+
+// metaToEnd returns the team's description, made anew if it was lost.
+func (t Team) metaToEnd() (Meta, error) {
+	if meta, lost := t.remadeMeta(); lost {
+		return meta, nil
+	}
+	meta, err := t.Meta()
+	if err == nil && meta.External {
+		err = t.refuseExternal()
+	}
+	return meta, err
+}
+
+// EndNotRecorded is the error for a team whose processes are gone, but whose End failed.
+func (t Team) EndNotRecorded(cause error) error {
+	return fmt.Errorf("every process of team %s is gone, but its end could not be recorded: %w\n"+
+		"Once that is mended, 'ciurma stop --team %[1]s' records it, or 'ciurma resume --team %[1]s' brings the team back", t.Name, cause)
+}
+
+// FilesLost is EndNotRecorded for a team of which too little is left to mend.
+func (t Team) FilesLost() error {
+	advice := "start a new team"
+	if left := slices.DeleteFunc([]string{t.sharedDir(), t.metaFile()}, func(path string) bool { return !exists(path) }); len(left) > 0 {
+		advice = "remove " + strings.Join(left, " and ") + ", and " + advice
+	}
+	return fmt.Errorf("every process of team %s is gone, but so are the files that it could be resumed from: %s", t.Name, advice)
 }
 
 // move puts a folder in the place of another, also across filesystems.

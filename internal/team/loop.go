@@ -1,6 +1,7 @@
 package team
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -27,9 +28,9 @@ func (a Actor) hops(s snapshot) int {
 }
 
 // reportLoop tells the lead of a chain, at the message where it is first slowed.
-func (a Actor) reportLoop(letter Letter, to ...string) {
+func (a Actor) reportLoop(ctx context.Context, letter Letter, to ...string) {
 	if letter.Marks.Hops == MaxHops && !letter.Marks.Quiet {
-		a.Team.ReportProblem(fmt.Sprintf("%s and %s are in a chain of %d quick replies, so their messages are being slowed. If it is a loop, tell them to stop answering.",
+		a.Team.reportProblem(ctx, fmt.Sprintf("%s and %s are in a chain of %d quick replies, so their messages are being slowed. If it is a loop, tell them to stop answering.",
 			a.Name, strings.Join(to, ", "), MaxHops))
 	}
 }

@@ -101,19 +101,19 @@ func (a Actor) Collect(ctx context.Context) ([]Mail, error) {
 		return mail, err
 	}
 	err = a.change(ctx, func(snapshot) (err error) {
-		report, err = a.Team.inbox(a.Name).Repair()
+		report, err = a.Team.inboxWithin(ctx, a.Name).Repair()
 		return err
 	})
 	if err != nil {
 		return mail, err
 	}
-	a.Team.reportDamage(a.Name, report)
+	a.Team.reportDamage(ctx, a.Name, report)
 	return a.Team.Mail(a.Name)
 }
 
-func (t Team) reportDamage(name string, report inbox.Report) {
+func (t Team) reportDamage(ctx context.Context, name string, report inbox.Report) {
 	if report.Kept != "" {
-		t.ReportProblem(fmt.Sprintf("The inbox of %s was damaged (%s). Its whole messages were saved, and the bad bytes are in %s.", name, report.Damage, report.Kept))
+		t.reportProblem(ctx, fmt.Sprintf("The inbox of %s was damaged (%s). Its whole messages were saved, and the bad bytes are in %s.", name, report.Damage, report.Kept))
 	}
 }
 
@@ -126,11 +126,11 @@ func (a Actor) Delivered(ctx context.Context, ids []string) error {
 		if err != nil || m.Spawn != a.Spawn {
 			return errors.Join(err, Refusef("this process no longer reads the inbox of %s", a.Name))
 		}
-		report, err = a.Team.archive(a.Team.inbox(a.Name), a.Name, ids, EventMessage, "")
+		report, err = a.Team.archive(a.Team.inboxWithin(ctx, a.Name), a.Name, ids, EventMessage, "")
 		return err
 	})
 	a.Team.Changed()
-	a.Team.reportDamage(a.Name, report)
+	a.Team.reportDamage(ctx, a.Name, report)
 	return err
 }
 
@@ -157,6 +157,10 @@ func (t Team) Withdraw(name, reason string, match func(Mail) bool) {
 
 // TryWithdraw is Withdraw for a caller that tries again after a failure.
 func (t Team) TryWithdraw(name, reason string, match func(Mail) bool) error {
+	return t.withdraw(context.Background(), name, reason, match)
+}
+
+func (t Team) withdraw(ctx context.Context, name, reason string, match func(Mail) bool) error {
 	mail, _ := t.Mail(name)
 	var ids []string
 	for _, m := range mail {
@@ -168,8 +172,8 @@ func (t Team) TryWithdraw(name, reason string, match func(Mail) bool) error {
 		return nil
 	}
 	var report inbox.Report
-	err := t.locked(func() (err error) {
-		report, err = t.archive(t.inbox(name), name, ids, EventUndelivered, reason)
+	err := t.lockedWithin(ctx, func() (err error) {
+		report, err = t.archive(t.inboxWithin(ctx, name), name, ids, EventUndelivered, reason)
 		return err
 	})
 	if err != nil {
@@ -177,7 +181,7 @@ func (t Team) TryWithdraw(name, reason string, match func(Mail) bool) error {
 	}
 	t.Wake(name)
 	t.Changed()
-	t.reportDamage(name, report)
+	t.reportDamage(ctx, name, report)
 	return nil
 }
 

@@ -100,6 +100,23 @@ func (t Team) refuseExternal() error {
 	return Refusef("team %s is run by another program, and this needs ciurma's supervisor: only teams, status, send and task work on it", t.Name)
 }
 
+// MetaLost reports whether the description of a team of ciurma's is missing or
+// damaged, while there is a record of its lead to make it anew from.
+func (t Team) MetaLost() bool {
+	_, lost := t.remadeMeta()
+	return lost
+}
+
+func (t Team) remadeMeta() (_ Meta, lost bool) {
+	if statefile.ReadJSON(t.metaFile(), maxFile, &Meta{}) == nil {
+		return Meta{}, false
+	}
+	lead, err := t.readMember(Lead)
+	meta := Meta{Version: formatVersion, SessionID: lead.Place.Tag, Dir: lead.Dir, StartedAt: lead.JoinedAt, Place: lead.Place}
+	c, damage := t.readConfig()
+	return meta, err == nil && (damage != nil || c.LeadSessionID == meta.SessionID) // or else another program has taken up the name
+}
+
 // UpdateMeta changes the description of a team that ciurma runs.
 func (t Team) UpdateMeta(ctx context.Context, change func(*Meta) error) error {
 	defer t.Changed()

@@ -72,7 +72,7 @@ func (a Actor) Send(ctx context.Context, to []string, letter Letter) ([]Receipt,
 			failures = append(failures, fmt.Errorf("not sent to %s: %w", name, err))
 		}
 	}
-	a.reportLoop(letter, to...)
+	a.reportLoop(ctx, letter, to...)
 	return receipts, errors.Join(failures...)
 }
 
@@ -86,7 +86,7 @@ func (a Actor) SendNotice(ctx context.Context, to string, letter Letter) error {
 		letter.Marks.Hops = a.hops(s)
 	}
 	if _, err = a.sendOne(ctx, s, to, uuid.NewString(), letter); err == nil {
-		a.reportLoop(letter, to)
+		a.reportLoop(ctx, letter, to)
 	}
 	return err
 }
@@ -94,14 +94,22 @@ func (a Actor) SendNotice(ctx context.Context, to string, letter Letter) error {
 // SendFromSystem sends a message from ciurma itself. If that cannot be done, the
 // history has it instead.
 func (t Team) SendFromSystem(to string, letter Letter) {
-	t.logUnsent(to, letter, t.TrySendFromSystem(to, letter))
+	t.sendFromSystem(context.Background(), to, letter)
+}
+
+func (t Team) sendFromSystem(ctx context.Context, to string, letter Letter) {
+	t.logUnsent(to, letter, t.trySendFromSystem(ctx, to, letter))
 }
 
 // TrySendFromSystem is SendFromSystem for a caller that tries again: it returns
 // a write failure, and no other.
 func (t Team) TrySendFromSystem(to string, letter Letter) error {
+	return t.trySendFromSystem(context.Background(), to, letter)
+}
+
+func (t Team) trySendFromSystem(ctx context.Context, to string, letter Letter) error {
 	letter.Text = clip(letter.Text, inbox.MaxText)
-	err := t.System().SendNotice(context.Background(), to, letter)
+	err := t.System().SendNotice(ctx, to, letter)
 	if IsWriteFailure(err) {
 		return err
 	}
@@ -188,7 +196,7 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 		if letter.Marks.Revives = a.revives(to); letter.Marks.Revives && letter.Marks.Topic != "" {
 			return Refusef("%s has %s", name, to.Phase) // a notice is no reason to come back
 		}
-		report, err = a.writeMessage(s, name, id, letter)
+		report, err = a.writeMessage(ctx, s, name, id, letter)
 		return err
 	})
 	if err != nil {
@@ -198,13 +206,13 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 		slog.String("topic", string(letter.Marks.Topic)), slog.Bool("quiet", letter.Marks.Quiet))
 	a.Team.Wake(name)
 	a.Team.Changed()
-	a.Team.reportDamage(name, report)
+	a.Team.reportDamage(ctx, name, report)
 	state := a.Team.presence(s.Meta, to)
 	return Receipt{To: name, ID: id, State: state.State, Waiting: report.Waiting, Outlook: outlook(s.Meta, state, letter.Marks)}, nil
 }
 
 // writeMessage writes a message. The caller holds the lock.
-func (a Actor) writeMessage(s snapshot, to, id string, letter Letter) (inbox.Report, error) {
+func (a Actor) writeMessage(ctx context.Context, s snapshot, to, id string, letter Letter) (inbox.Report, error) {
 	m := inbox.NewMessage(a.Name, letter.Text)
 	m.ID, m.Color, m.Summary = id, s.self.Color, plain.Short(letter.Summary, 200)
 	if letter.Marks != (Marks{}) || !a.isMember() {
@@ -213,7 +221,7 @@ func (a Actor) writeMessage(s snapshot, to, id string, letter Letter) (inbox.Rep
 	if err := os.MkdirAll(a.Team.InboxDir(), 0o700); err != nil {
 		return inbox.Report{}, err
 	}
-	return a.Team.inbox(to).Send(m)
+	return a.Team.inboxWithin(ctx, to).Send(m)
 }
 
 // outlook tells a sender when to expect the message to be read.

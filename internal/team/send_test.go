@@ -159,7 +159,7 @@ func TestAWaitingSenderLearnsWhatBecameOfItsMessage(t *testing.T) {
 	for want, fate := range map[string]func(*teamtest.Fixture){
 		"has stopped (shut down) without taking the message": func(c *teamtest.Fixture) { c.StopMember("ana") },
 		"a new member took the name":                         func(c *teamtest.Fixture) { c.AddMember("ana", team.Model) },
-		"the team ended before ana took":                     func(c *teamtest.Fixture) { require.NoError(t, c.End()) },
+		"the team ended before ana took":                     func(c *teamtest.Fixture) { require.NoError(t, c.End(t.Context())) },
 	} {
 		c := teamtest.New(t, "ana")
 		since := *c.RecentHistory(0)
@@ -176,7 +176,7 @@ func TestAReaderIsRungWhenItsMemberOrTeamEnds(t *testing.T) {
 	c.StopMember("ana")
 	assert.FileExists(t, bell("ana"))
 	assert.NoFileExists(t, bell("bo"))
-	require.NoError(t, c.End())
+	require.NoError(t, c.End(t.Context()))
 	assert.FileExists(t, bell("bo"))
 }
 

@@ -135,14 +135,14 @@ func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
 		}
 		// Readers take no lock, so the command has to be there before the task is.
 		if e.Run != nil {
-			if err := a.reserve(&task); err != nil {
+			if err := a.reserve(ctx, &task); err != nil {
 				return err
 			}
 			if err := a.Team.setCommand(task.ID, *e.Run); err != nil {
 				return err
 			}
 		}
-		task, err = a.Team.taskFiles().Create(task)
+		task, err = a.Team.tasksWithin(ctx).Create(task)
 		return err
 	})
 	if err != nil {
@@ -159,7 +159,7 @@ func (a Actor) runCreateHook(ctx context.Context, s snapshot, e Edit, task *task
 		if err := a.apply(s, e, task); err != nil {
 			return err
 		}
-		return a.reserve(task)
+		return a.reserve(ctx, task)
 	})
 	if err != nil {
 		return err
@@ -169,7 +169,7 @@ func (a Actor) runCreateHook(ctx context.Context, s snapshot, e Edit, task *task
 }
 
 // reserve gives a task its id, once its blockers are known to exist.
-func (a Actor) reserve(task *tasks.Task) (err error) {
+func (a Actor) reserve(ctx context.Context, task *tasks.Task) (err error) {
 	if task.ID != "" {
 		return nil
 	}
@@ -178,7 +178,7 @@ func (a Actor) reserve(task *tasks.Task) (err error) {
 			return err
 		}
 	}
-	task.ID, err = a.Team.taskFiles().Reserve()
+	task.ID, err = a.Team.tasksWithin(ctx).Reserve()
 	return err
 }
 
@@ -214,7 +214,7 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	}
 	var before, after tasks.Task
 	err = a.change(ctx, func(s snapshot) (err error) {
-		after, err = a.rewrite(id, func(task *tasks.Task) error {
+		after, err = a.rewrite(ctx, id, func(task *tasks.Task) error {
 			before = *task
 			if err := a.checkMayRerun(before); err != nil {
 				return err
@@ -238,12 +238,12 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 		a.logTask(after, "updated")
 	} else {
 		a.logTask(after, "assigned to "+cmp.Or(after.Owner, "nobody"))
-		a.takeFrom(before, "given to "+cmp.Or(after.Owner, "nobody"))
+		a.takeFrom(ctx, before, "given to "+cmp.Or(after.Owner, "nobody"))
 	}
 	if after.Owner != before.Owner || e.After != nil {
 		a.tellOwner(ctx, id)
 	}
-	a.wakeWaiters(before)
+	a.wakeWaiters(ctx, before)
 	return nil
 }
 
@@ -257,15 +257,15 @@ func (a Actor) addEditor(n *Notes) {
 // updateTask changes a task that is the actor's to change.
 func (a Actor) updateTask(ctx context.Context, id string, change func(snapshot, *tasks.Task) error) (task tasks.Task, err error) {
 	err = a.change(ctx, func(s snapshot) error {
-		task, err = a.rewrite(id, func(task *tasks.Task) error { return change(s, task) })
+		task, err = a.rewrite(ctx, id, func(task *tasks.Task) error { return change(s, task) })
 		return err
 	})
 	return task, err
 }
 
 // rewrite is updateTask for a caller who holds the lock.
-func (a Actor) rewrite(id string, change func(*tasks.Task) error) (tasks.Task, error) {
-	return a.Team.taskFiles().Update(id, func(task *tasks.Task) error {
+func (a Actor) rewrite(ctx context.Context, id string, change func(*tasks.Task) error) (tasks.Task, error) {
+	return a.Team.tasksWithin(ctx).Update(id, func(task *tasks.Task) error {
 		if err := a.checkMine(*task); err != nil {
 			return err
 		}
@@ -293,7 +293,7 @@ func (a Actor) RemoveTask(ctx context.Context, id string) error {
 			}
 		}
 		waiting := a.Team.dependents(id) // a damaged task cannot name them itself
-		if task, err = a.Team.taskFiles().Delete(id); err != nil {
+		if task, err = a.Team.tasksWithin(ctx).Delete(id); err != nil {
 			return err
 		}
 		task.Blocks = waiting
@@ -304,8 +304,8 @@ func (a Actor) RemoveTask(ctx context.Context, id string) error {
 	}
 	task.ID = id
 	a.logTask(task, "deleted")
-	a.takeFrom(task, "deleted")
-	a.wakeWaiters(task)
+	a.takeFrom(ctx, task, "deleted")
+	a.wakeWaiters(ctx, task)
 	return nil
 }
 

@@ -34,7 +34,7 @@ func (a Actor) tellOwner(ctx context.Context, id string) {
 	}
 	letter := notice.Letter()
 	letter.Marks = Marks{Topic: TopicTask, Task: id, Author: task.Notes.Creator, Quiet: !task.Ready()}
-	a.Team.withdrawTask(task.Owner, id)
+	a.Team.withdrawTask(ctx, task.Owner, id)
 	if err := a.SendNotice(ctx, task.Owner, letter); err != nil {
 		a.Team.Log(EventProblem, a.Name, "%s was not told of task %s: %v", task.Owner, id, err)
 	}
@@ -42,28 +42,28 @@ func (a Actor) tellOwner(ctx context.Context, id string) {
 
 // takeFrom drops the notices of a task that is no longer its owner's to do,
 // and stops an owner who is in the middle of it.
-func (a Actor) takeFrom(task tasks.Task, fate string) {
+func (a Actor) takeFrom(ctx context.Context, task tasks.Task, fate string) {
 	if CheckName(task.Owner) != nil {
 		return
 	}
-	a.Team.withdrawTask(task.Owner, task.ID)
+	a.Team.withdrawTask(ctx, task.Owner, task.ID)
 	if task.Status == tasks.InProgress && a.readsNotices(task.Owner) {
-		a.Team.SendFromSystem(task.Owner, Letter{
+		a.Team.sendFromSystem(ctx, task.Owner, Letter{
 			Text:  fmt.Sprintf("Task %s was %s. Stop working on it.", task.ID, fate),
 			Marks: Marks{Quiet: true},
 		})
 	}
 }
 
-func (t Team) withdrawTask(owner, id string) {
-	t.Withdraw(owner, "overtaken by a change to the task", func(m Mail) bool {
+func (t Team) withdrawTask(ctx context.Context, owner, id string) {
+	diag.Ignore("withdraw mail", t.withdraw(ctx, owner, "overtaken by a change to the task", func(m Mail) bool {
 		return m.Marks.Topic == TopicTask && m.Marks.Task == id
-	})
+	}))
 }
 
 // wakeWaiters tells the owners of tasks that were waiting for this one, as it
 // stood before it changed, and are ready now. It returns all ready tasks.
-func (a Actor) wakeWaiters(was tasks.Task) []Task {
+func (a Actor) wakeWaiters(ctx context.Context, was tasks.Task) []Task {
 	list, err := a.Team.Tasks()
 	diag.Ignore("read the tasks", err) // the supervisor reminds an owner that this misses
 	ready := list.Where(Task.Ready)
@@ -71,8 +71,8 @@ func (a Actor) wakeWaiters(was tasks.Task) []Task {
 		freed := slices.Contains(was.Blocks, task.ID) && !list.unfinished(was.ID) ||
 			was.Status == tasks.InProgress && globs.Overlap(notesOf(was).Files, task.Notes.Files)
 		if freed && task.ID != was.ID && a.readsNotices(task.Owner) {
-			a.Team.withdrawTask(task.Owner, task.ID)
-			a.Team.SendFromSystem(task.Owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
+			a.Team.withdrawTask(ctx, task.Owner, task.ID)
+			a.Team.sendFromSystem(ctx, task.Owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
 		}
 	}
 	return ready

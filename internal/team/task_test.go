@@ -190,11 +190,11 @@ func TestAnEndedTeamsTasksCarryOverUnowned(t *testing.T) {
 	require.NoError(t, claim(t, c.As("ana"), c.Add("schema", team.Edit{})))
 	mustSend(t, c.User(), "ana", "for the old team")
 	assertRefused(t, c.CheckFree(), "already running")
-	require.NoError(t, c.End())
+	require.NoError(t, c.End(t.Context()))
 	_, err := c.User().AddTask(t.Context(), team.Edit{Subject: new("late")})
 	assertRefused(t, err, "has ended")
 
-	require.NoError(t, c.Create(team.Meta{SessionID: "another", Dir: c.Dir}))
+	require.NoError(t, c.Create(t.Context(), team.Meta{SessionID: "another", Dir: c.Dir}))
 	status, owner := c.StatusAndOwner("1")
 	assert.Equal(t, tasks.Pending, status)
 	assert.Empty(t, owner)

@@ -71,7 +71,7 @@ func (a Actor) take(ctx context.Context, id string) (before, after tasks.Task, e
 		if before, err = a.Team.taskFiles().Get(id); err != nil {
 			return err
 		}
-		after, err = a.Team.taskFiles().Claim(id, a.Name, func(task *tasks.Task) error {
+		after, err = a.Team.tasksWithin(ctx).Claim(id, a.Name, func(task *tasks.Task) error {
 			return a.checkClaim(s, *task)
 		})
 		return err
@@ -98,7 +98,7 @@ func (a Actor) checkClaim(s snapshot, task tasks.Task) error {
 func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) error {
 	if err := a.Team.mergeBlockers(ctx, self, task); err != nil {
 		if self.Kind != Model {
-			a.Team.SendFromSystem(a.Name, Letter{Text: err.Error()})
+			a.Team.sendFromSystem(ctx, a.Name, Letter{Text: err.Error()})
 		}
 		if self.Kind == Worker { // it would only try again
 			return errors.Join(err, a.Fail(ctx, task.ID, err.Error(), ""))
@@ -152,8 +152,8 @@ func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error
 		return nil, err
 	}
 	a.logTask(task, "completed")
-	a.takeFrom(before, "completed by "+a.Name)
-	return slices.DeleteFunc(a.wakeWaiters(before), func(t Task) bool {
+	a.takeFrom(ctx, before, "completed by "+a.Name)
+	return slices.DeleteFunc(a.wakeWaiters(ctx, before), func(t Task) bool {
 		return t.Owner != "" && t.Owner != a.Name || s.self.Kind == Model && t.Notes.Run
 	}), nil
 }
@@ -193,7 +193,7 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 	report := fmt.Sprintf("Task %s (%s) failed: %s\nRelease the task to have it run again.", id, clip(task.Subject, 200), failure)
 	err = a.SendNotice(ctx, Lead, Letter{Text: report})
 	a.logTask(task, "failed ("+clip(cause, 200)+")")
-	a.wakeWaiters(before)
+	a.wakeWaiters(ctx, before)
 	return err
 }
 
@@ -214,8 +214,8 @@ func (a Actor) release(ctx context.Context, id string, check func(tasks.Task) er
 		return err
 	}
 	a.logTask(task, "released")
-	a.takeFrom(before, "released by "+a.Name)
-	a.wakeWaiters(before)
+	a.takeFrom(ctx, before, "released by "+a.Name)
+	a.wakeWaiters(ctx, before)
 	return nil
 }
 

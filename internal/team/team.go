@@ -15,6 +15,7 @@ import (
 
 	"ciurma/inbox"
 	"ciurma/internal/bell"
+	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
 	"ciurma/tasks"
 )
@@ -75,6 +76,16 @@ func (t Team) taskFiles() *tasks.List {
 	return statefile.InTeam(tasks.New(t.tasksDir(), t.privatePath("tasks.journal")))
 }
 
+// inboxWithin is inbox for a change that waits for no lock once ctx has ended.
+func (t Team) inboxWithin(ctx context.Context, name string) *inbox.Box {
+	return statefile.Within(ctx, t.inbox(name))
+}
+
+// tasksWithin is the same for taskFiles.
+func (t Team) tasksWithin(ctx context.Context) *tasks.List {
+	return statefile.Within(ctx, t.taskFiles())
+}
+
 // LockFile is the team's one lock, which every change holds.
 func (t Team) LockFile() string { return t.privatePath("lock") }
 
@@ -123,8 +134,9 @@ func (t Team) WatchMember(ctx context.Context, name string) <-chan struct{} {
 }
 
 // WatchAsRunner is WatchMember for the member's runner, which counts on the
-// supervisor to ring again for mail that it has missed.
-func (t Team) WatchAsRunner(ctx context.Context, name string) <-chan struct{} {
+// supervisor to ring again for mail that it has missed. It also receives after
+// a change in the runner's own folder.
+func (t Team) WatchAsRunner(ctx context.Context, name string, own rundir.Dir) <-chan struct{} {
 	t.Wake(name) // which makes the file
-	return bell.WatchIdly(ctx, t.memberFile(name, "bell"))
+	return bell.WatchIdly(ctx, t.memberFile(name, "bell"), string(own))
 }

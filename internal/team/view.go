@@ -119,10 +119,11 @@ func (v View) Tokens() Tokens {
 	return total
 }
 
-func (t Team) supervisorLock() string { return t.privatePath("supervisor") }
+// SupervisorLockFile is held by the supervisor, and by whoever cleans up after one.
+func (t Team) SupervisorLockFile() string { return t.privatePath("supervisor") }
 
 // Supervised reports whether the team's supervisor is alive.
-func (t Team) Supervised() (bool, error) { return statefile.IsHeld(t.supervisorLock()) }
+func (t Team) Supervised() (bool, error) { return statefile.IsHeld(t.SupervisorLockFile()) }
 
 func (t Team) condition(meta Meta, members []Member) (Condition, error) {
 	if meta.External {

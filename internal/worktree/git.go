@@ -19,12 +19,20 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks/job"
+	"ciurma/internal/poll"
+	"ciurma/internal/proc"
+	"ciurma/internal/statefile"
 )
 
 const (
 	outputLimit      = 4 << 10 // of a failed command, in an error
 	lockRetry        = 20 * time.Millisecond
 	indexLockTimeout = 500 * time.Millisecond
+
+	// suspendedTimeout is how long the lock of a suspended process is waited for.
+	suspendedTimeout = 12 * time.Second
+	// unattendedTimeout bounds a git that nobody can call off, such as one that undoes a step.
+	unattendedTimeout = time.Minute
 )
 
 // A checkout is the top folder of a git working tree.
@@ -35,6 +43,8 @@ func (c checkout) path(names ...string) string {
 }
 
 func (c checkout) git(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	return output(ctx, c.command(ctx, "", args...))
 }
 
@@ -55,6 +65,8 @@ type gitDir string
 func (d gitDir) modules() string { return filepath.Join(string(d), "modules") }
 
 func (d gitDir) git(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	return output(ctx, d.command(ctx, "", args...))
 }
 
@@ -84,11 +96,21 @@ func revList(ctx context.Context, r repository, from, except []string, flags ...
 		}
 	}
 	args := slices.Concat([]string{"rev-list", "--ignore-missing", "--stdin"}, flags, []string{"--"})
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	out, err := output(ctx, r.command(ctx, strings.Join(names, "\n"), args...))
 	if out == "" || err != nil {
 		return nil, err
 	}
 	return strings.Split(out, "\n"), nil
+}
+
+// bounded gives a context that nobody can end a deadline, so that a git that hangs is not waited for for ever.
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if ctx.Done() != nil {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, unattendedTimeout, fmt.Errorf("no answer within %v", unattendedTimeout))
 }
 
 func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
@@ -160,11 +182,29 @@ func (c checkout) withLock(ctx context.Context, change func() error) error {
 		return err
 	}
 	lock := flock.New(string(dir), flock.SetFlag(os.O_RDONLY))
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+	if err := awaitLock(ctx, lock); err != nil {
 		return fmt.Errorf("lock %s: %w", dir, err)
 	}
 	defer lock.Close()
 	return change()
+}
+
+// awaitLock waits for as long as the holder is at work, since a merge runs the user's hooks.
+func awaitLock(ctx context.Context, lock *flock.Flock) error {
+	for lastAwake := time.Now(); ; {
+		if taken, err := lock.TryLock(); taken || err != nil {
+			return err
+		}
+		if !proc.Suspended(proc.FlockHolder(lock.Path())) {
+			lastAwake = time.Now()
+		}
+		if time.Since(lastAwake) > suspendedTimeout {
+			return fmt.Errorf("%s holds it: resume or end that process, and try again", statefile.Holder(lock.Path()))
+		}
+		if err := poll.Sleep(ctx, lockRetry); err != nil {
+			return fmt.Errorf("%w, while %s held it", err, statefile.Holder(lock.Path()))
+		}
+	}
 }
 
 func (c checkout) gitDir(ctx context.Context) (gitDir, error) {

@@ -84,6 +84,8 @@ func (c checkout) edited(ctx context.Context, files []indexedFile) ([]string, er
 	defer os.RemoveAll(scratch)
 	git := func(input string, args ...string) (string, error) {
 		plainIndex := []string{"-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"}
+		ctx, cancel := bounded(ctx)
+		defer cancel()
 		cmd := c.command(ctx, input, seeingAll(append(plainIndex, args...)...)...)
 		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 		return output(ctx, cmd)

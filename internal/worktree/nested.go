@@ -99,6 +99,8 @@ func (d gitDir) unpushed(ctx context.Context, subject string, leadsCopy gitDir) 
 // keeps reports whether the repository's refs lead to all of the commits. One
 // that is missing, or lacks a commit, makes git fail.
 func (d gitDir) keeps(ctx context.Context, commits []string) bool {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	count, err := output(ctx, d.command(ctx, strings.Join(commits, "\n"), "rev-list", "--count", "--stdin", "--not", "--all"))
 	return err == nil && count == "0"
 }

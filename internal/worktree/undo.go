@@ -82,6 +82,8 @@ func (m *merger) restore(ctx context.Context, files []string) error {
 	if len(files) == 0 {
 		return nil
 	}
+	ctx, cancel := bounded(ctx)
+	defer cancel()
 	_, err := output(ctx, m.command(ctx, strings.Join(files, "\x00"), "--literal-pathspecs",
 		"restore", "--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"))
 	return err

@@ -80,10 +80,15 @@ func (a *app) withActor(run func(ctx context.Context, actor team.Actor, args []s
 		if err != nil {
 			return err
 		}
-		ctx, cancel := withTimeout(cmd)
-		defer cancel()
-		return interruptibly(ctx, func(ctx context.Context) error { return run(ctx, actor, args) })
+		return bounded(cmd, func(ctx context.Context) error { return run(ctx, actor, args) })
 	}
+}
+
+// bounded runs the part of a command that waits, until --timeout or a signal.
+func bounded(cmd *cobra.Command, run func(context.Context) error) error {
+	ctx, cancel := withTimeout(cmd)
+	defer cancel()
+	return interruptibly(ctx, run)
 }
 
 // withTeam makes a command's body from one that only reads the team.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -33,7 +34,11 @@ program's team, and a worktree with work in it are never touched.`,
 					return err
 				}
 			}
-			found, err := supervisor.Clean(cmd.Context(), options)
+			var found []supervisor.Leftover
+			err = bounded(cmd, func(ctx context.Context) (err error) {
+				found, err = supervisor.Clean(ctx, options)
+				return err
+			})
 			switch {
 			case err != nil:
 				return err
@@ -54,5 +59,5 @@ program's team, and a worktree with work in it are never touched.`,
 		},
 	}
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "only list")
-	return jsonFlag(cmd, &asJSON)
+	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }

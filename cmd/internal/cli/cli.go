@@ -65,9 +65,11 @@ func execute() int {
 	if !parsed {
 		err = team.Usagef("%s (see '%s --help')", plain.Line(err.Error()), cmd.CommandPath())
 	}
-	fmt.Fprintln(os.Stderr, "ciurma:", plain.Text(err.Error()))
+	printError(err)
 	return exitCode(err)
 }
+
+func printError(err error) { fmt.Fprintln(os.Stderr, "ciurma:", plain.Text(err.Error())) }
 
 func exitCode(err error) int {
 	_, usage := errors.AsType[team.UsageError](err)

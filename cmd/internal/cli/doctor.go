@@ -16,8 +16,9 @@ func (a *app) doctor() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check this machine, and give the fix for each finding",
-		Long: `Check tmux, it2, git, the agent CLIs, the root folder, the settings and leftovers. With --live, also
-open one real pane, pass one message and check the clean-up. The exit code is 1 if a check fails.`,
+		Long: `Check tmux, it2, git, the agent CLIs, the root folder, the settings, stuck locks and leftovers. With
+--live, also open one real pane, pass one message and check the clean-up.
+The exit code is 1 if a check fails.`,
 		Example: `  ciurma doctor
   ciurma doctor --live --agent claude`,
 		Args: takes(0, 0),

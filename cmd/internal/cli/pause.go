@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) pause() *cobra.Command {
-	return &cobra.Command{
+	return timeoutFlag(&cobra.Command{
 		Use:     "pause",
 		Short:   "Interrupt the models, and hold all mail, offers and spawns",
 		Example: "  ciurma pause",
@@ -17,7 +17,7 @@ func (a *app) pause() *cobra.Command {
 		RunE: a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
 			return actor.Pause(ctx, "paused by "+actor.Name)
 		}),
-	}
+	})
 }
 
 func (a *app) continueTeam() *cobra.Command {
@@ -31,5 +31,5 @@ func (a *app) continueTeam() *cobra.Command {
 	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
 		return actor.Continue(ctx, maxTokens(cmd))
 	})
-	return maxTokensFlag(cmd)
+	return maxTokensFlag(timeoutFlag(cmd))
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"ciurma/supervisor"
@@ -24,9 +26,11 @@ command member gets TERM at once. Its unfinished tasks are released.`,
 				return err
 			}
 			r.Name = args[0]
-			report, err := supervisor.Shutdown(cmd.Context(), actor, r)
-			remarkEach(report)
-			return err
+			return interruptibly(cmd.Context(), func(ctx context.Context) error {
+				report, err := supervisor.Shutdown(ctx, actor, r)
+				remarkEach(report)
+				return err
+			})
 		},
 	}
 	cmd.Flags().BoolVar(&r.Force, "force", false, "do not ask")

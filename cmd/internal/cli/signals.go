@@ -13,12 +13,18 @@ import (
 // cleanupTimeout is how long an interrupted command has to end what it started.
 const cleanupTimeout = 5 * time.Second
 
+// interrupted is the cause of a context that a signal has cancelled.
+type interrupted struct{}
+
+func (interrupted) Error() string { return "interrupted" }
+func (interrupted) Unwrap() error { return context.Canceled }
+
 // interruptibly runs a command that may have a hook or git running, which a
-// Ctrl-C does not reach. A signal cancels ctx, which ends those, and then ends
-// this process as it would have anyway.
+// Ctrl-C does not reach. A signal cancels ctx, which ends those. The command says
+// what it was waiting for, and then this process ends as it would have anyway.
 func interruptibly(ctx context.Context, run func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	signals, done := make(chan os.Signal, 1), make(chan struct{})
 	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) {
@@ -36,9 +42,12 @@ func interruptibly(ctx context.Context, run func(context.Context) error) error {
 		return err
 	case s := <-signals:
 		signal.Stop(signals)
-		cancel()
+		cancel(interrupted{})
 		select {
 		case <-done:
+			if err != nil && err != ctx.Err() && err != context.Cause(ctx) { //nolint:errorlint // wrapped, it has more to say
+				printError(err)
+			}
 		case <-time.After(cleanupTimeout):
 			diag.Fallback("exiting at once", "the interrupted command did not end in time")
 		}

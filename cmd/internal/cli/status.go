@@ -13,7 +13,7 @@ import (
 
 func (a *app) status() *cobra.Command {
 	var asJSON bool
-	return jsonFlag(&cobra.Command{
+	return jsonFlag(timeoutFlag(&cobra.Command{
 		Use:   "status",
 		Short: "Show every member, what it is doing, and why it waits",
 		Example: `  ciurma status
@@ -29,7 +29,7 @@ func (a *app) status() *cobra.Command {
 			}
 			return printStatus(status)
 		}),
-	}, &asJSON)
+	}), &asJSON)
 }
 
 func printStatus(s team.Status) error {

@@ -40,7 +40,7 @@ func At(t testing.TB, at team.Team, dir string, teammates ...string) *Fixture {
 	lock, err := c.HoldSupervisorLock()
 	require.NoError(t, err)
 	t.Cleanup(lock.Release)
-	require.NoError(t, c.Create(team.Meta{SessionID: uuid.NewString(), Dir: dir, StartedAt: time.Now()}))
+	require.NoError(t, c.Create(t.Context(), team.Meta{SessionID: uuid.NewString(), Dir: dir, StartedAt: time.Now()}))
 	for _, name := range append([]string{team.Lead}, teammates...) {
 		c.AddMember(name, team.Model)
 	}

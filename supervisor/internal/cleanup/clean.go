@@ -3,6 +3,7 @@
 package cleanup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -42,6 +43,7 @@ func Clean(ctx context.Context, o Options) ([]Leftover, error) {
 	found := []Leftover{}
 	for _, s := range teams {
 		switch {
+		case ctx.Err() != nil:
 		case s.Meta.External || o.Team != "" && o.Team != s.Name:
 		case s.State == team.TeamDamaged:
 			found = append(found, Leftover{s.Name, s.Error, kept})
@@ -55,7 +57,21 @@ func Clean(ctx context.Context, o Options) ([]Leftover, error) {
 		rundir.Prune()
 		team.PruneStubs(o.Root)
 	}
-	return found, err
+	return found, cmp.Or(err, cutShort(ctx, found))
+}
+
+// cutShort keeps a clean that was cancelled, or timed out, from passing for a success.
+func cutShort(ctx context.Context, found []Leftover) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	err := fmt.Errorf("not every team was cleaned: %w", context.Cause(ctx))
+	for _, l := range found {
+		if l.Action == kept {
+			err = fmt.Errorf("%w\n%s: %s", err, l.Team, l.What)
+		}
+	}
+	return err
 }
 
 func (o Options) cleanCrashed(ctx context.Context, s team.Summary) []Leftover {

@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/poll"
 	"ciurma/internal/proc"
 	"ciurma/internal/prose"
 	"ciurma/internal/rundir"
+	"ciurma/internal/statefile"
 	"ciurma/internal/team"
 	"ciurma/panes"
 	"ciurma/supervisor/internal/control"
@@ -18,79 +21,199 @@ import (
 	"ciurma/supervisor/internal/terminals"
 )
 
+const (
+	// answerTimeout is how long a supervisor has to end its team in order.
+	answerTimeout = 4 * runner.ExitTimeout
+
+	// These bound the steps of a forced stop: the supervisor's answer, each wait
+	// for a lock or a terminal, and the removal of the worktrees.
+	forcedAnswerTimeout = 4 * time.Second
+	forcedStepTimeout   = 2 * time.Second
+	forcedGitTimeout    = 5 * time.Second
+)
+
 // Stop ends the team, with or without its supervisor, and returns a summary
-// when all of it is gone.
+// when all of it is gone. With force it ends every process whatever else fails,
+// and the error says what could not be done after that.
 func Stop(ctx context.Context, a team.Actor, env []string, force bool) ([]string, error) {
 	if err := a.OnlyLead("end the team"); err != nil {
 		return nil, err
 	}
-	control.AwaitHandover(ctx, a.Team)
-	meta, err := a.Team.Meta()
-	if err == nil && meta.Ended() {
-		return []string{"team " + a.Team.Name + " has ended already"}, nil
-	}
-	lines, err := askToStop(ctx, a, force)
-	switch {
-	case err == nil:
-		proc.AwaitExit(meta.Supervisor)
-		return lines, nil
-	case force && !team.IsRefused(err) && control.Serving(a.Team):
-		diag.Ignore("kill the supervisor", syscall.Kill(meta.Supervisor, syscall.SIGKILL))
-		proc.AwaitExit(meta.Supervisor)
-	case meta.External || meta.SessionID == "" || control.Serving(a.Team):
+	t := a.Team
+	if err := checkOurs(t); err != nil {
 		return nil, err
 	}
-	diag.Fallback("ending the team without its supervisor", err.Error())
-	kept, err := EndCrashed(context.WithoutCancel(ctx), a.Team, env)
-	return append(kept, prose.Summary(a.Team)...), err
+	if !force {
+		control.AwaitHandover(ctx, t)
+	}
+	before, _ := t.Meta() // a team whose description is lost has not ended
+	end := EndCrashed
+	if force {
+		end = endByForce
+	}
+	if supervisor := t.SupervisorPID(); supervisor != 0 {
+		lines, err := askToStop(ctx, a, force)
+		if err == nil {
+			proc.AwaitExit(supervisor)
+		}
+		_, answered := errors.AsType[*control.Error](err)
+		switch {
+		case err == nil && (!force || !proc.Exists(supervisor)):
+			return lines, nil
+		case !a.Person && team.IsRefused(err), !force && answered:
+			return lines, err
+		case !force && t.SupervisorPID() != 0:
+			return nil, fmt.Errorf("%w\n'ciurma stop --force' ends the team regardless", err)
+		}
+		diag.Fallback("ending the team without its supervisor", fmt.Sprint(err))
+	}
+	left, err := end(ctx, t, env)
+	switch {
+	case err != nil:
+		return left, err
+	case before.Ended():
+		return append(left, "team "+t.Name+" has ended already"), nil
+	}
+	return append(left, prose.Summary(t)...), nil
+}
+
+// checkOurs refuses a team that ciurma does not run, as far as its files and the kernel tell.
+func checkOurs(t team.Team) error {
+	meta, err := t.Meta()
+	if err == nil && !meta.External || t.MetaLost() || t.SupervisorPID() != 0 || len(t.Runners()) > 0 {
+		return nil
+	}
+	if errors.Is(err, team.ErrNoTeam) && len(t.Processes().PIDs()) > 0 {
+		return nil
+	}
+	_, err = t.OwnMeta()
+	return err
 }
 
 // askToStop does not wait for ever for a supervisor that may be frozen.
 func askToStop(ctx context.Context, a team.Actor, force bool) ([]string, error) {
-	timeout := 4 * runner.ExitTimeout
+	timeout, due := answerTimeout, time.Time{}
 	if force {
-		timeout = runner.ExitTimeout / 2
+		timeout, due = forcedAnswerTimeout, time.Now()
 	}
 	// A deadline would go to the supervisor with the request, and be waited past.
-	ctx, giveUp := context.WithCancelCause(ctx)
+	asking, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer giveUp(nil)
-	defer time.AfterFunc(timeout, func() { giveUp(errors.New("'ciurma stop --force' ends the team without it")) }).Stop()
-	return control.Stop.Call(ctx, a, force)
+	defer context.AfterFunc(ctx, func() { giveUp(context.Cause(ctx)) })()
+	defer time.AfterFunc(timeout, func() { giveUp(fmt.Errorf("waited %v", timeout)) }).Stop()
+	return control.Stop.CallDue(asking, a, force, due)
 }
 
 // EndCrashed ends a team that has no supervisor, and returns a line about each
-// worktree that it kept. Processes are known by their mark and panes by their
-// tag: nothing is ended for having an id that the team once had.
-func EndCrashed(ctx context.Context, t team.Team, env []string) (kept []string, err error) {
+// worktree or pane that stays. Processes are known by their mark and panes by
+// their tag: nothing is ended for having an id that the team once had.
+func EndCrashed(ctx context.Context, t team.Team, env []string) (left []string, err error) {
 	lock, err := control.TakeOver(ctx, t)
 	if err != nil {
 		return nil, err
 	}
 	defer lock.Release()
-	meta, err := t.Meta()
-	if err != nil {
+	places := placesOf(t)
+	unrecorded := t.End(ctx)
+	dismissRunners(ctx, t)
+	if err := endAll(t, t.Processes(), runner.SweepGrace); err != nil {
 		return nil, err
 	}
-	if err := t.End(); err != nil {
-		return nil, err
+	if errors.Is(ctx.Err(), context.Canceled) {
+		ctx = context.WithoutCancel(ctx) // the caller is hung up on if it is in one of the team's panes
 	}
-	members, err := t.OwnMembers()
-	diag.Ignore("read the members", err) // one that cannot be read ends after its grace period
-	t.WakeAll()
-	runner.AwaitExit(t, members...)
-	places := []panes.Place{meta.Place}
-	for _, m := range members {
-		proc.Family{Mark: team.SpawnMark(m.Spawn)}.End(runner.SweepGrace)
-		places = append(places, m.Place)
-	}
-	kept = t.RemoveWorktrees(ctx, team.All)
-	rundir.Prune()
-	for _, place := range terminals.Distinct(places) {
-		if backend := terminals.Reach(env, place); backend != nil {
-			if err := backend.Release(ctx); err != nil {
-				kept = append(kept, fmt.Sprintf("could not ask %s for the team's panes: %v", place.Backend, err))
-			}
+	left = append(t.RemoveWorktrees(ctx, team.All), releasePanes(ctx, env, places)...)
+	return left, notRecorded(t, unrecorded)
+}
+
+// dismissRunners has each runner end its agent in order, and gives them the time for it.
+func dismissRunners(ctx context.Context, t team.Team) {
+	runners := t.Runners()
+	if meta, _ := t.Meta(); !meta.Ended() { // or else End has told them
+		for _, pid := range runners {
+			_ = syscall.Kill(pid, syscall.SIGTERM) // it may have just ended
 		}
 	}
-	return kept, nil
+	ctx, cancel := context.WithTimeout(ctx, runner.ExitTimeout)
+	defer cancel()
+	diag.Ignore("wait for the runners", poll.Until(ctx, 5*time.Millisecond, func() bool {
+		return !slices.ContainsFunc(runners, func(pid int) bool {
+			return proc.Exists(pid) && rundir.Of(pid).Live()
+		})
+	}))
+}
+
+// endByForce is EndCrashed for a team in any state. It kills first, which needs
+// no lock or file, and gives each later step a few seconds. It goes on if ctx
+// ends, since the caller may be in one of the team's panes.
+func endByForce(ctx context.Context, t team.Team, env []string) (left []string, err error) {
+	places := placesOf(t)
+	if supervisor := t.SupervisorPID(); supervisor != 0 { // first, or it would bring members back
+		if err := endAll(t, proc.Family{Includes: func(pid int) bool { return pid == supervisor }}, 0); err != nil {
+			return nil, err
+		}
+	}
+	if err := endAll(t, t.Processes(), 0); err != nil {
+		return nil, err
+	}
+	step := func(timeout time.Duration, do func(context.Context)) {
+		ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), timeout, fmt.Errorf("gave up after %v", timeout))
+		defer cancel()
+		do(ctx)
+	}
+	var lock *statefile.Held
+	step(forcedStepTimeout, func(ctx context.Context) { lock, err = control.TakeOver(ctx, t) })
+	if err != nil && mayHaveSupervisor(t) {
+		return nil, fmt.Errorf("the members of team %s were ended, but a lead process may run on: %w", t.Name, err)
+	}
+	if err == nil {
+		defer lock.Release()
+		step(forcedStepTimeout, func(ctx context.Context) { err = t.End(ctx) })
+		step(forcedGitTimeout, func(ctx context.Context) { left = t.RemoveWorktrees(ctx, team.All) })
+	}
+	step(forcedStepTimeout, func(ctx context.Context) { left = append(left, releasePanes(ctx, env, places)...) })
+	return left, notRecorded(t, err)
+}
+
+// mayHaveSupervisor reports whether the supervisor's lock is held by a
+// supervisor, or by a process that the kernel does not name.
+func mayHaveSupervisor(t team.Team) bool {
+	held, _ := t.Supervised()
+	return held && (t.SupervisorPID() != 0 || proc.FlockHolder(t.SupervisorLockFile()) == 0)
+}
+
+// endAll ends some of the team's processes, and fails if any lives on.
+func endAll(t team.Team, family proc.Family, grace time.Duration) error {
+	family.End(grace)
+	rundir.Prune()
+	if alive := family.PIDs(); len(alive) > 0 {
+		return fmt.Errorf("team %s runs on: KILL did not end %s", t.Name, proc.Describe(alive[0]))
+	}
+	return nil
+}
+
+// notRecorded explains why the end of a team whose processes are gone is not on disk, if it is not.
+func notRecorded(t team.Team, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	if meta, err := t.Meta(); (err != nil || meta.External) && !t.MetaLost() {
+		return t.FilesLost()
+	}
+	return t.EndNotRecorded(cause)
+}
+
+// placesOf returns where the team has panes, as far as its files tell.
+func placesOf(t team.Team) []panes.Place {
+	meta, _ := t.Meta()
+	members, _ := t.OwnMembers()
+	places := []panes.Place{meta.Place}
+	for _, m := range members {
+		places = append(places, m.Place)
+	}
+	return places
+}
+
+func releasePanes(ctx context.Context, env []string, places []panes.Place) (failures []string) {
+	return terminals.Release(ctx, places, func(place panes.Place) panes.Backend { return terminals.Reach(env, place) })
 }

@@ -1,19 +1,25 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/poll"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/wire"
 )
+
+// restoreTimeout is how long a supervisor has to put back a socket that was removed.
+const restoreTimeout = 2 * time.Second
 
 // An Op is one thing that the supervisor can be asked, with the types of its
 // argument and its result.
@@ -35,10 +41,18 @@ type Reply[Result any] struct {
 	Error  *Error `json:"error,omitempty"`
 }
 
-// Call asks the supervisor of the actor's team, and waits for its reply.
+// Call asks the supervisor of the actor's team, and waits for its reply. It
+// waits past ctx's deadline for the supervisor to undo its work, unless
+// something holds that up.
 func (o Op[Arg, Result]) Call(ctx context.Context, a team.Actor, arg Arg) (Result, error) {
+	return o.CallDue(ctx, a, arg, time.Time{})
+}
+
+// CallDue is Call for a request that should have been answered by due. From then
+// on it is waited for only while nothing holds up the team.
+func (o Op[Arg, Result]) CallDue(ctx context.Context, a team.Actor, arg Arg, due time.Time) (Result, error) {
 	var reply Reply[Result]
-	socket, err := supervisorSocket(a.Team)
+	socket, err := supervisorSocket(ctx, a.Team)
 	if err != nil {
 		return reply.Result, err
 	}
@@ -46,20 +60,27 @@ func (o Op[Arg, Result]) Call(ctx context.Context, a team.Actor, arg Arg) (Resul
 	if r.Arg, err = json.Marshal(arg); err != nil {
 		return reply.Result, err
 	}
+	waiting := ctx
 	if deadline, ok := ctx.Deadline(); ok {
 		r.Timeout = max(time.Until(deadline), time.Nanosecond)
 		var cancel context.CancelFunc
-		ctx, cancel = extend(ctx, runner.ExitTimeout)
+		waiting, cancel = extend(ctx, runner.ExitTimeout)
 		defer cancel()
+		if due.IsZero() || deadline.Before(due) {
+			due = deadline
+		}
 	}
+	waiting, cancel := UnlessStalled(waiting, a.Team, due)
+	defer cancel()
 	diag.Log("asking the supervisor", slog.String("op", r.Op), slog.String("socket", socket))
-	if err := wire.Call(ctx, socket, r, &reply); err != nil {
-		return reply.Result, fmt.Errorf("the lead process of team %s did not answer: %w", a.Team.Name, err)
+	if err := wire.Call(waiting, socket, r, &reply); err != nil {
+		err = fmt.Errorf("the lead process of team %s did not answer: %w", a.Team.Name, cmp.Or(context.Cause(ctx), err))
+		return reply.Result, NameStalls(a.Team, err)
 	}
 	return reply.Result, reply.Error.Err()
 }
 
-func supervisorSocket(t team.Team) (string, error) {
+func supervisorSocket(ctx context.Context, t team.Team) (string, error) {
 	meta, err := t.OwnMeta()
 	if err != nil {
 		return "", err
@@ -67,7 +88,14 @@ func supervisorSocket(t team.Team) (string, error) {
 	if supervised, err := t.Supervised(); err == nil && !supervised {
 		return "", fmt.Errorf("team %s has no lead process, and this needs one: 'ciurma resume --team %[1]s' starts it", t.Name)
 	}
-	return rundir.Of(meta.Supervisor).Socket(), nil
+	socket := rundir.Of(meta.Supervisor).Socket()
+	ctx, cancel := context.WithTimeout(ctx, restoreTimeout)
+	defer cancel()
+	present := func() bool { _, err := os.Lstat(socket); return err == nil }
+	if poll.Until(ctx, 20*time.Millisecond, present) != nil {
+		return "", NameStalls(t, fmt.Errorf("the lead process of team %s cannot be reached, since %s is gone", t.Name, socket))
+	}
+	return socket, nil
 }
 
 // extend returns a context that is cancelled with ctx, but outlasts its deadline by extra.

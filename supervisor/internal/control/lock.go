@@ -1,7 +1,9 @@
 package control
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"ciurma/internal/diag"
@@ -33,9 +35,14 @@ func AwaitHandover(ctx context.Context, t team.Team) {
 // TakeOver takes the supervisor's lock, unless a supervisor is serving.
 func TakeOver(ctx context.Context, t team.Team) (*statefile.Held, error) {
 	lock, err := t.HoldSupervisorLock()
-	if team.IsRefused(err) {
-		AwaitHandover(ctx, t)
-		return t.HoldSupervisorLock()
+	if !team.IsRefused(err) {
+		return lock, err
+	}
+	AwaitHandover(ctx, t)
+	lock, err = t.HoldSupervisorLock()
+	if team.IsRefused(err) && !Serving(t) {
+		return nil, fmt.Errorf("take over team %s: %w, while %s held %s",
+			t.Name, cmp.Or[error](context.Cause(ctx), stalledError{}), statefile.Holder(t.SupervisorLockFile()), t.SupervisorLockFile())
 	}
 	return lock, err
 }

@@ -63,6 +63,7 @@ func Check(ctx context.Context, o startup.Options) []Finding {
 	for _, driver := range drivers.All() {
 		c.agent(driver, config)
 	}
+	c.stalls()
 	c.leftovers()
 	return c.findings
 }
@@ -161,6 +162,16 @@ func (c *checker) agent(driver agent.Driver, config settings.Settings) {
 	remarks, _ := driver.Check(agent.Spec{Member: team.Member{Name: team.Lead, Dir: c.Dir}, Policy: drivers.Policy(config), Env: c.Env})
 	for _, remark := range remarks {
 		c.add(Warn, traits.Name, "%s", remark)
+	}
+}
+
+// stalls names each process that holds up a team.
+func (c *checker) stalls() {
+	teams, _ := team.List(c.Root) // leftovers reports what cannot be read
+	for _, s := range teams {
+		for _, stall := range s.Team.Stalls() {
+			c.add(Warn, "locks", "team %s is held up, since %s: resume that process (kill -CONT) or end it, or run 'ciurma stop --force --team %[1]s'", s.Name, stall)
+		}
 	}
 }
 

@@ -23,7 +23,6 @@ import (
 	"ciurma/panes/inline"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/terminals"
-	"ciurma/supervisor/internal/wire"
 )
 
 // A Config is all that a lead process needs. Everything in it has been checked.
@@ -88,7 +87,7 @@ func Run(parent context.Context, c Config, terminal bool, up func()) (Ending, er
 		return Ending{}, errors.Join(err, s.panes.Release(context.WithoutCancel(ctx)))
 	}
 	server := newServer(s)
-	go wire.Serve(dir.Listener, server.serve)
+	defer server.listen(dir)()
 	defer server.awaitReplies()
 	return s.run(watchFiles(s.ctx, s.Team), up)
 }

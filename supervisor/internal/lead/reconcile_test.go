@@ -111,7 +111,7 @@ func TestAResumeFinishesWhatAKilledSupervisorBegan(t *testing.T) {
 		r.stop(false)
 		meta, err := r.Meta()
 		require.NoError(t, err)
-		require.NoError(t, r.Reopen(meta))
+		require.NoError(t, r.Reopen(t.Context(), meta))
 		ana := r.record("ana")
 		ana.Phase, ana.Reason = team.PhaseCrashed, "exit status 3"
 		require.NoError(t, r.Save(ana))

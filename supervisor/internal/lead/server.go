@@ -7,7 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/diag"
+	"ciurma/internal/poll"
+	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/runner"
@@ -35,6 +38,43 @@ func newServer(s *supervisor) *server {
 	control.ReopenLead.Handle(h, s.reopenLead)
 	control.Stop.Handle(h, s.stop)
 	return &server{supervisor: s, handlers: h}
+}
+
+// listen takes connections at the socket in dir, and makes dir anew whenever it
+// is removed, until stop is called.
+func (s *server) listen(dir *rundir.Claim) (stop func()) {
+	go wire.Serve(dir.Listener, s.serve)
+	ctx, cancel := context.WithCancel(context.WithoutCancel(s.ctx))
+	var keeping sync.WaitGroup
+	keeping.Go(func() {
+		for awaitLoss(ctx, dir) {
+			if err := dir.Restore(); err != nil {
+				diag.Ignore("restore the run folder", err)
+				_ = poll.Sleep(ctx, time.Second) // awaitLoss sees a context that has ended
+				continue
+			}
+			go wire.Serve(dir.Listener, s.serve)
+			s.Team.WakeAll() // for a runner that called meanwhile
+		}
+	})
+	return func() {
+		cancel()
+		keeping.Wait()
+	}
+}
+
+// awaitLoss returns true once dir is no longer intact, or false when ctx ends.
+func awaitLoss(ctx context.Context, dir *rundir.Claim) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changed := bell.WatchIdly(ctx, string(dir.Dir))
+	for ctx.Err() == nil && dir.Intact() {
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		}
+	}
+	return ctx.Err() == nil
 }
 
 // An opening is the first value on a connection: a runner's call, or a request.

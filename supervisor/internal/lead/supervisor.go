@@ -53,8 +53,9 @@ type supervisor struct {
 
 	leadDown chan struct{} // receives when the lead's agent has gone
 	killing  atomic.Bool   // true if members get KILL with no TERM first
-	ended    chan struct{} // closed once ending is set
+	ended    chan struct{} // closed once ending and endErr are set
 	ending   Ending
+	endErr   error
 }
 
 func newSupervisor(ctx context.Context, c Config) *supervisor {
@@ -88,13 +89,13 @@ func (s *supervisor) openTeam() error {
 	if s.Resume {
 		open, verb = s.Team.Reopen, "resumed"
 	}
-	if err := open(s.Meta); err != nil {
+	if err := open(s.ctx, s.Meta); err != nil {
 		return err
 	}
 	s.Meta.EndedAt = time.Time{}
 	s.Team.Log(team.EventTeam, "", "team %s %s in %s", s.Team.Name, verb, s.Meta.Dir)
 	if err := pinExecutable(s.executable()); err != nil {
-		return errors.Join(fmt.Errorf("keep a copy of ciurma for the team: %w", err), s.Team.End())
+		return errors.Join(fmt.Errorf("keep a copy of ciurma for the team: %w", err), s.Team.End(context.WithoutCancel(s.ctx)))
 	}
 	return s.loadMembers()
 }
@@ -129,9 +130,9 @@ func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 	}
 	s.quit()
 	watching.Wait()
-	err := s.stopAll()
+	s.endErr = s.stopAll()
 	close(s.ended)
-	return s.ending, err
+	return s.ending, s.endErr
 }
 
 // launchAll launches the lead and those who were running but no longer are,
@@ -197,7 +198,7 @@ func (s *supervisor) stop(_ context.Context, a team.Actor, force bool) ([]string
 	}
 	s.quit()
 	<-s.ended
-	return s.ending.Summary, nil
+	return s.ending.Summary, s.endErr
 }
 
 // stopAll ends every member at once, and then the team.
@@ -215,22 +216,21 @@ func (s *supervisor) stopAll() error {
 	}
 	all.Wait()
 	diag.Ignore("write the last notices", s.outbox.flush())
-	// Every runner is gone, so a terminal that cannot be asked has no pane of ours left either.
-	for _, place := range terminals.Distinct(append([]panes.Place{s.panes.Place()}, places...)) {
-		if backend := s.backendAt(place); backend != nil {
-			diag.Ignore("release the panes", backend.Release(ctx))
-		}
-	}
-	kept := s.Team.RemoveWorktrees(ctx, team.All)
-	err := s.Team.End()
+	left := terminals.Release(ctx, append([]panes.Place{s.panes.Place()}, places...), s.backendAt)
+	left = append(left, s.Team.RemoveWorktrees(ctx, team.All)...)
+	err := s.Team.End(ctx)
 	lead := s.leadMember()
 	var cameUp bool
 	lead.do(func() { s.ending, cameUp = lead.ending(), lead.cameUp })
 	if list, _ := s.Team.Tasks(); !cameUp && s.ending.Code != 0 && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
 		return errors.Join(err, s.Team.Erase()) // nothing happened that is worth keeping
 	}
-	s.ending.Summary = slices.Concat(kept, prose.Summary(s.Team))
-	return err
+	if err != nil {
+		s.ending.Summary = left
+		return s.Team.EndNotRecorded(err)
+	}
+	s.ending.Summary = slices.Concat(left, prose.Summary(s.Team))
+	return nil
 }
 
 // ending is the lead's part in how the team ended.

@@ -45,7 +45,7 @@ func newRig(t *testing.T, mode team.Mode) *rig {
 	lock, err := g.team.HoldSupervisorLock()
 	require.NoError(t, err)
 	t.Cleanup(lock.Release)
-	require.NoError(t, g.team.Create(team.Meta{Supervisor: os.Getpid(), Dir: t.TempDir()}))
+	require.NoError(t, g.team.Create(t.Context(), team.Meta{Supervisor: os.Getpid(), Dir: t.TempDir()}))
 	member := func(name string, mode team.Mode) team.Member {
 		m := team.Member{Name: name, Spawn: name, Kind: team.Model, Phase: team.PhaseRunning, Options: team.Options{Mode: mode}}
 		require.NoError(t, g.team.Save(m))

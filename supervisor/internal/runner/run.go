@@ -127,7 +127,7 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 	m.Options.Model = cmp.Or(last.Model, m.Options.Model)
 	spec = agent.Spec{
 		Member: m, Role: launch.Role, Policy: launch.Policy, Env: run.host.actor.Env, Prompt: launch.Prompt,
-		Ciurma: filepath.Join(r.team.BinDir(), "ciurma"), Scratch: r.dir.File("run"), Resume: last.Conversation,
+		Ciurma: filepath.Join(r.team.BinDir(), "ciurma"), Scratch: r.scratchDir(), Resume: last.Conversation,
 		FirstMode: launch.Member.Options.Mode,
 	}
 	traits := r.driver.Traits()

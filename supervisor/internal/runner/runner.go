@@ -38,6 +38,9 @@ type runner struct {
 	link   *link
 	mail   chan struct{} // the member's bell, for the run in progress
 
+	rung         <-chan struct{} // receives at the member's bell, and after a change in dir
+	stopWatching context.CancelFunc
+
 	current      atomic.Pointer[run]
 	activityOwed func() // has the current run's activity saved, once that can be done
 }
@@ -75,7 +78,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 
 // serve is the runner's loop. It alone starts and ends runs.
 func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Signal) (orphaned bool) {
-	rung := r.team.WatchAsRunner(ctx, r.caller.Name)
+	r.watch(ctx)
 	var grace <-chan time.Time
 	if !r.link.connect() {
 		return true // the supervisor died before anything was started
@@ -99,11 +102,12 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			default:
 				run.obey(order)
 			}
-		case <-rung:
+		case <-r.rung:
 			if meta, err := r.team.Meta(); err == nil && meta.Ended() {
 				run.stop(Exit{Cause: "the team ended", Wanted: true})
 				return false
 			}
+			diag.Ignore("restore the run folder", r.restoreRunDir(ctx)) // the next ring tries again
 			r.restoreFiles()
 			if grace != nil && r.link.connect() {
 				grace = nil
@@ -150,6 +154,32 @@ func (r *runner) restoreFiles() {
 		r.activityOwed()
 	}
 }
+
+// restoreRunDir makes the runner's folder anew, if it was removed. The files
+// that the driver had put there come back only with the next run.
+func (r *runner) restoreRunDir(ctx context.Context) error {
+	if r.dir.Intact() && team.Declared(r.dir.Dir) {
+		return nil
+	}
+	if err := r.dir.Restore(); err != nil {
+		return err
+	}
+	go wire.Serve(r.dir.Listener, r.serveHelper)
+	r.watch(ctx)               // the old watch may cling to the old folder
+	r.team.Wake(r.caller.Name) // for a ring that came between the two
+	return errors.Join(r.caller.Declare(r.dir.Dir), os.MkdirAll(r.scratchDir(), 0o700))
+}
+
+// watch sets rung, in place of any earlier watch.
+func (r *runner) watch(ctx context.Context) {
+	if r.stopWatching != nil {
+		r.stopWatching()
+	}
+	ctx, r.stopWatching = context.WithCancel(ctx)
+	r.rung = r.team.WatchAsRunner(ctx, r.caller.Name, r.dir.Dir)
+}
+
+func (r *runner) scratchDir() string { return r.dir.File("run") }
 
 func (r *runner) serveHelper(hello HelperHello, conn *wire.Conn) {
 	run := r.current.Load()

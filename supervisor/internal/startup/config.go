@@ -101,7 +101,7 @@ func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, 
 // complete adds what depends on the settings and on this terminal.
 func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error) {
 	c.Env = environ.Without(o.Env, team.EnvTeam, team.EnvMember, team.EnvSpawn)
-	s, err := trustedSettings(c, o)
+	s, err := trustedSettings(ctx, c, o)
 	if err != nil {
 		return c, err
 	}
@@ -139,7 +139,7 @@ func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error
 }
 
 // trustedSettings loads the settings, and asks about a folder that has some and is not trusted.
-func trustedSettings(c lead.Config, o Options) (settings.Settings, error) {
+func trustedSettings(ctx context.Context, c lead.Config, o Options) (settings.Settings, error) {
 	s, err := c.LoadSettings()
 	if err != nil || len(s.LeftOut) == 0 {
 		return s, err
@@ -147,12 +147,12 @@ func trustedSettings(c lead.Config, o Options) (settings.Settings, error) {
 	leftOut := strings.Join(s.LeftOut, ", ")
 	if o.Terminal && !o.Detach && !settings.Declined(c.Team.Root, c.Meta.Dir) {
 		if o.confirm("this folder brings its own "+leftOut+", which can run commands as you", "Trust "+plain.Line(c.Meta.Dir)+"?") {
-			if err := settings.Trust(c.Team.Root, c.Meta.Dir); err != nil {
+			if err := settings.Trust(ctx, c.Team.Root, c.Meta.Dir); err != nil {
 				return s, err
 			}
 			return c.LoadSettings()
 		}
-		if err := settings.Decline(c.Team.Root, c.Meta.Dir); err != nil {
+		if err := settings.Decline(ctx, c.Team.Root, c.Meta.Dir); err != nil {
 			return s, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"ciurma/internal/plain"
 	"ciurma/internal/rundir"
+	"ciurma/internal/team"
 	"ciurma/panes"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/lead"
@@ -34,6 +35,7 @@ type startupStatus struct {
 
 // A detachedLead is the starter's end of its connection to the lead process.
 type detachedLead struct {
+	team     team.Team
 	place    panes.Place
 	conn     *wire.Conn
 	statuses <-chan startupStatus // closed when the lead process has gone
@@ -57,7 +59,7 @@ func runDetached(ctx context.Context, c lead.Config, o Options) (int, error) {
 	case err != nil:
 		return 0, err
 	case o.Detach && ctx.Err() != nil && last.Ending != nil:
-		return 0, fmt.Errorf("the lead was not up in time, so the team was ended: %w", context.Cause(ctx))
+		return 0, control.NameStalls(c.Team, fmt.Errorf("the lead was not up in time, so the team was ended: %w", context.Cause(ctx)))
 	case last.Error != nil && ctx.Err() == nil:
 		return 0, last.Error.Err()
 	case o.Detach && (last.Ending == nil || last.Ending.Code == 0):
@@ -93,14 +95,30 @@ func followDetached(ctx context.Context, c lead.Config, dir *rundir.Claim, o Opt
 	return process.next(ctx)
 }
 
-// next returns the next status. If the user gives up first, it ends the team.
+// next returns the next status. If the user gives up first, it ends the team,
+// and waits for that unless something holds it up.
 func (l detachedLead) next(ctx context.Context) (startupStatus, error) {
-	defer context.AfterFunc(ctx, func() { _ = l.conn.Send(control.None{}) })() // it may have ended already
-	status, ok := <-l.statuses
-	if !ok {
-		return status, fmt.Errorf("the lead process of team %s was killed: 'ciurma resume --team %[1]s' brings it back", l.place.Team)
+	select {
+	case status, open := <-l.statuses:
+		return status, l.checkAlive(open)
+	case <-ctx.Done():
 	}
-	return status, nil
+	_ = l.conn.Send(control.None{}) // it may have ended already
+	ending, cancel := control.UnlessStalled(context.WithoutCancel(ctx), l.team, time.Now())
+	defer cancel()
+	select {
+	case status, open := <-l.statuses:
+		return status, l.checkAlive(open)
+	case <-ending.Done():
+		return startupStatus{}, control.NameStalls(l.team, fmt.Errorf("team %s was told to end, and has not yet: %w", l.team.Name, context.Cause(ctx)))
+	}
+}
+
+func (l detachedLead) checkAlive(connected bool) error {
+	if connected {
+		return nil
+	}
+	return fmt.Errorf("the lead process of team %s was killed: 'ciurma resume --team %[1]s' brings it back", l.team.Name)
 }
 
 // openSession starts the lead process, and returns once that has called back.
@@ -132,7 +150,7 @@ func openSession(ctx context.Context, c lead.Config, dir *rundir.Claim) (detache
 	}
 	select {
 	case process := <-called:
-		process.place = place
+		process.team, process.place = c.Team, place
 		return process, nil
 	case <-time.After(runner.ConnectTimeout):
 		return detachedLead{}, fmt.Errorf("%s opened a session, but the lead process did not start in it: run 'ciurma doctor'", place.Backend)

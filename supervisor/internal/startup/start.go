@@ -44,6 +44,9 @@ func Resume(ctx context.Context, o Options) (int, error) {
 		return 0, err
 	}
 	control.AwaitHandover(ctx, t)
+	if ctx.Err() != nil {
+		return 0, control.NameStalls(t, fmt.Errorf("resume team %s: %w", t.Name, context.Cause(ctx)))
+	}
 	if control.Serving(t) {
 		_, err := control.ReopenLead.Call(ctx, team.Actor{Team: t, Name: team.User, Person: true}, control.None{})
 		if err == nil {

@@ -79,6 +79,21 @@ func Distinct(places []panes.Place) (unique []panes.Place) {
 	return unique
 }
 
+// Release closes what is left of a team's panes, in each terminal that reach
+// gives a backend for. It returns a line about each that could not be asked.
+func Release(ctx context.Context, places []panes.Place, reach func(panes.Place) panes.Backend) (failures []string) {
+	for _, place := range Distinct(places) {
+		backend := reach(place)
+		if backend == nil {
+			continue
+		}
+		if err := backend.Release(ctx); err != nil {
+			failures = append(failures, fmt.Sprintf("the team's panes may still be open (%v): once %s answers, 'ciurma stop --team %s' closes them", err, place.Backend, place.Team))
+		}
+	}
+	return failures
+}
+
 // AwaitClosing returns once the terminal has closed the panes that it was
 // closing, if it is one that can tell.
 func AwaitClosing(ctx context.Context, terminal panes.Backend) {
