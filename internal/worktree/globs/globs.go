@@ -115,6 +115,14 @@ func isFolder(path string) bool {
 // Covers reports whether the file at the absolute path, which need not exist,
 // matches one of the patterns that [Clean] made for root.
 func Covers(root string, patterns []string, path string) bool {
+	return Compile(patterns).Overlaps(File(root, path))
+}
+
+// File returns the Set of the one file at the absolute path, which is empty if that is outside root.
+func File(root, path string) Set {
 	rel, inside := relative(Resolve(root), Resolve(path))
-	return inside && Overlap(patterns, []string{escape(rel)})
+	if !inside {
+		return nil
+	}
+	return Compile([]string{escape(rel)})
 }

@@ -7,11 +7,53 @@ import (
 
 // Overlap reports whether some path, existing or not, matches a pattern of a
 // and a pattern of b. It does not look at the disk.
-func Overlap(a, b []string) bool {
-	others := split(b)
-	for _, one := range split(a) {
-		for _, other := range others {
-			if intersect(one, other, isGlobstar, elementsIntersect) {
+func Overlap(a, b []string) bool { return Compile(a).Overlaps(Compile(b)) }
+
+// special are the characters that may stand for something other than themselves.
+const special = `*?[]\`
+
+// A Set is patterns made ready to be compared with many others.
+type Set []glob
+
+// A glob is a pattern without braces.
+type glob struct {
+	elements   []string
+	head, tail string // what every path that it matches starts and ends with
+}
+
+// Compile returns the Set of the patterns.
+func Compile(patterns []string) Set {
+	var set Set
+	for _, pattern := range patterns {
+		choices, ok := expand(pattern)
+		if !ok {
+			choices = []string{"**"} // better to wait than to overwrite
+		}
+		for _, choice := range choices {
+			set = append(set, newGlob(choice))
+		}
+	}
+	return set
+}
+
+func newGlob(pattern string) glob {
+	g := glob{elements: strings.Split(pattern, "/"), head: pattern, tail: pattern}
+	if first := strings.IndexAny(pattern, special); first >= 0 {
+		// A ** can stand for no folder at all, and then takes a slash with it.
+		g.head = strings.TrimRight(pattern[:first], "/")
+		g.tail = strings.TrimLeft(pattern[strings.LastIndexAny(pattern, special)+1:], "/")
+	}
+	if strings.Contains(pattern, "[") { // a class that is never closed runs to the end
+		g.tail = ""
+	}
+	return g
+}
+
+// Overlaps is Overlap for patterns that are compiled.
+func (s Set) Overlaps(other Set) bool {
+	for i := range s {
+		for j := range other {
+			if s[i].overlaps(&other[j]) {
 				return true
 			}
 		}
@@ -19,24 +61,19 @@ func Overlap(a, b []string) bool {
 	return false
 }
 
-// split returns the path elements of each alternative of each pattern.
-func split(patterns []string) [][]string {
-	var all [][]string
-	for _, pattern := range patterns {
-		choices, ok := expand(pattern)
-		if !ok {
-			choices = []string{"**"} // better to wait than to overwrite
-		}
-		for _, choice := range choices {
-			all = append(all, strings.Split(choice, "/"))
-		}
-	}
-	return all
+// overlaps looks at the two ends first, which tell most globs apart at little cost.
+func (g *glob) overlaps(other *glob) bool {
+	return (strings.HasPrefix(g.head, other.head) || strings.HasPrefix(other.head, g.head)) &&
+		(strings.HasSuffix(g.tail, other.tail) || strings.HasSuffix(other.tail, g.tail)) &&
+		intersect(g.elements, other.elements, isGlobstar, elementsIntersect)
 }
 
 func isGlobstar(element string) bool { return element == "**" }
 
 func elementsIntersect(a, b string) bool {
+	if !strings.ContainsAny(a, special) && !strings.ContainsAny(b, special) {
+		return a == b
+	}
 	return intersect(tokenize(a), tokenize(b), func(t token) bool { return t.star }, tokensIntersect)
 }
 
