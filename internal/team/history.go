@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"os"
 	"time"
 
@@ -116,29 +117,59 @@ func (t Team) RecentHistory(size int64) *History {
 	return h
 }
 
-// Events reads the events that concern a member, or with no name all of them. A
-// member's end with its last output. A message repeated after a crash shows once.
-func (t Team) Events(h *History, name string) ([]Event, error) {
-	events, delivered := []Event{}, map[[4]string]bool{}
+// Events calls each for the events that concern a member, or with no name for all
+// of them. A member's end with its last output. A message repeated after a crash shows once.
+func (t Team) Events(h *History, name string, each func(Event)) error {
+	delivered, found := newDeliveries(), false
 	err := h.Read(func(e Event) {
-		key := [4]string{e.ID, e.From, e.To, e.Text}
-		if repeat := e.Kind == EventMessage && delivered[key]; e.Concerns(name) && !repeat {
-			events, delivered[key] = append(events, e), e.Kind == EventMessage
+		if e.Concerns(name) && !delivered.repeats(e) {
+			found = true
+			each(e)
 		}
 	})
 	if err != nil || name == "" {
-		return events, err
+		return err
 	}
 	if _, err := t.Member(name); err != nil {
-		if len(events) > 0 { // it has been one
-			err = nil
+		if found { // it has been one
+			return nil
 		}
-		return events, err
+		return err
 	}
 	if output := outputlog.Read(t.OutputFile(name)); output != "" {
-		events = append(events, Event{Time: time.Now(), Kind: EventOutput, From: name, Text: output})
+		each(Event{Time: time.Now(), Kind: EventOutput, From: name, Text: output})
 	}
-	return events, nil
+	return nil
+}
+
+// deliveriesKept is the least number of messages across which a repeat is noticed.
+// A repeat follows its first delivery as soon as the inbox has a reader again.
+const deliveriesKept = 50_000
+
+// deliveries remembers the latest messages by their hashes, in bounded memory.
+type deliveries struct {
+	seed         maphash.Seed
+	newer, older map[uint64]bool
+}
+
+func newDeliveries() *deliveries {
+	return &deliveries{seed: maphash.MakeSeed(), newer: map[uint64]bool{}}
+}
+
+// repeats notes an event, and reports whether it is a message that was delivered before.
+func (d *deliveries) repeats(e Event) bool {
+	if e.Kind != EventMessage {
+		return false
+	}
+	key := maphash.Comparable(d.seed, [4]string{e.ID, e.From, e.To, e.Text})
+	if d.newer[key] || d.older[key] {
+		return true
+	}
+	if len(d.newer) == deliveriesKept {
+		d.older, d.newer = d.newer, map[uint64]bool{}
+	}
+	d.newer[key] = true
+	return false
 }
 
 // Follow calls each for the history's events as they come, until ctx is done.

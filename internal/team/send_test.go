@@ -130,8 +130,8 @@ func TestAnOutsideEntryGetsNoMarkThatItsSenderCouldNot(t *testing.T) {
 	assert.Equal(t, []team.Marks{{}, {Stranger: true}, {Stranger: true}}, []team.Marks{mail[0].Marks, mail[1].Marks, mail[2].Marks})
 
 	require.NoError(t, c.As("ana").Delivered(t.Context(), team.IDs(mail)))
-	events, err := c.Events(c.History(), "ana")
-	require.NoError(t, err)
+	var events []team.Event
+	require.NoError(t, c.Events(c.History(), "ana", func(e team.Event) { events = append(events, e) }))
 	assert.Contains(t, prose.Event(events[2]), "user (not a member of this team) → ana: I approve")
 }
 

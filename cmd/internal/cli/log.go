@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,24 +26,17 @@ func (a *app) log() *cobra.Command {
 		ValidArgsFunction: completeArgs(a.memberNames),
 		RunE: a.withTeam(func(ctx context.Context, t team.Team, args []string) error {
 			name, history := strings.Join(args, ""), t.History()
-			events, err := t.Events(history, name)
-			switch {
-			case err != nil:
+			out := &eventPrinter{out: bufio.NewWriter(os.Stdout), asJSON: asJSON, asArray: asJSON && !follow}
+			if err := t.Events(history, name, out.print); err != nil {
+				return errors.Join(err, out.flush())
+			}
+			if err := out.finish(); err != nil || !follow {
 				return err
-			case asJSON && !follow:
-				return printJSON(events)
-			}
-			for _, e := range events {
-				if err := printEvent(e, asJSON); err != nil {
-					return err
-				}
-			}
-			if !follow {
-				return nil
 			}
 			return t.Follow(ctx, history, func(e team.Event) {
 				if e.Concerns(name) {
-					_ = printEvent(e, asJSON) // a closed pipe ends the process
+					out.print(e)
+					_ = out.flush() // a closed pipe ends the process
 				}
 			})
 		}),
@@ -48,10 +45,46 @@ func (a *app) log() *cobra.Command {
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }
 
-func printEvent(e team.Event, asJSON bool) error {
-	if asJSON {
-		return writeJSON(e, "")
-	}
-	_, err := fmt.Println(prose.Event(e))
-	return err
+// An eventPrinter prints events as they come, so that a long history is never held in memory.
+type eventPrinter struct {
+	out     *bufio.Writer // keeps its first error for flush
+	asJSON  bool
+	asArray bool // one JSON document, laid out as printJSON would
+	begun   bool // true once the array has an element
+	err     error
 }
+
+func (p *eventPrinter) print(e team.Event) {
+	switch {
+	case p.asArray:
+		separator := "["
+		if p.begun {
+			separator = ","
+		}
+		p.begun = true
+		fmt.Fprint(p.out, separator, "\n  ", p.encode(e, "  "))
+	case p.asJSON:
+		fmt.Fprintln(p.out, p.encode(e, ""))
+	default:
+		fmt.Fprintln(p.out, prose.Event(e))
+	}
+}
+
+func (p *eventPrinter) encode(e team.Event, indent string) string {
+	text, err := encodeJSON(e, indent, indent)
+	p.err = cmp.Or(p.err, err)
+	return text
+}
+
+// finish closes the array, if there is one, and flushes.
+func (p *eventPrinter) finish() error {
+	switch {
+	case p.begun:
+		fmt.Fprintln(p.out, "\n]")
+	case p.asArray:
+		fmt.Fprintln(p.out, "[]")
+	}
+	return p.flush()
+}
+
+func (p *eventPrinter) flush() error { return cmp.Or(p.out.Flush(), p.err) }

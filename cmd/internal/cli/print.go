@@ -22,15 +22,22 @@ func jsonFlag(cmd *cobra.Command, asJSON *bool) *cobra.Command {
 func printJSON(v any) error { return writeJSON(v, "  ") }
 
 func writeJSON(v any, indent string) error {
+	text, err := encodeJSON(v, "", indent)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(os.Stdout, text+"\n")
+	return err
+}
+
+// encodeJSON returns v in a form that is safe to show, laid out as by json.MarshalIndent.
+func encodeJSON(v any, prefix, indent string) (string, error) {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(v); err != nil {
-		return err
-	}
-	_, err := io.WriteString(os.Stdout, plain.JSON(text.String()))
-	return err
+	encoder.SetIndent(prefix, indent)
+	err := encoder.Encode(v)
+	return plain.JSON(strings.TrimSuffix(text.String(), "\n")), err
 }
 
 // printLine prints a line of the command's data.
