@@ -3,8 +3,6 @@ package team
 import (
 	"context"
 	"slices"
-
-	"ciurma/internal/statefile"
 )
 
 // A BypassDelivery is mail or a task on its way from one name to a member.
@@ -59,17 +57,6 @@ func (t Team) taskDelivery(meta Meta, p BypassDelivery, creator string, editors 
 		}
 	}
 	return p, false
-}
-
-// revoke takes back what the user allowed of a task whose words are about to
-// change. The caller holds the lock.
-func (t Team) revoke(meta Meta, id string) error {
-	ofTask := func(p BypassDelivery) bool { return p.Task == id }
-	if !slices.ContainsFunc(meta.Approved, ofTask) {
-		return nil
-	}
-	meta.Approved = slices.DeleteFunc(meta.Approved, ofTask)
-	return statefile.WriteJSON(t.metaFile(), meta)
 }
 
 // modeOf returns the mode that a model-driven member last reported, or else was launched in.

@@ -15,49 +15,61 @@ import (
 // A fileClaim is the hold that a task in progress has on its files.
 type fileClaim struct {
 	FileHolder
-	files    []string
-	checkout string
+	files globs.Set
 }
 
-type fileClaims []fileClaim
+// fileClaims are the holds of all tasks in progress, for one goroutine to consult.
+type fileClaims struct {
+	team       Team
+	byCheckout map[string][]fileClaim
+	checkouts  map[string]string // by member, as far as they have been read
+}
 
-func (t Team) fileClaims(list []Task) fileClaims {
-	var claims fileClaims
-	for _, task := range list {
-		if task.Status == tasks.InProgress && len(task.Notes.Files) > 0 {
-			claims = append(claims, fileClaim{FileHolder{task.ID, task.Owner}, task.Notes.Files, t.checkout(task.Owner)})
+func (t Team) fileClaims(index taskIndex) *fileClaims {
+	claims := &fileClaims{team: t, byCheckout: map[string][]fileClaim{}, checkouts: map[string]string{}}
+	for _, task := range index {
+		if task.Status == tasks.InProgress && len(task.files) > 0 {
+			checkout := claims.checkout(task.Owner)
+			claims.byCheckout[checkout] = append(claims.byCheckout[checkout], fileClaim{FileHolder{task.ID, task.Owner}, task.files})
 		}
 	}
 	return claims
 }
 
 // checkout returns the folder of a member's worktree, or "" for the team's own.
-func (t Team) checkout(name string) string {
-	if CheckName(name) == nil {
-		if m, err := t.readMember(name); err == nil && m.Tree != nil {
-			return m.Dir
+func (claims *fileClaims) checkout(name string) string {
+	dir, known := claims.checkouts[name]
+	if !known && CheckName(name) == nil {
+		if m, err := claims.team.readMember(name); err == nil && m.Tree != nil {
+			dir = m.Dir
 		}
+		claims.checkouts[name] = dir
 	}
-	return ""
+	return dir
 }
 
-func (claims fileClaims) holder(id string, files []string, checkout string) *FileHolder {
-	for _, c := range claims {
-		if c.ID != id && c.checkout == checkout && globs.Overlap(c.files, files) {
+// holder finds the task that keeps a member from working on the files of task id.
+func (claims *fileClaims) holder(id string, files globs.Set, member string) *FileHolder {
+	if len(files) == 0 || len(claims.byCheckout) == 0 {
+		return nil
+	}
+	held := claims.byCheckout[claims.checkout(member)]
+	for i := range held {
+		if c := &held[i]; c.files.Overlaps(files) && c.ID != id {
 			return &c.FileHolder
 		}
 	}
 	return nil
 }
 
-// fileHolder finds the task that keeps a member from working on this one's files.
+// fileHolder is holder for one task, which reads the list only if the task has files.
 func (t Team) fileHolder(task tasks.Task, member string) (*FileHolder, error) {
 	files := notesOf(task).Files
 	if len(files) == 0 {
 		return nil, nil
 	}
-	list, err := t.Tasks()
-	return t.fileClaims(list.Tasks).holder(task.ID, files, t.checkout(member)), err
+	index, err := t.taskIndex()
+	return t.fileClaims(index).holder(task.ID, globs.Compile(files), member), err
 }
 
 func (t Team) checkFilesFree(task tasks.Task, member string) error {
@@ -74,10 +86,13 @@ func (a Actor) MayEdit(path string) error {
 	if err != nil {
 		return err
 	}
-	list, err := a.Team.Tasks()
-	for _, c := range a.Team.fileClaims(list.Tasks) {
-		if c.Owner != a.Name && globs.Covers(cmp.Or(c.checkout, meta.Dir), c.files, path) {
-			return Refusef("%s belongs to %s while task %s is in progress: ask %[2]s with send_message to make the change, or wait for the task", path, c.Owner, c.ID)
+	index, err := a.Team.taskIndex()
+	for checkout, held := range a.Team.fileClaims(index).byCheckout {
+		file := globs.File(cmp.Or(checkout, meta.Dir), path)
+		for _, c := range held {
+			if c.Owner != a.Name && c.files.Overlaps(file) {
+				return Refusef("%s belongs to %s while task %s is in progress: ask %[2]s with send_message to make the change, or wait for the task", path, c.Owner, c.ID)
+			}
 		}
 	}
 	return err

@@ -105,7 +105,7 @@ func (mail Mail) mayYetRevive(m Member) bool {
 	return mail.Marks.Revives && err == nil && !m.Since.Truncate(time.Millisecond).After(sent)
 }
 
-func await(ctx context.Context, rung <-chan struct{}) error {
+func await[T any](ctx context.Context, rung <-chan T) error {
 	select {
 	case <-rung:
 		return nil

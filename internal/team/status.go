@@ -1,10 +1,12 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"ciurma/internal/plain"
 	"ciurma/tasks"
@@ -143,7 +145,8 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 		case stuck && stuckBefore:
 			return fmt.Errorf("no task can proceed (%s): %s", progress, v.obstacles(list))
 		case !stuck:
-			if err := await(ctx, rung); err != nil {
+			rested := time.After(list.Rest())
+			if err := cmp.Or(await(ctx, rung), await(ctx, rested)); err != nil {
 				return fmt.Errorf("%s: %w", progress, err)
 			}
 		}

@@ -7,9 +7,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"slices"
 	"strings"
+	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/statefile"
 	"ciurma/tasks"
 )
@@ -114,21 +115,24 @@ type TaskList struct {
 	Damaged []error
 }
 
-// Tasks reads the task list.
+// Tasks reads the task list. The slices and maps inside each task are shared
+// with later readings, and must not be changed.
 func (t Team) Tasks() (TaskList, error) {
-	all, err := t.taskFiles().All()
-	list := TaskList{Tasks: make([]Task, len(all.Tasks)), Damaged: all.Damaged}
-	for i, file := range all.Tasks {
-		list.Tasks[i] = Task{Task: file, Notes: notesOf(file), Blockers: all.Blockers(file)}
-	}
-	claims := t.fileClaims(list.Tasks)
-	for i, task := range list.Tasks {
-		if task.Status == tasks.Pending && len(task.Notes.Files) > 0 && len(claims) > 0 {
-			list.Tasks[i].WaitsFor = claims.holder(task.ID, task.Notes.Files, t.checkout(task.Owner))
+	index, err := t.taskIndex()
+	list, claims := TaskList{Tasks: make([]Task, 0, len(index))}, t.fileClaims(index)
+	for _, task := range index {
+		if task.damage != nil {
+			list.Damaged = append(list.Damaged, task.damage)
+		} else {
+			list.Tasks = append(list.Tasks, index.describe(task, claims))
 		}
 	}
 	return list, err
 }
+
+// Rest is how long a watcher should leave between two readings of the list. It
+// grows with the list, so that the watcher's share of a core does not.
+func (l TaskList) Rest() time.Duration { return time.Duration(len(l.Tasks)) * 100 * time.Microsecond }
 
 // Task reads one task.
 func (t Team) Task(id string) (Task, error) {
@@ -144,8 +148,13 @@ func (t Team) Task(id string) (Task, error) {
 }
 
 // Where returns the tasks that match.
-func (l TaskList) Where(match func(Task) bool) []Task {
-	return slices.DeleteFunc(slices.Clone(l.Tasks), func(t Task) bool { return !match(t) })
+func (l TaskList) Where(match func(Task) bool) (found []Task) {
+	for _, t := range l.Tasks {
+		if match(t) {
+			found = append(found, t)
+		}
+	}
+	return found
 }
 
 // Current returns the id of a task that the member has in progress, if any.
@@ -196,20 +205,25 @@ func (t Team) Command(task Task) (string, error) {
 	if !task.Notes.Run {
 		return "", nil
 	}
-	data, err := os.ReadFile(t.privatePath("commands", task.ID))
+	data, err := os.ReadFile(t.commandFile(task.ID))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("task %s has no command on record: give it one with 'ciurma task update %[1]s --run CMD'", task.ID)
 	}
 	return string(data), err
 }
 
-// setCommand stores a task's command, or removes it. The caller holds the lock.
+func (t Team) commandFile(id string) string { return t.privatePath("commands", id) }
+
+// setCommand stores a task's command. The caller holds the lock.
 func (t Team) setCommand(id, command string) error {
-	if command == "" {
-		return os.RemoveAll(t.privatePath("commands", id))
-	}
 	if err := os.MkdirAll(t.privatePath("commands"), 0o700); err != nil {
 		return err
 	}
-	return statefile.Write(t.privatePath("commands", id), []byte(command))
+	return statefile.Write(t.commandFile(id), []byte(command))
+}
+
+// removeCommand removes a command that no task has any more. The change that
+// this follows is made, so a failure here is not the caller's.
+func (t Team) removeCommand(id string) {
+	diag.Ignore("remove a task's command", os.RemoveAll(t.commandFile(id)))
 }

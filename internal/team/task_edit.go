@@ -25,28 +25,33 @@ type Edit struct {
 	Files       *[]string
 }
 
-// prepare checks what can be checked without the task, and settles the files' paths.
-func (a Actor) prepare(s snapshot, e *Edit) error {
+// prepare loads the team, checks what can be checked of an edit without its
+// task, and settles the files' paths.
+func (a Actor) prepare(e *Edit) (snapshot, error) {
+	s, err := a.load()
+	if err != nil {
+		return s, err
+	}
 	if e.Subject != nil && strings.TrimSpace(*e.Subject) == "" {
-		return UsageError("a task needs a subject")
+		return s, UsageError("a task needs a subject")
 	}
 	if e.Run != nil {
 		if err := a.OnlyUser("give a task a command"); err != nil {
-			return err
+			return s, err
 		}
 		if s.External {
-			return a.Team.refuseExternal()
+			return s, a.Team.refuseExternal()
 		}
 	}
 	if e.Files != nil {
 		root := cmp.Or(s.self.Dir, s.Dir)
 		files, err := globs.Clean(root, workingDirIn(root), *e.Files)
 		if err != nil {
-			return UsageError(err.Error())
+			return s, UsageError(err.Error())
 		}
 		e.Files = &files
 	}
-	return nil
+	return s, nil
 }
 
 // workingDirIn returns this process's folder if it lies in root, and else root.
@@ -114,12 +119,9 @@ func checkSuits(m Member, task tasks.Task) error {
 
 // AddTask creates a task.
 func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
-	s, err := a.load()
-	if err != nil {
-		return tasks.Task{}, err
-	}
 	e.Subject = cmp.Or(e.Subject, new(""))
-	if err := a.prepare(s, &e); err != nil {
+	s, err := a.prepare(&e)
+	if err != nil {
 		return tasks.Task{}, err
 	}
 	task := tasks.Task{Status: tasks.Pending}
@@ -129,28 +131,38 @@ func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
 			return task, err
 		}
 	}
-	err = a.change(ctx, func(s snapshot) (err error) {
-		if err := a.apply(s, e, &task); err != nil {
-			return err
-		}
-		// Readers take no lock, so the command has to be there before the task is.
-		if e.Run != nil {
-			if err := a.reserve(ctx, &task); err != nil {
-				return err
-			}
-			if err := a.Team.setCommand(task.ID, *e.Run); err != nil {
-				return err
-			}
-		}
-		task, err = a.Team.tasksWithin(ctx).Create(task)
-		return err
-	})
+	err = a.change(ctx, func(s snapshot) error { return a.create(ctx, s, e, &task) })
 	if err != nil {
 		return task, err
 	}
 	a.logTask(task, "added")
 	a.tellOwner(ctx, task.ID)
 	return task, nil
+}
+
+// create writes a new task. One that fails keeps the id that it was given, for
+// another try. The caller holds the lock.
+func (a Actor) create(ctx context.Context, s snapshot, e Edit, task *tasks.Task) error {
+	if err := a.apply(s, e, task); err != nil {
+		return err
+	}
+	// Readers take no lock, so the command has to be there before the task is.
+	hasCommand := notesOf(*task).Run
+	if hasCommand {
+		if err := a.reserve(ctx, task); err != nil {
+			return err
+		}
+		if err := a.Team.setCommand(task.ID, *e.Run); err != nil {
+			return err
+		}
+	}
+	created, err := a.Team.tasksWithin(ctx).Create(*task)
+	if err == nil {
+		*task = created
+	} else if hasCommand {
+		a.Team.removeCommand(task.ID)
+	}
+	return err
 }
 
 // runCreateHook shows a task to the TaskCreated hook, under the id that it will have.
@@ -205,45 +217,35 @@ func (a Actor) checkMayRerun(task tasks.Task) error {
 
 // EditTask changes a task. A new owner is told of it, and so is one who loses it.
 func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
-	s, err := a.load()
+	if _, err := a.prepare(&e); err != nil {
+		return err
+	}
+	c, err := a.changeTask(ctx, id, e, func(snapshot, *tasks.Task) error { return nil })
 	if err != nil {
 		return err
 	}
-	if err := a.prepare(s, &e); err != nil {
-		return err
-	}
-	var before, after tasks.Task
-	err = a.change(ctx, func(s snapshot) (err error) {
-		after, err = a.rewrite(ctx, id, func(task *tasks.Task) error {
-			before = *task
-			if err := a.checkMayRerun(before); err != nil {
-				return err
-			}
-			if err := a.apply(s, e, task); err != nil || task.Subject == before.Subject && task.Description == before.Description {
-				return err
-			}
-			annotate(task, a.addEditor)
-			return a.Team.revoke(s.Meta, id)
-		})
-		if err != nil || e.Run == nil {
-			return err
-		}
-		// Only now is the edit known to be allowed, and no worker can have claimed the task yet.
-		return a.Team.setCommand(id, *e.Run)
-	})
-	if err != nil {
-		return err
-	}
-	if after.Owner == before.Owner {
-		a.logTask(after, "updated")
-	} else {
-		a.logTask(after, "assigned to "+cmp.Or(after.Owner, "nobody"))
-		a.takeFrom(ctx, before, "given to "+cmp.Or(after.Owner, "nobody"))
-	}
-	if after.Owner != before.Owner || e.After != nil {
+	a.announceEdit(ctx, c)
+	if c.after.Owner != c.before.Owner || e.After != nil {
 		a.tellOwner(ctx, id)
 	}
-	a.wakeWaiters(ctx, before)
+	return nil
+}
+
+// edit is apply for a task that exists, which must be the actor's to change.
+func (a Actor) edit(s snapshot, e Edit, task *tasks.Task) error {
+	if e == (Edit{}) {
+		return nil
+	}
+	before := *task
+	if err := cmp.Or(a.checkMine(before), a.checkMayRerun(before)); err != nil {
+		return err
+	}
+	if err := a.apply(s, e, task); err != nil {
+		return err
+	}
+	if !sameWords(before, *task) {
+		annotate(task, a.addEditor)
+	}
 	return nil
 }
 
@@ -252,25 +254,6 @@ func (a Actor) addEditor(n *Notes) {
 	if a.Name != n.Creator && !slices.Contains(n.Editors, a.Name) {
 		n.Editors = append(n.Editors, a.Name)
 	}
-}
-
-// updateTask changes a task that is the actor's to change.
-func (a Actor) updateTask(ctx context.Context, id string, change func(snapshot, *tasks.Task) error) (task tasks.Task, err error) {
-	err = a.change(ctx, func(s snapshot) error {
-		task, err = a.rewrite(ctx, id, func(task *tasks.Task) error { return change(s, task) })
-		return err
-	})
-	return task, err
-}
-
-// rewrite is updateTask for a caller who holds the lock.
-func (a Actor) rewrite(ctx context.Context, id string, change func(*tasks.Task) error) (tasks.Task, error) {
-	return a.Team.tasksWithin(ctx).Update(id, func(task *tasks.Task) error {
-		if err := a.checkMine(*task); err != nil {
-			return err
-		}
-		return change(task)
-	})
 }
 
 func (a Actor) checkMine(task tasks.Task) error {
@@ -297,21 +280,22 @@ func (a Actor) RemoveTask(ctx context.Context, id string) error {
 			return err
 		}
 		task.Blocks = waiting
-		return a.Team.setCommand(id, "")
+		a.Team.removeCommand(id)
+		return nil
 	})
 	if err != nil {
 		return err
 	}
 	task.ID = id
 	a.logTask(task, "deleted")
-	a.takeFrom(ctx, task, "deleted")
+	a.takeFrom(ctx, "deleted", task)
 	a.wakeWaiters(ctx, task)
 	return nil
 }
 
 func (t Team) dependents(id string) (ids []string) {
-	all, _ := t.taskFiles().All() // Delete reports a list that cannot be read
-	for _, task := range all.Tasks {
+	index, _ := t.taskIndex() // Delete reports a list that cannot be read
+	for _, task := range index {
 		if slices.Contains(task.BlockedBy, id) {
 			ids = append(ids, task.ID)
 		}

@@ -3,7 +3,6 @@ package team
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/plain"
@@ -34,52 +33,106 @@ func (a Actor) tellOwner(ctx context.Context, id string) {
 	}
 	letter := notice.Letter()
 	letter.Marks = Marks{Topic: TopicTask, Task: id, Author: task.Notes.Creator, Quiet: !task.Ready()}
-	a.Team.withdrawTask(ctx, task.Owner, id)
+	a.Team.withdrawTasks(ctx, task.Owner, map[string]bool{id: true})
 	if err := a.SendNotice(ctx, task.Owner, letter); err != nil {
 		a.Team.Log(EventProblem, a.Name, "%s was not told of task %s: %v", task.Owner, id, err)
 	}
 }
 
-// takeFrom drops the notices of a task that is no longer its owner's to do,
-// and stops an owner who is in the middle of it.
-func (a Actor) takeFrom(ctx context.Context, task tasks.Task, fate string) {
-	if CheckName(task.Owner) != nil {
-		return
+// takeFrom drops the notices of tasks that are no longer their owners' to do,
+// and stops an owner who is in the middle of one.
+func (a Actor) takeFrom(ctx context.Context, fate string, taken ...tasks.Task) {
+	ids, owners := map[string]bool{}, map[string]bool{}
+	for _, task := range taken {
+		ids[task.ID], owners[task.Owner] = true, true
 	}
-	a.Team.withdrawTask(ctx, task.Owner, task.ID)
-	if task.Status == tasks.InProgress && a.readsNotices(task.Owner) {
-		a.Team.sendFromSystem(ctx, task.Owner, Letter{
-			Text:  fmt.Sprintf("Task %s was %s. Stop working on it.", task.ID, fate),
-			Marks: Marks{Quiet: true},
-		})
+	for owner := range owners {
+		if CheckName(owner) == nil {
+			a.Team.withdrawTasks(ctx, owner, ids)
+		}
+	}
+	for _, task := range taken {
+		if task.Status == tasks.InProgress && a.readsNotices(task.Owner) {
+			a.Team.sendFromSystem(ctx, task.Owner, Letter{
+				Text:  fmt.Sprintf("Task %s was %s. Stop working on it.", task.ID, fate),
+				Marks: Marks{Quiet: true},
+			})
+		}
 	}
 }
 
-func (t Team) withdrawTask(ctx context.Context, owner, id string) {
+func (t Team) withdrawTasks(ctx context.Context, owner string, ids map[string]bool) {
 	diag.Ignore("withdraw mail", t.withdraw(ctx, owner, "overtaken by a change to the task", func(m Mail) bool {
-		return m.Marks.Topic == TopicTask && m.Marks.Task == id
+		return m.Marks.Topic == TopicTask && ids[m.Marks.Task]
 	}))
 }
 
-// wakeWaiters tells the owners of tasks that were waiting for this one, as it
-// stood before it changed, and are ready now. It returns all ready tasks.
-func (a Actor) wakeWaiters(ctx context.Context, was tasks.Task) []Task {
-	list, err := a.Team.Tasks()
-	diag.Ignore("read the tasks", err) // the supervisor reminds an owner that this misses
-	ready := list.Where(Task.Ready)
-	for _, task := range ready {
-		freed := slices.Contains(was.Blocks, task.ID) && !list.unfinished(was.ID) ||
-			was.Status == tasks.InProgress && globs.Overlap(notesOf(was).Files, task.Notes.Files)
-		if freed && task.ID != was.ID && a.readsNotices(task.Owner) {
-			a.Team.withdrawTask(ctx, task.Owner, task.ID)
-			a.Team.sendFromSystem(ctx, task.Owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
-		}
+// wakeWaiters tells the owners of tasks that were waiting for these, as they
+// stood before they changed, and are ready now.
+func (a Actor) wakeWaiters(ctx context.Context, were ...tasks.Task) {
+	for owner, ready := range a.freedBy(were) {
+		a.tellReady(ctx, owner, ready)
 	}
-	return ready
 }
 
-func (l TaskList) unfinished(id string) bool {
-	return slices.ContainsFunc(l.Tasks, func(t Task) bool { return t.ID == id && t.Status != tasks.Completed })
+// freedBy returns the tasks that wakeWaiters must tell of, by owner.
+func (a Actor) freedBy(were []tasks.Task) map[string][]Task {
+	var files globs.Set
+	changed, hasDependents := map[string]bool{}, false
+	for _, was := range were {
+		changed[was.ID], hasDependents = true, hasDependents || len(was.Blocks) > 0
+		if was.Status == tasks.InProgress {
+			files = append(files, globs.Compile(notesOf(was).Files)...)
+		}
+	}
+	if !hasDependents && len(files) == 0 {
+		return nil
+	}
+	index, err := a.Team.taskIndex()
+	diag.Ignore("read the tasks", err) // the supervisor reminds an owner that this misses
+	unblocked := map[string]bool{}
+	for _, was := range were {
+		if !index.blocks(was.ID) {
+			for _, id := range was.Blocks {
+				unblocked[id] = true
+			}
+		}
+	}
+	reads := map[string]bool{} // readsNotices, by owner
+	waited := func(t *parsedTask) bool {
+		if t.Owner == "" {
+			return false
+		}
+		if _, known := reads[t.Owner]; !known {
+			reads[t.Owner] = a.readsNotices(t.Owner)
+		}
+		return reads[t.Owner] && !changed[t.ID] && (unblocked[t.ID] || files.Overlaps(t.files))
+	}
+	freed := map[string][]Task{}
+	for task := range index.ready(a.Team.fileClaims(index), waited) {
+		freed[task.Owner] = append(freed[task.Owner], task)
+	}
+	return freed
+}
+
+// tellReady replaces what an owner was told of tasks that can start now. Past the
+// first few it only lists them, since each letter rewrites the whole inbox.
+func (a Actor) tellReady(ctx context.Context, owner string, ready []Task) {
+	const inFull = 10
+	ids, listed := map[string]bool{}, []string{}
+	for i, task := range ready {
+		ids[task.ID] = true
+		if i >= inFull {
+			listed = append(listed, task.ID)
+		}
+	}
+	a.Team.withdrawTasks(ctx, owner, ids)
+	for _, task := range ready[:len(ready)-len(listed)] {
+		a.Team.sendFromSystem(ctx, owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
+	}
+	if len(listed) > 0 {
+		a.Team.sendFromSystem(ctx, owner, Letter{Text: "These tasks of yours are ready too: " + plain.ListFirst(50, listed) + ".", Marks: Marks{Quiet: true}})
+	}
 }
 
 // Letter describes the task between a headline, which takes its id, and a last line.

@@ -126,7 +126,7 @@ func TestNobodyIsToldOfTheirOwnAct(t *testing.T) {
 	require.NoError(t, claim(t, ana, first.ID))
 	ready, err := ana.Complete(t.Context(), first.ID)
 	require.NoError(t, err)
-	assert.Equal(t, "ready now: 2 (second)", prose.ReadyTasks(ready))
+	assert.Equal(t, "ready now: 2 (second)", prose.ReadyTasks(slices.Collect(ready)))
 	assert.Empty(t, c.Unread("ana"))
 }
 

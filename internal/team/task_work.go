@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/hooks"
 	"ciurma/internal/plain"
 	"ciurma/tasks"
@@ -16,67 +18,102 @@ import (
 // ErrNothingToClaim means that no task is ready for the claimer.
 const ErrNothingToClaim = RefusedError("no task is ready to claim")
 
+const errPaused = RefusedError("the team is paused")
+
 // Claim makes the actor the one owner of a task and starts it. With no id it
 // takes the first that is ready: one assigned to it, else one that is nobody's.
 func (a Actor) Claim(ctx context.Context, id string) (Task, error) {
-	if !a.isMember() {
-		return Task{}, UsageError("only a member can claim a task: add --as NAME, or use 'ciurma task assign'")
+	if id != "" {
+		return a.claim(ctx, id, Edit{})
 	}
-	s, err := a.load()
+	s, err := a.prepareClaim(&Edit{})
 	if err != nil {
 		return Task{}, err
 	}
-	candidates := []string{id}
-	if id == "" {
-		if candidates, err = a.claimable(s); err != nil {
+	index, err := a.Team.taskIndex()
+	if err != nil {
+		return Task{}, err
+	}
+	for candidate := range index.claimable(s.self, a.Team.fileClaims(index)) {
+		c, err := a.changeTask(ctx, candidate, Edit{}, a.take)
+		switch {
+		case err == nil:
+			return a.begin(ctx, s.self, c)
+		case errors.Is(err, errPaused):
+			return Task{}, ErrNothingToClaim
+		case !IsRefused(err): // a refusal means that another was quicker
 			return Task{}, err
 		}
-	}
-	for _, candidate := range candidates {
-		before, task, err := a.take(ctx, candidate)
-		if id == "" && IsRefused(err) {
-			continue // another was quicker
-		}
-		if err == nil {
-			err = a.begin(ctx, s.self, before, task)
-		}
-		return Task{Task: task, Notes: notesOf(task)}, err
 	}
 	return Task{}, ErrNothingToClaim
 }
 
-func (a Actor) claimable(s snapshot) ([]string, error) {
-	list, err := a.Team.Tasks()
-	var own, free []string
-	for _, task := range list.Tasks {
-		task.WaitsFor = nil // take decides that, for this member's checkout
-		switch {
-		case s.self.Kind == Worker && task.Owner == a.Name && task.Status == tasks.InProgress: // a restart cut it short
-			own = slices.Insert(own, 0, task.ID)
-		case !task.Ready() || checkSuits(s.self, task.Task) != nil:
-		case task.Owner == a.Name:
-			own = append(own, task.ID)
-		case task.Owner == "":
-			free = append(free, task.ID)
-		}
+func (a Actor) claim(ctx context.Context, id string, e Edit) (Task, error) {
+	s, err := a.prepareClaim(&e)
+	if err != nil {
+		return Task{}, err
 	}
-	return append(own, free...), err
+	c, err := a.changeTask(ctx, id, e, a.take)
+	if err != nil {
+		return Task{}, err
+	}
+	return a.begin(ctx, s.self, c)
 }
 
-func (a Actor) take(ctx context.Context, id string) (before, after tasks.Task, err error) {
-	err = a.change(ctx, func(s snapshot) error {
-		if s.Paused != "" && s.self.Kind == Worker {
-			return RefusedError("the team is paused")
+func (a Actor) prepareClaim(e *Edit) (snapshot, error) {
+	if !a.isMember() {
+		return snapshot{}, UsageError("only a member can claim a task: add --as NAME, or use 'ciurma task assign'")
+	}
+	return a.prepare(e)
+}
+
+// claimable yields the ids of the tasks that a member could claim, the best first.
+func (index taskIndex) claimable(m Member, claims *fileClaims) iter.Seq[string] {
+	worker := m.Kind == Worker
+	canStart := func(t *parsedTask) bool {
+		return t.notes.Run == worker && t.notes.Failure == "" &&
+			!slices.ContainsFunc(t.BlockedBy, index.blocks) && claims.holder(t.ID, t.files, m.Name) == nil
+	}
+	return func(yield func(string) bool) {
+		for _, t := range slices.Backward(index) {
+			cutShort := worker && t.Status == tasks.InProgress && t.Owner == m.Name // by a restart
+			if cutShort && !yield(t.ID) {
+				return
+			}
 		}
-		if before, err = a.Team.taskFiles().Get(id); err != nil {
+		for _, owner := range []string{m.Name, ""} {
+			for _, t := range index {
+				if t.Status == tasks.Pending && t.Owner == owner && canStart(t) && !yield(t.ID) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// take is the transition of a claim. Claiming one's own task again succeeds.
+func (a Actor) take(s snapshot, task *tasks.Task) error {
+	switch {
+	case s.Paused != "" && s.self.Kind == Worker:
+		return errPaused
+	case task.Status == tasks.Completed:
+		return Refusef("task %s is already completed", task.ID)
+	case task.Owner != "" && task.Owner != a.Name:
+		return Refusef("task %s is already claimed by %s", task.ID, task.Owner)
+	case task.Status != tasks.InProgress || task.Owner == "":
+		if err := a.Team.checkUnblocked(*task); err != nil {
 			return err
 		}
-		after, err = a.Team.tasksWithin(ctx).Claim(id, a.Name, func(task *tasks.Task) error {
-			return a.checkClaim(s, *task)
-		})
-		return err
-	})
-	return before, after, err
+	}
+	task.Owner, task.Status = a.Name, tasks.InProgress
+	return a.checkClaim(s, *task)
+}
+
+func (t Team) checkUnblocked(task tasks.Task) error {
+	if blockers := t.taskFiles().Blockers(task); len(blockers) > 0 {
+		return Refusef("task %s is blocked by %s", task.ID, strings.Join(blockers, ", "))
+	}
+	return nil
 }
 
 func (a Actor) checkClaim(s snapshot, task tasks.Task) error {
@@ -95,75 +132,100 @@ func (a Actor) checkClaim(s snapshot, task tasks.Task) error {
 
 // begin readies the claimer's worktree, and undoes the claim if it cannot. A
 // repeated claim readies it too, since a crash may have cut the first one short.
-func (a Actor) begin(ctx context.Context, self Member, before, task tasks.Task) error {
-	if err := a.Team.mergeBlockers(ctx, self, task); err != nil {
+func (a Actor) begin(ctx context.Context, self Member, c taskChange) (Task, error) {
+	if err := a.Team.mergeBlockers(ctx, self, c.after); err != nil {
 		if self.Kind != Model {
 			a.Team.sendFromSystem(ctx, a.Name, Letter{Text: err.Error()})
 		}
 		if self.Kind == Worker { // it would only try again
-			return errors.Join(err, a.Fail(ctx, task.ID, err.Error(), ""))
+			return Task{}, errors.Join(err, a.Fail(ctx, c.after.ID, err.Error(), ""))
 		}
-		_, undo := a.updateTask(context.WithoutCancel(ctx), task.ID, func(_ snapshot, task *tasks.Task) error {
-			task.Owner, task.Status = before.Owner, before.Status
-			return nil
-		})
-		a.Team.tasksChanged()
-		return errors.Join(err, undo)
+		return Task{}, errors.Join(err, a.revert(context.WithoutCancel(ctx), c))
 	}
-	if before.Status != tasks.InProgress {
-		a.logTask(task, "claimed")
+	a.announceEdit(ctx, c)
+	if c.edited.Status != tasks.InProgress {
+		a.logTask(c.after, "claimed")
 	}
-	return nil
+	return Task{Task: c.after, Notes: notesOf(c.after)}, nil
 }
 
-// Complete marks a task completed, if the TaskCompleted hook lets it, and
-// returns the tasks that the actor could take next.
-func (a Actor) Complete(ctx context.Context, id string) (ready []Task, err error) {
-	s, err := a.load()
+// Complete marks a task completed, if the TaskCompleted hook lets it. It returns
+// the tasks that the actor could take next, which are read only if they are asked for.
+func (a Actor) Complete(ctx context.Context, id string) (ready iter.Seq[Task], err error) {
+	return a.complete(ctx, id, Edit{})
+}
+
+func (a Actor) complete(ctx context.Context, id string, e Edit) (ready iter.Seq[Task], err error) {
+	s, err := a.prepare(&e)
 	if err != nil {
 		return nil, err
 	}
+	commit, err := a.checkWork(ctx, s, id, e)
+	if err != nil {
+		return nil, err
+	}
+	c, err := a.changeTask(ctx, id, e, func(s snapshot, task *tasks.Task) error {
+		if err := a.checkComplete(s, *task); err != nil {
+			return err
+		}
+		task.Status, task.Owner = tasks.Completed, cmp.Or(task.Owner, s.self.Name)
+		annotate(task, func(n *Notes) { n.Commit, n.Failure = commit, "" })
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.announce(ctx, c, "completed")
+	return a.readyFor(s.self), nil
+}
+
+// checkWork shows a task, as the edit would leave it, to the TaskCompleted hook and
+// to git, which must run outside the lock. It returns the commit that holds the work.
+func (a Actor) checkWork(ctx context.Context, s snapshot, id string, e Edit) (commit string, err error) {
 	task, err := a.Team.taskFiles().Get(id)
-	if err == nil {
-		err = a.checkComplete(s, task)
-	}
 	if err != nil {
-		return nil, err
+		return "", err
+	}
+	if err := a.edit(s, e, &task); err != nil {
+		return "", err
+	}
+	if err := a.checkComplete(s, task); err != nil {
+		return "", err
 	}
 	owner := s.self
 	if task.Owner != "" && task.Owner != a.Name {
 		owner, _ = a.Team.member(s.Meta, task.Owner) // the lead may complete the task of one who has gone
 	}
 	if _, err := a.runBlockingHook(ctx, s, owner, Task{Task: task}.HookInput(hooks.TaskCompleted)); err != nil {
-		return nil, err
+		return "", err
 	}
-	commit, err := committed(ctx, owner, id)
-	if err != nil {
-		return nil, err
+	return committed(ctx, owner, id)
+}
+
+// announce records a change that completed or released a task, and tells those whom it concerns.
+func (a Actor) announce(ctx context.Context, c taskChange, what string) {
+	a.logEdit(c)
+	a.logTask(c.after, what)
+	a.takeFrom(ctx, what+" by "+a.Name, c.before)
+	a.wakeWaiters(ctx, c.before)
+}
+
+func (a Actor) readyFor(self Member) iter.Seq[Task] {
+	return func(yield func(Task) bool) {
+		index, err := a.Team.taskIndex()
+		diag.Ignore("read the tasks", err) // the change that this follows is made
+		index.ready(a.Team.fileClaims(index), func(t *parsedTask) bool {
+			return (t.Owner == "" || t.Owner == a.Name) && (self.Kind != Model || !t.notes.Run)
+		})(yield)
 	}
-	var before tasks.Task
-	task, err = a.updateTask(ctx, id, func(s snapshot, task *tasks.Task) error {
-		before = *task
-		task.Status, task.Owner = tasks.Completed, cmp.Or(task.Owner, s.self.Name)
-		annotate(task, func(n *Notes) { n.Commit, n.Failure = commit, "" })
-		return a.checkComplete(s, before)
-	})
-	if err != nil {
-		return nil, err
-	}
-	a.logTask(task, "completed")
-	a.takeFrom(ctx, before, "completed by "+a.Name)
-	return slices.DeleteFunc(a.wakeWaiters(ctx, before), func(t Task) bool {
-		return t.Owner != "" && t.Owner != a.Name || s.self.Kind == Model && t.Notes.Run
-	}), nil
 }
 
 func (a Actor) checkComplete(s snapshot, task tasks.Task) error {
 	if task.Status == tasks.Completed {
 		return Refusef("task %s is completed already", task.ID)
 	}
-	if blockers := a.Team.taskFiles().Blockers(task); len(blockers) > 0 {
-		return Refusef("task %s is blocked by %s", task.ID, strings.Join(blockers, ", "))
+	if err := a.Team.checkUnblocked(task); err != nil {
+		return err
 	}
 	if notesOf(task).Run && !a.Person && s.self.Kind != Worker {
 		return Refusef("task %s has a command: only a worker or the user completes it", task.ID)
@@ -176,9 +238,7 @@ func (a Actor) checkComplete(s snapshot, task tasks.Task) error {
 func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 	const room = 8 << 10
 	failure := clip(plain.Lines(cause, output), room)
-	var before tasks.Task
-	task, err := a.updateTask(ctx, id, func(_ snapshot, task *tasks.Task) error {
-		before = *task
+	c, err := a.changeTask(ctx, id, Edit{}, func(_ snapshot, task *tasks.Task) error {
 		if task.Owner != a.Name || task.Status != tasks.InProgress {
 			return Refusef("task %s is no longer yours", id)
 		}
@@ -190,54 +250,67 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 		return err
 	}
 	// The lead hears first, so that it has the output by the time a wait ends.
-	report := fmt.Sprintf("Task %s (%s) failed: %s\nRelease the task to have it run again.", id, clip(task.Subject, 200), failure)
-	err = a.SendNotice(ctx, Lead, Letter{Text: report})
-	a.logTask(task, "failed ("+clip(cause, 200)+")")
-	a.wakeWaiters(ctx, before)
-	return err
+	report := fmt.Sprintf("Task %s (%s) failed: %s\nRelease the task to have it run again.", id, clip(c.after.Subject, 200), failure)
+	if err := a.SendNotice(ctx, Lead, Letter{Text: report}); err != nil {
+		a.Team.Log(EventProblem, a.Name, "%s was not told that task %s failed: %v", Lead, id, err)
+	}
+	a.logTask(c.after, "failed ("+clip(cause, 200)+")")
+	a.wakeWaiters(ctx, c.before)
+	return nil
 }
 
 // Release makes a task pending and nobody's, and clears a failure.
-func (a Actor) Release(ctx context.Context, id string) error {
-	return a.release(ctx, id, a.checkMayRerun)
-}
+func (a Actor) Release(ctx context.Context, id string) error { return a.release(ctx, id, Edit{}) }
 
-func (a Actor) release(ctx context.Context, id string, check func(tasks.Task) error) error {
-	var before tasks.Task
-	task, err := a.updateTask(ctx, id, func(_ snapshot, task *tasks.Task) error {
-		before = *task
-		task.Owner, task.Status = "", tasks.Pending
-		annotate(task, func(n *Notes) { n.Failure, n.Commit, n.ReleasedBy, n.Releases = "", "", a.Name, n.Releases+1 })
-		return check(before)
-	})
-	if err != nil {
+func (a Actor) release(ctx context.Context, id string, e Edit) error {
+	if _, err := a.prepare(&e); err != nil {
 		return err
 	}
-	a.logTask(task, "released")
-	a.takeFrom(ctx, before, "released by "+a.Name)
-	a.wakeWaiters(ctx, before)
+	c, err := a.changeTask(ctx, id, e, a.free)
+	if err == nil {
+		a.announce(ctx, c, "released")
+	}
+	return err
+}
+
+// free is the transition of a release.
+func (a Actor) free(_ snapshot, task *tasks.Task) error {
+	if err := cmp.Or(a.checkMine(*task), a.checkMayRerun(*task)); err != nil {
+		return err
+	}
+	task.Owner, task.Status = "", tasks.Pending
+	annotate(task, func(n *Notes) { n.Failure, n.Commit, n.ReleasedBy, n.Releases = "", "", a.Name, n.Releases+1 })
 	return nil
 }
 
 // ReleaseTasks frees the unfinished tasks of a member that has gone, or with
-// All of everyone, and returns their ids.
+// All of everyone. It returns the ids of those that it freed, even if it failed to free others.
 func (t Team) ReleaseTasks(name string) (released []string, err error) {
+	system, ctx := t.System(), context.Background()
 	held := func(task tasks.Task) bool {
 		return task.Status != tasks.Completed && task.Owner != "" && (name == All || task.Owner == name)
 	}
-	list, err := t.Tasks()
-	for _, task := range list.Where(func(t Task) bool { return held(t.Task) }) {
-		failure := t.System().release(context.Background(), task.ID, func(now tasks.Task) error {
-			if !held(now) {
-				return RefusedError("no longer held")
-			}
-			return nil
-		})
+	freeIfHeld := func(s snapshot, task *tasks.Task) error {
+		if !held(*task) {
+			return RefusedError("no longer held")
+		}
+		return system.free(s, task)
+	}
+	var were []tasks.Task
+	index, err := t.taskIndex()
+	for _, task := range index {
+		if !held(task.Task) {
+			continue
+		}
+		c, failure := system.changeTask(ctx, task.ID, Edit{}, freeIfHeld)
 		if failure == nil {
-			released = append(released, task.ID)
+			released, were = append(released, task.ID), append(were, c.before)
+			system.logTask(c.after, "released")
 		} else if !IsRefused(failure) {
 			err = errors.Join(err, failure)
 		}
 	}
+	system.takeFrom(ctx, "released by "+System, were...)
+	system.wakeWaiters(ctx, were...)
 	return released, err
 }

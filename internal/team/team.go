@@ -73,7 +73,7 @@ func (t Team) inboxAt(path string) *inbox.Box {
 }
 
 func (t Team) taskFiles() *tasks.List {
-	return statefile.InTeam(tasks.New(t.tasksDir(), t.privatePath("tasks.journal")))
+	return statefile.InTeam(tasks.New(t.tasksDir(), t.taskJournal()))
 }
 
 // inboxWithin is inbox for a change that waits for no lock once ctx has ended.
@@ -85,6 +85,8 @@ func (t Team) inboxWithin(ctx context.Context, name string) *inbox.Box {
 func (t Team) tasksWithin(ctx context.Context) *tasks.List {
 	return statefile.Within(ctx, t.taskFiles())
 }
+
+func (t Team) taskJournal() string { return t.privatePath("tasks.journal") }
 
 // LockFile is the team's one lock, which every change holds.
 func (t Team) LockFile() string { return t.privatePath("lock") }

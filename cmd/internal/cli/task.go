@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -79,18 +80,19 @@ func (a *app) taskAdd() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printTaskID(actor.Team, task.ID, asJSON)
+		return printTaskID(actor.Team, team.Task{Task: task}, asJSON)
 	})
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }
 
-func printTaskID(t team.Team, id string, asJSON bool) error {
+// printTaskID prints the outcome of a change. That change is made, so a task
+// that cannot be read again is printed as it was written.
+func printTaskID(t team.Team, task team.Task, asJSON bool) error {
 	if !asJSON {
-		return printLine("%s", id)
+		return printLine("%s", task.ID)
 	}
-	task, err := t.Task(id)
-	if err != nil {
-		return err
+	if now, err := t.Task(task.ID); err == nil {
+		task = now
 	}
 	return printJSON(task)
 }
@@ -102,7 +104,7 @@ func (a *app) taskClaim() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printTaskID(actor.Team, task.ID, asJSON)
+		return printTaskID(actor.Team, task, asJSON)
 	})
 	cmd.Args, cmd.Example = takes(0, 1), `  while id=$(ciurma task claim); do ./work "$id" && ciurma task done "$id"; done`
 	return jsonFlag(cmd, &asJSON)
@@ -154,7 +156,7 @@ func (a *app) taskDone() *cobra.Command {
 	return a.onTask("done ID", "Mark a task completed, and say what is ready now", func(ctx context.Context, actor team.Actor, args []string) error {
 		ready, err := actor.Complete(ctx, args[0])
 		if err == nil {
-			remark("task %s is completed; %s", args[0], prose.ReadyTasks(ready))
+			remark("task %s is completed; %s", args[0], prose.ReadyTasks(slices.Collect(ready)))
 		}
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ciurma/internal/prose"
@@ -95,41 +96,19 @@ func (in *updateInput) dropBlanks() {
 func (t tools) taskUpdate(ctx context.Context, in updateInput) (string, error) {
 	in.dropBlanks()
 	edit := team.Edit{Subject: in.Subject, Description: in.Description, After: in.BlockedBy, Owner: in.Owner, Files: in.Files}
-	if tasks.Status(in.Status) == tasks.InProgress && in.Owner != nil && *in.Owner == t.actor.Name && !t.actor.Leads() {
-		edit.Owner = nil // the claim takes it, or is refused and leaves it free
-	}
-	finish, err := t.statusChange(in)
-	if err == nil && edit != (team.Edit{}) {
-		err = t.actor.EditTask(ctx, in.ID, edit)
-	}
+	update, err := t.actor.UpdateTask(ctx, in.ID, edit, tasks.Status(in.Status))
 	if err != nil {
 		return "", err
 	}
-	return finish(ctx)
-}
-
-// statusChange returns the step that follows an update's edit.
-func (t tools) statusChange(in updateInput) (func(context.Context) (string, error), error) {
-	done := func(verb string, change func(context.Context, string) error) func(context.Context) (string, error) {
-		return func(ctx context.Context) (string, error) {
-			return "Task " + in.ID + " " + verb + ".", change(ctx, in.ID)
-		}
+	switch update.Status {
+	case tasks.InProgress:
+		return "Claimed " + prose.Task(update.Task), nil
+	case tasks.Completed:
+		return "Task " + in.ID + " completed; " + prose.ReadyTasks(slices.Collect(update.Ready)) + ".", nil
+	case tasks.Pending:
+		return "Task " + in.ID + " released.", nil
+	case team.Deleted:
+		return "Task " + in.ID + " deleted.", nil
 	}
-	assigned := in.Owner != nil && *in.Owner != "" && *in.Owner != t.actor.Name
-	switch status := tasks.Status(in.Status); {
-	case status == "" || assigned && (status == tasks.Pending || status == tasks.InProgress): // its new owner starts it
-		return done("updated", func(_ context.Context, id string) error { _, err := t.actor.Team.Task(id); return err }), nil
-	case status == tasks.Pending:
-		return done("released", t.actor.Release), nil
-	case status == "deleted":
-		return done("deleted", t.actor.RemoveTask), nil
-	case status == tasks.InProgress:
-		return func(ctx context.Context) (string, error) { return t.taskClaim(ctx, claimInput{in.ID}) }, nil
-	case status == tasks.Completed:
-		return func(ctx context.Context) (string, error) {
-			ready, err := t.actor.Complete(ctx, in.ID)
-			return "Task " + in.ID + " completed; " + prose.ReadyTasks(ready) + ".", err
-		}, nil
-	}
-	return nil, team.Usagef("%.40q is not a status: use completed, in_progress, pending or deleted", in.Status)
+	return "Task " + in.ID + " updated.", nil
 }

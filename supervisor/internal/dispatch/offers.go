@@ -10,8 +10,8 @@ import (
 // time, and once each. Workers need no offer, since they watch the list.
 func (p *pass) offer() {
 	busy := map[string]bool{}
-	for _, task := range p.list.Where(team.Task.Open) {
-		busy[task.Owner] = true
+	for _, task := range p.list.Tasks {
+		busy[task.Owner] = busy[task.Owner] || task.Open()
 	}
 	free := p.list.Where(p.offerable)
 	for id, name := range p.offers {
@@ -21,16 +21,20 @@ func (p *pass) offer() {
 			delete(p.offers, id)
 		}
 	}
+	takers := slices.DeleteFunc(slices.Clone(p.Members), func(m team.Presence) bool {
+		takesOffers := m.Kind == team.Model && m.Name != team.Lead && !m.Activity.Interrupted
+		return !takesOffers || !m.Free() || busy[m.Name] || p.hasLetter(m.Name)
+	})
 	for _, task := range free {
-		for _, m := range p.Members {
-			if p.offers[task.ID] != "" {
-				break
-			}
-			takesOffers := m.Kind == team.Model && m.Name != team.Lead && m.Name != task.Notes.ReleasedBy && !m.Activity.Interrupted
-			if takesOffers && m.Free() && !busy[m.Name] && !p.hasLetter(m.Name) && p.firstTime("offer", task.ID, task.Notes.Releases, m.Spawn) {
-				p.offers[task.ID] = m.Name
+		if p.offers[task.ID] != "" {
+			continue
+		}
+		for i, m := range takers {
+			if m.Name != task.Notes.ReleasedBy && p.firstTime("offer", task.ID, task.Notes.Releases, m.Spawn) {
+				p.offers[task.ID], takers = m.Name, slices.Delete(takers, i, i+1)
 				p.send(m.Name, task.Letter("Task %s is ready and has no owner",
 					"If it suits your part, claim it with task_claim and do it. If not, just end your turn."))
+				break
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func (s *supervisor) watch(changed changes) {
 		if wait := w.sooner(w.look(stale, changed.tasks)); wait > 0 {
 			again = time.After(wait)
 		}
-		s.sleep(restBetweenLooks)
+		s.sleep(max(restBetweenLooks, w.list.Rest()))
 		stale = false
 		select {
 		case <-s.ctx.Done():
