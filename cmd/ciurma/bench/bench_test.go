@@ -34,6 +34,9 @@ func TestTargets(t *testing.T) {
 		{"output", throughput},
 		{"echo", keyEcho},
 		{"scale", tenTimes},
+		{"lists", commandGrowth},
+		{"drain", drainGrowth},
+		{"log", logGrowth},
 	} {
 		t.Run(part.name, func(t *testing.T) {
 			fmt.Fprintf(os.Stderr, "%s measuring %s\n", time.Now().Format(time.TimeOnly), part.name)

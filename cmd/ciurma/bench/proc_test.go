@@ -8,7 +8,11 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
+	"testing"
 	"time"
+
+	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/testkit"
 )
@@ -35,6 +39,13 @@ func sum(processes []testkit.Process, pattern, label string) (total float64) {
 
 func cpuTime(processes []testkit.Process) time.Duration {
 	return time.Duration(sum(processes, "task/*/schedstat", ""))
+}
+
+// ownCPU returns what this process has used so far.
+func ownCPU(t testing.TB) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(t, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // wakeUps counts the times that any thread has gone to sleep.
