@@ -91,10 +91,10 @@ func drainGrowth(t *testing.T) (rows []row) {
 
 // drain returns the CPU seconds of the team's processes, and of a wait, while workers run every task.
 func (r rig) drain(size, workers int, shape shape) float64 {
-	r.Must("pause")
 	for i := range workers {
 		r.Must("spawn", fmt.Sprint("worker", i), "--agent", "worker")
 	}
+	r.Must("pause")
 	commands := filepath.Join(r.team().Root, "ciurma", teamName, "commands")
 	require.NoError(r.t, os.MkdirAll(commands, 0o700))
 	r.writeTasks(size, func(id int, task *plannedTask) {
