@@ -14,6 +14,7 @@ import (
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
 	"ciurma/internal/testkit"
+	"ciurma/internal/worktree"
 	"ciurma/tasks"
 )
 
@@ -80,8 +81,9 @@ func TestAnUpdateThatTheWorktreeRefusesChangesNothing(t *testing.T) {
 	sh(c.Dir, "git init -q; git config user.name n; git config user.email n@example.com; git commit -q --allow-empty -m first")
 	ana, err := c.Member("ana")
 	require.NoError(t, err)
-	ana.Tree, err = c.CreateWorktree(t.Context(), c.Dir, "ana", env)
+	tree, err := worktree.Create(t.Context(), c.Dir, filepath.Join(t.TempDir(), "ana"), "ana")
 	require.NoError(t, err)
+	ana.Tree = &tree
 	require.NoError(t, c.Save(ana))
 	sh(c.Dir, "echo theirs >file; git add file; git commit -q -m second; git tag theirs")
 	sh(ana.Tree.Path, "echo ours >file")
