@@ -64,6 +64,7 @@ func (s *Settings) readCiurmaFile(file *ciurmaFile) error {
 	if err := readOptional(file.path, file, &keys, &events); err != nil {
 		return err
 	}
+	s.warnUnlessUTF8(file.path, textOf(file.path))
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		if key != "$schema" && !slices.Contains(ciurmaKeys(), key) {
 			s.warn(file.path, fmt.Sprintf("unknown key %q: the keys are %s", key, strings.Join(ciurmaKeys(), ", ")))

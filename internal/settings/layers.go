@@ -65,6 +65,7 @@ func (s *Settings) readLayers() ([]layer, error) {
 		if err := l.read(s.Sources); err != nil {
 			return nil, err
 		}
+		s.warnUnlessUTF8(l.path, l.text(s.Sources))
 		if l.scope.inProject() && !s.Trusted {
 			s.LeftOut = appendNew(s.LeftOut, l.dropUntrusted()...)
 		}
@@ -80,6 +81,16 @@ func (l *layer) read(src Sources) error {
 		return readFlag(src.Flag, src.Dir, &l.layerFile)
 	}
 	return readOptional(l.path, &l.layerFile)
+}
+
+// text returns the layer's JSON as it was written.
+func (l *layer) text(src Sources) []byte {
+	if l.scope != flagScope {
+		return textOf(l.path)
+	}
+	var flag json.RawMessage
+	_ = readFlag(src.Flag, src.Dir, &flag) // read has reported any failure
+	return flag
 }
 
 // dropModelLists keeps lower layers from widening an administrator's list.

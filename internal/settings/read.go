@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"ciurma/internal/statefile"
 )
@@ -34,6 +35,19 @@ func readOptional(path string, targets ...any) error {
 		}
 	}
 	return nil
+}
+
+// textOf returns what a file holds, or nothing if it cannot be read.
+func textOf(path string) []byte {
+	data, _ := statefile.Read(path, fileLimit)
+	return data
+}
+
+// warnUnlessUTF8 keeps decoding from changing a command or a variable in silence.
+func (s *Settings) warnUnlessUTF8(path string, text []byte) {
+	if !utf8.Valid(text) {
+		s.warn(path, "it has bytes that are not UTF-8, and each is read as U+FFFD, in a command too: save it as UTF-8")
+	}
 }
 
 // ReadFlag returns the JSON object that a --settings value holds or names. An

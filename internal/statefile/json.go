@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"ciurma/internal/lossless"
 	"ciurma/internal/poll"
 )
 
@@ -33,13 +34,14 @@ func marshal(v any, indent string) ([]byte, error) {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), nil
 }
 
-// WriteJSON is Write of Marshal.
+// WriteJSON is Write of Marshal, for a file of ciurma's own: ReadJSON gives its
+// strings back even if they are not UTF-8.
 func WriteJSON(path string, v any) error {
 	data, err := Marshal(v)
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	return Write(path, data)
+	return Write(path, lossless.Amend(data, v))
 }
 
 // ReadJSON decodes the file at path into v. Its errors name the file, the cause
@@ -51,7 +53,7 @@ func ReadJSON(path string, limit int64, v any) (err error) {
 		if data, err = Read(path, limit); err != nil {
 			return true
 		}
-		if err = json.Unmarshal(data, v); err == nil {
+		if err = lossless.Unmarshal(data, v); err == nil {
 			return true
 		}
 		_, malformed := errors.AsType[*json.SyntaxError](err)

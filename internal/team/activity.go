@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"ciurma/internal/lossless"
 	"ciurma/internal/statefile"
 )
 
@@ -112,7 +113,7 @@ func (t Team) SaveActivity(name string, a Activity) error {
 		return err
 	}
 	defer t.Changed()
-	return statefile.Publish(t.memberFile(name, "activity.json"), data)
+	return statefile.Publish(t.memberFile(name, "activity.json"), lossless.Amend(data, a))
 }
 
 // HoldRunnerLock takes the lock by which a member's runner is known to be alive.

@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/lossless"
 	"ciurma/internal/proc"
 	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
@@ -39,7 +40,7 @@ func (t Team) CallerFor(m Member) Caller {
 
 // Declare makes c the identity of every descendant of the process that owns dir.
 func (c Caller) Declare(dir rundir.Dir) error {
-	data, err := statefile.Marshal(c)
+	data, err := lossless.Marshal(c)
 	if err != nil {
 		return err
 	}

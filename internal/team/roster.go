@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"ciurma/internal/lossless"
 	"ciurma/internal/statefile"
 )
 
@@ -85,8 +86,9 @@ func (s rosterEntry) guest() Member {
 }
 
 // fill fills an entry from the member's record, and keeps what others wrote in it.
+// Its strings are as they will be read back, so that an entry that is up to date compares equal.
 func (s rosterEntry) fill(t Team, m Member) rosterEntry {
-	s.AgentID, s.Name, s.JoinedAt, s.Cwd = m.Name+"@"+t.Name, m.Name, m.JoinedAt.UnixMilli(), m.Dir
+	s.AgentID, s.Name, s.JoinedAt, s.Cwd = m.Name+"@"+t.Name, m.Name, m.JoinedAt.UnixMilli(), lossless.AsDecoded(m.Dir)
 	if s.Subscriptions == nil {
 		s.Subscriptions = []string{}
 	}
@@ -94,7 +96,7 @@ func (s rosterEntry) fill(t Team, m Member) rosterEntry {
 		s.AgentType, s.PaneID, s.BackendType = Lead, "leader", "in-process"
 		return s
 	}
-	s.AgentType, s.Color, s.Model, s.Prompt = m.Role, m.Color, m.Options.Model, cmp.Or(m.Prompt, s.Prompt)
+	s.AgentType, s.Color, s.Model, s.Prompt = m.Role, m.Color, lossless.AsDecoded(m.Options.Model), cmp.Or(m.Prompt, s.Prompt)
 	s.PaneID, s.BackendType = m.PaneID, m.Place.Backend
 	s.PlanModeRequired = new(m.Options.Mode == ModePlan)
 	return s

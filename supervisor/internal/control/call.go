@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/lossless"
 	"ciurma/internal/poll"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
@@ -57,7 +58,7 @@ func (o Op[Arg, Result]) CallDue(ctx context.Context, a team.Actor, arg Arg, due
 		return reply.Result, err
 	}
 	r := Request{Op: string(o), Actor: a}
-	if r.Arg, err = json.Marshal(arg); err != nil {
+	if r.Arg, err = lossless.Marshal(arg); err != nil {
 		return reply.Result, err
 	}
 	waiting := ctx
@@ -117,7 +118,7 @@ type Handlers map[string]func(context.Context, team.Actor, json.RawMessage) (any
 func (o Op[Arg, Result]) Handle(h Handlers, serve func(context.Context, team.Actor, Arg) (Result, error)) {
 	h[string(o)] = func(ctx context.Context, a team.Actor, raw json.RawMessage) (any, error) {
 		var arg Arg
-		if err := json.Unmarshal(raw, &arg); err != nil {
+		if err := lossless.Unmarshal(raw, &arg); err != nil {
 			return nil, err
 		}
 		return serve(ctx, a, arg)

@@ -1,4 +1,5 @@
 // Package wire carries JSON values between ciurma's processes over a unix socket.
+// Strings arrive as they were sent, even if they are not UTF-8.
 package wire
 
 import (
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/lossless"
 )
 
 // sendTimeout keeps a frozen peer from freezing the sender too.
@@ -82,14 +84,25 @@ func Serve[T any](l net.Listener, handle func(opening T, c *Conn)) {
 
 // Send writes one value.
 func (c *Conn) Send(v any) error {
+	data, err := lossless.Marshal(v)
+	if err != nil {
+		return err
+	}
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	_ = c.conn.SetWriteDeadline(time.Now().Add(sendTimeout))
-	return json.NewEncoder(c.conn).Encode(v)
+	_, err = c.conn.Write(append(data, '\n'))
+	return err
 }
 
 // Receive reads one value into v.
-func (c *Conn) Receive(v any) error { return c.decoder.Decode(v) }
+func (c *Conn) Receive(v any) error {
+	var data json.RawMessage
+	if err := c.decoder.Decode(&data); err != nil {
+		return err
+	}
+	return lossless.Unmarshal(data, v)
+}
 
 // UntilHangup returns a context that also ends when the peer hangs up. Nothing
 // more can be received after it is called.
