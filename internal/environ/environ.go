@@ -3,12 +3,19 @@
 package environ
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"os/exec"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ciurma/internal/proc"
 )
+
+// ErrNotOnPath is LookPath's answer when no folder has a file of the program's name.
+var ErrNotOnPath = errors.New("not on PATH")
 
 func name(entry string) string {
 	name, _, _ := strings.Cut(entry, "=")
@@ -44,18 +51,26 @@ func Only(env []string, names ...string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return !slices.Contains(names, name(entry)) })
 }
 
-// LookPath finds a program as a shell in dir with this environment would.
+// LookPath finds a program as a shell in dir with this environment would. Of
+// one that is there but cannot be run, it says why.
 func LookPath(env []string, dir, program string) (string, error) {
 	if strings.Contains(program, "/") {
 		if dir != "" && !filepath.IsAbs(program) {
 			program = filepath.Join(dir, program)
 		}
-		return exec.LookPath(program)
+		return program, proc.CheckExecutable(program)
 	}
+	var unusable error
 	for _, folder := range filepath.SplitList(Get(env, "PATH")) {
-		if path, err := exec.LookPath(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) {
+		path := filepath.Join(folder, program)
+		if info, err := os.Stat(path); err != nil || info.IsDir() || !filepath.IsAbs(folder) {
+			continue
+		}
+		err := proc.CheckExecutable(path)
+		if err == nil {
 			return path, nil
 		}
+		unusable = cmp.Or(unusable, err)
 	}
-	return "", fmt.Errorf("%s is not on PATH", program)
+	return "", cmp.Or(unusable, fmt.Errorf("%s is %w", program, ErrNotOnPath))
 }

@@ -1,4 +1,5 @@
-// Package proc asks the kernel about processes, and ends the ones a member left.
+// Package proc asks the kernel about processes, says why one cannot start, and
+// ends the ones that a member or a job left.
 package proc
 
 import (
@@ -23,9 +24,12 @@ type process struct {
 }
 
 // Ancestors yields the caller's parent, that one's parent, and so on.
-func Ancestors() iter.Seq[int] {
+func Ancestors() iter.Seq[int] { return lineage(os.Getppid()) }
+
+// lineage yields a process, its parent, and so on.
+func lineage(first int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for pid := os.Getppid(); pid > 1 && yield(pid); {
+		for pid := first; pid > 1 && yield(pid); {
 			p, ok := lookup(pid)
 			if !ok {
 				return
@@ -77,6 +81,18 @@ type Family struct {
 	Mark        string // a whole "NAME=value" entry
 	Includes    func(pid int) bool
 	Descendants bool
+
+	// Shared, if set, picks members that are left out with their descendants.
+	Shared func(Program) bool
+	// Keep are processes that are left out with their descendants and ancestors.
+	Keep []int
+}
+
+// A Program is what a process runs.
+type Program struct {
+	PID, Parent int
+	Name        string // cut short by the kernel
+	Args        []string
 }
 
 // PIDs lists the family's living members.
@@ -86,7 +102,7 @@ func (f Family) PIDs() []int { return f.pidsWith(nil) }
 // one is lost from sight when its parent dies.
 func (f Family) pidsWith(known []int) []int {
 	self := os.Getpid()
-	children := map[int][]int{}
+	children := tree{}
 	var found []int
 	for _, p := range table() {
 		if p.zombie || p.pid == self {
@@ -97,14 +113,40 @@ func (f Family) pidsWith(known []int) []int {
 			found = append(found, p.pid)
 		}
 	}
-	for i := 0; i < len(found); i++ {
-		for _, child := range children[found[i]] {
-			if !slices.Contains(found, child) {
-				found = append(found, child)
+	found = children.withDescendants(found)
+	spared := f.spared(found, children)
+	return slices.DeleteFunc(found, func(pid int) bool { return slices.Contains(spared, pid) })
+}
+
+// spared returns the processes that Shared and Keep leave out.
+func (f Family) spared(members []int, children tree) []int {
+	pids := slices.Clone(f.Keep)
+	if f.Shared != nil {
+		for _, pid := range members {
+			if p, ok := lookup(pid); ok && f.Shared(Program{PID: pid, Parent: p.parent, Name: p.name, Args: Args(pid)}) {
+				pids = append(pids, pid)
 			}
 		}
 	}
-	return found
+	pids = children.withDescendants(pids)
+	for _, pid := range f.Keep {
+		pids = slices.AppendSeq(pids, lineage(pid))
+	}
+	return pids
+}
+
+// A tree has the children of each process.
+type tree map[int][]int
+
+func (t tree) withDescendants(pids []int) []int {
+	for i := 0; i < len(pids); i++ {
+		for _, child := range t[pids[i]] {
+			if !slices.Contains(pids, child) {
+				pids = append(pids, child)
+			}
+		}
+	}
+	return pids
 }
 
 func (f Family) picks(pid int) bool {

@@ -56,6 +56,12 @@ func Environ(pid int) []string {
 	return strings.Split(string(data), "\x00")
 }
 
+// MountedNoExec reports whether path is on a disk from which no program may be run.
+func MountedNoExec(path string) bool {
+	var disk unix.Statfs_t
+	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.MNT_NOEXEC != 0
+}
+
 // AdoptOrphans does nothing: macOS has no subreaper, so a descendant whose
 // parent has died can be found only by its mark.
 func AdoptOrphans(context.Context) error { return nil }

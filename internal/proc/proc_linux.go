@@ -61,6 +61,12 @@ func Environ(pid int) []string {
 	return strings.Split(string(data), "\x00")
 }
 
+// MountedNoExec reports whether path is on a disk from which no program may be run.
+func MountedNoExec(path string) bool {
+	var disk unix.Statfs_t
+	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.ST_NOEXEC != 0
+}
+
 // AdoptOrphans keeps every descendant of the caller a descendant, whatever
 // session it moves to, and reaps the adopted ones until ctx is done.
 func AdoptOrphans(ctx context.Context) error {

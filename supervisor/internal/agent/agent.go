@@ -8,6 +8,7 @@ package agent
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"syscall"
@@ -54,10 +55,10 @@ func (t Traits) Locate(env []string) (string, error) {
 		return "", nil
 	}
 	path, err := environ.LookPath(env, "", t.Program)
-	if err != nil {
+	if errors.Is(err, environ.ErrNotOnPath) {
 		return "", fmt.Errorf("%w: install it with '%s', or choose another --agent", err, t.Install)
 	}
-	return path, nil
+	return path, err
 }
 
 // A Spec describes one run of a member.

@@ -15,6 +15,7 @@ import (
 
 	"ciurma/internal/environ"
 	"ciurma/internal/hooks/job"
+	"ciurma/internal/proc"
 	"ciurma/internal/roles"
 	"ciurma/internal/rundir"
 	"ciurma/internal/settings"
@@ -116,6 +117,9 @@ func (c *checker) root() {
 		_ = os.Remove(probe)
 		c.add(OK, "root", "%s", c.Root)
 	}
+	if proc.MountedNoExec(dir) {
+		c.add(Warn, "root", "%s is on a disk that is mounted noexec, so a team cannot keep its own copy of ciurma: leave the installed one in place while a team runs, or set %s to a folder on another disk", c.Root, team.EnvHome)
+	}
 	if run, err := rundir.Open(); err != nil {
 		c.add(Fail, "sockets", "%v", err)
 	} else {
@@ -145,8 +149,10 @@ func (c *checker) settings() settings.Settings {
 func (c *checker) agent(driver agent.Driver, config settings.Settings) {
 	traits := driver.Traits()
 	path, err := traits.Locate(c.Env)
-	if err != nil {
+	if errors.Is(err, environ.ErrNotOnPath) {
 		c.add(Warn, traits.Name, "not on PATH; to use it: %s", traits.Install)
+	} else if err != nil {
+		c.add(Warn, traits.Name, "%v", err)
 	}
 	if path == "" {
 		return

@@ -8,13 +8,15 @@ import (
 	"syscall"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/proc"
 )
 
 // executable is the ciurma that every process of the team runs.
 func (s *supervisor) executable() string { return filepath.Join(s.Team.BinDir(), "ciurma") }
 
 // pinExecutable links or copies this program to path, where replacing or
-// removing the installed one cannot reach it.
+// removing the installed one cannot reach it. Where no program may be run, path
+// only points to the installed one.
 func pinExecutable(path string) error {
 	exe, err := os.Executable()
 	if err == nil {
@@ -26,13 +28,22 @@ func pinExecutable(path string) error {
 	fresh := path + ".new"
 	_ = os.Remove(fresh)
 	defer os.Remove(fresh) // a rename onto the same file leaves both names
-	if err := os.Link(exe, fresh); err != nil {
-		diag.Fallback("a copy of ciurma", err.Error())
-		if err := copyExecutable(exe, fresh); err != nil {
-			return err
-		}
+	if err := placeExecutable(exe, fresh); err != nil {
+		return err
 	}
 	return os.Rename(fresh, path)
+}
+
+func placeExecutable(from, to string) error {
+	if proc.MountedNoExec(filepath.Dir(to)) {
+		diag.Fallback("a symbolic link to ciurma", "the root is mounted noexec")
+		return os.Symlink(from, to)
+	}
+	if err := os.Link(from, to); err != nil {
+		diag.Fallback("a copy of ciurma", err.Error())
+		return copyExecutable(from, to)
+	}
+	return nil
 }
 
 func copyExecutable(from, to string) error {

@@ -83,6 +83,8 @@ func (m *machine) Prepare(launch runner.Launch) ([]string, error) {
 	return []string{"runner"}, nil
 }
 
+func (*machine) Exited(team.Member) (string, bool) { return "", false }
+
 func (m *machine) Sweep(member team.Member) { m.set(func() { delete(m.prepared, member.Name) }) }
 
 func (m *machine) Place() panes.Place { return panes.Place{Backend: "fake", Lead: "%0"} }

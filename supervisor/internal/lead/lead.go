@@ -11,6 +11,7 @@ package lead
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -89,7 +90,19 @@ func Run(parent context.Context, c Config, terminal bool, up func()) (Ending, er
 	server := newServer(s)
 	defer server.listen(dir)()
 	defer server.awaitReplies()
-	return s.run(watchFiles(s.ctx, s.Team), up)
+	end, err := s.run(watchFiles(s.ctx, s.Team), up)
+	return end, errors.Join(s.leadFailure(end), err)
+}
+
+// leadFailure says why the lead did not start, if no exit status of its agent's says so.
+func (s *supervisor) leadFailure(end Ending) (err error) {
+	lead := s.leadMember()
+	lead.do(func() {
+		if end.Code != 0 && !lead.cameUp && !lead.exit.Ran && !lead.exit.Wanted {
+			err = fmt.Errorf("the lead did not start: %s", lead.exit.Cause)
+		}
+	})
+	return err
 }
 
 // takeTerminal sets up the lead's terminal and the place for its teammates.

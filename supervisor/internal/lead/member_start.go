@@ -195,7 +195,7 @@ func (m *member) openPane(launch runner.Launch) error {
 		m.record.PaneID = m.record.Place.Lead // the pane that the console itself is in
 	}
 	m.save()
-	m.after(runner.ConnectTimeout, func() { m.kill("its pane opened, but ciurma's runner never called from it") })
+	m.expectRunner(runner.ConnectTimeout)
 	return nil
 }
 
@@ -328,7 +328,7 @@ func (s *supervisor) revive(name string) {
 }
 
 // reopenLead launches a lead that has gone while its team runs on.
-func (s *supervisor) reopenLead(_ context.Context, a team.Actor, _ control.None) (_ control.None, err error) {
+func (s *supervisor) reopenLead(ctx context.Context, a team.Actor, _ control.None) (_ control.None, err error) {
 	if s.ctx.Err() != nil {
 		<-s.ended // and then the caller can resume it
 		return control.None{}, control.ErrEnding
@@ -341,6 +341,17 @@ func (s *supervisor) reopenLead(_ context.Context, a team.Actor, _ control.None)
 		}
 		lead.goOn = true
 		lead.fire(lifecycle.Begin, "")
+	})
+	if err != nil {
+		return control.None{}, err
+	}
+	if _, err := lead.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Starting }); err != nil {
+		return control.None{}, err
+	}
+	lead.do(func() {
+		if lead.life.Phase != lifecycle.Running && !lead.exit.Wanted {
+			err = fmt.Errorf("the lead did not come back (%s)%s", lead.exit.Cause, lead.lastOutputNote())
+		}
 	})
 	return control.None{}, err
 }

@@ -2,7 +2,6 @@ package lead
 
 import (
 	"iter"
-	"os"
 	"syscall"
 	"time"
 
@@ -18,6 +17,9 @@ import (
 type runners interface {
 	// Prepare leaves a launch for a new runner, and returns the command that takes it.
 	Prepare(launch runner.Launch) (argv []string, err error)
+
+	// Exited reports whether the runner that Prepare was for has come and gone, and what it said.
+	Exited(m team.Member) (lastWords string, exited bool)
 
 	// Sweep removes what the member's runner may have left: a launch that it
 	// never took, and processes that it could not end.
@@ -39,22 +41,41 @@ type runnerConn interface {
 	Reap()
 }
 
+// expectRunner waits for the runner of a new pane to call, which cancels the wait.
+func (m *member) expectRunner(timeout time.Duration) {
+	m.after(runner.LaunchCheckInterval, func() {
+		timeout -= runner.LaunchCheckInterval
+		switch lastWords, exited := m.s.runners.Exited(m.record); {
+		case exited:
+			m.kill("ciurma's runner exited as it started: " + lastWords)
+		case timeout > 0:
+			m.expectRunner(timeout)
+		default:
+			m.kill("its pane opened, but ciurma's runner never called from it")
+		}
+	})
+}
+
 // processes are real runners.
 type processes struct {
 	dir        rundir.Dir // the supervisor's own
 	executable string
 }
 
-func (p processes) launchFile(m team.Member) string { return p.dir.File(m.Spawn[:8]) }
+func (p processes) launchFile(m team.Member) runner.LaunchFile {
+	return runner.LaunchFile(p.dir.File(m.Spawn[:8]))
+}
 
 func (p processes) Prepare(launch runner.Launch) ([]string, error) {
 	file := p.launchFile(launch.Member)
-	return []string{p.executable, "runner", file}, runner.WriteLaunch(file, launch)
+	return file.Command(p.executable, "runner"), file.Write(launch)
 }
+
+func (p processes) Exited(m team.Member) (string, bool) { return p.launchFile(m).Exited() }
 
 func (p processes) Sweep(m team.Member) {
 	const grace = 50 * time.Millisecond // they have had SIGHUP already
-	_ = os.Remove(p.launchFile(m))      // usually it was taken
+	p.launchFile(m).Remove()
 	proc.Family{Mark: team.SpawnMark(m.Spawn)}.End(grace)
 }
 

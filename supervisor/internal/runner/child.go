@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/proc"
 	"ciurma/internal/ptys"
 	"ciurma/internal/spool"
 	"ciurma/supervisor/internal/agent"
@@ -57,7 +58,7 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 	cmd.Dir, cmd.Env = dir, command.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	if err := cmd.Start(); err != nil {
+	if err := proc.Start(cmd); err != nil {
 		diag.Log("the agent could not be run", slog.String("error", err.Error()))
 		master.Close()
 		return nil, err

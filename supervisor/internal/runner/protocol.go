@@ -53,6 +53,7 @@ type Exit struct {
 	Code   int    `json:"code"`             // as a shell would give it
 	Wanted bool   `json:"wanted,omitempty"` // somebody quit it or closed its pane
 	Gone   bool   `json:"gone,omitempty"`   // the runner is going too
+	Ran    bool   `json:"ran,omitempty"`    // the agent ran, and Code is its own
 }
 
 // An Order is what the supervisor tells a runner. One field is set.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
@@ -89,7 +90,9 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 			child.signal(syscall.SIGKILL)
 		}
 	})()
-	return child.wait()
+	exit := child.wait()
+	exit.Ran = true
+	return exit
 }
 
 func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) {
@@ -132,6 +135,9 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 	}
 	traits := r.driver.Traits()
 	if traits.Kind == team.Model {
+		if err := checkUTF8(r.team.Root, m.Dir); err != nil {
+			return spec, err
+		}
 		spec.Briefing = briefing(r.team, m)
 	}
 	if spec.Program, err = traits.Locate(spec.Env); err != nil {
@@ -141,6 +147,16 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 		return spec, err
 	}
 	return spec, os.Mkdir(spec.Scratch, 0o700)
+}
+
+// checkUTF8 refuses folders that cannot be named to an agent CLI, whose settings are JSON.
+func checkUTF8(folders ...string) error {
+	for _, folder := range folders {
+		if !utf8.ValidString(folder) {
+			return fmt.Errorf("the name of the folder %q is not UTF-8, which an agent CLI needs: rename it", folder)
+		}
+	}
+	return nil
 }
 
 // environment returns the lead's variables, with this pane's terminal and this member's identity.

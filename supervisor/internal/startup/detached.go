@@ -127,8 +127,8 @@ func openSession(ctx context.Context, c lead.Config, dir *rundir.Claim) (detache
 	if err != nil {
 		return detachedLead{}, err
 	}
-	launchFile := dir.File("launch")
-	if err := runner.WriteLaunch(launchFile, detachedLaunch{c, dir.Socket()}); err != nil {
+	launchFile := runner.LaunchFile(dir.File("launch"))
+	if err := launchFile.Write(detachedLaunch{c, dir.Socket()}); err != nil {
 		return detachedLead{}, err
 	}
 	called := make(chan detachedLead, 1)
@@ -144,15 +144,30 @@ func openSession(ctx context.Context, c lead.Config, dir *rundir.Claim) (detache
 	if err != nil || cols == 0 {
 		cols, rows = 200, 50 // until someone attaches
 	}
-	place, err := terminals.OpenSession(context.WithoutCancel(ctx), c.Env, c.Team.Name, c.Meta.SessionID, []string{exe, "lead", launchFile}, cols, rows)
+	place, err := terminals.OpenSession(context.WithoutCancel(ctx), c.Env, c.Team.Name, c.Meta.SessionID, launchFile.Command(exe, "lead"), cols, rows)
 	if err != nil {
 		return detachedLead{}, err
 	}
-	select {
-	case process := <-called:
-		process.team, process.place = c.Team, place
-		return process, nil
-	case <-time.After(runner.ConnectTimeout):
-		return detachedLead{}, fmt.Errorf("%s opened a session, but the lead process did not start in it: run 'ciurma doctor'", place.Backend)
+	process, err := awaitCall(called, launchFile, place)
+	process.team, process.place = c.Team, place
+	return process, err
+}
+
+// awaitCall returns the lead process that was launched at place, once it has called.
+func awaitCall(called <-chan detachedLead, launchFile runner.LaunchFile, place panes.Place) (detachedLead, error) {
+	failure := fmt.Errorf("%s opened a session, but the lead process did not start in it: run 'ciurma doctor'", place.Backend)
+	for giveUp := time.After(runner.ConnectTimeout); ; {
+		// Looking before the wait lets in the call of one that called and then exited.
+		lastWords, exited := launchFile.Exited()
+		select {
+		case process := <-called:
+			return process, nil
+		case <-giveUp:
+			return detachedLead{}, failure
+		case <-time.After(runner.LaunchCheckInterval):
+		}
+		if exited {
+			return detachedLead{}, fmt.Errorf("the lead process exited as it started: %s", lastWords)
+		}
 	}
 }

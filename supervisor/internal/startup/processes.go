@@ -22,7 +22,7 @@ import (
 func LeadProcess(ctx context.Context, path string) (err error) {
 	defer func() { logFailure(err) }()
 	var launch detachedLaunch
-	if err := runner.TakeLaunch(path, &launch); err != nil {
+	if err := runner.LaunchFile(path).Take(&launch); err != nil {
 		return err
 	}
 	startLog(launch.Env, "lead")
@@ -48,7 +48,7 @@ func LeadProcess(ctx context.Context, path string) (err error) {
 func RunnerProcess(ctx context.Context, path string) (err error) {
 	defer func() { logFailure(err) }()
 	var launch runner.Launch
-	if err := runner.TakeLaunch(path, &launch); err != nil {
+	if err := runner.LaunchFile(path).Take(&launch); err != nil {
 		return err
 	}
 	startLog(launch.Env, "runner-"+launch.Member.Name)

@@ -12,6 +12,7 @@ import (
 
 	"ciurma/internal/plain"
 	"ciurma/internal/poll"
+	"ciurma/internal/proc"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -30,7 +31,7 @@ func startServer(ctx context.Context, spec agent.Spec, host agent.Host) error {
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = spec.Member.Dir, spec.Env, log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // the pane's signals are not for it
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if err := cmd.Start(); err != nil {
+	if err := proc.Start(cmd); err != nil {
 		return fmt.Errorf("start codex app-server: %w", err)
 	}
 	alive, died := context.WithCancelCause(ctx)

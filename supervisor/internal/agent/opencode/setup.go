@@ -14,6 +14,7 @@ import (
 
 	"ciurma/internal/environ"
 	"ciurma/internal/plain"
+	"ciurma/internal/proc"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -52,7 +53,7 @@ func withHeadless(ctx context.Context, spec agent.Spec, use func(context.Context
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
-	if err := cmd.Start(); err != nil {
+	if err := proc.Start(cmd); err != nil {
 		return err
 	}
 	exited := make(chan struct{})
