@@ -54,5 +54,7 @@ func Attach(ctx context.Context, t Team, env []string) error { return startup.At
 // when all of it is gone. With force, members get KILL and no TERM, and so does
 // a supervisor that does not answer; no lock, lost file or full disk prevents that.
 func Stop(ctx context.Context, a Actor, env []string, force bool) ([]string, error) {
+	done := a.Team.Spare() // the caller may be one of the team's hooks
+	defer done()
 	return cleanup.Stop(ctx, a, env, force)
 }

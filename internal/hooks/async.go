@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+
+	"ciurma/internal/hooks/job"
 )
 
 // watchdog runs its arguments and kills its own process group if they outlast
@@ -30,7 +32,7 @@ func (h Handler) startAsync(ctx context.Context, in Input, stdin []byte) error {
 	seconds := strconv.FormatFloat(h.timeout().Seconds(), 'f', -1, 64)
 	cmd := h.command(context.WithoutCancel(ctx), in, "/bin/sh", "-c", watchdog, "sh", seconds)
 	cmd.Stdin = input
-	if err := cmd.Start(); err != nil {
+	if err := job.Start(ctx, cmd); err != nil {
 		return err
 	}
 	go func() { _ = cmd.Wait() }() // only reaps: an async handler's exit status is not used

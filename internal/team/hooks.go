@@ -15,6 +15,7 @@ import (
 
 	"ciurma/internal/environ"
 	"ciurma/internal/hooks"
+	"ciurma/internal/hooks/job"
 )
 
 // RunHook runs the user's hooks for an event that concerns the actor, in the
@@ -66,11 +67,12 @@ func (a Actor) runHook(ctx context.Context, s snapshot, about Member, in hooks.I
 	if about.Name != Lead && in.TeammateName == "" {
 		in.TeammateName = about.Name
 	}
-	outcome := s.Hooks.Run(ctx, in)
+	outcome := s.Hooks.Run(job.WithMark(ctx, s.JobMark()), in)
+	teamEnded := a.Team.endLateJobs()
 	for _, note := range outcome.Notes {
 		a.Team.Log(EventTeam, about.Name, "the %s hook says: %s", in.Event, note)
 	}
-	if ctx.Err() == nil {
+	if ctx.Err() == nil && !teamEnded {
 		for _, problem := range outcome.Problems {
 			a.Team.reportProblemOnce(s.Meta, problem)
 		}

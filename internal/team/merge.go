@@ -21,7 +21,9 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	commits, err := tree.Merge(ctx)
+	asJob, done := a.Team.beginMerge(ctx)
+	commits, err := tree.Merge(asJob)
+	done()
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
 		return "", a.refuseMerge(ctx, name, tree, conflict)
 	} else if err != nil {

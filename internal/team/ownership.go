@@ -120,7 +120,12 @@ func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) erro
 		return nil
 	}
 	commits := t.commitsBehind(task, map[string]bool{})
-	err := m.Tree.Absorb(ctx, commits)
+	if len(commits) == 0 {
+		return nil
+	}
+	asJob, done := t.beginMerge(ctx)
+	defer done()
+	err := m.Tree.Absorb(asJob, commits)
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
 		if conflict.Unfinished != "" {
 			return Refusef("task %s starts from its blockers' work, but in %s %v. Then claim the task again", task.ID, m.Tree.Path, conflict)

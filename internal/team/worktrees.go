@@ -165,6 +165,7 @@ func (t Team) DiscardWorktree(ctx context.Context, m Member) error {
 	if err != nil {
 		r = worktreeRecord{Owner: m.Name, Tree: *m.Tree} // without a fingerprint, more is kept
 	}
+	r.Tree.EndSetup()
 	why, err := r.Tree.RemoveUnused(ctx, r.Fingerprint)
 	if err != nil {
 		why = err.Error()
@@ -199,6 +200,7 @@ func (t Team) RemoveWorktrees(ctx context.Context, name string) (kept []string) 
 }
 
 func (t Team) removeWorktree(ctx context.Context, r worktreeRecord) (why string) {
+	r.Tree.EndSetup() // first, since it may still be writing there
 	list, err := t.Tasks()
 	if err != nil {
 		return err.Error()

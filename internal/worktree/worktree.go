@@ -144,11 +144,13 @@ func (t Tree) Workdir(dir string) string {
 
 // Setup runs a shell command at the top of the worktree. env is its whole
 // environment (nil means this process's), to which $CIURMA_REPO, the lead's
-// checkout, is added. A failure carries the end of the command's output.
+// checkout, is added. A failure carries the end of the command's output. What
+// the command leaves running, such as a server, lasts until EndSetup.
 func (t Tree) Setup(ctx context.Context, command string, env []string) error {
 	if command == "" {
 		return nil
 	}
+	ctx = job.WithMark(ctx, job.WorktreeMark(t.Path))
 	tail := job.Tail{Limit: outputLimit}
 	cmd := job.Command(ctx, t.Path, "/bin/sh", "-c", command)
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, &tail, &tail
@@ -164,3 +166,6 @@ func (t Tree) Setup(ctx context.Context, command string, env []string) error {
 	}
 	return fmt.Errorf("worktreeSetup `%s` failed: %w", command, err)
 }
+
+// EndSetup ends whatever Setup left running.
+func (t Tree) EndSetup() { job.WorktreeMark(t.Path).End() }

@@ -3,7 +3,7 @@
 //
 // A job has no terminal, so it takes none of the user's keys. Cancelling it
 // kills its whole process group. What it leaves running in the background after
-// a normal exit is neither waited for nor killed.
+// a normal exit is not waited for, and runs on until [Mark.End] finds it.
 package job
 
 import (
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/proc"
 )
 
 // drainTime is how long output is still read after the program has exited,
@@ -31,10 +32,19 @@ func Command(ctx context.Context, dir string, argv ...string) *exec.Cmd {
 	return cmd
 }
 
+// Start starts a command made by [Command], with the marks of ctx.
+func Start(ctx context.Context, cmd *exec.Cmd) error {
+	cmd.Env = append(cmd.Environ(), marksOf(ctx)...)
+	return proc.Start(cmd)
+}
+
 // Run runs a command made by [Command]. If ctx cut it short, the error is the
 // context's cause.
 func Run(ctx context.Context, cmd *exec.Cmd) error {
-	err := cmd.Run()
+	err := Start(ctx, cmd)
+	if err == nil {
+		err = cmd.Wait()
+	}
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/hooks/job"
 	"ciurma/internal/poll"
 	"ciurma/internal/proc"
 	"ciurma/internal/prose"
@@ -114,6 +115,7 @@ func EndCrashed(ctx context.Context, t team.Team, env []string) (left []string, 
 	}
 	defer lock.Release()
 	places := placesOf(t)
+	meta, _ := t.Meta() // without it, the jobs cannot be found
 	unrecorded := t.End(ctx)
 	dismissRunners(ctx, t)
 	if err := endAll(t, t.Processes(), runner.SweepGrace); err != nil {
@@ -122,7 +124,9 @@ func EndCrashed(ctx context.Context, t team.Team, env []string) (left []string, 
 	if errors.Is(ctx.Err(), context.Canceled) {
 		ctx = context.WithoutCancel(ctx) // the caller is hung up on if it is in one of the team's panes
 	}
-	left = append(t.RemoveWorktrees(ctx, team.All), releasePanes(ctx, env, places)...)
+	left = t.RemoveWorktrees(job.WithMark(ctx, meta.JobMark()), team.All)
+	t.EndJobs(meta)
+	left = append(left, releasePanes(ctx, env, places)...)
 	return left, notRecorded(t, unrecorded)
 }
 
@@ -147,6 +151,7 @@ func dismissRunners(ctx context.Context, t team.Team) {
 // no lock or file, and gives each later step a few seconds. It goes on if ctx
 // ends, since the caller may be in one of the team's panes.
 func endByForce(ctx context.Context, t team.Team, env []string) (left []string, err error) {
+	meta, _ := t.Meta() // without it, the jobs cannot be found
 	places := placesOf(t)
 	if supervisor := t.SupervisorPID(); supervisor != 0 { // first, or it would bring members back
 		if err := endAll(t, proc.Family{Includes: func(pid int) bool { return pid == supervisor }}, 0); err != nil {
@@ -169,8 +174,9 @@ func endByForce(ctx context.Context, t team.Team, env []string) (left []string, 
 	if err == nil {
 		defer lock.Release()
 		step(forcedStepTimeout, func(ctx context.Context) { err = t.End(ctx) })
-		step(forcedGitTimeout, func(ctx context.Context) { left = t.RemoveWorktrees(ctx, team.All) })
+		step(forcedGitTimeout, func(ctx context.Context) { left = t.RemoveWorktrees(job.WithMark(ctx, meta.JobMark()), team.All) })
 	}
+	t.EndJobs(meta)
 	step(forcedStepTimeout, func(ctx context.Context) { left = append(left, releasePanes(ctx, env, places)...) })
 	return left, notRecorded(t, err)
 }

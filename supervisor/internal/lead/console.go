@@ -57,7 +57,7 @@ func (s *supervisor) showBoard(env []string) {
 		_, err := term.MakeRaw(int(os.Stdin.Fd()))
 		diag.Ignore("put the terminal in raw mode", err)
 		cmd := exec.CommandContext(s.ctx, s.executable(), "board", "--team", s.Team.Name, "--overlay", s.settings.BoardKey)
-		cmd.Env = environ.With(env, team.EnvHome+"="+s.Team.Root)
+		cmd.Env = environ.With(env, team.EnvHome+"="+s.Team.Root, string(s.Meta.JobMark()))
 		if name := s.viewed.Load(); name != nil {
 			cmd.Env = environ.With(cmd.Env, EnvViewed+"="+*name)
 		}

@@ -248,6 +248,9 @@ func (m *member) release() {
 	m.owed.release = true
 	err := m.reconcile()
 	m.closePane()
+	if m.record.Tree != nil {
+		m.record.Tree.EndSetup()
+	}
 	if m.life.Phase == lifecycle.Stopped && m.s.ctx.Err() == nil && err == nil && len(m.shutdown.released) == 0 {
 		m.shutdown.kept = t.RemoveWorktrees(m.s.ctx, name)
 	} else if m.record.Tree != nil {

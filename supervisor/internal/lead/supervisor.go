@@ -13,6 +13,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
+	"ciurma/internal/hooks/job"
 	"ciurma/internal/outputlog"
 	"ciurma/internal/prose"
 	"ciurma/internal/roles"
@@ -63,7 +64,7 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 		Config: c, members: map[string]*member{}, flagSettings: map[string]string{},
 		leadDown: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
-	s.ctx, s.quit = context.WithCancel(ctx)
+	s.ctx, s.quit = context.WithCancel(job.WithMark(ctx, c.Meta.JobMark()))
 	s.outbox = newOutbox(s.ctx, s.Team)
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
 	return s
@@ -219,6 +220,7 @@ func (s *supervisor) stopAll() error {
 	left := terminals.Release(ctx, append([]panes.Place{s.panes.Place()}, places...), s.backendAt)
 	left = append(left, s.Team.RemoveWorktrees(ctx, team.All)...)
 	err := s.Team.End(ctx)
+	s.Team.EndJobs(s.Meta)
 	lead := s.leadMember()
 	var cameUp bool
 	lead.do(func() { s.ending, cameUp = lead.ending(), lead.cameUp })

@@ -15,6 +15,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
+	"ciurma/internal/hooks/job"
 	"ciurma/internal/plain"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
@@ -100,7 +101,7 @@ func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, 
 
 // complete adds what depends on the settings and on this terminal.
 func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error) {
-	c.Env = environ.Without(o.Env, team.EnvTeam, team.EnvMember, team.EnvSpawn)
+	c.Env = environ.Without(job.Unmarked(o.Env), team.EnvTeam, team.EnvMember, team.EnvSpawn)
 	s, err := trustedSettings(ctx, c, o)
 	if err != nil {
 		return c, err

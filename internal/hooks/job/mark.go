@@ -1,0 +1,68 @@
+package job
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/proc"
+	"ciurma/internal/rundir"
+)
+
+// A Mark is an entry in the environment of a job, and so of all that the job
+// starts. It serves to find them, and says nothing of who they are.
+type Mark string
+
+const (
+	envTeam     = "CIURMA_JOB_TEAM"
+	envWorktree = "CIURMA_JOB_WORKTREE"
+)
+
+// endGrace is how long a job has between TERM and KILL.
+const endGrace = time.Second
+
+// TeamMark is for every job of the team that has this session id.
+func TeamMark(sessionID string) Mark { return Mark(envTeam + "=" + sessionID) }
+
+// WorktreeMark is for the job that sets up the worktree at path.
+func WorktreeMark(path string) Mark { return Mark(envWorktree + "=" + path) }
+
+// Unmarked returns env without marks, for what is to outlive the job that starts it.
+func Unmarked(env []string) []string { return environ.Without(env, envTeam, envWorktree) }
+
+type marksKey struct{}
+
+// WithMark returns a context whose jobs carry the mark, beside those of ctx.
+func WithMark(ctx context.Context, mark Mark) context.Context {
+	return context.WithValue(ctx, marksKey{}, append(slices.Clip(marksOf(ctx)), string(mark)))
+}
+
+func marksOf(ctx context.Context) []string {
+	marks, _ := ctx.Value(marksKey{}).([]string)
+	return marks
+}
+
+// End ends the processes that carry the mark, and their descendants. It leaves
+// what serves others too, and each process in keep with those above and below it.
+func (m Mark) End(keep ...int) {
+	proc.Family{Mark: string(m), Shared: isShared, Keep: keep}.End(endGrace)
+}
+
+// isShared reports whether a process serves others than the job that happened to start it.
+func isShared(p proc.Program) bool {
+	switch {
+	case p.Name == "tmux: server", p.Name == "tmux" && p.Parent == 1: // as Linux and macOS name it
+		return true
+	case p.Name == "git", strings.HasPrefix(p.Name, "git-"):
+		return slices.ContainsFunc(p.Args, isGitDaemon)
+	case slices.Contains([]string{"gpg-agent", "keyboxd", "dirmngr", "watchman"}, p.Name): // git starts these on demand
+		return true
+	}
+	return rundir.Of(p.PID).Live() // a lead process or a runner, and so another team's
+}
+
+func isGitDaemon(arg string) bool {
+	return arg == "gc" || arg == "maintenance" || strings.HasSuffix(arg, "fsmonitor--daemon") || strings.HasSuffix(arg, "credential-cache--daemon")
+}
