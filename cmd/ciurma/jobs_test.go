@@ -3,6 +3,7 @@ package main_test
 import (
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,6 +14,7 @@ import (
 
 	"ciurma/internal/proc"
 	"ciurma/internal/team"
+	"ciurma/internal/testkit"
 )
 
 // linger NAME leaves a process in a session of its own, with its id in ~/NAME.pid.
@@ -138,4 +140,35 @@ ciurma start --team other --teammate-mode in-process --agent command -- sh -c 'e
 	assert.True(t, proc.Exists(s.pidOf("shell")), "a shell in a tmux server")
 	assert.True(t, proc.Exists(other), "another team's lead")
 	s.shell("echo url=https://example.com | git credential-cache --socket ~/git/socket get | grep password=p")
+}
+
+func TestARunThatAHookResumesOutlivesTheHook(t *testing.T) {
+	t.Parallel()
+	s := shipWithJobs(t, `{}`, `{"type": "command", "command": "ciurma stop && ciurma resume --detach"}`)
+	s.Must("task", "done", "1")
+	s.awaitState(team.Lead, team.Working)
+	s.stop()
+}
+
+func TestWhatNotifyCommandLeavesEndsWithTheTeam(t *testing.T) {
+	t.Parallel()
+	s := shipWithJobs(t, `{"notifyCommand": "linger notify"}`, "")
+	s.Link("claude", s.WriteFile("claude", standInClaude))
+	s.Must("spawn", "ann", "--agent", "claude", "--permission-mode", "bypassPermissions")
+	s.Must("spawn", "bob", "--agent", "worker")
+	s.Must("send", "ann", "this needs approval", "--as", "bob")
+	s.pidOf("notify")
+	s.stop()
+}
+
+func TestTheBoardOfAKilledLeadProcessEndsWithTheTeam(t *testing.T) {
+	t.Parallel()
+	h := newHelm(t, "100", "30")
+	h.lead("-- sleep 600")
+	h.Tmux("send-keys", "-t", h.pane, "C-]")
+	h.AwaitScreen(h.pane, "ship  running")
+	h.signal(h.supervisor(), syscall.SIGKILL)
+	h.Await("the board to end", func() bool {
+		return !slices.ContainsFunc(h.Leftovers(), func(p testkit.Process) bool { return slices.Contains(p.Args, "board") })
+	})
 }

@@ -13,7 +13,9 @@ import (
 // whatever the program on tty does.
 func Open() (master, tty *os.File, err error) {
 	blocking, tty, err := pty.Open()
-	if err != nil {
+	if errors.Is(err, unix.ENOSPC) { // whose own words blame a disk
+		return nil, nil, errors.New("the system has no PTY left: close some terminals")
+	} else if err != nil {
 		return nil, nil, err
 	}
 	defer blocking.Close()
