@@ -155,7 +155,7 @@ func TestWhatNotifyCommandLeavesEndsWithTheTeam(t *testing.T) {
 	s := shipWithJobs(t, `{"notifyCommand": "linger notify"}`, "")
 	s.Link("claude", s.WriteFile("claude", standInClaude))
 	s.Must("spawn", "ann", "--agent", "claude", "--permission-mode", "bypassPermissions")
-	s.Must("spawn", "bob", "--agent", "worker")
+	s.Must("spawn", "bob", "--agent", "claude")
 	s.Must("send", "ann", "this needs approval", "--as", "bob")
 	s.pidOf("notify")
 	s.stop()
