@@ -85,6 +85,7 @@ func (t Team) createWorktree(ctx context.Context, name, repo string, env []strin
 		return tree, Refusef("%s cannot have a worktree: %v", name, err)
 	}
 	if err := t.setUpNew(ctx, worktreeRecord{Owner: name, Tree: tree}, setup); err != nil {
+		tree.EndSetup()
 		if discardErr := tree.Discard(context.WithoutCancel(ctx)); discardErr != nil {
 			return tree, errors.Join(err, discardErr)
 		}
@@ -126,6 +127,7 @@ func (t Team) restoreWorktree(ctx context.Context, m Member, env []string, setup
 	if r.Tree, err = r.Tree.Restore(ctx); err != nil || !r.NeedsSetup {
 		return r.Tree, err
 	}
+	r.Tree.EndSetup() // that of the folder which was deleted
 	if err = setup(r.Tree); err != nil {
 		err = fmt.Errorf("prepare the worktree of %s: %w", m.Name, err)
 	}
