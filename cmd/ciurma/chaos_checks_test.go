@@ -143,7 +143,7 @@ func (c *chaos) checkMail() {
 // checkTasks is promise 2.
 func (c *chaos) checkTasks() {
 	runs := map[string]int{}
-	for _, name := range strings.Fields(c.file("runs")) {
+	for name := range strings.FieldsSeq(c.file("runs")) {
 		runs[name]++
 	}
 	for name, mayRunAgain := range c.jobs {
@@ -158,7 +158,7 @@ func (c *chaos) checkUsersThings() {
 	assert.NoError(c.t, err)
 	assert.Equal(c.t, chaosSettings, string(settings), "6: the configuration is not edited")
 	onBranches := c.git("rev-list", "--branches")
-	for _, commit := range strings.Fields(c.file("commits")) {
+	for commit := range strings.FieldsSeq(c.file("commits")) {
 		assert.Contains(c.t, onBranches, commit, "9: no work is deleted")
 	}
 }
@@ -172,8 +172,9 @@ func (c *chaos) checkEnd(force bool) {
 	if force {
 		args = append(args, "--force")
 	}
-	// A supervisor that is dying of this round's fault may drop one request.
-	require.True(c.t, c.try(nil, args...) == 0 || c.try(nil, args...) == 0, "7: the team can be ended")
+	if c.try(nil, args...) != 0 { // a supervisor that is dying of this round's fault may drop one request
+		require.Zero(c.t, c.try(nil, args...), "7: the team can be ended")
+	}
 	c.AwaitNoLeftovers()
 	after, err := c.team.Tasks()
 	require.NoError(c.t, err)

@@ -169,6 +169,7 @@ func TestTheBoardOfAKilledLeadProcessEndsWithTheTeam(t *testing.T) {
 	h.Tmux("send-keys", "-t", h.pane, "C-]")
 	h.AwaitScreen(h.pane, "ship  running")
 	h.signal(h.supervisor(), syscall.SIGKILL)
-	h.Must("stop")
-	assert.False(t, slices.ContainsFunc(h.Leftovers(), func(p testkit.Process) bool { return slices.Contains(p.Args, "board") }))
+	h.Await("the board to end", func() bool {
+		return !slices.ContainsFunc(h.Leftovers(), func(p testkit.Process) bool { return slices.Contains(p.Args, "board") })
+	})
 }

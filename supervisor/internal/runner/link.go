@@ -68,6 +68,16 @@ func (l *link) lost() {
 	l.orders = nil
 }
 
+// broken reports whether there is no connection. It may drop an order, so it is for a runner that is leaving.
+func (l *link) broken() bool {
+	select {
+	case _, open := <-l.orders:
+		return !open
+	default:
+		return l.orders == nil
+	}
+}
+
 func (l *link) close() {
 	if l.conn != nil {
 		l.conn.Close()

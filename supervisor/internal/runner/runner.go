@@ -19,6 +19,7 @@ import (
 
 	"ciurma/internal/bell"
 	"ciurma/internal/diag"
+	"ciurma/internal/poll"
 	"ciurma/internal/proc"
 	"ciurma/internal/retry"
 	"ciurma/internal/rundir"
@@ -81,7 +82,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 	r.watch(ctx)
 	var grace <-chan time.Time
 	if !r.link.connect() {
-		return true // the supervisor died before anything was started
+		return r.orphaned() // the supervisor died before anything was started
 	}
 	run := r.start(ctx, launch)
 	defer func() { <-run.done }()
@@ -119,7 +120,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 				continue
 			}
 			run.stop(Exit{Cause: "the lead process is gone", Wanted: true})
-			return true
+			return r.orphaned()
 		case sig := <-signals:
 			diag.Log("signalled", slog.String("signal", sig.String()))
 			exit := Exit{Cause: "its pane was closed", Wanted: true, Gone: true, Code: 128 + int(syscall.SIGHUP)}
@@ -129,10 +130,22 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			r.link.report(Status{Exit: &exit})
 			run.stop(exit)
 			<-run.done
-			supervised, _ := r.team.Supervised()
-			return !supervised
+			return r.orphaned()
 		}
 	}
+}
+
+// orphaned reports whether the team has no supervisor. The socket of one that is
+// killed closes a moment before its lock is free, so that moment is waited out.
+func (r *runner) orphaned() bool {
+	var moment time.Duration
+	if r.link.broken() {
+		moment = 500 * time.Millisecond
+	}
+	return poll.For(moment, 2*time.Millisecond, func() bool {
+		supervised, _ := r.team.Supervised()
+		return !supervised
+	})
 }
 
 func (r *runner) publishAgain() error {
