@@ -108,22 +108,22 @@ func (w *Writer) Flush() { w.await(context.Background(), 0, flushTimeout) }
 const forever = time.Duration(1<<63 - 1)
 
 // await waits until at most left bytes remain of those that are queued now. It gives
-// up, and reports false, when ctx ends or one piece has been on its way for timeout.
-func (w *Writer) await(ctx context.Context, left int, timeout time.Duration) bool {
+// up when ctx ends or one piece has been on its way for timeout.
+func (w *Writer) await(ctx context.Context, left int, timeout time.Duration) {
 	w.mu.Lock()
 	goal := w.taken + int64(w.queue.Len()-left)
 	w.mu.Unlock()
 	for {
 		progress, since := w.behind(goal)
 		if progress == nil {
-			return true
+			return
 		}
 		select {
 		case <-progress:
 		case <-time.After(timeout - time.Since(since)):
-			return false
+			return
 		case <-ctx.Done():
-			return false
+			return
 		}
 	}
 }

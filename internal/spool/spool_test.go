@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -66,4 +67,50 @@ func TestAReaderThatHasGoneIsNotWaitedFor(t *testing.T) {
 	require.NoError(t, reader.Close())
 	_, err := Until(context.Background(), pipe).Write([]byte("hello"))
 	assert.ErrorIs(t, err, io.ErrClosedPipe)
+}
+
+// flood writes through a Pacer until the test ends, and returns how much it has written so far.
+func flood(t *testing.T, w *Writer) *atomic.Int64 {
+	t.Helper()
+	var written atomic.Int64
+	go func() {
+		pacer := w.NewPacer()
+		for t.Context().Err() == nil {
+			_, _ = w.Write(make([]byte, piece))
+			written.Add(piece)
+			pacer.Wait(t.Context(), piece)
+		}
+	}()
+	return &written
+}
+
+func TestAHiccupDoesNotPutAFloodFarAhead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		reader, pipe := io.Pipe()
+		defer reader.Close()
+		w := New(pipe)
+		flood(t, w)
+		<-time.After(time.Second)
+		assert.Less(t, w.Len(), maxBacklog/16, "all of this comes before the effect of a Ctrl-C")
+	})
+}
+
+// A writer that stood still would pass for a stalled reader with whoever writes to it in turn.
+func TestAWriterGoesOnWhileTheReaderCatchesUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		reader, pipe := io.Pipe()
+		defer reader.Close()
+		w := New(pipe)
+		written := flood(t, w)
+		<-time.After(time.Hour)
+		before, backlog := written.Load(), w.Len()
+
+		for range 20 {
+			_, err := reader.Read(make([]byte, piece))
+			require.NoError(t, err)
+			synctest.Wait()
+		}
+		assert.Greater(t, written.Load(), before)
+		assert.Less(t, w.Len(), backlog)
+	})
 }
