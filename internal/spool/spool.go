@@ -104,6 +104,13 @@ func (w *Writer) Drain(ctx context.Context) { w.await(ctx, 0, forever) }
 // Flush is Drain that gives up once the reader has taken nothing for a second.
 func (w *Writer) Flush() { w.await(context.Background(), 0, flushTimeout) }
 
+// FlushFor is Flush that also gives up on a slow reader, after limit.
+func (w *Writer) FlushFor(limit time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	w.await(ctx, 0, flushTimeout)
+}
+
 // forever is a timeout that does not come.
 const forever = time.Duration(1<<63 - 1)
 

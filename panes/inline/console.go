@@ -112,8 +112,8 @@ func New(opts Options) (*Console, error) {
 
 // Shut hangs up every pane, waits for the programs, and leaves the terminal as
 // New found it, with the lead's last output on it. It does not wait for a
-// borrower, or for a terminal that is not being read: see Drain. A terminal that
-// has gone away is no error, nor is a second call.
+// borrower, or for a terminal that is slow or not being read: see Drain. A terminal
+// that has gone away is no error, nor is a second call.
 func (c *Console) Shut() error { return c.shut() }
 
 // Drain waits until the terminal has read all output so far, or has gone away,

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/assert"
@@ -99,6 +100,34 @@ func TestALostTerminalHoldsNothingUp(t *testing.T) {
 	c.Lend(func() { lent = true })
 	assert.True(t, lent)
 	assert.NoError(t, c.Shut())
+}
+
+func TestShutDoesNotWaitForASlowTerminalToCatchUp(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorld(t)
+	c, far := onPTY(t)
+	const backlog = 1 << 20
+	printed := filepath.Join(t.TempDir(), "printed")
+	_, err := c.Open(t.Context(), shell("lead", `head -c "$1" /dev/zero | tr '\0' x; echo >"$2"; exec cat`, strconv.Itoa(backlog), printed))
+	require.NoError(t, err)
+	awaitFile(w, printed)
+
+	taken, buf := 0, make([]byte, 4096)
+	readSlowly := func() {
+		n, err := far.Read(buf)
+		require.NoError(t, err)
+		taken += n
+	}
+	for taken < 32<<10 {
+		readSlowly() // so that it no longer counts as stalled
+	}
+	shut := make(chan error, 1)
+	go func() { shut <- c.Shut() }()
+	for tick := time.Tick(100 * time.Millisecond); len(shut) == 0; <-tick {
+		require.Less(t, taken, backlog/2, "Shut is still waiting")
+		readSlowly()
+	}
+	assert.NoError(t, <-shut)
 }
 
 func TestHeadlessPanesHaveASizeAndAnswers(t *testing.T) {

@@ -15,6 +15,9 @@ import (
 	"golang.org/x/term"
 )
 
+// closeTimeout is how long the last output has to get out under the raw line settings.
+const closeTimeout = 500 * time.Millisecond
+
 type size = unix.Winsize
 
 var (
@@ -70,7 +73,7 @@ func (t *terminal) restore() error { return term.Restore(t.in, t.original) }
 // close restores the original line settings, if there is still a terminal.
 // Output that the terminal does not take now stays queued for it.
 func (t *terminal) close() error {
-	t.queue.Flush()
+	t.queue.FlushFor(closeTimeout)
 	go func() {
 		t.queue.Drain(context.Background())
 		_ = unix.Close(int(t.out))
