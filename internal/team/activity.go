@@ -84,6 +84,13 @@ func (a Activity) withoutUnsaved(mail []Mail) []Mail {
 	return slices.DeleteFunc(slices.Clone(mail), func(m Mail) bool { return read[m.ID] })
 }
 
+// UnreadMail is Mail without what the member's model has read and its agent has not stored.
+func (t Team) UnreadMail(name string) ([]Mail, error) {
+	mail, err := t.Mail(name)
+	activity, _ := t.Activity(name) // if it is damaged, all mail counts as unread
+	return activity.withoutUnsaved(mail), err
+}
+
 // Tokens returns the member's total, or nil if its agent has reported none.
 func (a Activity) Tokens() *Tokens {
 	if len(a.Usage) == 0 {

@@ -127,7 +127,7 @@ func (t Team) reportProblem(ctx context.Context, problem string) {
 func (t Team) TryTellLead(problem string) error { return t.tellLead(context.Background(), problem) }
 
 func (t Team) tellLead(ctx context.Context, problem string) error {
-	waiting, _ := t.Mail(Lead)
+	waiting, _ := t.UnreadMail(Lead)
 	if slices.ContainsFunc(waiting, func(m Mail) bool { return m.From == System && m.Text == problem }) {
 		return nil
 	}

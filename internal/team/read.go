@@ -75,6 +75,7 @@ func (t Team) AwaitDelivery(ctx context.Context, since History, r Receipt) error
 		m, unknown := t.member(meta, r.To)
 		mail, err := t.Mail(r.To)
 		i := slices.IndexFunc(mail, func(m Mail) bool { return m.ID == r.ID })
+		activity, _ := t.Activity(r.To) // if it is damaged, the history has to tell
 		var fate Event
 		err = errors.Join(err, since.Read(func(e Event) {
 			if e.ID == r.ID && e.To == r.To {
@@ -84,6 +85,8 @@ func (t Team) AwaitDelivery(ctx context.Context, since History, r Receipt) error
 		switch {
 		case fate.Kind == EventMessage || err == nil && unknown == nil && m.Kind == Guest && i < 0:
 			return nil
+		case i >= 0 && slices.Contains(activity.Unsaved, r.ID):
+			return nil // the model has it, and its agent may never store it
 		case fate.Kind == EventUndelivered:
 			return fmt.Errorf("the message never reached %s: %s", r.To, fate.Reason)
 		case gone != nil:

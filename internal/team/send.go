@@ -29,7 +29,7 @@ type Receipt struct {
 	To      string `json:"to"`
 	ID      string `json:"id,omitempty"`
 	State   State  `json:"state,omitempty"`   // the recipient's, when the message was sent
-	Waiting int    `json:"waiting,omitempty"` // messages in its inbox, this one included
+	Waiting int    `json:"waiting,omitempty"` // unread messages in its inbox, this one included
 	Outlook string `json:"outlook,omitempty"` // when the message will be read
 	Error   string `json:"error,omitempty"`
 }
@@ -208,7 +208,12 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 	a.Team.Changed()
 	a.Team.reportDamage(ctx, name, report)
 	state := a.Team.presence(s.Meta, to)
-	return Receipt{To: name, ID: id, State: state.State, Waiting: report.Waiting, Outlook: outlook(s.Meta, state, letter.Marks)}, nil
+	waiting := report.Waiting
+	if len(state.Activity.Unsaved) > 0 {
+		unread, _ := a.Team.UnreadMail(name) // the count is only a remark
+		waiting = len(unread)
+	}
+	return Receipt{To: name, ID: id, State: state.State, Waiting: waiting, Outlook: outlook(s.Meta, state, letter.Marks)}, nil
 }
 
 // writeMessage writes a message. The caller holds the lock.

@@ -169,6 +169,18 @@ func TestAWaitingSenderLearnsWhatBecameOfItsMessage(t *testing.T) {
 	}
 }
 
+func TestMailThatWasReadAndNotSavedIsNotWaitedFor(t *testing.T) {
+	t.Parallel()
+	c := teamtest.New(t, "ana")
+	since := *c.RecentHistory(0)
+	receipt := mustSend(t, c.User(), "ana", "hello")
+	require.NoError(t, c.SaveActivity("ana", team.Activity{State: team.Idle, Unsaved: []string{receipt.ID}}))
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+	defer cancel()
+	require.NoError(t, c.AwaitDelivery(ctx, since, receipt))
+	assert.NotContains(t, mustSend(t, c.User(), "ana", "and another thing").String(), "behind")
+}
+
 func TestAReaderIsRungWhenItsMemberOrTeamEnds(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana", "bo")

@@ -295,7 +295,7 @@ func (m *member) reportDown(released []string) error {
 func (m *member) reportUnread() {
 	name, t := m.record.Name, m.s.Team
 	t.Withdraw(name, name+" "+string(m.record.Phase), func(mail team.Mail) bool { return mail.Marks.Topic != "" })
-	mail, err := t.Mail(name)
+	mail, err := t.UnreadMail(name)
 	diag.Ignore("read an inbox", err) // status reports it
 	unread := map[string][]string{}
 	for _, letter := range mail {

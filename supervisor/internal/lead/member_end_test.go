@@ -127,6 +127,20 @@ func TestSendersLearnOfMailThatWillNotBeRead(t *testing.T) {
 	})
 }
 
+func TestMailThatWasReadAndNotSavedIsNotCalledUnread(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		r.spawn("ana")
+		r.spawn("bo")
+		sent, err := r.As("bo").Send(t.Context(), []string{"ana"}, team.Letter{Text: "Which schema?"})
+		require.NoError(t, err)
+		r.runner("ana").exit(paneClosed)
+		require.NoError(t, r.SaveActivity("ana", team.Activity{State: team.Stopped, Unsaved: []string{sent[0].ID}}))
+		r.wait(hangupDelay)
+		assert.Equal(t, "stopped: its pane was closed", r.status("ana"))
+		assert.Empty(t, r.Unread("bo"))
+	})
+}
+
 func TestAPaneThatGoesWithTheTerminalKeepsItsClaim(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
 		task := r.spawn("ana")

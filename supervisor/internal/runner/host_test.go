@@ -231,6 +231,21 @@ func TestOnlyWorkThatTheLeadAskedForWakesIt(t *testing.T) {
 	assert.Equal(t, answered+" | Idle now. Final answer: you are right\nEarlier I said: I doubt it\nThen: pass (quiet)", g.inbox(team.Lead))
 }
 
+func TestANoticeThatTheLeadHasReadIsNotRepeatedInTheNext(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	answer := func(text string) {
+		g.send("bob", "what is it?")
+		g.take()
+		g.end(agent.TurnEnded{Answer: text})
+	}
+	answer("the cache")
+	read, err := g.team.Mail(team.Lead)
+	require.NoError(t, err)
+	require.NoError(t, g.team.SaveActivity(team.Lead, team.Activity{Unsaved: team.IDs(read)}))
+	answer("the index")
+	assert.Equal(t, "Idle now. Final answer: the cache (quiet) | Idle now. Final answer: the index (quiet)", g.inbox(team.Lead))
+}
+
 func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
 	g := newRig(t, team.ModeManual)
 	task, err := g.as(team.Lead).AddTask(t.Context(), team.Edit{Subject: new("job")})

@@ -31,7 +31,7 @@ func unfinishedWork(turn endedTurn, open []team.Task) string {
 func (h *host) notify(n team.Notice, quiet bool) {
 	t, name := h.actor.Team, h.actor.Name
 	n.Type, n.From = team.IdleNotification, name
-	waiting, _ := t.Mail(team.Lead) // what cannot be read is not merged
+	waiting, _ := t.UnreadMail(team.Lead) // what cannot be read is not merged
 	var merged []string
 	room := maxMerged - len(n.Result)
 	for _, m := range waiting {
