@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"ciurma/internal/retry"
@@ -52,6 +54,13 @@ func (o *outbox) add(to string, write func() error) {
 	if len(o.queues[to]) == 1 && o.flushLocked(to) != nil { // a longer queue is being retried already
 		o.owe()
 	}
+}
+
+// recipients returns the names that are owed a letter.
+func (o *outbox) recipients() []string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Collect(maps.Keys(o.queues))
 }
 
 // flush tries every queue, and returns nil if nothing is left in any.

@@ -77,6 +77,26 @@ func TestAnOfferThatCouldNotBeWrittenIsStillMade(t *testing.T) {
 	})
 }
 
+func TestAnOfferThatIsOwedIsMadeToNobodyElse(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		names := []string{"ana", "bo"}
+		for _, name := range names {
+			_, err := r.trySpawn(t.Context(), control.SpawnRequest{Name: name})
+			require.NoError(t, err)
+			r.runner(name).work()
+		}
+		r.Add("schema", team.Edit{})
+		r.outage(func() {
+			for _, name := range names {
+				r.runner(name).events <- func() { r.runner(name).show(team.Idle) }
+				r.wait(time.Second)
+			}
+		})
+		assert.Len(t, r.Unread("ana"), 1)
+		assert.Empty(t, r.Unread("bo"))
+	})
+}
+
 func TestTheTokenCapPausesOnceThatCanBeWritten(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.config.Meta.MaxTokens = 10

@@ -88,6 +88,7 @@ func (w *watcher) sooner(wait time.Duration) time.Duration {
 // look returns when it should be called again if nothing changes. It reads the
 // tasks only if those that it has are stale.
 func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
+	owedLetters := w.outbox.recipients() // before the view, so that each letter is in one or the other
 	v, err := w.Team.View()
 	if err != nil || !w.whole(v) {
 		w.restoredFor, w.restoredAt = v.Problems, time.Now()
@@ -112,7 +113,7 @@ func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
 		w.report(append(w.list.Damaged, err)...)
 	}
 	w.wakeReaders(v)
-	plan := w.dispatcher.Plan(v, w.list, time.Now())
+	plan := w.dispatcher.Plan(withMailFor(owedLetters, v), w.list, time.Now())
 	w.carryOut(plan)
 	select {
 	case <-w.states: // overtaken before it was shown
@@ -120,6 +121,18 @@ func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
 	}
 	w.states <- teamState{v, w.list}
 	return plan.Again
+}
+
+// withMailFor shows a letter that is still in the outbox as unread mail. The
+// dispatcher would otherwise take it that its recipient had read it and passed.
+func withMailFor(names []string, v team.View) team.View {
+	v.Members = slices.Clone(v.Members)
+	for i, m := range v.Members {
+		if slices.Contains(names, m.Name) {
+			v.Members[i].Mail = append(slices.Clip(m.Mail), team.Mail{})
+		}
+	}
+	return v
 }
 
 func (w *watcher) carryOut(plan dispatch.Plan) {
