@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -132,7 +133,7 @@ func (s *supervisor) respond(ctx context.Context, a team.Actor, r control.Respon
 	if sd.requestID == "" {
 		return control.None{}, team.RefusedError("nobody has asked you to shut down: go on with your work, or end your turn")
 	}
-	if err := passResponseOn(ctx, a, sd, r); err != nil {
+	if err := s.passResponseOn(ctx, a, sd, r); err != nil {
 		r.Reason = "its reason was withheld: " + err.Error()
 	}
 	m.do(func() {
@@ -150,8 +151,9 @@ func (s *supervisor) respond(ctx context.Context, a team.Actor, r control.Respon
 }
 
 // passResponseOn sends the lead a teammate's answer. If the lead's tool call
-// will return it anyway, it only goes through the MessageSend hook.
-func passResponseOn(ctx context.Context, from team.Actor, sd shutdown, r control.Response) error {
+// will return it anyway, it only goes through the MessageSend hook. One that
+// the hook has passed but that cannot be written yet holds up nothing, and comes later.
+func (s *supervisor) passResponseOn(ctx context.Context, from team.Actor, sd shutdown, r control.Response) error {
 	notice := team.Notice{Type: team.ShutdownRejected, RequestID: sd.requestID, From: from.Name, Reason: r.Reason}
 	if r.Approve {
 		notice.Type = team.ShutdownApproved
@@ -161,7 +163,17 @@ func passResponseOn(ctx context.Context, from team.Actor, sd shutdown, r control
 	if sd.leadWaits {
 		return from.RunSendHook(ctx, team.Lead, letter)
 	}
-	return from.SendNotice(ctx, team.Lead, letter)
+	outcome := make(chan error, 1)
+	var first sync.Once
+	from.OnWriteFailure = func(err error) {
+		logRetry(err)
+		first.Do(func() { outcome <- nil })
+	}
+	go func() {
+		err := from.SendNotice(s.ctx, team.Lead, letter)
+		first.Do(func() { outcome <- err })
+	}()
+	return <-outcome
 }
 
 // endIfTeamEnds puts the team's end before whatever comes with it, so that a

@@ -110,6 +110,22 @@ func TestTheTokenCapPausesOnceThatCanBeWritten(t *testing.T) {
 	})
 }
 
+func TestAnAnswerToAShutdownThatCouldNotBeWrittenKeepsItsReason(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		r.spawn("ana")
+		asked := later(t, func() ([]string, error) {
+			return r.s.shutdown(t.Context(), r.User(), control.ShutdownRequest{Name: "ana"})
+		})
+		r.outage(func() {
+			_, err := r.s.respond(t.Context(), r.As("ana"), control.Response{Reason: "I am in a migration."})
+			require.NoError(t, err)
+			assert.EqualError(t, asked.error(), "ana declined to shut down: I am in a migration.")
+		})
+		require.Len(t, r.Unread(team.Lead), 1)
+		assert.Contains(t, r.Unread(team.Lead)[0], "I am in a migration.")
+	})
+}
+
 func TestAFailedSpawnIsTakenBackOnceThatCanBeWritten(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
 		r.behave("ana", behaviour{neverUp: true})
