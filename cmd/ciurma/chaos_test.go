@@ -58,9 +58,11 @@ git rev-parse HEAD >>"$2/commits"
 
 const chaosSettings = `{"hooks": {"TaskCompleted": [{"hooks": [{"type": "command", "command": "sleep 600 >/dev/null 2>&1 &"}]}]}}`
 
+// This seed has rounds that kill, a stop, and rounds with a full disk in which no
+// worker is ended. Only the last kind can show that a command ran twice.
 func TestChaos(t *testing.T) {
 	t.Parallel()
-	runChaos(t, 1, 5)
+	runChaos(t, 29, 5)
 }
 
 func runChaos(t *testing.T, seed uint64, rounds int) {
