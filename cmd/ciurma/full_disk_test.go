@@ -80,3 +80,19 @@ func TestACrashOnAFullDiskIsMadeGood(t *testing.T) {
 		assert.Equal(t, "signal 9 (killed)", s.member("ana").Reason)
 	})
 }
+
+func TestATeamThatEndsOnAFullDiskWritesWhatItOwes(t *testing.T) {
+	onSmallDisk(t, func(t *testing.T, s *ship, disk *testkit.Disk) {
+		s.Must("spawn", "ana", "--agent", "command", "--", "until-file", "never")
+		s.Must("task", "add", "job")
+		s.Must("task", "claim", "1", "--as", "ana")
+		disk.Fill()
+		s.Must("shutdown", "ana")
+		s.stop()
+		assert.Empty(t, s.taskOwner())
+
+		disk.Free()
+		s.Must("resume", "--detach")
+		assert.Equal(t, team.Stopped, s.member("ana").State)
+	})
+}

@@ -213,6 +213,7 @@ func TestAStopOnAFullDiskSaysWhatItCouldNotRecord(t *testing.T) {
 		s := crewedShip(t, func(s *ship) { disk = testkit.Mount(t, s.team.Root, 128<<20, 0) })
 		s.awaitState("ann", team.Idle)
 		s.freezeSupervisor()
+		s.team.ReleaseRoom() // as if another program took that too
 		disk.Fill()
 		s.signal(s.supervisor(), syscall.SIGCONT)
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 
 	"ciurma/inbox"
 	"ciurma/internal/statefile"
@@ -29,7 +30,8 @@ func IsRefused(err error) bool {
 // just now, as on a full disk, so that the same change may succeed later.
 func IsWriteFailure(err error) bool {
 	_, onFile := errors.AsType[*fs.PathError](err)
-	return onFile && !errors.Is(err, fs.ErrNotExist) && !IsRefused(err)
+	_, onRename := errors.AsType[*os.LinkError](err)
+	return (onFile || onRename) && !errors.Is(err, fs.ErrNotExist) && !IsRefused(err)
 }
 
 // A UsageError is a request that could never be right, such as a malformed name.

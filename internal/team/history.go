@@ -156,12 +156,13 @@ func newDeliveries() *deliveries {
 	return &deliveries{seed: maphash.MakeSeed(), newer: map[uint64]bool{}}
 }
 
-// repeats notes an event, and reports whether it is a message that was delivered before.
+// repeats notes an event, and reports whether it is about a message whose fate
+// was recorded before. That comes first, so a crash or a full disk can repeat it.
 func (d *deliveries) repeats(e Event) bool {
-	if e.Kind != EventMessage {
+	if e.ID == "" || e.Kind != EventMessage && e.Kind != EventUndelivered && e.Kind != EventOvertaken {
 		return false
 	}
-	key := maphash.Comparable(d.seed, [4]string{e.ID, e.From, e.To, e.Text})
+	key := maphash.Comparable(d.seed, [5]string{string(e.Kind), e.ID, e.From, e.To, e.Text})
 	if d.newer[key] || d.older[key] {
 		return true
 	}

@@ -162,6 +162,7 @@ func (t Team) End(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		t.ReleaseRoom()
 		if !meta.Ended() {
 			meta.EndedAt = time.Now()
 			if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {

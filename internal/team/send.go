@@ -15,6 +15,7 @@ import (
 	"ciurma/inbox"
 	"ciurma/internal/diag"
 	"ciurma/internal/plain"
+	"ciurma/internal/retry"
 )
 
 // A Letter is a message before it is sent.
@@ -95,6 +96,11 @@ func (a Actor) SendNotice(ctx context.Context, to string, letter Letter) error {
 // history has it instead.
 func (t Team) SendFromSystem(to string, letter Letter) {
 	t.sendFromSystem(context.Background(), to, letter)
+}
+
+// notify is SendFromSystem for what follows from a change of the actor's. It is tried again if that would have been.
+func (a Actor) notify(ctx context.Context, to string, letter Letter) {
+	a.Team.logUnsent(to, letter, retry.While(ctx, a.triesAgain, func() error { return a.Team.trySendFromSystem(ctx, to, letter) }))
 }
 
 func (t Team) sendFromSystem(ctx context.Context, to string, letter Letter) {

@@ -253,3 +253,18 @@ func TestATaskRewrittenByANarrowerMemberNeedsTheUserToo(t *testing.T) {
 	require.NoError(t, c.ApproveDelivery(t.Context(), passage))
 	assert.NoError(t, claim(t, c.As("bold"), id))
 }
+
+func TestAFateThatWasRecordedTwiceShowsOnce(t *testing.T) {
+	t.Parallel()
+	c := teamtest.New(t, "ana")
+	require.NoError(t, c.User().SendNotice(t.Context(), "ana", team.Letter{Text: "Hello."}))
+	inbox := filepath.Join("teams", c.Name, "inboxes", "ana.json")
+	unread := c.Files()[filepath.Join(c.Root, inbox)]
+	for range 2 {
+		c.Write(inbox, unread) // as it stays when the disk fills after the history is written
+		c.Withdraw("ana", "the user denied it", func(team.Mail) bool { return true })
+	}
+	var kinds []team.EventKind
+	require.NoError(t, c.Events(c.History(), "ana", func(e team.Event) { kinds = append(kinds, e.Kind) }))
+	assert.Equal(t, []team.EventKind{team.EventUndelivered}, kinds)
+}

@@ -53,7 +53,7 @@ func (a Actor) takeFrom(ctx context.Context, fate string, taken ...tasks.Task) {
 	}
 	for _, task := range taken {
 		if task.Status == tasks.InProgress && a.readsNotices(task.Owner) {
-			a.Team.sendFromSystem(ctx, task.Owner, Letter{
+			a.notify(ctx, task.Owner, Letter{
 				Text:  fmt.Sprintf("Task %s was %s. Stop working on it.", task.ID, fate),
 				Marks: Marks{Quiet: true},
 			})
@@ -128,10 +128,10 @@ func (a Actor) tellReady(ctx context.Context, owner string, ready []Task) {
 	}
 	a.Team.withdrawTasks(ctx, owner, ids)
 	for _, task := range ready[:len(ready)-len(listed)] {
-		a.Team.sendFromSystem(ctx, owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
+		a.notify(ctx, owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
 	}
 	if len(listed) > 0 {
-		a.Team.sendFromSystem(ctx, owner, Letter{Text: "These tasks of yours are ready too: " + plain.ListFirst(50, listed) + ".", Marks: Marks{Quiet: true}})
+		a.notify(ctx, owner, Letter{Text: "These tasks of yours are ready too: " + plain.ListFirst(50, listed) + ".", Marks: Marks{Quiet: true}})
 	}
 }
 

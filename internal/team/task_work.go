@@ -135,7 +135,7 @@ func (a Actor) checkClaim(s snapshot, task tasks.Task) error {
 func (a Actor) begin(ctx context.Context, self Member, c taskChange) (Task, error) {
 	if err := a.Team.mergeBlockers(ctx, self, c.after); err != nil {
 		if self.Kind != Model {
-			a.Team.sendFromSystem(ctx, a.Name, Letter{Text: err.Error()})
+			a.notify(ctx, a.Name, Letter{Text: err.Error()})
 		}
 		if self.Kind == Worker { // it would only try again
 			return Task{}, errors.Join(err, a.Fail(ctx, c.after.ID, err.Error(), ""))

@@ -98,6 +98,7 @@ func (s *supervisor) openTeam() error {
 	if err := pinExecutable(s.executable()); err != nil {
 		return errors.Join(fmt.Errorf("keep a copy of ciurma for the team: %w", err), s.Team.End(context.WithoutCancel(s.ctx)))
 	}
+	defer s.Team.ReserveRoom() // last, since the members' records come first
 	return s.loadMembers()
 }
 
@@ -205,6 +206,7 @@ func (s *supervisor) stop(_ context.Context, a team.Actor, force bool) ([]string
 // stopAll ends every member at once, and then the team.
 func (s *supervisor) stopAll() error {
 	ctx := context.WithoutCancel(s.ctx)
+	s.Team.ReleaseRoom()
 	var places []panes.Place
 	var all sync.WaitGroup
 	for _, m := range s.everyone() {

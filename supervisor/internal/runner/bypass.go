@@ -61,7 +61,7 @@ func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, del
 		delivery.Task = ""
 		fallthrough
 	case delivery.Task != "":
-		diag.Ignore("remember an approval", t.ApproveDelivery(ctx, delivery)) // the user is asked again next time
+		diag.Ignore("remember an approval", retry.While(ctx, team.IsWriteFailure, func() error { return t.ApproveDelivery(ctx, delivery) }))
 	}
 	close(a.allowed)
 	bell.Nudge(c.runner.mail)

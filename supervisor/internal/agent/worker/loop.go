@@ -95,8 +95,11 @@ func (w *worker) work(ctx, leaving context.Context) {
 	var outcomes []string
 	for leaving.Err() == nil {
 		var task team.Task
+		var once sync.Once
 		err := retry.While(leaving, team.IsWriteFailure, func() (err error) {
-			task, err = w.Actor.Claim(ctx, "")
+			if task, err = w.Actor.Claim(ctx, ""); team.IsWriteFailure(err) {
+				once.Do(func() { w.say("cannot claim a task yet, and will as soon as it can: %v", err) })
+			}
 			return err
 		})
 		if err != nil && !team.IsRefused(err) {
