@@ -62,20 +62,33 @@ func (claims *fileClaims) holder(id string, files globs.Set, member string) *Fil
 	return nil
 }
 
-// fileHolder is holder for one task, which reads the list only if the task has files.
-func (t Team) fileHolder(task tasks.Task, member string) (*FileHolder, error) {
+// fileHolder is holder for one task, which reads the list only if the task has
+// files. It also returns the claims that it consulted.
+func (t Team) fileHolder(task tasks.Task, member string) (*FileHolder, *fileClaims, error) {
 	files := notesOf(task).Files
 	if len(files) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	index, err := t.taskIndex()
-	return t.fileClaims(index).holder(task.ID, globs.Compile(files), member), err
+	claims := t.fileClaims(index)
+	return claims.holder(task.ID, globs.Compile(files), member), claims, err
 }
 
+// A filesHeldError refuses a task whose files another task has.
+type filesHeldError struct {
+	refusal error
+	claims  *fileClaims // as they stood at the refusal
+}
+
+func (e filesHeldError) Error() string { return e.refusal.Error() }
+
+func (e filesHeldError) Unwrap() error { return e.refusal }
+
 func (t Team) checkFilesFree(task tasks.Task, member string) error {
-	holder, err := t.fileHolder(task, member)
+	holder, claims, err := t.fileHolder(task, member)
 	if holder != nil {
-		return Refusef("task %s waits for %s, whose task %s has its files: take another for now", task.ID, holder.Owner, holder.ID)
+		refusal := Refusef("task %s waits for %s, whose task %s has its files: take another for now", task.ID, holder.Owner, holder.ID)
+		return filesHeldError{refusal, claims}
 	}
 	return err
 }

@@ -142,7 +142,7 @@ func (t Team) Task(id string) (Task, error) {
 	}
 	task := Task{Task: file, Notes: notesOf(file), Blockers: t.taskFiles().Blockers(file)}
 	if task.Status == tasks.Pending {
-		task.WaitsFor, err = t.fileHolder(file, task.Owner)
+		task.WaitsFor, _, err = t.fileHolder(file, task.Owner)
 	}
 	return task, err
 }

@@ -88,3 +88,21 @@ func TestAListThatWasReadBeforeShowsWhatOtherProgramsDidSince(t *testing.T) {
 	assert.Equal(t, []string{"1"}, all.Tasks[1].Blockers)
 	assert.Len(t, all.Damaged, 1)
 }
+
+func TestAClaimThatLosesARaceForFilesTriesNoOtherTaskOnThem(t *testing.T) {
+	t.Parallel()
+	c := teamtest.New(t, "ana", "bo")
+	for range 3 {
+		c.Add("chore", team.Edit{Files: list("src/**")})
+	}
+	free := c.Add("docs", team.Edit{Files: list("docs/**")})
+	bo, mend := c.As("bo"), c.BreakWrites()
+	bo.OnWriteFailure = func(error) { // bo has read the list, and has yet to take the lock
+		mend()
+		require.NoError(t, claim(t, c.As("ana"), "1"))
+		c.Write("tasks/shop/3.json", "an attempt on this one fails the claim")
+	}
+	task, err := bo.Claim(t.Context(), "")
+	require.NoError(t, err)
+	assert.Equal(t, free, task.ID)
+}

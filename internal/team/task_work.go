@@ -34,8 +34,12 @@ func (a Actor) Claim(ctx context.Context, id string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	for candidate := range index.claimable(s.self, a.Team.fileClaims(index)) {
+	claims := a.Team.fileClaims(index)
+	for candidate := range index.claimable(s.self, claims) {
 		c, err := a.changeTask(ctx, candidate, Edit{}, a.take)
+		if held, ok := errors.AsType[filesHeldError](err); ok {
+			*claims = *held.claims // or each later task on those files would take the lock to be refused
+		}
 		switch {
 		case err == nil:
 			return a.begin(ctx, s.self, c)
