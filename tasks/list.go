@@ -1,9 +1,11 @@
 package tasks
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"ciurma/internal/statefile"
 )
@@ -87,7 +89,30 @@ func (s Snapshot) Blockers(t Task) []string {
 
 // Blockers is Snapshot.Blockers, reading only the files that t names.
 func (l *List) Blockers(t Task) []string {
-	return filter(t.BlockedBy, func(id string) bool { return blocks(l.read(id)) })
+	return filter(t.BlockedBy, l.blocksNow)
+}
+
+// manyDependents is how many make a task's file worth keeping in completedFiles.
+const manyDependents = 50
+
+// completedFiles holds, by path, the bytes of completed tasks with many dependents.
+// Each dependent asks about the file, and parsing it costs as much as there are dependents.
+var completedFiles sync.Map
+
+// blocksNow reads a task's file, and reports whether the task holds up its dependents.
+func (l *List) blocksNow(id string) bool {
+	if known, ok := completedFiles.Load(l.path(id)); ok {
+		if data, _ := statefile.ReadRaw(l.path(id), maxFileSize); bytes.Equal(data, known.([]byte)) {
+			return false
+		}
+	}
+	t, err := l.read(id)
+	if t.Status == Completed && len(t.Blocks) >= manyDependents {
+		if data, err := encode(t); err == nil {
+			completedFiles.Store(l.path(id), data)
+		}
+	}
+	return blocks(t, err)
 }
 
 // blocks reports whether a task, given the result of reading it, holds up its dependents.

@@ -1,7 +1,9 @@
 package tasks
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,4 +81,23 @@ func TestADamagedFileIsReportedHidesNothingAndStillBlocks(t *testing.T) {
 			assert.Empty(t, get(t, l, "2").BlockedBy)
 		})
 	}
+}
+
+// Allocations are the whole process's, so the test is not parallel.
+func TestABlockerCostsNoMoreForHavingManyDependents(t *testing.T) {
+	l, waiting := listOf(t), Task{BlockedBy: after("1")}
+	write := func(status Status, dependents int) {
+		data, err := encode(Task{ID: "1", Status: status, Blocks: slices.Repeat(after("22"), dependents)})
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(l.path("1"), data, 0o600))
+	}
+	cost := func(dependents int) float64 {
+		write(Completed, dependents)
+		return testing.AllocsPerRun(10, func() { assert.Empty(t, l.Blockers(waiting)) })
+	}
+	few := cost(1)
+	assert.LessOrEqual(t, cost(1000), few)
+
+	write(Pending, 1000)
+	assert.Equal(t, after("1"), l.Blockers(waiting))
 }
