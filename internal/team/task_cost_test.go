@@ -3,6 +3,7 @@ package team_test
 import (
 	"fmt"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,6 +42,14 @@ func TestCostGrowsNoFasterThanTheList(t *testing.T) {
 			writeTasks(c, n, func(id int) string {
 				return fmt.Sprintf(`"owner": "ana", "status": %q, `+files, []string{"pending", "in_progress"}[id%2], id)
 			})
+			return func() {
+				_, err := c.Tasks()
+				assert.NoError(t, err)
+			}
+		},
+		"the list while a change to all of it is in the journal": func(c *teamtest.Fixture, n int) func() {
+			writeTasks(c, n, func(int) string { return `"status": "pending"` })
+			c.Write("ciurma/shop/tasks.journal", `{"task": "0", "peers": [`+strings.Repeat(`"11", `, 10*n)+`"1"]}`)
 			return func() {
 				_, err := c.Tasks()
 				assert.NoError(t, err)
@@ -87,6 +96,13 @@ func TestAListThatWasReadBeforeShowsWhatOtherProgramsDidSince(t *testing.T) {
 	assert.Equal(t, []string{"2"}, all.Tasks[0].Blocks)
 	assert.Equal(t, []string{"1"}, all.Tasks[1].Blockers)
 	assert.Len(t, all.Damaged, 1)
+
+	// The dependency is taken back, so the repair has nothing to write to task 1.
+	c.Write("tasks/shop/2.json", `{"id": "2", "status": "pending"}`)
+	c.Add("next", team.Edit{})
+	all, err = c.Tasks()
+	require.NoError(t, err)
+	assert.Empty(t, all.Tasks[0].Blocks)
 }
 
 func TestAClaimThatLosesARaceForFilesTriesNoOtherTaskOnThem(t *testing.T) {

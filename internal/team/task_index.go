@@ -95,16 +95,20 @@ type taskCache struct {
 func (c *taskCache) refresh() (taskIndex, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.findStale(); err != nil {
+	midChange, err := c.findStale()
+	if err != nil {
 		return nil, err
 	}
 	if len(c.stale) == 0 {
 		return c.index, nil
 	}
-	ids, files := slices.SortedFunc(maps.Keys(c.stale), compareIDs), c.team.taskFiles()
+	ids, get := slices.SortedFunc(maps.Keys(c.stale), compareIDs), c.team.taskFiles().Get
+	if midChange {
+		get = readAhead(c.team.taskFiles())
+	}
 	c.index, c.stale = slices.Clone(c.index), map[string]bool{} // earlier callers still have the old index
 	for _, id := range ids {
-		file, err := files.Get(id)
+		file, err := get(id)
 		switch notes := notesOf(file); {
 		case errors.Is(err, tasks.ErrNotFound):
 			c.remove(id)
@@ -113,31 +117,48 @@ func (c *taskCache) refresh() (taskIndex, error) {
 			c.stale[id] = true // the cause may pass while the file stays as it is
 		default:
 			c.put(&parsedTask{Task: file, notes: notes, files: globs.Compile(notes.Files)})
+			if midChange { // the journal may go while the file stays as it is
+				c.stale[id] = true
+			}
 		}
 	}
 	return c.index, nil
 }
 
-func (c *taskCache) findStale() error {
+// readAhead returns files.Get for a caller who wants every task. Get itself
+// would parse the journal for each of them.
+func readAhead(files *tasks.List) func(id string) (tasks.Task, error) {
+	all, _ := files.All() // Get reports what could not be read
+	return func(id string) (tasks.Task, error) {
+		if i, found := slices.BinarySearchFunc(all.Tasks, id, func(t tasks.Task, id string) int { return compareIDs(t.ID, id) }); found {
+			return all.Tasks[i], nil
+		}
+		return files.Get(id)
+	}
+}
+
+// findStale notes the tasks to read again, and reports whether there is a journal.
+func (c *taskCache) findStale() (midChange bool, err error) {
 	// While there is a journal, a task can read differently though its own file has not changed.
 	switch _, err := statefile.ReadRaw(c.team.taskJournal(), maxFile); {
 	case err == nil:
+		midChange = true
 		for _, t := range c.index {
 			c.stale[t.ID] = true
 		}
 	case !errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("read the task journal: %w", err)
+		return false, fmt.Errorf("read the task journal: %w", err)
 	}
 	names, err := c.folder.Changed()
 	if err != nil {
-		return fmt.Errorf("list tasks: %w", err)
+		return false, fmt.Errorf("list tasks: %w", err)
 	}
 	for _, name := range names {
 		if id, ok := strings.CutSuffix(name, ".json"); ok {
 			c.stale[id] = true
 		}
 	}
-	return nil
+	return midChange, nil
 }
 
 func (c *taskCache) put(t *parsedTask) {
