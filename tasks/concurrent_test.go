@@ -103,6 +103,7 @@ func TestAChangeInsideACallbackFailsAndDoesNotHang(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := listOf(t, nil)
 		_, err := l.Update("1", func(*Task) error { return errOf(l.Create(Task{Subject: "nested"})) })
-		assert.ErrorContains(t, err, fmt.Sprintf("lock %s: another writer has held it for 12s", l.dir))
+		assert.ErrorContains(t, err, fmt.Sprintf("lock %s: ", l.dir))
+		assert.ErrorContains(t, err, "has held it for over 12s")
 	})
 }
