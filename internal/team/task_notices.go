@@ -116,13 +116,14 @@ func (a Actor) freedBy(were []tasks.Task) map[string][]Task {
 }
 
 // tellReady replaces what an owner was told of tasks that can start now. Past the
-// first few it only lists them, since each letter rewrites the whole inbox.
+// first few it leaves their assignments and adds a list, since each letter rewrites the whole inbox.
 func (a Actor) tellReady(ctx context.Context, owner string, ready []Task) {
 	const inFull = 10
 	ids, listed := map[string]bool{}, []string{}
 	for i, task := range ready {
-		ids[task.ID] = true
-		if i >= inFull {
+		if i < inFull {
+			ids[task.ID] = true
+		} else {
 			listed = append(listed, task.ID)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/rundir"
@@ -68,14 +69,20 @@ func (l *link) lost() {
 	l.orders = nil
 }
 
-// broken reports whether there is no connection. It may drop an order, so it is for a runner that is leaving.
-func (l *link) broken() bool {
-	select {
-	case _, open := <-l.orders:
-		return !open
-	default:
-		return l.orders == nil
+// awaitBreak reports whether the connection is gone, or goes within limit. It
+// drops orders, so it is for a runner that is leaving. One to close ends the wait.
+func (l *link) awaitBreak(limit time.Duration) bool {
+	for timeout := time.After(limit); l.orders != nil; {
+		select {
+		case order, open := <-l.orders:
+			if !open || order.Close {
+				return !open
+			}
+		case <-timeout:
+			return false
+		}
 	}
+	return true
 }
 
 func (l *link) close() {

@@ -82,7 +82,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 	r.watch(ctx)
 	var grace <-chan time.Time
 	if !r.link.connect() {
-		return r.orphaned() // the supervisor died before anything was started
+		return r.orphaned(launch) // the supervisor died before anything was started
 	}
 	run := r.start(ctx, launch)
 	defer func() { <-run.done }()
@@ -120,7 +120,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 				continue
 			}
 			run.stop(Exit{Cause: "the lead process is gone", Wanted: true})
-			return r.orphaned()
+			return r.orphaned(launch)
 		case sig := <-signals:
 			diag.Log("signalled", slog.String("signal", sig.String()))
 			exit := Exit{Cause: "its pane was closed", Wanted: true, Gone: true, Code: 128 + int(syscall.SIGHUP)}
@@ -130,19 +130,24 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			r.link.report(Status{Exit: &exit})
 			run.stop(exit)
 			<-run.done
-			return r.orphaned()
+			return r.orphaned(launch)
 		}
 	}
 }
 
-// orphaned reports whether the team has no supervisor. The socket of one that is
-// killed closes a moment before its lock is free, so that moment is waited out.
-func (r *runner) orphaned() bool {
-	var moment time.Duration
-	if r.link.broken() {
-		moment = 500 * time.Millisecond
+// orphaned reports whether the team has no supervisor. The kernel closes the files
+// of one that is killed in turn: a runner on its console may be hung up first,
+// then lose its socket, and only then find its lock free.
+func (r *runner) orphaned(launch Launch) bool {
+	const moment = time.Second
+	var forSocket, forLock time.Duration
+	if launch.Grace == 0 {
+		forSocket = moment
 	}
-	return poll.For(moment, 2*time.Millisecond, func() bool {
+	if r.link.awaitBreak(forSocket) {
+		forLock = moment
+	}
+	return poll.For(forLock, 2*time.Millisecond, func() bool {
 		supervised, _ := r.team.Supervised()
 		return !supervised
 	})
