@@ -269,3 +269,18 @@ func TestATeamOutlivesTheRemovalOfItsRunFolders(t *testing.T) {
 		s.AwaitNoLeftovers()
 	})
 }
+
+func TestAStopDoesNotMeanATeamWhoseMemberMerelyVisitsTheDirectory(t *testing.T) {
+	t.Parallel()
+	s := crewedShip(t)
+	elsewhere := t.TempDir()
+	s.Must("spawn", "eve", "--agent", "command", "--", "sh", "-c", `cd "$0"; sh -c 'echo here >"$0"; exec sleep 600' "$OLDPWD/visit"; :`, elsewhere)
+	s.awaitFile("visit", "here")
+	s.Setenv(team.EnvTeam, "")
+
+	stop := s.Command("sh", "-c", `cd "$0" && exec ciurma stop`, elsewhere)
+	said, err := stop.CombinedOutput()
+	require.Error(t, err, "%s", said)
+	assert.Contains(t, string(said), "no team is running in this directory")
+	s.stop()
+}

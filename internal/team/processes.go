@@ -76,7 +76,8 @@ func (t Team) is(other Team) bool {
 }
 
 // FindByProcesses is Named, or with no name Find, for a team whose files may be
-// damaged or gone. It finds only one that has a process.
+// damaged or gone. It finds only one that has a process, and by directory none
+// that Find can see: a process's directory is only a guess at its team's.
 func FindByProcesses(root, name, dir string) (_ Team, found bool) {
 	if name != "" {
 		t := Team{Root: root, Name: name}
@@ -90,11 +91,17 @@ func FindByProcesses(root, name, dir string) (_ Team, found bool) {
 			teams = append(teams, Summary{Team: t, Dir: environ.Get(env, "PWD")})
 		}
 	}
-	teams = near(teams, dir)
+	teams = near(slices.DeleteFunc(teams, func(s Summary) bool { return s.Team.listedAsLive() }), dir)
 	if len(teams) == 0 || slices.ContainsFunc(teams, func(s Summary) bool { return s.Team != teams[0].Team }) {
 		return Team{}, false
 	}
 	return teams[0].Team, true
+}
+
+// listedAsLive reports whether the team is among those that Find chooses from.
+func (t Team) listedAsLive() bool {
+	s := Summary{Team: t}
+	return exists(t.sharedDir()) && s.fill() == nil && s.State.Live()
 }
 
 // resolvedPart follows the links in as much of path as still exists.
