@@ -284,3 +284,18 @@ func TestAStopDoesNotMeanATeamWhoseMemberMerelyVisitsTheDirectory(t *testing.T) 
 	assert.Contains(t, string(said), "no team is running in this directory")
 	s.stop()
 }
+
+func TestAForcedStopSparesATeamAtTheSamePathInAContainer(t *testing.T) {
+	t.Parallel()
+	testkit.WithPrivateMounts(t, func(t *testing.T) {
+		s := crewedShip(t)
+		supervisor, ann := s.supervisor(), s.awaitState("ann", team.Idle)
+
+		stop := s.Command("unshare", "--mount", "sh", "-c", `mount -t tmpfs other "$0" && exec ciurma stop --force`, s.team.Root)
+		said, err := stop.CombinedOutput()
+		require.Error(t, err)
+		assert.Contains(t, string(said), "no such team")
+		require.True(t, proc.Exists(supervisor) && proc.Exists(ann.PID))
+		s.stop()
+	})
+}

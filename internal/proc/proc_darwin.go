@@ -38,6 +38,9 @@ func table() []process {
 	return all
 }
 
+// SeesAnother returns false: on macOS a path means the same to every process.
+func SeesAnother(int, string) bool { return false }
+
 // Args returns a process's command line.
 func Args(pid int) []string {
 	// The block has their number, the program's path, padding, and then the arguments.

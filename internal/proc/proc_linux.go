@@ -49,6 +49,17 @@ func table() []process {
 	return all
 }
 
+// SeesAnother reports whether path leads to a different file for the process
+// than for the caller, as it may in a container. The path must hold no links.
+func SeesAnother(pid int, path string) bool {
+	theirs, err := os.Stat("/proc/" + strconv.Itoa(pid) + "/root" + path)
+	if err != nil {
+		return false
+	}
+	ours, err := os.Stat(path)
+	return err != nil || !os.SameFile(theirs, ours)
+}
+
 // Args returns a process's command line.
 func Args(pid int) []string {
 	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")

@@ -23,7 +23,7 @@ func (t Team) SupervisorPID() int {
 		}
 	}
 	for pid, locks := range proc.Flocks() {
-		if slices.Contains(locks, resolvedPart(t.SupervisorLockFile())) && slices.Contains(locks, resolvedPart(rundir.Of(pid).LockFile())) {
+		if slices.Contains(locks, resolvedPart(t.SupervisorLockFile())) && slices.Contains(locks, resolvedPart(rundir.Of(pid).LockFile())) && t.sharesRootWith(pid) {
 			return pid
 		}
 	}
@@ -32,7 +32,7 @@ func (t Team) SupervisorPID() int {
 
 // Runners returns the team's runners.
 func (t Team) Runners() []int {
-	return slices.DeleteFunc(proc.All(), func(pid int) bool { return !t.is(runnerOf(pid)) })
+	return slices.DeleteFunc(proc.All(), func(pid int) bool { return !t.is(runnerOf(pid)) || !t.sharesRootWith(pid) })
 }
 
 // Processes returns the family of the team's runners and of all that carries
@@ -41,7 +41,7 @@ func (t Team) Processes() proc.Family {
 	members, _ := t.OwnMembers() // the processes of the others are known by their PATH
 	return proc.Family{Includes: func(pid int) bool {
 		env := proc.Environ(pid)
-		return t.is(runnerOf(pid)) || t.is(markedBy(env)) ||
+		return (t.is(runnerOf(pid)) || t.is(markedBy(env))) && t.sharesRootWith(pid) ||
 			slices.ContainsFunc(members, func(m Member) bool { return slices.Contains(env, SpawnMark(m.Spawn)) })
 	}}
 }
@@ -75,6 +75,9 @@ func (t Team) is(other Team) bool {
 	return t.Name == other.Name && resolvedPart(t.Root) == resolvedPart(other.Root)
 }
 
+// sharesRootWith is false for a process in a container that has a root of its own at the same path.
+func (t Team) sharesRootWith(pid int) bool { return !proc.SeesAnother(pid, resolvedPart(t.Root)) }
+
 // FindByProcesses is Named, or with no name Find, for a team whose files may be
 // damaged or gone. It finds only one that has a process, and by directory none
 // that Find can see: a process's directory is only a guess at its team's.
@@ -87,7 +90,7 @@ func FindByProcesses(root, name, dir string) (_ Team, found bool) {
 	for _, pid := range proc.All() {
 		env := proc.Environ(pid)
 		t := Team{Root: root, Name: environ.Get(env, EnvTeam)}
-		if t.Name != "" && t.is(markedBy(env)) {
+		if t.Name != "" && t.is(markedBy(env)) && t.sharesRootWith(pid) {
 			teams = append(teams, Summary{Team: t, Dir: environ.Get(env, "PWD")})
 		}
 	}
