@@ -299,3 +299,29 @@ func TestAForcedStopSparesATeamAtTheSamePathInAContainer(t *testing.T) {
 		s.stop()
 	})
 }
+
+func TestAForcedStopFindsASupervisorWhoseFilesWereMoved(t *testing.T) {
+	t.Parallel()
+	s := crewedShip(t)
+	supervisor := s.supervisor()
+	s.freezeSupervisor()
+	require.NoError(t, os.Rename(s.team.Root, s.team.Root+".old"))
+
+	s.gives(1, "every process of team ship is gone, but", "stop --force")
+	assert.False(t, proc.Exists(supervisor))
+}
+
+func TestAForcedStopFindsASupervisorWhoseRunFolderWasMoved(t *testing.T) {
+	t.Parallel()
+	testkit.WithPrivateMounts(t, func(t *testing.T) {
+		base := fmt.Sprintf("/tmp/ciurma-%d", os.Getuid())
+		testkit.Mount(t, base, 16<<20, 0)
+		s := crewedShip(t)
+		supervisor := s.supervisor()
+		s.freezeSupervisor()
+		require.NoError(t, os.Rename(fmt.Sprint(base, "/", supervisor), base+"/trash"))
+
+		s.gives(0, "team ship has ended", "stop --force")
+		assert.False(t, proc.Exists(supervisor))
+	})
+}

@@ -46,6 +46,12 @@ func Exists(pid int) bool {
 	return ok && !p.zombie
 }
 
+// Parent returns a process's parent, or 0 if there is no such process.
+func Parent(pid int) int {
+	p, _ := lookup(pid)
+	return p.parent
+}
+
 // Suspended reports whether a process is stopped by a signal or a debugger.
 func Suspended(pid int) bool {
 	p, ok := lookup(pid)

@@ -7,6 +7,7 @@ package team
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ciurma/internal/environ"
 	"ciurma/internal/proc"
@@ -23,11 +24,33 @@ func (t Team) SupervisorPID() int {
 		}
 	}
 	for pid, locks := range proc.Flocks() {
-		if slices.Contains(locks, resolvedPart(t.SupervisorLockFile())) && slices.Contains(locks, resolvedPart(rundir.Of(pid).LockFile())) && t.sharesRootWith(pid) {
+		if t.supervisedBy(pid, locks) {
 			return pid
 		}
 	}
 	return 0
+}
+
+// supervisedBy reports whether the process that holds locks is the team's
+// supervisor. Its run folder or the root may have been moved, locks and all.
+func (t Team) supervisedBy(pid int, locks []string) bool {
+	holds := func(suffix string) bool {
+		return slices.ContainsFunc(locks, func(lock string) bool { return strings.HasSuffix(lock, suffix) })
+	}
+	lock := t.SupervisorLockFile()
+	if !holds(lastElements(rundir.Of(pid).LockFile(), 1)) || !holds(lastElements(lock, 1)) {
+		return false
+	}
+	if slices.Contains(locks, resolvedPart(lock)) {
+		return t.sharesRootWith(pid)
+	}
+	return holds(lastElements(lock, 2)) && slices.ContainsFunc(t.Runners(), func(runner int) bool { return proc.Parent(runner) == pid })
+}
+
+// lastElements returns the end of a path, from the slash before its last n elements.
+func lastElements(path string, n int) string {
+	elements := strings.Split(path, "/")
+	return "/" + strings.Join(elements[len(elements)-n:], "/")
 }
 
 // Runners returns the team's runners.
