@@ -130,7 +130,8 @@ func (c *chaos) commands() (steps []func(), disruptive bool) {
 
 // faults returns what goes wrong in a round, and whether any of it kills.
 func (c *chaos) faults() (steps []func(), violent bool) {
-	if lasts := c.upTo(roundLength); c.rand.IntN(2) == 0 && c.disk != nil {
+	lasts := c.upTo(roundLength)
+	if c.rand.IntN(2) == 0 && c.disk != nil {
 		steps = append(steps, func() {
 			c.note("the disk fills")
 			c.disk.Fill()

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -204,6 +205,36 @@ func TestAForcedStopOutlastsAFrozenTmuxRunnerAndGit(t *testing.T) {
 
 	s.Link("git", git)
 	s.stop()
+}
+
+func TestAForcedStopSparesWhatTheLeadProcessOnlyInherited(t *testing.T) {
+	t.Parallel()
+	s := newShip(t)
+	wrapper := s.Command("sh", "-c", "sleep 600 & echo $! >mine; exec ciurma start --teammate-mode in-process --agent command -- sleep 600")
+	require.NoError(t, wrapper.Start())
+	s.awaitState(team.Lead, team.Working)
+	s.suspend(wrapper.Process.Pid)
+	assert.Contains(t, s.Must("status", "--json"), "is suspended")
+
+	s.Must("stop", "--force")
+	assert.Error(t, wrapper.Wait())
+	mine, err := strconv.Atoi(strings.TrimSpace(s.file("mine")))
+	require.NoError(t, err)
+	assert.True(t, proc.Exists(mine))
+}
+
+func TestAForcedStopLeavesNoLockOfAGitThatHangsInAHook(t *testing.T) {
+	t.Parallel()
+	s := crewedShip(t)
+	require.NoError(t, s.Command("sh", "-c", "git init -q && git commit -q --allow-empty -m first").Run())
+	s.Must("spawn", "bob", "--agent", "worker", "--worktree")
+	s.WriteFile(".git/hooks/reference-transaction", "#!/bin/sh\nexec sleep 600\n")
+
+	s.Must("stop", "--force")
+	s.AwaitNoLeftovers()
+	locks, err := s.Command("find", ".git", "-name", "*.lock").Output()
+	require.NoError(t, err)
+	assert.Empty(t, string(locks))
 }
 
 func TestAStopOnAFullDiskSaysWhatItCouldNotRecord(t *testing.T) {

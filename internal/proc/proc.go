@@ -169,8 +169,8 @@ func (f Family) AtRest() bool {
 }
 
 // End sends the family TERM, and KILL to those still there after grace. It
-// returns when none is left, or a few seconds after the KILL.
-func (f Family) End(grace time.Duration) {
+// returns when none is left, or a few seconds after the KILL with those that are.
+func (f Family) End(grace time.Duration) (alive []int) {
 	const killTimeout = 3 * time.Second
 	start := time.Now()
 	termed := map[int]bool{}
@@ -178,7 +178,7 @@ func (f Family) End(grace time.Duration) {
 	for pause := time.Millisecond; time.Since(start) < grace+killTimeout; pause = min(2*pause, 50*time.Millisecond) {
 		pids = f.pidsWith(pids)
 		if len(pids) == 0 {
-			return
+			return nil
 		}
 		for _, pid := range pids {
 			switch {
@@ -194,4 +194,5 @@ func (f Family) End(grace time.Duration) {
 		time.Sleep(pause)
 	}
 	diag.Log("processes outlived SIGKILL", slog.Int("count", len(pids)))
+	return f.pidsWith(pids)
 }

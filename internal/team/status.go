@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/proc"
 	"ciurma/tasks"
 )
 
@@ -82,6 +83,9 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 	list, err := t.Tasks()
 	v.problem(err)
 	v.problem(t.checkRoom())
+	if (v.Condition == TeamRunning || v.Condition == TeamPaused) && proc.Suspended(v.Meta.Supervisor) {
+		v.problem(fmt.Errorf("the lead process (%d) is suspended, so nobody is watched, spawned or stopped: resume it, or run 'ciurma stop --force'", v.Meta.Supervisor))
+	}
 	for _, damage := range list.Damaged {
 		v.problem(damage)
 	}

@@ -109,7 +109,8 @@ func (c *taskCache) refresh() (taskIndex, error) {
 	c.index, c.stale = slices.Clone(c.index), map[string]bool{} // earlier callers still have the old index
 	for _, id := range ids {
 		file, err := get(id)
-		switch notes := notesOf(file); {
+		notes := notesOf(file)
+		switch {
 		case errors.Is(err, tasks.ErrNotFound):
 			c.remove(id)
 		case err != nil:

@@ -82,9 +82,9 @@ func (t Tree) discard(ctx context.Context) error {
 
 // delete removes the worktree, and then the branch unless that has moved since e was read.
 func (t Tree) delete(ctx context.Context, e entry, flags ...string) error {
-	ctx = context.WithoutCancel(ctx) // half a worktree would pass for uncommitted work
 	if e.path != "" {
-		if _, err := t.lead().git(ctx, seeingAll(append([]string{"worktree", "remove", e.path}, flags...)...)...); err != nil {
+		whole := context.WithoutCancel(ctx) // half a worktree would pass for uncommitted work
+		if _, err := t.lead().git(whole, seeingAll(append([]string{"worktree", "remove", e.path}, flags...)...)...); err != nil {
 			return fmt.Errorf("remove the worktree %s: %w", t.Path, err)
 		}
 	}

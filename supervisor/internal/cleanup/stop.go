@@ -154,7 +154,9 @@ func endByForce(ctx context.Context, t team.Team, env []string) (left []string, 
 	meta, _ := t.Meta() // without it, the jobs cannot be found
 	places := placesOf(t)
 	if supervisor := t.SupervisorPID(); supervisor != 0 { // first, or it would bring members back
-		if err := endAll(t, proc.Family{Includes: func(pid int) bool { return pid == supervisor }}, 0); err != nil {
+		// Its children are left to their marks: one may be the user's own, or a git that needs TERM to remove its locks.
+		alone := proc.Family{Includes: func(pid int) bool { return pid == supervisor }, Shared: func(p proc.Program) bool { return p.PID != supervisor }}
+		if err := endAll(t, alone, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -190,9 +192,9 @@ func mayHaveSupervisor(t team.Team) bool {
 
 // endAll ends some of the team's processes, and fails if any lives on.
 func endAll(t team.Team, family proc.Family, grace time.Duration) error {
-	family.End(grace)
+	alive := family.End(grace)
 	rundir.Prune()
-	if alive := family.PIDs(); len(alive) > 0 {
+	if len(alive) > 0 {
 		return fmt.Errorf("team %s runs on: KILL did not end %s", t.Name, proc.Describe(alive[0]))
 	}
 	return nil
