@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"errors"
 	"os"
+	"syscall"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/jsonl"
@@ -13,31 +15,40 @@ import (
 type Transcript struct {
 	promptIn func(line []byte) string
 	files    map[string]*jsonl.Reader // by path
+	unsynced map[string][]string      // by path, the mail that has been read and not yet synced
 	refs     map[string]bool
+	sync     func(path string) error
 }
 
 // NewTranscript returns one that has read nothing. It calls promptIn for each
 // line, to get the text that went to the model as a prompt, if any did. A
 // tool's result is no prompt: it may quote mail that was never delivered.
 func NewTranscript(promptIn func(line []byte) string) *Transcript {
-	return &Transcript{promptIn: promptIn, files: map[string]*jsonl.Reader{}, refs: map[string]bool{}}
+	return &Transcript{
+		promptIn: promptIn, sync: syncFile,
+		files: map[string]*jsonl.Reader{}, unsynced: map[string][]string{}, refs: map[string]bool{},
+	}
 }
 
 // Read takes in the new lines of a file, and returns the Ref of each message in them.
 // The agent does not sync the file, so Read does before it vouches for any.
+// If that fails, a later Read returns them.
 func (t *Transcript) Read(path string) (refs []string) {
 	if t.files[path] == nil {
 		t.files[path] = &jsonl.Reader{Path: path}
 	}
+	refs = t.unsynced[path]
 	err := t.files[path].Read(func(line []byte) { refs = append(refs, Refs(t.promptIn(line))...) })
 	diag.Ignore("read a transcript", err)
 	if refs == nil {
 		return nil
 	}
-	if err := syncFile(path); err != nil {
+	if err := t.sync(path); err != nil && !cannotSync(err) {
 		diag.Ignore("sync a transcript", err)
+		t.unsynced[path] = refs
 		return nil
 	}
+	delete(t.unsynced, path)
 	for _, ref := range refs {
 		t.refs[ref] = true
 	}
@@ -51,6 +62,11 @@ func syncFile(path string) error {
 	}
 	defer file.Close()
 	return file.Sync()
+}
+
+// cannotSync reports whether a filesystem has no sync at all, so that a file is as safe as it will get.
+func cannotSync(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL)
 }
 
 // Rewind has every file read from its start again. The mail that was found stays known.
