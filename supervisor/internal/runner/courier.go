@@ -81,6 +81,7 @@ func (c *courier) deliverDue() (round, error) {
 	if err != nil {
 		return round{}, err
 	}
+	c.pruneUnsaved(mail)
 	r := sortMail(c.pending(meta, mail), state, free, time.Now())
 	return r, c.handOver(r.due)
 }
@@ -103,6 +104,15 @@ func (c *courier) pause(paused bool) bool {
 		c.interrupt(c.session)
 	}
 	return paused
+}
+
+// pruneUnsaved stops calling mail unsaved once it has left the inbox, by whatever way.
+func (c *courier) pruneUnsaved(inbox []team.Mail) {
+	ids := team.IDs(inbox)
+	gone := func(id string) bool { return !slices.Contains(ids, id) }
+	if slices.ContainsFunc(c.snapshot().Unsaved, gone) {
+		c.update(func(a *team.Activity) { a.Unsaved = slices.DeleteFunc(slices.Clone(a.Unsaved), gone) })
+	}
 }
 
 // pending lists the mail that is yet to be handed over, and forgets what has left the inbox.

@@ -246,6 +246,20 @@ func TestANoticeThatTheLeadHasReadIsNotRepeatedInTheNext(t *testing.T) {
 	assert.Equal(t, "Idle now. Final answer: the cache (quiet) | Idle now. Final answer: the index (quiet)", g.inbox(team.Lead))
 }
 
+func TestUnsavedMailThatLeavesTheInboxIsNoLongerReported(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.send("bob", "hello")
+	ids := team.IDs(receiveOne(t, g.given))
+	g.Report(agent.MailUnsaved{IDs: ids})
+	require.Contains(t, g.snapshot().MailDelay, "stays in the inbox")
+
+	require.NoError(t, g.actor.Delivered(t.Context(), ids))
+	g.send("bob", "and now?")
+	receiveOne(t, g.given)
+	assert.Empty(t, g.snapshot().Unsaved)
+	assert.Empty(t, g.snapshot().MailDelay)
+}
+
 func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
 	g := newRig(t, team.ModeManual)
 	task, err := g.as(team.Lead).AddTask(t.Context(), team.Edit{Subject: new("job")})
