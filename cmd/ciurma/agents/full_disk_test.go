@@ -51,6 +51,22 @@ func TestMailThatIsHeardOnAFullDiskSurvivesACrash(t *testing.T) {
 	}
 }
 
+func TestMailLeavesTheInboxOfAClaudeThatKeepsNoTranscript(t *testing.T) {
+	c := claudeCrew(t, `{"env": {"CLAUDE_CODE_SKIP_PROMPT_HISTORY": "1"}}`)
+	c.spawnClaude("alice")
+	for _, text := range []string{"the code is 4711", "still there?"} {
+		c.tellAlice(text)
+		c.Await("an empty inbox", func() bool {
+			inbox, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Mail("alice")
+			return err == nil && len(inbox) == 0
+		})
+		assert.Contains(t, c.Run("log").Stdout, text)
+	}
+	transcripts, err := filepath.Glob(filepath.Join(c.Home, ".claude/projects/*/*.jsonl"))
+	require.NoError(t, err)
+	assert.Empty(t, transcripts, "the setting has its effect")
+}
+
 // tellAlice sends her a message, and returns once she has answered it.
 func (c *crew) tellAlice(text string) {
 	c.t.Helper()

@@ -32,6 +32,8 @@ type StandIn interface {
 type Transcriber interface {
 	// FillDisk has the transcript's writes fail until free is called, and then makes up for them.
 	FillDisk() (free func())
+	// KeepNoTranscript has the CLI write none, as its user may ask.
+	KeepNoTranscript()
 }
 
 // A StartStandIn starts a session of the driver, with a stand-in for its CLI.
@@ -63,6 +65,7 @@ func modelClauses(t *testing.T, driver agent.Driver, start StartStandIn) {
 	clause("no turn ends while idle", (*modelRig).noTurnEndsWhileIdle)
 	clause("mail begins a turn, in order", (*modelRig).mailBeginsATurn)
 	clause("mail that is not written down is not persisted, nor repeated", (*modelRig).unsavedMailStays)
+	clause("with no transcript, mail is persisted once it is answered", (*modelRig).answerIsProofEnough)
 	clause("another member's file is not edited", func(r *modelRig) { r.editIsRefused(OwnedFile, ErrOwned) })
 	clause("a file that cannot be checked is not edited", func(r *modelRig) { r.editIsRefused(UncheckableFile, ErrDisk) })
 	clause("a denial reaches the model", (*modelRig).denialReachesTheModel)
@@ -113,12 +116,26 @@ func (r *modelRig) mailBeginsATurn() {
 	assert.NotContains(r.t, r.host.Typed(), mailText("a"), "the keyboard is no way in")
 }
 
-func (r *modelRig) unsavedMailStays() {
+func (r *modelRig) transcriber() Transcriber {
 	cli, ok := r.cli.(Transcriber)
 	if !ok {
 		r.t.Skip("the CLI shows the model only what it has stored")
 	}
-	free := cli.FillDisk()
+	return cli
+}
+
+func (r *modelRig) answerIsProofEnough() {
+	r.transcriber().KeepNoTranscript()
+	r.deliver("a")
+	held := r.nextRequest()
+	r.host.Await(agent.MailSeen{IDs: []string{"a"}})
+	held.reply <- Reply{Answer: "Noted."}
+	r.awaitEnd()
+	r.host.Await(agent.MailPersisted{IDs: []string{"a"}})
+}
+
+func (r *modelRig) unsavedMailStays() {
+	free := r.transcriber().FillDisk()
 	r.model.release()
 	r.deliver("a")
 	r.host.Await(agent.MailUnsaved{IDs: []string{"a"}})

@@ -10,6 +10,7 @@ import (
 type Disk struct {
 	mu   sync.Mutex
 	full bool
+	off  bool // true if no transcript is kept
 	owed []row
 }
 
@@ -22,8 +23,14 @@ type row struct {
 func (d *Disk) AppendRow(path string, value any) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.off {
+		return
+	}
 	d.owed = append(d.owed, row{path, value})
 	if d.full {
+		if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600); err == nil { // an empty file needs no room
+			file.Close()
+		}
 		return
 	}
 	for _, r := range d.owed {
@@ -39,6 +46,13 @@ func (d *Disk) AppendRow(path string, value any) {
 func (d *Disk) FillDisk() (free func()) {
 	d.setFull(true)
 	return func() { d.setFull(false) }
+}
+
+// KeepNoTranscript implements Transcriber.
+func (d *Disk) KeepNoTranscript() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.off = true
 }
 
 func (d *Disk) setFull(full bool) {

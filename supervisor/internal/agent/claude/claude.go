@@ -80,6 +80,8 @@ type session struct {
 	inTurn        bool             // a turn is in progress
 	pendingEnd    *agent.TurnEnded // what the Stop hook said, until the status confirms that the turn is over
 	dialogs       agent.Dialogs[*dialog]
+
+	transcriptAbsent func() bool // see agent.TranscriptCheck; nil unless a hook has told of the turn in progress
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {

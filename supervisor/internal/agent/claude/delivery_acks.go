@@ -87,12 +87,17 @@ func (s *sender) markHeard() {
 	}
 }
 
-// turnEnded follows up on the messages that entered the turn, in case they never reach the transcript.
-func (s *sender) turnEnded() {
+// turnEnded follows up on the messages that entered the turn, in case they never reach the
+// transcript. If the turn can show that the session keeps none, transcriptAbsent is not nil.
+func (s *sender) turnEnded(transcriptAbsent func() bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var heard, unheard []*pendingMail
+	var answered []string // the refs of all that the model has, from earlier turns too
 	for _, m := range s.pending {
+		if m.heard {
+			answered = append(answered, m.ref)
+		}
 		if !m.seen || m.turnOver {
 			continue
 		}
@@ -103,8 +108,14 @@ func (s *sender) turnEnded() {
 			unheard = append(unheard, m)
 		}
 	}
-	if heard != nil {
-		time.AfterFunc(unsavedAfter, func() { s.reportUnsaved(heard) })
+	if heard != nil || transcriptAbsent != nil {
+		time.AfterFunc(unsavedAfter, func() {
+			if transcriptAbsent != nil && transcriptAbsent() {
+				diag.Fallback("the model's answer as proof of mail", "Claude Code keeps no transcript that ciurma can read")
+				s.markPersisted(answered)
+			}
+			s.reportUnsaved(heard)
+		})
 	}
 	if unheard != nil {
 		time.AfterFunc(transcriptLag, func() { s.resendDropped(unheard) })
@@ -112,8 +123,8 @@ func (s *sender) turnEnded() {
 	s.notify()
 }
 
-// reportUnsaved reports those of the messages that the transcript still lacks:
-// the disk is full, or the session keeps none. They stay pending, in case it catches up.
+// reportUnsaved reports those of the messages that the transcript still lacks,
+// as on a full disk. They stay pending, in case it catches up.
 func (s *sender) reportUnsaved(heard []*pendingMail) {
 	s.mu.Lock()
 	defer s.mu.Unlock() // held while reporting, so that MailPersisted cannot come first

@@ -116,8 +116,10 @@ func (s *session) onPrompt(ctx context.Context, call hookCall) hookReply {
 	if s.sender.isRepeat(refs) {
 		return hookReply{Stdout: &hookOutput{Decision: "block", Reason: "This team message has been delivered already."}}
 	}
+	absent := s.transcript.beginTurn()
 	s.mu.Lock()
 	s.beginTurn()
+	s.transcriptAbsent = absent
 	s.mu.Unlock()
 	s.sender.markSeen(refs)
 	s.transcript.follow()

@@ -24,6 +24,7 @@ type transcript struct {
 	projects string // the folder of all transcripts
 	host     agent.Host
 	onMail   func(refs []string) // called, with no lock held, for mail that is found
+	check    agent.TranscriptCheck
 
 	mu           sync.Mutex
 	conversation team.Conversation
@@ -36,7 +37,7 @@ type transcript struct {
 func newTranscript(ctx context.Context, env []string, host agent.Host, onMail func([]string)) *transcript {
 	home := cmp.Or(environ.Get(env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(env, "HOME"), ".claude"))
 	t := &transcript{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, onMail: onMail}
-	t.files = agent.NewTranscript(t.readRow)
+	t.files, t.check.IsMessage = agent.NewTranscript(t.readRow), isMessage
 	return t
 }
 
@@ -48,11 +49,9 @@ func (t *transcript) open(c team.Conversation) bool {
 	t.read() // the last rows of the previous conversation
 	t.mu.Lock()
 	if c.ID != t.conversation.ID {
-		if t.unfollow != nil {
-			t.unfollow()
-		}
+		t.stopFollowing()
 		t.files.Rewind()
-		t.unfollow, t.usage, t.hasTurn = nil, map[string]team.Tokens{}, false
+		t.usage, t.hasTurn = map[string]team.Tokens{}, false
 	}
 	t.conversation = c
 	t.mu.Unlock()
@@ -94,6 +93,45 @@ func (t *transcript) follow() {
 			}
 		}
 	}()
+}
+
+// stopFollowing undoes follow. It is called with the lock held.
+func (t *transcript) stopFollowing() {
+	if t.unfollow != nil {
+		t.unfollow()
+		t.unfollow = nil
+	}
+}
+
+// beginTurn is [agent.TranscriptCheck.BeginTurn] for the current conversation. A transcript
+// that proves absent is not waited for any longer, until the next turn is due.
+func (t *transcript) beginTurn() (absent func() bool) {
+	path := t.expectedPath()
+	if path == "" {
+		return func() bool { return false } // no hook has said where to look
+	}
+	nothingWritten := t.check.BeginTurn(path)
+	return func() bool {
+		if t.ctx.Err() != nil {
+			return false
+		}
+		t.read()
+		if found := t.path(); found != "" && found != path || !nothingWritten() {
+			return false
+		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.stopFollowing()
+		return true
+	}
+}
+
+// expectedPath returns the transcript's file, or else the one that a hook has named.
+func (t *transcript) expectedPath() string {
+	found := t.path()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return cmp.Or(found, t.conversation.Transcript)
 }
 
 // path returns the transcript's file, or "" until it exists. With hooks off nothing names it, so it is looked for.
@@ -165,6 +203,12 @@ type row struct {
 		Type   string          `json:"type"`
 		Prompt json.RawMessage `json:"prompt"`
 	} `json:"attachment"`
+}
+
+func isMessage(line []byte) bool {
+	var row row
+	_ = json.Unmarshal(line, &row) // rows of other kinds have other shapes
+	return (row.Type == "user" || row.Type == "assistant") && row.Message.Content != nil
 }
 
 // readRow counts one row, and returns its prompt if it is one.

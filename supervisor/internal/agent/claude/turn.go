@@ -106,5 +106,9 @@ func (s *session) endTurn(end agent.TurnEnded) {
 	if !end.Interrupted {
 		s.sender.markHeard()
 	}
-	s.sender.turnEnded()
+	if end.Interrupted || end.Failure != "" {
+		s.transcriptAbsent = nil // only a whole turn is sure to be written down
+	}
+	s.sender.turnEnded(s.transcriptAbsent)
+	s.transcriptAbsent = nil
 }

@@ -51,26 +51,36 @@ func (s *session) deliverMail(t *thread) {
 }
 
 // awaitMail returns the outbox once it is due, or false if the screen leaves the conversation.
-// Meanwhile it looks after each turn whether the transcript has caught up with unsaved mail.
 func (s *session) awaitMail(t *thread) (mail []team.Mail, due bool) {
-	for !due {
+	due = s.mu.Await(t.ctx, func() bool {
+		mail = slices.Clone(s.outbox)
+		return len(mail) > 0 && !t.review.Pending()
+	})
+	return mail, due
+}
+
+// followUnsaved reports mail persisted once the transcript catches up with it, or proves
+// not to be kept. It looks after each turn and ever less often in between, and goes on
+// when the screen leaves the conversation.
+func (s *session) followUnsaved(t *thread, mail []team.Mail) {
+	for wait := pollInterval; s.ctx.Err() == nil; wait = min(2*wait, time.Minute) {
 		s.mu.Lock()
-		turns := t.turnsEnded
+		turns, absent := t.turnsEnded, t.transcriptAbsent
 		s.mu.Unlock()
-		if len(t.unsaved) > 0 {
-			t.transcript.read()
-			t.unsaved = s.reportSaved(t, t.unsaved)
+		t.transcript.read()
+		mail = s.reportSaved(t, mail)
+		if mail == nil {
+			return
 		}
-		onScreen := s.mu.Await(t.ctx, func() bool {
-			mail = slices.Clone(s.outbox)
-			due = len(mail) > 0 && !t.review.Pending()
-			return due || t.turnsEnded != turns
-		})
-		if !onScreen {
-			return nil, false
+		if absent != nil && absent() {
+			diag.Fallback("the model's answer as proof of mail", "Codex keeps no transcript that ciurma can read")
+			s.host.Report(agent.MailPersisted{IDs: team.IDs(mail)})
+			return
+		}
+		if s.mu.AwaitFor(s.ctx, wait, func() bool { return t.turnsEnded != turns }) {
+			wait = pollInterval
 		}
 	}
-	return mail, true
 }
 
 // reportSaved reports as persisted the mail that the transcript holds, and returns the rest.
@@ -102,8 +112,8 @@ func (s *session) sendMail(t *thread, mail []team.Mail) error {
 	}
 	t.transcript.await(s.ctx, mail)
 	if unsaved := s.reportSaved(t, mail); unsaved != nil {
-		t.unsaved = append(t.unsaved, unsaved...)
 		s.host.Report(agent.MailUnsaved{IDs: team.IDs(unsaved)})
+		go s.followUnsaved(t, unsaved)
 	}
 	return nil
 }
@@ -122,7 +132,7 @@ func (s *session) markSeen(t *thread, id string) bool {
 	if t.batch == nil || t.batch.id != id {
 		return false
 	}
-	t.batch.seen = true
+	t.batch.seen, t.transcriptAbsent = true, nil
 	s.removeFromOutbox(t.batch.mail)
 	s.host.Report(agent.MailSeen{IDs: team.IDs(t.batch.mail)})
 	return true

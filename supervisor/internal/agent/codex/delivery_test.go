@@ -1,9 +1,11 @@
 package codex
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -52,4 +54,26 @@ func TestMailThatCodexRefusesIsReportedDelayed(t *testing.T) {
 	r.begin("1")
 	r.take(in)
 	r.Await(agent.MailDelayed{})
+}
+
+func TestUnsavedMailIsPersistedWhenTheTranscriptCatchesUp(t *testing.T) {
+	for name, meanwhile := range map[string]func(*rig){
+		"with no further turn":  func(*rig) {},
+		"after the screen left": func(r *rig) { r.open("second", "readOnly") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := ready(t)
+			require.NoError(t, os.WriteFile(r.transcript, nil, 0o600)) // as a full disk leaves it
+			r.deliver("a")
+			in := r.accept("1")
+			r.begin("1")
+			r.notify("item/completed", `"item": {"type": "userMessage", "clientId": %q}`, in.ClientUserMessageID)
+			r.end("1", "completed")
+			r.Await(agent.MailUnsaved{IDs: []string{"a"}})
+			meanwhile(r)
+			r.write("user", in.text())
+			r.Await(agent.MailPersisted{IDs: []string{"a"}})
+		})
+	}
 }

@@ -3,7 +3,6 @@ package codex
 import (
 	"context"
 
-	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -23,7 +22,9 @@ type thread struct {
 	turn         *turn  // nil between turns
 	batch        *batch // the mail on its way into a turn, if any
 	turnsEnded   int
-	unsaved      []team.Mail // in a turn and not in the transcript; used by deliverMail alone
+
+	// transcriptAbsent is that of the last turn to be answered, or nil if mail has been seen since.
+	transcriptAbsent func() bool
 
 	plan         string   // what the model has proposed, until that is answered
 	deferredPlan [][]byte // notifications of the plan, held back from the screen; see deferPlan

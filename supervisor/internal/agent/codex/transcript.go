@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"sync"
 	"time"
 
 	"ciurma/internal/diag"
@@ -12,19 +13,30 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-// A transcript follows the file that Codex resumes a conversation from. It is not safe for concurrent use.
+// A transcript follows the file that Codex resumes a conversation from.
 type transcript struct {
-	path string
+	path  string
+	check agent.TranscriptCheck
+
+	mu   sync.Mutex
 	mail *agent.Transcript
 }
 
 func newTranscript(path string) *transcript {
-	return &transcript{path: path, mail: agent.NewTranscript(promptIn)}
+	return &transcript{path: path, check: agent.TranscriptCheck{IsMessage: isMessage}, mail: agent.NewTranscript(promptIn)}
 }
 
-func (t *transcript) read() { t.mail.Read(t.path) }
+func (t *transcript) read() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.mail.Read(t.path)
+}
 
-func (t *transcript) lacks(m team.Mail) bool { return !t.mail.Holds(agent.Ref(m)) }
+func (t *transcript) lacks(m team.Mail) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return !t.mail.Holds(agent.Ref(m))
+}
 
 // await gives mail that has entered a turn a while to be written down.
 func (t *transcript) await(run context.Context, mail []team.Mail) {
@@ -47,6 +59,14 @@ func (t *transcript) split(mail []team.Mail) (held, lacking []team.Mail) {
 		}
 	}
 	return held, lacking
+}
+
+func isMessage(line []byte) bool {
+	var entry struct{ Payload historyItem }
+	if json.Unmarshal(line, &entry) != nil || entry.Payload.Role != "user" && entry.Payload.Role != "assistant" {
+		return false
+	}
+	return slices.ContainsFunc(entry.Payload.Content, func(part content) bool { return part.Text != "" })
 }
 
 // promptIn returns the text of a line that is a user's message.

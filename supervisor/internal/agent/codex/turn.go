@@ -15,6 +15,8 @@ type turn struct {
 	answers  []string            // its answers so far: a message that arrives late keeps a turn going
 	lastText string              // the model's last text, if it has done nothing since
 	patches  map[string][]change // by item, while they are under way
+
+	transcriptAbsent func() bool // see agent.TranscriptCheck; nil if the turn began off the screen
 }
 
 func newTurn(id string) *turn { return &turn{id: id, patches: map[string][]change{}} }
@@ -39,6 +41,7 @@ func (s *session) onNotification(t *thread, method string, n notification) {
 	case method == "turn/started":
 		t.review.End()
 		t.turn = newTurn(n.Turn.ID)
+		t.turn.transcriptAbsent = t.transcript.check.BeginTurn(t.transcript.path)
 		s.reportState(t)
 	case t.turn == nil:
 	case method == "turn/completed":
@@ -111,6 +114,9 @@ func (s *session) endTurn(t *thread, info turnInfo) {
 	ended := agent.TurnEnded{Answer: strings.Join(t.turn.answers, "\n\n"), Interrupted: info.Status == "interrupted"}
 	if info.Status == "failed" {
 		ended.Failure = info.Error.reason()
+	}
+	if info.Status == "completed" {
+		t.transcriptAbsent = t.turn.transcriptAbsent
 	}
 	t.turn, t.waitsForUser = nil, false
 	t.turnsEnded++
