@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"ciurma/internal/diag"
@@ -157,21 +156,6 @@ func (s *session) beforeTool(call hookCall) hookReply {
 		return call.reply(eventOutput{Permission: "deny", PermissionReason: err.Error()})
 	}
 	return hookReply{}
-}
-
-// checkRole keeps a role with a list of tools from the MCP tools that are not on it.
-func (s *session) checkRole(tool string) error {
-	role := s.spec.Role
-	if role.Tools == nil || !strings.HasPrefix(tool, "mcp__") || isTeamTool(tool) {
-		return nil
-	}
-	if slices.ContainsFunc(role.Tools, func(rule string) bool {
-		prefix, wild := strings.CutSuffix(rule, "*")
-		return rule == tool || strings.HasPrefix(tool, rule+"__") || wild && strings.HasPrefix(tool, prefix)
-	}) {
-		return nil
-	}
-	return fmt.Errorf("your role %s does not have the tool %s", role.Name, tool)
 }
 
 func (s *session) checkEdit(call hookCall) error {
