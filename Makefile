@@ -2,7 +2,10 @@
 
 GOLANGCI_LINT_VERSION := v2.15.0
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
-AGENTS := @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33
+
+# The ends of the tested range. Each driver's Traits name the same, for `doctor`.
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5
+OLDEST_AGENTS := @anthropic-ai/claude-code@2.1.328 @openai/codex@0.169.0 opencode-ai@1.18.33
 
 # The commits that were released. `make compat` holds this checkout to each.
 RELEASES := 072507a
@@ -28,7 +31,7 @@ MANUAL := CGO_ENABLED=0 GOOS= GOARCH= go run -trimpath ./cmd/internal/manual
 TAGS := agents,stress,bench,compat
 SCRIPTS = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-.PHONY: build share install uninstall dist docs demo test test-agents test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
+.PHONY: build share install uninstall dist docs demo test test-agents test-oldest test-latest test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ciurma/cmd/internal/cli.release=$(VERSION)' -o "$(BINARY)" ./cmd/ciurma
@@ -74,9 +77,16 @@ test:
 
 # The real agent CLIs against a scripted model, cut off from the network.
 test-agents: agents
-	@scripts/need.sh tmux
-	go mod download
-	scripts/offline.sh go test -tags agents -count 1 -p 1 -timeout 30m ./cmd/ciurma/agents/... ./internal/testkit/... ./panes/inline/...
+	scripts/test-agents.sh .tools/agents ./cmd/ciurma/agents/... ./internal/testkit/... ./panes/inline/...
+
+test-oldest:
+	@scripts/install-agents.sh .tools/agents-oldest $(OLDEST_AGENTS)
+	scripts/test-agents.sh .tools/agents-oldest -run Conformance ./cmd/ciurma/agents
+
+# Whatever npm has today, so it is no part of .ci/run.
+test-latest:
+	@scripts/install-agents.sh .tools/agents-latest @anthropic-ai/claude-code@latest @openai/codex@latest opencode-ai@latest
+	scripts/test-agents.sh .tools/agents-latest -skip TestedRange ./cmd/ciurma/agents
 
 test-tmux:
 	scripts/test-tmux-versions.sh

@@ -1,7 +1,9 @@
 package testkit
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/stretchr/testify/require"
@@ -89,9 +91,11 @@ const openCodeConfig = `{
   }}
 }`
 
+// linkAgent takes the CLI from $CIURMA_TEST_AGENTS, or else from where 'make agents' puts it.
 func (w *World) linkAgent(name string) {
 	w.t.Helper()
-	pinned := filepath.Join(repo, ".tools", "agents", "node_modules", ".bin", name)
+	dir := cmp.Or(os.Getenv("CIURMA_TEST_AGENTS"), filepath.Join(repo, ".tools", "agents"))
+	pinned := filepath.Join(dir, "node_modules", ".bin", name)
 	require.FileExists(w.t, pinned, "the pinned %s is not installed: run make agents", name)
 	w.Link(name, pinned)
 }
