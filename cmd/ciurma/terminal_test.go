@@ -118,6 +118,7 @@ while :; do read -r line; done
 		h.AwaitScreen(pane, "interrupted")
 		h.Tmux("send-keys", "-t", pane, "C-z")
 		h.AwaitScreen(pane, "awake again")
+		h.AwaitScreen(pane, "a member is not suspended")
 	})
 }
 

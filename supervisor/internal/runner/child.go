@@ -195,15 +195,6 @@ func (c *child) signal(sig syscall.Signal) {
 	}
 }
 
-// keepAwake follows a Ctrl-Z. There is no shell to bring the agent back, and
-// one that tidies up to suspend itself waits for SIGCONT even if it never stopped.
-func (c *child) keepAwake() {
-	for _, pause := range []time.Duration{100 * time.Millisecond, 400 * time.Millisecond, 1500 * time.Millisecond} {
-		time.Sleep(pause)
-		c.signal(syscall.SIGCONT)
-	}
-}
-
 // wait returns once the child has exited and its last output is in the log
 // and on its way to the pane.
 func (c *child) wait() Exit {

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"os/signal"
@@ -64,11 +63,15 @@ func (t *terminal) restore() {
 	}
 }
 
-func (t *terminal) passSize() {
+func (t *terminal) passSize() { t.resize(0) }
+
+// resize gives the child the pane's size, less some columns.
+func (t *terminal) resize(less uint16) {
 	t.sizing.Lock()
 	defer t.sizing.Unlock()
 	size, err := unix.IoctlGetWinsize(int(t.in.Fd()), unix.TIOCGWINSZ)
 	if c := t.child.Load(); c != nil && err == nil {
+		size.Col -= min(less, size.Col)
 		ptys.Control(c.master, func(fd int) { _ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size) })
 	}
 }
@@ -82,16 +85,11 @@ func (t *terminal) passKeys() {
 			return
 		}
 		c := t.child.Load()
-		c.passKeys(keys[:n])
 		if hasCtrlZ(keys[:n]) {
-			go c.keepAwake()
+			t.refuseSuspend(c)
 		}
+		c.passKeys(keys[:n])
 	}
-}
-
-// hasCtrlZ knows the key in its legacy, kitty and modifyOtherKeys forms.
-func hasCtrlZ(keys []byte) bool {
-	return bytes.IndexByte(keys, 0x1a) >= 0 || bytes.Contains(keys, []byte("\x1b[122;5")) || bytes.Contains(keys, []byte("\x1b[27;5;122~"))
 }
 
 // typeKeys writes to the current child, if there is one.
