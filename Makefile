@@ -81,7 +81,7 @@ test-agents: agents
 
 test-oldest:
 	@scripts/install-agents.sh .tools/agents-oldest $(OLDEST_AGENTS)
-	scripts/test-agents.sh .tools/agents-oldest -run Conformance ./cmd/ciurma/agents
+	scripts/test-agents.sh .tools/agents-oldest -run 'Conformance|TestedRange' ./cmd/ciurma/agents
 
 # Whatever npm has today, so it is no part of .ci/run.
 test-latest:

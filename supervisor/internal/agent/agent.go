@@ -42,7 +42,7 @@ type Traits struct {
 	Kind    team.Kind
 	Program string // looked up on PATH, if the agent is a CLI
 	Install string // the command that installs it
-	Tested  string // the version that the tests run
+	Tested  Releases
 
 	// ClaudeSettings says that the agent obeys Claude Code's settings: its
 	// permission rules and its names for models.

@@ -157,11 +157,16 @@ func (c *checker) agent(driver agent.Driver, config settings.Settings) {
 	if path == "" {
 		return
 	}
-	switch version, err := c.version(path); {
+	version, err := c.version(path)
+	switch place, known := traits.Tested.Compare(version); {
 	case err != nil:
 		c.add(Warn, traits.Name, "%s --version failed (%v); reinstall it: %s", path, err, traits.Install)
-	case !strings.Contains(version, traits.Tested):
-		c.add(Warn, traits.Name, "%s, and ciurma was tested with %s: try it with 'ciurma doctor --live --agent %s'", version, traits.Tested, traits.Name)
+	case !known:
+		c.add(Warn, traits.Name, "%q names no version, and the tested range is %s: try it with 'ciurma doctor --live --agent %s'", version, traits.Tested, traits.Name)
+	case place < 0:
+		c.add(Warn, traits.Name, "%s is older than the tested range, %s; to update it: %s", version, traits.Tested, traits.Install)
+	case place > 0:
+		c.add(Warn, traits.Name, "%s is newer than the tested range, %s: try it with 'ciurma doctor --live --agent %s'", version, traits.Tested, traits.Name)
 	default:
 		c.add(OK, traits.Name, "%s", version)
 	}

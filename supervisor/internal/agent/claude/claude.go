@@ -22,7 +22,7 @@ type Driver struct{}
 func (Driver) Traits() agent.Traits {
 	return agent.Traits{
 		Name: "claude", Kind: team.Model, Program: "claude", ClaudeSettings: true,
-		Install: "npm install -g @anthropic-ai/claude-code", Tested: "2.1.328",
+		Install: "npm install -g @anthropic-ai/claude-code", Tested: agent.Releases{Oldest: "2.1.328", Newest: "2.1.358"},
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-const testedVersion = "0.169.0"
+const testedVersion = "0.177.3"
 
 // Driver is the agent "codex".
 type Driver struct{}
@@ -29,7 +29,7 @@ type Driver struct{}
 func (Driver) Traits() agent.Traits {
 	return agent.Traits{
 		Name: "codex", Kind: team.Model, Program: "codex",
-		Install: "npm install -g @openai/codex", Tested: testedVersion,
+		Install: "npm install -g @openai/codex", Tested: agent.Releases{Oldest: "0.169.0", Newest: testedVersion},
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	testedVersion = "1.18.33"
+	testedVersion = "1.19.5"
 
 	// A start that takes slowStart shows as blocked, and after apiTimeout it
 	// fails. So does any one request.
@@ -30,7 +30,10 @@ type Driver struct{}
 
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
-	return agent.Traits{Name: "opencode", Kind: team.Model, Program: "opencode", Install: "npm install -g opencode-ai", Tested: testedVersion}
+	return agent.Traits{
+		Name: "opencode", Kind: team.Model, Program: "opencode",
+		Install: "npm install -g opencode-ai", Tested: agent.Releases{Oldest: "1.18.33", Newest: testedVersion},
+	}
 }
 
 // Check implements agent.Driver.
