@@ -61,3 +61,20 @@ func TestTheToolsThatNeedTheSupervisor(t *testing.T) {
 	assert.Regexp(t, "^w has stopped", lead("shutdown_teammate", `{"name": "w"}`))
 	assert.Regexp(t, "^refused: w has stopped, and can no longer act", teammate("task_create", `{"subject": "late"}`))
 }
+
+func TestTheToolsTakeNamesAndIDsAsTheyAreWritten(t *testing.T) {
+	t.Parallel()
+	w := testkit.NewWorld(t)
+	w.InstallCiurma()
+	w.Must("start", "--detach", "--agent", "command", "--", "cat")
+	lead := toolsOf(t, w, "Lead")
+	lead("task_create", `{"subject": "one"}`)
+	lead("task_create", `{"subject": "two", "blocked_by": ["#1"], "owner": "@lead"}`)
+	assert.Regexp(t, "^Claimed ", lead("task_update", `{"id": "#1", "status": "In Progress", "owner": "Team-Lead"}`))
+	assert.Regexp(t, "^Task 1 completed", lead("task_update", `{"id": "#1", "status": "Completed"}`))
+	assert.Contains(t, lead("task_get", `{"id": "#2"}`), "team-lead")
+	assert.Regexp(t, "^Claimed ", lead("task_claim", `{"id": "#2"}`))
+	assert.Regexp(t, "^w is up", lead("spawn_teammate", `{"name": "@w", "prompt": "p", "agent": "Worker"}`))
+	assert.Regexp(t, "^sent to w", lead("send_message", `{"to": "@W", "message": "hello"}`))
+	assert.Regexp(t, "^w has stopped", lead("shutdown_teammate", `{"name": "@W"}`))
+}

@@ -78,13 +78,19 @@ func (s *Summary) fill() (err error) {
 	return err
 }
 
-// Named returns the team of that name, if there is one.
+// Named returns the team of that name, or else the only one that has it in another case.
 func Named(root, name string) (Team, error) {
 	t := Team{Root: root, Name: name}
 	if err := CheckName(name); err != nil {
 		return t, err
 	}
 	_, err := t.Meta()
+	if errors.Is(err, ErrNoTeam) {
+		names, _ := teamNames(root, "ciurma", "teams") // err stands if they cannot be listed
+		if other, ok := anyCase(names, name); ok && other != name {
+			return Named(root, other)
+		}
+	}
 	return t, err
 }
 

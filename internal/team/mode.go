@@ -3,6 +3,8 @@ package team
 import (
 	"slices"
 	"strings"
+
+	"ciurma/internal/typed"
 )
 
 // A Mode is a permission mode, by Claude Code's name for it.
@@ -34,7 +36,7 @@ func ModeNames() []string {
 
 // ParseMode reads a mode's name. The empty name stands for no choice.
 func ParseMode(name string) (Mode, error) {
-	if name == "manual" {
+	if name = typed.Choice(name, append(ModeNames(), string(ModeManual))...); name == "manual" {
 		return ModeManual, nil
 	}
 	if name != "" && !slices.Contains(modes, Mode(name)) {

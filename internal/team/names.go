@@ -3,6 +3,8 @@ package team
 import (
 	"slices"
 	"strings"
+
+	"ciurma/internal/typed"
 )
 
 // The names that no teammate can have.
@@ -32,4 +34,45 @@ func CheckTeammateName(name string) error {
 		return Usagef("the name %s is reserved: choose another", name)
 	}
 	return CheckName(name)
+}
+
+// ResolveName returns the name that is meant by one as people type it: "Alice",
+// "@alice", Claude Code's "alice@team", or "lead". If none is, it returns what was typed.
+func (t Team) ResolveName(text string) string {
+	name := strings.TrimSuffix(typed.Name(text), "@"+t.Name)
+	if CheckName(name) != nil {
+		return text
+	}
+	if _, err := t.readMember(name); err == nil {
+		return name
+	}
+	meta, _ := t.Meta() // whoever uses the name reports what cannot be read
+	members, _ := t.members(meta)
+	names := []string{Lead, User, All}
+	for _, m := range members {
+		names = append(names, m.Name)
+	}
+	if found, ok := anyCase(names, name); ok {
+		return found
+	}
+	if typed.Choice(name, Lead) == Lead || strings.EqualFold(name, "lead") {
+		return Lead
+	}
+	return name
+}
+
+// anyCase finds name itself, or else the only one that differs from it in case.
+func anyCase(names []string, name string) (found string, ok bool) {
+	if slices.Contains(names, name) {
+		return name, true
+	}
+	for _, other := range names {
+		if strings.EqualFold(other, name) && other != found {
+			if ok {
+				return "", false
+			}
+			found, ok = other, true
+		}
+	}
+	return found, ok
 }

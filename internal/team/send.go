@@ -131,11 +131,14 @@ func (t Team) logUnsent(to string, letter Letter, err error) {
 }
 
 func (a Actor) recipients(s snapshot, names []string) ([]string, error) {
-	if slices.Equal(names, []string{All}) {
-		return a.everyoneElse(s)
+	if len(names) == 0 {
+		return nil, Usagef("say whom it is for: a member's name, or %s", All)
 	}
 	var to []string
 	for _, name := range names {
+		if name = a.Team.ResolveName(name); name == All && len(names) == 1 {
+			return a.everyoneElse(s)
+		}
 		if _, err := a.addressee(s, name); err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks"
+	"ciurma/internal/typed"
 	"ciurma/internal/worktree/globs"
 	"ciurma/tasks"
 )
@@ -26,7 +27,7 @@ type Edit struct {
 }
 
 // prepare loads the team, checks what can be checked of an edit without its
-// task, and settles the files' paths.
+// task, and settles how its ids, owner and paths are written.
 func (a Actor) prepare(e *Edit) (snapshot, error) {
 	s, err := a.load()
 	if err != nil {
@@ -34,6 +35,12 @@ func (a Actor) prepare(e *Edit) (snapshot, error) {
 	}
 	if e.Subject != nil && strings.TrimSpace(*e.Subject) == "" {
 		return s, UsageError("a task needs a subject")
+	}
+	if e.After != nil {
+		e.After = new(typed.TaskIDs(*e.After...))
+	}
+	if e.Owner != nil {
+		e.Owner = new(a.Team.ResolveName(*e.Owner))
 	}
 	if e.Run != nil {
 		if err := a.OnlyUser("give a task a command"); err != nil {

@@ -24,7 +24,7 @@ type Update struct {
 // UpdateTask edits a task and gives it a status, as Claim, Complete, Release or
 // RemoveTask would. It does both, or fails and does neither.
 func (a Actor) UpdateTask(ctx context.Context, id string, e Edit, status tasks.Status) (u Update, err error) {
-	assigned := e.Owner != nil && *e.Owner != "" && *e.Owner != a.Name
+	assigned := e.Owner != nil && *e.Owner != "" && a.Team.ResolveName(*e.Owner) != a.Name
 	if assigned && (status == tasks.Pending || status == tasks.InProgress) {
 		status = "" // its new owner starts it
 	}

@@ -67,7 +67,7 @@ func (a *app) actor(mode access) (team.Actor, error) {
 	if err != nil {
 		return team.Actor{}, err
 	}
-	return caller.Actor(t, a.as)
+	return caller.Actor(t, t.ResolveName(a.as))
 }
 
 // A runFunc is the body of a command.
@@ -106,7 +106,7 @@ func (a *app) withTeam(run func(ctx context.Context, t team.Team, args []string)
 
 // timeoutFlag bounds the context that withActor and withTeam pass on.
 func timeoutFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Duration("timeout", 0, "give up after this long, such as 30s, with exit code 4")
+	cmd.Flags().Var(new(duration), "timeout", "give up after this long, such as 30s or 10m, with exit code 4")
 	return cmd
 }
 
@@ -151,22 +151,4 @@ func splitAtDash(cmd *cobra.Command, args []string) (own, agentFlags []string) {
 		return args[:dash], args[dash:]
 	}
 	return args, nil
-}
-
-// takes checks the number of a command's arguments, and says what they should be.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)
-		}
-		return nil
-	}
-}
-
-// takesBeforeDash is takes for a command that passes on whatever follows --.
-func takesBeforeDash(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		own, _ := splitAtDash(cmd, args)
-		return takes(least, most)(cmd, own)
-	}
 }

@@ -28,11 +28,13 @@ program's team, and a worktree with work in it are never touched.`,
 			if options.Root, err = root(team.Identify()); err != nil {
 				return err
 			}
-			options.Env, options.Team = os.Environ(), a.teamName
+			options.Env = os.Environ()
 			if a.teamName != "" {
-				if _, err := team.Named(options.Root, a.teamName); err != nil {
+				t, err := team.Named(options.Root, a.teamName)
+				if err != nil {
 					return err
 				}
+				options.Team = t.Name
 			}
 			var found []supervisor.Leftover
 			err = bounded(cmd, func(ctx context.Context) (err error) {

@@ -63,7 +63,7 @@ func execute() int {
 		return int(status)
 	}
 	if !parsed {
-		err = team.Usagef("%s (see '%s --help')", plain.Line(err.Error()), cmd.CommandPath())
+		err = usageError(cmd, err)
 	}
 	printError(err)
 	return exitCode(err)
@@ -94,6 +94,8 @@ func Root() *cobra.Command {
 		Long: `ciurma runs a team of coding agents: a lead, and teammates that are each a process in their own
 tmux or iTerm2 pane. They share a task list and write to each other by name.
 
+A member may be written as alice, Alice or @alice, and a task as 3 or '#3'. A time with no unit is in seconds.
+
 Exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 timed out.`,
 		Example: `  ciurma start "Have three teammates review this branch"
   ciurma status`,
@@ -106,7 +108,7 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 timed out.`,
 	complete(root, "team", a.teamNames)
 	complete(root, "as", a.memberNames)
 
-	cobra.EnableCommandSorting = false
+	cobra.EnableCommandSorting, cobra.EnableCaseInsensitive = false, true
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

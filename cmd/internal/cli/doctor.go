@@ -10,7 +10,7 @@ import (
 
 func (a *app) doctor() *cobra.Command {
 	var (
-		o            supervisor.Options
+		o            = supervisor.Options{Agent: "worker"}
 		live, asJSON bool
 	)
 	cmd := &cobra.Command{
@@ -42,8 +42,7 @@ The exit code is 1 if a check fails.`,
 		},
 	}
 	cmd.Flags().BoolVar(&live, "live", false, "try a real team of two")
-	cmd.Flags().StringVar(&o.Agent, "agent", "worker", "the `AGENT` of the teammate for --live; a CLI runs on your own login, for one turn")
-	complete(cmd, "agent", supervisor.Agents)
+	choiceFlag(cmd, &o.Agent, "agent", supervisor.Agents, "the `AGENT` of the teammate for --live; a CLI runs on your own login, for one turn")
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }
 

@@ -25,7 +25,7 @@ func (a *app) log() *cobra.Command {
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeArgs(a.memberNames),
 		RunE: a.withTeam(func(ctx context.Context, t team.Team, args []string) error {
-			name, history := strings.Join(args, ""), t.History()
+			name, history := t.ResolveName(strings.Join(args, "")), t.History()
 			out := &eventPrinter{out: bufio.NewWriter(os.Stdout), asJSON: asJSON, asArray: asJSON && !follow}
 			if err := t.Events(history, name, out.print); err != nil {
 				return errors.Join(err, out.flush())

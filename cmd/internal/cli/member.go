@@ -18,7 +18,7 @@ func (a *app) onMember(use, short string, do func(context.Context, team.Actor, s
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.memberNames),
 		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
-			return do(ctx, actor, args[0])
+			return do(ctx, actor, actor.Team.ResolveName(args[0]))
 		}),
 	})
 }

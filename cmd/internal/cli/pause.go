@@ -25,7 +25,7 @@ func (a *app) continueTeam() *cobra.Command {
 		Use:   "continue",
 		Short: "Let a paused team go on",
 		Example: `  ciurma continue
-  ciurma continue --max-tokens 2000000`,
+  ciurma continue --max-tokens 2M`,
 		Args: takes(0, 0),
 	}
 	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {

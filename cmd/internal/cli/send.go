@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,11 +26,12 @@ is on disk, and stays there until the recipient has taken it.`,
 		Args:              takes(2, math.MaxInt),
 		ValidArgsFunction: completeArgs(a.recipients),
 		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) (err error) {
-			if letter.Text, err = textOrStdin(ctx, strings.Join(args[1:], " ")); err != nil {
+			to, text := recipientsAndText(args)
+			if letter.Text, err = textOrStdin(ctx, text); err != nil {
 				return err
 			}
 			since := *actor.Team.RecentHistory(0)
-			receipts, failed := actor.Send(ctx, strings.Split(args[0], ","), letter)
+			receipts, failed := actor.Send(ctx, to, letter)
 			if err := printReceipts(receipts, asJSON); err != nil || failed != nil || !wait {
 				return cmp.Or(failed, err)
 			}

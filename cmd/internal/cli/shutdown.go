@@ -9,7 +9,7 @@ import (
 )
 
 func (a *app) shutdown() *cobra.Command {
-	var r supervisor.ShutdownRequest
+	r := supervisor.ShutdownRequest{Patience: supervisor.ShutdownPatience}
 	cmd := &cobra.Command{
 		Use:   "shutdown NAME",
 		Short: "Ask a teammate to leave",
@@ -25,7 +25,7 @@ command member gets TERM at once. Its unfinished tasks are released.`,
 			if err != nil {
 				return err
 			}
-			r.Name = args[0]
+			r.Name = actor.Team.ResolveName(args[0])
 			return interruptibly(cmd.Context(), func(ctx context.Context) error {
 				report, err := supervisor.Shutdown(ctx, actor, r)
 				remarkEach(report)
@@ -35,6 +35,6 @@ command member gets TERM at once. Its unfinished tasks are released.`,
 	}
 	cmd.Flags().BoolVar(&r.Force, "force", false, "do not ask")
 	cmd.Flags().StringVar(&r.Reason, "reason", "", "`TEXT` to tell the teammate")
-	cmd.Flags().DurationVar(&r.Patience, "timeout", supervisor.ShutdownPatience, "how long it has to answer")
+	cmd.Flags().Var((*duration)(&r.Patience), "timeout", "how long it has to answer")
 	return cmd
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
 	"ciurma/supervisor"
 )
 
@@ -27,7 +28,7 @@ Agent flags, after --, are passed to the agent's CLI. For --agent command they a
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, args []string) (err error) {
-		r.Name = args[0]
+		r.Name, r.Task = typed.Name(args[0]), typed.TaskID(r.Task)
 		_, r.Words = splitAtDash(cmd, args)
 		if r.Prompt, err = textOrStdin(ctx, r.Prompt); err != nil {
 			return err
@@ -43,7 +44,7 @@ Agent flags, after --, are passed to the agent's CLI. For --agent command they a
 		return printLine("%s", spawned)
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&r.Agent, "agent", "", "its `AGENT`, by default the lead's: "+strings.Join(supervisor.Agents(), ", "))
+	choiceFlag(cmd, &r.Agent, "agent", supervisor.Agents, "its `AGENT`, by default the lead's: "+strings.Join(supervisor.Agents(), ", "))
 	flags.StringVar(&r.Role, "role", "", "a `ROLE` from 'ciurma roles'")
 	flags.StringVar(&r.Model, "model", "", "its `MODEL`")
 	flags.StringVar(&r.PermissionMode, "permission-mode", "", "its permission `MODE`; only you may widen it, not an agent")
@@ -51,7 +52,6 @@ Agent flags, after --, are passed to the agent's CLI. For --agent command they a
 	flags.StringVar(&r.Task, "task", "", "assign it the task `ID`")
 	flags.BoolVar(&r.Plan, "plan", false, "have it plan first, and wait for the plan's approval")
 	flags.BoolVar(&r.Worktree, "worktree", false, "give it a git worktree and a branch of its own")
-	complete(cmd, "agent", supervisor.Agents)
 	complete(cmd, "role", a.roleNames)
 	complete(cmd, "permission-mode", team.ModeNames)
 	complete(cmd, "task", a.taskIDs)

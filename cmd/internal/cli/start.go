@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
 	"ciurma/supervisor"
 )
 
@@ -31,19 +32,18 @@ code is the lead's.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			own, agentFlags := splitAtDash(cmd, args)
 			o.Prompt, o.Words = strings.Join(own, ""), agentFlags
-			if cmd.Flags().Changed("setting-sources") && o.SettingSources == nil {
-				o.SettingSources = []string{}
+			if cmd.Flags().Changed("setting-sources") {
+				o.SettingSources = typed.List(strings.ToLower(strings.Join(o.SettingSources, ",")))
 			}
 			return a.runLead(cmd, o, supervisor.Start)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Agent, "agent", "", "the lead's `AGENT`: "+strings.Join(supervisor.Agents(), ", "))
+	choiceFlag(cmd, &o.Agent, "agent", supervisor.Agents, "the lead's `AGENT`: "+strings.Join(supervisor.Agents(), ", "))
 	flags.StringVar(&o.Model, "model", "", "the lead's `MODEL`")
 	flags.StringVar(&o.PermissionMode, "permission-mode", "", "the lead's permission `MODE`, which its teammates inherit")
 	flags.StringVar(&o.Settings, "settings", "", "more settings, as a `FILE|JSON`")
-	flags.StringSliceVar(&o.SettingSources, "setting-sources", nil, "read only these `LAYERS` of settings: user, project, local")
-	complete(cmd, "agent", supervisor.Agents)
+	flags.StringArrayVar(&o.SettingSources, "setting-sources", nil, "read only these `LAYERS` of settings: user, project, local")
 	complete(cmd, "permission-mode", team.ModeNames)
 	return leadFlags(cmd, &o)
 }
@@ -65,14 +65,13 @@ tasks and undelivered mail, in your present environment.`,
 }
 
 func leadFlags(cmd *cobra.Command, o *supervisor.Options) *cobra.Command {
-	cmd.Flags().StringVar(&o.TeammateMode, "teammate-mode", "", "where teammates go, a `MODE`: "+strings.Join(supervisor.TeammateModes(), ", "))
+	choiceFlag(cmd, &o.TeammateMode, "teammate-mode", supervisor.TeammateModes, "where teammates go, a `MODE`: "+strings.Join(supervisor.TeammateModes(), ", "))
 	cmd.Flags().BoolVar(&o.Detach, "detach", false, "run in a tmux session; return once the lead is up, and print the team's name")
-	complete(cmd, "teammate-mode", supervisor.TeammateModes)
 	return maxTokensFlag(timeoutFlag(cmd))
 }
 
 func maxTokensFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Uint64("max-tokens", 0, "pause the team after `N` input, output and cache-write tokens; 0 is no cap")
+	cmd.Flags().Var(new(count), "max-tokens", "pause the team after `N` input, output and cache-write tokens, such as 2M; 0 is no cap")
 	return cmd
 }
 
@@ -82,7 +81,7 @@ func maxTokens(cmd *cobra.Command) *int64 {
 		return nil
 	}
 	limit, _ := cmd.Flags().GetUint64("max-tokens")
-	return new(int64(min(limit, 1<<60)))
+	return new(int64(limit))
 }
 
 // runLead runs Start or Resume from this process.

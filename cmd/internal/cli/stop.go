@@ -25,7 +25,7 @@ func (a *app) stop() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			actor, err := caller.Actor(t, a.as)
+			actor, err := caller.Actor(t, t.ResolveName(a.as))
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"ciurma/internal/brackets"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
 )
 
 func (a *app) task() *cobra.Command {
@@ -34,7 +35,7 @@ comes after are completed, and no task in progress has its files.`,
 func (a *app) editFlags(cmd *cobra.Command) func() team.Edit {
 	flags := cmd.Flags()
 	description := flags.String("description", "", "what is to be done, as `TEXT`")
-	after := flags.StringSlice("after", nil, "the `ID,...` of tasks that come first")
+	after := flags.StringArray("after", nil, "the `ID,...` of tasks that come first")
 	owner := flags.String("owner", "", "assign it to the member `NAME`")
 	run := flags.String("run", "", "a shell `COMMAND` for a worker to run (only you, not an agent)")
 	files := flags.StringArray("files", nil, "the files that it covers, as `GLOB,...` with **")
@@ -115,7 +116,13 @@ func (a *app) onTask(use, short string, run func(context.Context, team.Actor, []
 	verb, _, _ := strings.Cut(use, " ")
 	return timeoutFlag(&cobra.Command{
 		Use: use, Short: short, Example: "  ciurma task " + verb + " 3",
-		Args: takes(1, 1), ValidArgsFunction: completeArgs(a.taskIDs), RunE: a.withActor(run),
+		Args: takes(1, 1), ValidArgsFunction: completeArgs(a.taskIDs),
+		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
+			if len(args) > 0 {
+				args[0] = typed.TaskID(args[0])
+			}
+			return run(ctx, actor, args)
+		}),
 	})
 }
 

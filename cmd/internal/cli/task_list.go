@@ -9,6 +9,7 @@ import (
 	"ciurma/internal/plain"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
 )
 
 func (a *app) taskList() *cobra.Command {
@@ -51,7 +52,7 @@ func (a *app) taskShow() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.taskIDs),
 		RunE: a.withTeam(func(_ context.Context, t team.Team, args []string) error {
-			task, err := t.Task(args[0])
+			task, err := t.Task(typed.TaskID(args[0]))
 			if err != nil {
 				return err
 			}

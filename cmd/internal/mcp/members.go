@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
 	"ciurma/supervisor"
 )
 
@@ -17,7 +18,7 @@ type sendInput struct {
 }
 
 func (t tools) sendMessage(ctx context.Context, in sendInput) (string, error) {
-	to := strings.FieldsFunc(in.To, func(r rune) bool { return r == ',' || r == ' ' || r == '@' })
+	to := typed.List(in.To)
 	if len(to) == 0 {
 		return "", team.UsageError("say whom it is for: list_teammates has the names")
 	}
@@ -67,7 +68,8 @@ type spawnInput struct {
 
 func (t tools) spawnTeammate(ctx context.Context, in spawnInput) (string, error) {
 	spawned, err := supervisor.Spawn(ctx, t.actor, supervisor.SpawnRequest{
-		Name: in.Name, Prompt: in.Prompt, Task: in.Task, Agent: in.Agent, Role: in.Role, Model: in.Model, Plan: in.Plan, Worktree: in.Worktree,
+		Name: typed.Name(in.Name), Prompt: in.Prompt, Task: typed.TaskID(in.Task), Agent: typed.Choice(in.Agent, supervisor.Agents()...),
+		Role: in.Role, Model: in.Model, Plan: in.Plan, Worktree: in.Worktree,
 	})
 	if err != nil {
 		return "", err
@@ -89,7 +91,7 @@ type shutdownInput struct {
 }
 
 func (t tools) shutdownTeammate(ctx context.Context, in shutdownInput) (string, error) {
-	report, err := supervisor.Shutdown(ctx, t.actor, supervisor.ShutdownRequest{Name: in.Name, Reason: in.Reason, Force: in.Force})
+	report, err := supervisor.Shutdown(ctx, t.actor, supervisor.ShutdownRequest{Name: t.actor.Team.ResolveName(in.Name), Reason: in.Reason, Force: in.Force})
 	return strings.Join(report, "\n"), err
 }
 
@@ -100,6 +102,7 @@ type reviewInput struct {
 }
 
 func (t tools) reviewPlan(ctx context.Context, in reviewInput) (string, error) {
+	in.Name = t.actor.Team.ResolveName(in.Name)
 	result := "Rejected. It will revise the plan."
 	if in.Approve {
 		result = "Approved. It goes on with the work."

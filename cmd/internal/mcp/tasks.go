@@ -9,6 +9,7 @@ import (
 
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
 	"ciurma/tasks"
 )
 
@@ -50,7 +51,7 @@ type getInput struct {
 }
 
 func (t tools) taskGet(_ context.Context, in getInput) (string, error) {
-	task, err := t.actor.Team.Task(in.ID)
+	task, err := t.actor.Team.Task(typed.TaskID(in.ID))
 	return prose.Task(task), err
 }
 
@@ -59,7 +60,7 @@ type claimInput struct {
 }
 
 func (t tools) taskClaim(ctx context.Context, in claimInput) (string, error) {
-	task, err := t.actor.Claim(ctx, in.ID)
+	task, err := t.actor.Claim(ctx, typed.TaskID(in.ID))
 	if errors.Is(err, team.ErrNothingToClaim) {
 		return "", fmt.Errorf("%w: end your turn, and you will be offered the next", err)
 	}
@@ -95,6 +96,7 @@ func (in *updateInput) dropBlanks() {
 
 func (t tools) taskUpdate(ctx context.Context, in updateInput) (string, error) {
 	in.dropBlanks()
+	in.ID, in.Status = typed.TaskID(in.ID), typed.Choice(in.Status, string(tasks.Completed), string(tasks.InProgress), string(tasks.Pending), string(team.Deleted))
 	edit := team.Edit{Subject: in.Subject, Description: in.Description, After: in.BlockedBy, Owner: in.Owner, Files: in.Files}
 	update, err := t.actor.UpdateTask(ctx, in.ID, edit, tasks.Status(in.Status))
 	if err != nil {
