@@ -128,6 +128,7 @@ func TestTheEndSparesWhatServesOthers(t *testing.T) {
 	s := shipWithJobs(t, `{}`, `{"type": "command", "command": "./hook >/dev/null 2>&1"}`)
 	s.WriteFile("hook", `#!/bin/sh
 linger ours
+env -u CIURMA_JOB_TEAM -u CIURMA_JOB_WORKTREE linger editor
 unset TMUX
 tmux -L mine new-session -d -P -F '#{pane_pid}' sh >~/shell.pid
 printf 'url=https://example.com\nusername=u\npassword=p\n' | git credential-cache --socket ~/git/socket store
@@ -139,8 +140,22 @@ ciurma start --team other --teammate-mode in-process --agent command -- sh -c 'e
 
 	assert.False(t, proc.Exists(s.pidOf("ours")))
 	assert.True(t, proc.Exists(s.pidOf("shell")), "a shell in a tmux server")
+	assert.True(t, proc.Exists(s.pidOf("editor")), "what was started without the marks")
 	assert.True(t, proc.Exists(other), "another team's lead")
 	s.shell("echo url=https://example.com | git credential-cache --socket ~/git/socket get | grep password=p")
+}
+
+// A tmux server hands the environment of the hook that started it to every pane.
+func TestTheEndSparesWhatTheUserStartsInAHooksTmuxServer(t *testing.T) {
+	t.Parallel()
+	s := shipWithJobs(t, `{}`, `{"type": "command", "command": "linger ours; tmux -L mine has-session || TMUX= tmux -L mine new-session -d sh"}`)
+	s.Must("task", "add", "more")
+	s.Must("task", "done", "1")
+	s.shell("rm ~/ours.pid; tmux -L mine send-keys 'linger users; ciurma task claim 2 --team ship --as team-lead; ciurma task done 2 --team ship; exit' Enter")
+	users, ours := s.pidOf("users"), s.pidOf("ours")
+	s.Must("stop")
+	assert.True(t, proc.Exists(users))
+	assert.False(t, proc.Exists(ours), "left by a hook that was set off in that server")
 }
 
 func TestARunThatAHookResumesOutlivesTheHook(t *testing.T) {

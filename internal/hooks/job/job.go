@@ -34,7 +34,7 @@ func Command(ctx context.Context, dir string, argv ...string) *exec.Cmd {
 
 // Start starts a command made by [Command], with the marks of ctx.
 func Start(ctx context.Context, cmd *exec.Cmd) error {
-	cmd.Env = append(cmd.Environ(), marksOf(ctx)...)
+	cmd.Env = marked(ctx, cmd.Environ())
 	return proc.Start(cmd)
 }
 
