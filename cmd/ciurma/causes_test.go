@@ -58,6 +58,20 @@ func TestATeammateThatCannotStartSaysWhy(t *testing.T) {
 	s.stop()
 }
 
+func TestAToolThatCannotBeRunIsNotCalledMissing(t *testing.T) {
+	t.Parallel()
+	s := newShip(t)
+	for _, tool := range []string{"tmux", "git"} {
+		require.NoError(t, os.WriteFile(filepath.Join(s.Dir, tool), nil, 0o600))
+	}
+	run := func(args string) string {
+		output, _ := s.Command("sh", "-c", `c=$(command -v ciurma); PATH=$PWD "$c" `+args).CombinedOutput()
+		return string(output)
+	}
+	assert.Contains(t, run("start --detach --agent command -- /bin/sh"), "tmux: it is not executable")
+	assert.Contains(t, run("doctor"), "git: it is not executable")
+}
+
 func TestAnEnvironmentThatIsTooLargeIsNamed(t *testing.T) {
 	t.Parallel()
 	s := newShip(t)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os/exec"
 	"slices"
 	"strings"
@@ -28,8 +29,10 @@ func (e Env) Without(name string) Env { return environ.Without(e, name) }
 // The error for a missing one wraps exec.ErrNotFound.
 func (e Env) Command(ctx context.Context, program string, args ...string) (*exec.Cmd, error) {
 	path, err := environ.LookPath(e, "", program)
-	if err != nil {
+	if errors.Is(err, environ.ErrNotOnPath) || errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", program, exec.ErrNotFound)
+	} else if err != nil {
+		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env = append([]string{}, e...) // nil would mean this process's own

@@ -98,6 +98,9 @@ func (c *checker) git() {
 	if err == nil {
 		line, _ := c.version(path)
 		_, err = fmt.Sscanf(line, "git version %d.%d", &major, &minor)
+	} else if !errors.Is(err, environ.ErrNotOnPath) {
+		c.add(Warn, "git", "%v", err)
+		return
 	}
 	if err != nil || major == 2 && minor < 38 {
 		c.add(Warn, "git", "worktrees need git 2.38 or later: install it with your package manager")
