@@ -3,6 +3,7 @@
 package typed
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,6 +36,15 @@ func letters(text string) string {
 
 // Name returns a name without the @ of a mention.
 func Name(text string) string { return strings.TrimPrefix(strings.TrimSpace(text), "@") }
+
+// Path fills in a leading ~/, which a shell leaves as it is in quotes or after an equals sign.
+func Path(text string) string {
+	home, err := os.UserHomeDir()
+	if err != nil || !strings.HasPrefix(text, "~/") {
+		return text
+	}
+	return home + text[1:]
+}
 
 // TaskID returns a task's id as it is stored, for "#7" or "07".
 func TaskID(text string) string {

@@ -69,7 +69,7 @@ func execute() int {
 	return exitCode(err)
 }
 
-func printError(err error) { fmt.Fprintln(os.Stderr, "ciurma:", plain.Text(err.Error())) }
+func printError(err error) { fmt.Fprintln(os.Stderr, "ciurma:", plain.Text(plain.Error(err))) }
 
 func exitCode(err error) int {
 	_, usage := errors.AsType[team.UsageError](err)

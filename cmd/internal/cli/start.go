@@ -31,7 +31,7 @@ code is the lead's.`,
 		Args: takesBeforeDash(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			own, agentFlags := splitAtDash(cmd, args)
-			o.Prompt, o.Words = strings.Join(own, ""), agentFlags
+			o.Prompt, o.Words, o.Settings = strings.Join(own, ""), agentFlags, typed.Path(o.Settings)
 			if cmd.Flags().Changed("setting-sources") {
 				o.SettingSources = typed.List(strings.ToLower(strings.Join(o.SettingSources, ",")))
 			}

@@ -59,7 +59,10 @@ func ifChanged[T any](cmd *cobra.Command, flag string, value *T) *T {
 
 // splitGlobs splits at commas, but not those in "*.{go,md}".
 func splitGlobs(lists []string) []string {
-	globs, _ := brackets.Curly.Split(strings.Join(lists, ","), func(r rune) bool { return r == ',' }) // the globs are checked later
+	globs, _ := brackets.Curly.Split(strings.TrimSpace(strings.Join(lists, ",")), func(r rune) bool { return r == ',' }) // the globs are checked later
+	for i, glob := range globs {
+		globs[i] = typed.Path(strings.TrimSpace(glob))
+	}
 	return globs
 }
 

@@ -59,7 +59,7 @@ func add[In any](server *sdk.Server, name, description string, readOnly bool, ru
 	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		text, err := run(ctx, in)
 		if err != nil {
-			text = err.Error()
+			text = plain.Error(err)
 		}
 		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: plain.Unframed(text)}}}, nil, nil
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/team"
 )
 
@@ -21,7 +22,7 @@ func ErrorOf(err error) *Error {
 		return nil
 	}
 	_, usage := errors.AsType[team.UsageError](err)
-	return &Error{Text: err.Error(), Refused: team.IsRefused(err), Usage: usage, TimedOut: errors.Is(err, context.DeadlineExceeded)}
+	return &Error{Text: plain.Error(err), Refused: team.IsRefused(err), Usage: usage, TimedOut: errors.Is(err, context.DeadlineExceeded)}
 }
 
 // Err undoes ErrorOf.

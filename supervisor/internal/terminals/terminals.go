@@ -6,7 +6,6 @@ package terminals
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -129,7 +128,7 @@ func Attach(ctx context.Context, env []string, place panes.Place) error {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Run(); err != nil {
-		return errors.Join(errors.New(place.Backend+" could not show the team"), err)
+		return fmt.Errorf("%s could not show the team: %w", place.Backend, err)
 	}
 	return nil
 }
