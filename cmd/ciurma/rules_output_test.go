@@ -70,7 +70,7 @@ func TestJSONHasItsDocumentedShape(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"id", "outlook", "state", "to", "waiting"}, keysOfFirst("send ana hello"))
 	assert.Equal(t, []string{"blocked", "blockedBy", "blocks", "description", "id", "metadata", "owner", "status", "subject"}, keysOfFirst("task list"))
-	assert.Equal(t, []string{"description", "model", "name", "path", "tools"}, keysOfFirst("roles"))
+	assert.Equal(t, []string{"description", "disallowedTools", "model", "name", "path", "tools"}, keysOfFirst("roles"))
 	assert.Subset(t, keysOfFirst("inbox --as ana --peek"), []string{"from", "text", "timestamp", "msgV", "msg_id", "type", "read"})
 
 	var status struct {

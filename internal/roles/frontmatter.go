@@ -8,35 +8,88 @@ import (
 	"unicode/utf8"
 )
 
+const fence = "---"
+
 var (
 	errNotARole = errors.New("no front matter")
 	errUnclosed = errors.New(`the front matter has no closing "---"`)
+	errNotFirst = errors.New(`the front matter must come first in the file, between two lines of "---"`)
+	errInBody   = errors.New(`this comes after the closing "---", where it limits nothing: move it up`)
 )
 
 // A field is one key of the front matter, with its text not yet interpreted.
 type field struct {
-	key   string // without case, hyphens or underscores
+	name  string // as it is written
+	key   string // what the name stands for: see keyFor
 	line  int
 	first string   // the rest of the key's line
 	more  []string // the lines that continue it
 }
 
-// split divides a role file into its fields and its body. With errUnclosed it
-// still returns fields, so that the broken role has a name.
-func split(text string) (fields []field, body string, err error) {
+// A frontMatter is a role file taken apart. A broken one still has fields, so
+// that the role has a name.
+type frontMatter struct {
+	fields []field
+	body   string
+
+	problem error
+	line    int // of the problem
+}
+
+// split takes a file apart. Its stem is its name without the extension.
+func split(stem, text string) frontMatter {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	start := slices.IndexFunc(lines, isNotBlank)
-	if start < 0 || strings.TrimSpace(lines[start]) != "---" {
-		return nil, "", errNotARole
+	if start < 0 || strings.TrimSpace(lines[start]) != fence {
+		return findMisplaced(stem, lines)
 	}
 	inside := lines[start+1:]
 	end := slices.IndexFunc(inside, func(line string) bool {
-		return strings.TrimSpace(line) == "---" && indent(line) <= indent(lines[start])
+		return strings.TrimSpace(line) == fence && indent(line) <= indent(lines[start])
 	})
 	if end < 0 {
-		return group(inside, start+2), "", errUnclosed
+		return frontMatter{fields: group(inside, start+2), problem: errUnclosed, line: 1}
 	}
-	return group(inside[:end], start+2), strings.TrimSpace(strings.Join(inside[end+1:], "\n")), nil
+	body := inside[end+1:]
+	m := frontMatter{fields: freeSlipped(group(inside[:end], start+2)), body: strings.TrimSpace(strings.Join(body, "\n"))}
+	if i := m.findLeftBehind(body); i >= 0 {
+		m.problem, m.line = errInBody, start+end+i+3
+	}
+	return m
+}
+
+// findMisplaced tells a role whose front matter is not at the top from a
+// README, which may well show one in a code block.
+func findMisplaced(stem string, lines []string) frontMatter {
+	at := slices.IndexFunc(lines, func(line string) bool { return startsField(line, "name") })
+	if at >= 0 && slices.ContainsFunc(lines, func(line string) bool { return startsField(line, "description") }) {
+		fields := group(lines[at:at+1], at+1)
+		if fields[0].word() == stem || !strings.Contains(strings.Join(lines[:at], "\n"), "```") {
+			return frontMatter{fields: fields, problem: errNotFirst, line: at + 1}
+		}
+	}
+	return frontMatter{problem: errNotARole, line: 1}
+}
+
+func startsField(line, name string) bool { return strings.HasPrefix(line, name+":") }
+
+// findLeftBehind returns the line of a restriction that the front matter lacks,
+// among the keys that the body begins with, or -1. It was then closed too early.
+func (m frontMatter) findLeftBehind(body []string) int {
+	for i, line := range body {
+		switch f, isKey := cutKey(line); {
+		case !isNotBlank(line) || strings.TrimSpace(line) == fence:
+		case !isKey || f.isCapitalized():
+			return -1
+		case restricts(f.key) && f.isPlausible() && !declares(m.fields, f.key):
+			return i
+		}
+	}
+	return -1
+}
+
+func declares(fields []field, key string) bool {
+	return slices.ContainsFunc(fields, func(f field) bool { return f.key == key })
 }
 
 // group gathers lines into fields. firstLine is the number of lines[0].
@@ -50,55 +103,62 @@ func group(lines []string, firstLine int) []field {
 		line = strings.TrimPrefix(line, margin)
 		next, isKey := cutKey(line)
 		switch last := len(fields) - 1; {
-		case isKey && (last < 0 || !fields[last].continuesWith(line, next.key)):
+		case isKey && (last < 0 || indent(line) == 0 && !fields[last].quotes(next)):
 			next.line = firstLine + i
 			fields = append(fields, next)
-		case last >= 0 && !strings.HasPrefix(line, "#"):
+		case last < 0:
+		case strings.HasPrefix(line, "#"):
+			fields[last].more = append(fields[last].more, "") // so that the lines keep their numbers
+		default:
 			fields[last].more = append(fields[last].more, line)
 		}
 	}
 	return fields
 }
 
-// cutKey reads a line of the form "key: value". It forgives "=" and the
-// full-width colon.
+// cutKey reads a line of the form "key: value". It forgives "=", the full-width
+// colon and, after a restriction's key, no colon at all.
 func cutKey(line string) (field, bool) {
-	at := strings.IndexAny(line, ":=：")
+	if f, ok := cutKeyAt(line, ":=："); ok {
+		return f, true
+	}
+	f, ok := cutKeyAt(strings.TrimSpace(line), " \t")
+	return f, ok && restricts(f.key) && !f.isCapitalized() && f.isPlausible()
+}
+
+func cutKeyAt(line, separators string) (field, bool) {
+	at := strings.IndexAny(line, separators)
 	if at < 0 {
 		return field{}, false
 	}
 	_, width := utf8.DecodeRuneInString(line[at:])
-	name, value := strings.Trim(strings.TrimSpace(line[:at]), `"'`), line[at+width:]
-	if name == "" || !unicode.IsLetter(rune(name[0])) || strings.ContainsFunc(name, isNotKeyRune) {
-		return field{}, false
+	name := strings.TrimFunc(line[:at], isDecoration)
+	f := field{name: name, key: keyFor(name), first: strings.TrimSpace(line[at+width:])}
+	if restricts(f.key) {
+		name = strings.ReplaceAll(name, " ", "")
 	}
-	key := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(name))
-	return field{key: key, first: strings.TrimSpace(value)}, true
+	return f, name != "" && unicode.IsLetter(rune(name[0])) && !strings.ContainsFunc(name, isNotKeyRune)
 }
 
-// continuesWith reports whether a line that looks like a key belongs to f.
-func (f field) continuesWith(line, key string) bool {
-	switch {
-	case indent(line) > 0:
-		// A restriction that slipped to the right must not vanish into the text above it.
-		return !restricts(key) || f.first == "" || f.isBlock()
-	case isKnown(key):
+// quotes reports whether f is a description, and next only looks like a key:
+// descriptions often hold sample dialogues, pasted in without any indentation.
+func (f field) quotes(next field) bool {
+	if f.key != "description" || next.isPlausible() || next.mistakenFor() != "" {
 		return false
 	}
-	// Descriptions often hold sample dialogues, pasted in without any indentation.
 	inProse := slices.ContainsFunc(f.more, func(line string) bool { return isNotBlank(line) && indent(line) == 0 })
-	return f.key == "description" && (inProse || unicode.IsUpper(rune(line[0])) || key == "user" || key == "assistant")
+	if isKnown(next.key) && !next.isAlias() {
+		return inProse && next.isCapitalized()
+	}
+	return inProse || next.isCapitalized() || next.key == "user" || next.key == "assistant"
 }
 
-func restricts(key string) bool { return key == "tools" || key == "disallowedtools" }
+func (f field) isCapitalized() bool { return unicode.IsUpper(rune(f.name[0])) }
 
-func isKnown(key string) bool {
-	switch key {
-	case "name", "description", "tools", "disallowedtools", "allowedtools", "model", "permissionmode", "effort",
-		"color", "memory", "maxturns", "background", "isolation", "skills", "mcpservers", "hooks", "initialprompt":
-		return true
-	}
-	return false
+// isDecoration is true of what may stand round a key: spaces, quotes, and
+// characters that cannot be seen.
+func isDecoration(r rune) bool {
+	return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("\"'`", r)
 }
 
 func isNotKeyRune(r rune) bool {

@@ -108,10 +108,10 @@ func (l *loader) reject(name string, err error) {
 func (l *loader) dropForbidden(source settings.RoleSource, role Role) Role {
 	switch {
 	case source.Plugin != "":
-		role.MCPServers, role.PermissionMode = nil, "" // as Claude Code does
-	case source.Untrusted && role.MCPServers != nil:
-		role.MCPServers = nil
-		l.warn(role.Path + ": mcpServers is left out until `ciurma trust` is run in the added folder")
+		role.confineToPlugin()
+	case source.Untrusted && (role.MCPServers != nil || role.Hooks != nil):
+		role.DropCommands("run `ciurma trust` in the added folder")
+		l.warn(role.Path + ": hooks and mcpServers are left out until `ciurma trust` is run in the added folder")
 	}
 	return role
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -13,7 +14,7 @@ import (
 // A parser turns one file's fields into a role.
 type parser struct {
 	role     Role
-	lines    map[string]int // where each known key was
+	seen     map[string]field // the first field with each known key
 	warnings []string
 	problem  error // the first thing that makes the role unusable
 }
@@ -21,13 +22,19 @@ type parser struct {
 // parse reads the text of the role file at path. With an error, the role holds
 // only its name, if it has one.
 func parse(path, defaultName, text string) (Role, []string, error) {
-	fields, body, err := split(text)
-	p := parser{role: Role{Name: defaultName, Path: path, Prompt: body}, lines: map[string]int{}}
-	if err != nil {
-		p.fail(1, err)
+	m := split(stem(path), text)
+	p := parser{role: Role{Name: defaultName, Path: path, Prompt: m.body}, seen: map[string]field{}}
+	if m.problem != nil {
+		p.fail(m.line, m.problem)
 	}
-	for _, f := range fields {
-		if isKnown(f.key) && p.isFirst(f) {
+	hasTools := slices.ContainsFunc(m.fields, func(f field) bool { return fold(f.name) == "tools" })
+	for _, f := range m.fields {
+		switch {
+		case !isKnown(f.key):
+			p.readUnknown(f)
+		case hasTools && f.key == "tools" && f.isAlias():
+			p.skip(f.line, f.name, `"tools" decides`)
+		case p.isFirst(f):
 			p.read(f)
 		}
 	}
@@ -42,6 +49,12 @@ func (p *parser) warn(line int, format string, args ...any) {
 	p.warnings = append(p.warnings, fmt.Sprintf("%s:%d: %s", p.role.Path, line, fmt.Sprintf(format, args...)))
 }
 
+// skip is for a mistake that the role can be used with.
+func (p *parser) skip(line int, what, why string) {
+	p.warn(line, "%s is not applied: %s", what, why)
+	p.role.Skip(what, why)
+}
+
 func (p *parser) fail(line int, err error) {
 	if p.problem == nil {
 		p.problem = fmt.Errorf("%s:%d: %w", p.role.Path, line, err)
@@ -49,19 +62,22 @@ func (p *parser) fail(line int, err error) {
 }
 
 func (p *parser) isFirst(f field) bool {
-	first, repeated := p.lines[f.key]
+	first, repeated := p.seen[f.key]
 	switch {
 	case !repeated:
-		p.lines[f.key] = f.line
-	case restricts(f.key):
-		p.fail(f.line, fmt.Errorf("this tool list repeats the one on line %d: keep one", first))
+		p.seen[f.key] = f
+	case restricts(f.key) && strings.TrimSpace(f.raw()) != strings.TrimSpace(first.raw()):
+		p.fail(f.line, fmt.Errorf("%s repeats the key on line %d: keep one", f.name, first.line))
 	default:
-		p.warn(f.line, "ignored, because it repeats the key on line %d", first)
+		p.warn(f.line, "ignored, because it repeats the key on line %d", first.line)
 	}
 	return !repeated
 }
 
 func (p *parser) read(f field) {
+	if f.isAlias() {
+		p.warn(f.line, "%s is applied here, but Claude Code itself does not know that key", f.name)
+	}
 	role := &p.role
 	switch f.key {
 	case "name":
@@ -69,34 +85,40 @@ func (p *parser) read(f field) {
 	case "description":
 		role.Description = f.text()
 	case "tools":
-		role.Tools = p.tools(f)
+		p.readTools(f)
 	case "disallowedtools":
-		role.DisallowedTools = p.tools(f)
-		if role.DisallowedTools == nil {
-			p.fail(f.line, errors.New(`to deny every tool, write "tools: []"`))
-		}
+		p.readDisallowed(f)
 	case "model":
 		role.Model = p.model(f)
 	case "effort":
-		role.Effort = p.choice(f, "effort", "low", "medium", "high", "xhigh", "max")
+		role.Effort = p.choice(f, "low", "medium", "high", "xhigh", "max")
 	case "isolation":
-		role.Isolation = p.choice(f, "isolation", "worktree")
+		role.Isolation = p.isolation(f)
 	case "permissionmode":
-		mode := p.choice(f, "permissionMode", "default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan")
-		role.PermissionMode = strings.Replace(mode, "manual", "default", 1)
+		role.PermissionMode = p.mode(f)
 	case "color":
 		role.Color = match(f.word(), color.Names()...)
+	case "autocompactwindow":
+		role.AutoCompactWindow = p.window(f)
 	case "mcpservers":
 		p.readServers(f)
+	case "hooks":
+		if !f.isEmpty() {
+			p.readHooks(f)
+		}
+	default:
+		p.readUnknown(f)
 	}
 }
 
-func (p *parser) tools(f field) []string {
-	tools, err := f.tools()
-	if err != nil {
-		p.fail(f.line, fmt.Errorf("cannot read the tool list: %w; write it like `Read, Grep, Bash(git diff:*)`", err))
+// readUnknown deals with a key that means nothing to a teammate.
+func (p *parser) readUnknown(f field) {
+	if meant := f.mistakenFor(); meant != "" {
+		p.fail(f.line, fmt.Errorf("%q is not a key of a role, so it would limit nothing: write it as %q, or remove it", f.name, meant))
 	}
-	return tools
+	if !f.isEmpty() {
+		p.role.Skip(fmt.Sprintf("%.40s", f.name), "")
+	}
 }
 
 // model accepts an alias, or anything shaped like a full model name.
@@ -105,33 +127,57 @@ func (p *parser) model(f field) string {
 	if strings.ContainsAny(word, "0123456789-/") && !strings.HasPrefix(word, "-") && !strings.ContainsFunc(word, unicode.IsSpace) {
 		return word
 	}
-	return p.choice(f, "model", "inherit", "fable", "opus", "sonnet", "haiku", "opusplan")
+	return p.choice(f, "inherit", "fable", "opus", "sonnet", "haiku", "opusplan")
 }
 
-func (p *parser) choice(f field, key string, choices ...string) string {
+// mode fails on a word that it does not know, which may stand for a narrow mode.
+func (p *parser) mode(f field) string {
+	switch word := f.word(); {
+	case f.mode() != "", word == "", word == "inherit":
+	case word == "delegate": // Claude Code had this one
+		return p.choice(f, modes()...)
+	default:
+		p.fail(f.line, fmt.Errorf("%.40q is not a permission mode: use %s", word, strings.Join(modes(), ", ")))
+	}
+	return f.mode()
+}
+
+func (p *parser) isolation(f field) string {
+	if isNear(f.word(), "worktree") {
+		return "worktree"
+	}
+	return p.choice(f, "worktree")
+}
+
+func (p *parser) window(f field) int {
+	const least, most = 100_000, 1_000_000 // as in Claude Code
+	digits := strings.NewReplacer(",", "", "_", "", "k", "000", "m", "000000").Replace(strings.ToLower(f.word()))
+	tokens, _ := strconv.Atoi(digits)
+	if least <= tokens && tokens <= most {
+		return tokens
+	}
+	p.skip(f.line, fmt.Sprintf("%s %.40q", f.name, f.word()), fmt.Sprintf("use %d to %d", least, most))
+	return 0
+}
+
+func (p *parser) choice(f field, choices ...string) string {
 	word := f.word()
 	choice := match(word, choices...)
 	if choice == "" && word != "" {
-		p.warn(f.line, "unknown %s %q is ignored: use %s", key, word, strings.Join(choices, ", "))
+		p.skip(f.line, fmt.Sprintf("%s %.40q", f.name, word), "use "+strings.Join(choices, ", "))
 	}
 	return choice
 }
 
-func match(word string, choices ...string) string {
-	if i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, word) }); i >= 0 {
-		return choices[i]
-	}
-	return ""
-}
-
 func (p *parser) readServers(f field) {
-	servers, err := f.servers()
+	defined, named, err := f.servers()
 	if err != nil {
-		p.warn(f.line, "mcpServers is ignored: %v", err)
+		p.skip(f.line, f.name, err.Error())
 	}
-	if len(servers) > 0 {
-		p.role.MCPServers = servers
+	if len(defined) > 0 {
+		p.role.MCPServers = defined
 	}
+	p.role.NamedServers = named
 }
 
 func (p *parser) finish() {
@@ -139,11 +185,8 @@ func (p *parser) finish() {
 	case name == "":
 		p.fail(1, errors.New(`the front matter has no "name"`))
 	case strings.HasPrefix(name, "-") || strings.Contains(name, ":") || strings.ContainsFunc(name, unicode.IsControl):
-		p.fail(max(1, p.lines["name"]), fmt.Errorf("the name %q is not valid: use lower-case words joined by hyphens", name))
+		p.fail(max(1, p.seen["name"].line), fmt.Errorf("the name %q is not valid: use lower-case words joined by hyphens", name))
 	case p.role.Description == "":
 		p.fail(1, errors.New(`the front matter has no "description"`))
-	}
-	if line := p.lines["allowedtools"]; line != 0 && p.lines["tools"] == 0 {
-		p.warn(line, `allowedTools restricts nothing, so this role has every tool: rename it to "tools"`)
 	}
 }

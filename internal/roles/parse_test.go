@@ -64,7 +64,7 @@ func TestAListThatCannotBeUnderstoodNeverMeansEveryTool(t *testing.T) {
 		require.ErrorContains(t, err, "a.md:4: ", list)
 	}
 	_, _, err := parse("a.md", "", file("tools: Read\ntools: Write"))
-	require.ErrorContains(t, err, "a.md:5: this tool list repeats the one on line 4")
+	require.ErrorContains(t, err, "a.md:5: tools repeats the key on line 4")
 }
 
 func TestDescriptionsAreReadAsMeant(t *testing.T) {
@@ -83,7 +83,7 @@ func TestDescriptionsAreReadAsMeant(t *testing.T) {
 		"\n  below":                                    "below",
 	} {
 		role, _ := mustParse(t, "---\ndescription: "+written+"\nname: a\ntools: Read\n---\n")
-		assert.Equal(t, Role{Name: "a", Description: want, Path: "a.md", Tools: []string{"Read"}}, role)
+		assert.Equal(t, Role{Name: "a", Description: want, Path: "a.md", Tools: []string{"Read"}, Unapplied: role.Unapplied}, role)
 	}
 }
 
@@ -99,9 +99,13 @@ isolation: worktree
 memory: project
 maxTurns: 5
 skills: a, b
+autoCompactWindow: 200k
 hooks:
-  pre: |
-    echo "name: other"
+  Stop:
+    - hooks:
+        - type: command
+          command: |
+            echo "name: other"
 mcpServers:
   - github
   - db:
@@ -119,11 +123,13 @@ func TestEveryFieldHoweverTheFileWasSaved(t *testing.T) {
 	want := Role{
 		Name: "reviewer", Description: "Reviews.", Path: "a.md", Prompt: "# Title\n\n---\nMore.", DisallowedTools: []string{"Write"},
 		Model: "claude-opus-4-6[1m]", Effort: "high", Color: "blue", PermissionMode: "default", Isolation: "worktree",
-		MCPServers: map[string]json.RawMessage{"db": []byte(`{"args":["--port",5432],"command":"db-server"}`)},
+		MCPServers:   map[string]json.RawMessage{"db": []byte(`{"args":["--port",5432],"command":"db-server"}`)},
+		NamedServers: []string{"github"}, AutoCompactWindow: 200_000, Unapplied: []string{"memory", "maxTurns", "skills"},
+		Hooks: Hooks{"Stop": {{Handlers: []HookHandler{{"type": []byte(`"command"`), "command": []byte(`"echo \"name: other\"\n"`)}}}}},
 	}
 	for _, text := range []string{
 		everyField, "\n" + everyField, strings.ReplaceAll(everyField, "\n", "\r\n"), strings.Replace(everyField, "---\n", "--- \n", 2),
-		strings.Replace(everyField, "  - github\n  - db:", "  db:", 1),
+		strings.Replace(everyField, "  - github\n  - db:", "- github\n- db:", 1),
 	} {
 		role, warnings := mustParse(t, text)
 		assert.Equal(t, want, role)
@@ -135,20 +141,25 @@ func TestAFieldThatCannotBeAppliedIsNamed(t *testing.T) {
 	plain, _ := mustParse(t, file("color: #800000"))
 	assert.Empty(t, plain.Color)
 	for line, want := range map[string]string{
-		"model: mid":               `unknown model "mid"`,
-		"permissionMode: delegate": `unknown permissionMode "delegate"`,
-		"effort: 11":               `unknown effort "11"`,
-		"isolation: docker":        `unknown isolation "docker"`,
-		"allowedTools: Read":       "allowedTools restricts nothing",
-		"mcpServers: [a":           "mcpServers is ignored",
-		"mcpServers: {a: b}":       "mcpServers is ignored",
-		"name: again":              "ignored, because it repeats",
+		"model: mid":               `model "mid"`,
+		"permissionMode: delegate": `permissionMode "delegate"`,
+		"effort: 11":               `effort "11"`,
+		"isolation: docker":        `isolation "docker"`,
+		"autoCompactWindow: 200":   `autoCompactWindow "200"`,
+		"mcpServers: [a":           "mcpServers",
+		"mcpServers: {a: b}":       "mcpServers",
+		"hooks: [a":                "hooks",
 	} {
 		role, warnings := mustParse(t, file(line))
-		assert.Equal(t, plain, role, line)
 		require.Len(t, warnings, 1, line)
-		assert.Contains(t, warnings[0], "a.md:4: "+want)
+		assert.Contains(t, warnings[0], "a.md:4: "+want+" is not applied: ")
+		require.Len(t, role.Unapplied, 1, line)
+		assert.Contains(t, role.Unapplied[0], want)
+		role.Unapplied = nil
+		assert.Equal(t, plain, role, line)
 	}
+	_, warnings := mustParse(t, file("name: again"))
+	assert.Equal(t, []string{"a.md:4: ignored, because it repeats the key on line 2"}, warnings)
 }
 
 func TestUnusableFiles(t *testing.T) {

@@ -1,7 +1,7 @@
 // Package roles reads Claude Code's subagent definitions, for use as teammates.
 //
 // Many real role files are not valid YAML, so a file is read as its author
-// meant it. Leniency never widens a role: a tool list that cannot be understood
+// meant it. Leniency never widens a role: a restriction that cannot be understood
 // makes the role unusable, and no role of that name from a lower scope takes
 // its place.
 package roles
@@ -29,14 +29,51 @@ type Role struct {
 	Color          string `json:"color,omitempty"`
 	PermissionMode string `json:"permissionMode,omitempty"` // "manual" is given as "default"
 	Isolation      string `json:"isolation,omitempty"`
+	// AutoCompactWindow is in tokens. Zero leaves it to the agent.
+	AutoCompactWindow int `json:"autoCompactWindow,omitempty"`
 	// Prompt is the file's body. If it is empty, the agent keeps its own.
 	Prompt string `json:"prompt,omitempty"`
 
 	// Tools is nil for every tool, and empty for none.
 	Tools           []string `json:"tools"`
 	DisallowedTools []string `json:"disallowedTools,omitempty"`
-	// MCPServers holds the servers that the file defines, not those it only names.
-	MCPServers map[string]json.RawMessage `json:"mcpServers,omitempty"`
+	// MCPServers holds the servers that the file defines, and NamedServers
+	// those of the user's that it only names.
+	MCPServers   map[string]json.RawMessage `json:"mcpServers,omitempty"`
+	NamedServers []string                   `json:"namedServers,omitempty"`
+	Hooks        Hooks                      `json:"hooks,omitempty"`
+
+	// Unapplied names, for whoever spawns the role, each part of the file that has no effect.
+	Unapplied []string `json:"unapplied,omitempty"`
+}
+
+// Skip records that a part of the file has no effect, and why if that needs saying.
+func (r *Role) Skip(what, why string) {
+	if why != "" {
+		what += " (" + why + ")"
+	}
+	r.Unapplied = append(r.Unapplied, what)
+}
+
+// DropCommands takes away what would run a command: the hooks and MCP servers.
+func (r *Role) DropCommands(why string) {
+	if r.Hooks != nil {
+		r.Skip("hooks", why)
+	}
+	if r.MCPServers != nil {
+		r.Skip("mcpServers", why)
+	}
+	r.Hooks, r.MCPServers, r.NamedServers = nil, nil, nil
+}
+
+// confineToPlugin leaves out what Claude Code does of a plugin's role.
+func (r *Role) confineToPlugin() {
+	const why = "not for a plugin's role"
+	r.DropCommands(why)
+	if r.PermissionMode != "" {
+		r.Skip("permissionMode", why)
+		r.PermissionMode = ""
+	}
 }
 
 // Catalog is every role that a spawn can name.

@@ -109,6 +109,7 @@ func TestABrokenRoleIsNotReplacedByALowerOne(t *testing.T) {
 	m.trust("repo/app")
 	for name, text := range map[string]string{
 		"list": "---\nname: list\ndescription: x\ntools: Bash(\n---", "open": "---\nname: open", "huge": strings.Repeat("x", fileLimit+1),
+		"late": "# Late\n---\nname: late\ndescription: x\n---",
 	} {
 		m.role("home", name)
 		m.write("repo/app/.claude/agents/"+name+".md", text)
@@ -143,13 +144,17 @@ func TestPluginRoles(t *testing.T) {
 	m.write("home/.claude/settings.json", `{"enabledPlugins": {"kit@shop": true, "solo@shop": true}}`)
 	m.write("home/.claude/plugins/installed_plugins.json",
 		`{"plugins": {"kit@shop": [{"installPath": "`+m.top+`/kit"}], "solo@shop": [{"installPath": "`+m.top+`/solo"}]}}`)
-	m.write("kit/agents/review/audit.md", "---\ndescription: x\npermissionMode: auto\nmcpServers: {db: {command: serve}}\n---")
+	m.write("kit/agents/review/audit.md", "---\ndescription: x\npermissionMode: auto\nmcpServers: {db: {command: serve}}\n"+guard+"\n---")
 	m.write("kit/agents/lint.md", "---\nname: lint\ndescription: x\n---")
 	m.write("solo/.claude-plugin/plugin.json", `{"agents": "./extra/one.md"}`)
 	m.write("solo/extra/one.md", "---\nname: lint\ndescription: x\n---")
 
 	assert.Equal(t, []string{"kit:lint", "kit:review:audit", "solo:lint"}, names(m.load())[3:])
-	assert.Equal(t, Role{Name: "kit:review:audit", Description: "x", Path: m.top + "/kit/agents/review/audit.md"}, m.find("Audit"))
+	const why = " (not for a plugin's role)"
+	assert.Equal(t, Role{
+		Name: "kit:review:audit", Description: "x", Path: m.top + "/kit/agents/review/audit.md",
+		Unapplied: []string{"hooks" + why, "mcpServers" + why, "permissionMode" + why},
+	}, m.find("Audit"))
 	_, err := m.load().Find("lint")
 	assert.ErrorContains(t, err, "kit:lint, kit:review:audit, solo:lint")
 }

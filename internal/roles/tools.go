@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"ciurma/internal/brackets"
+	"ciurma/internal/plain"
 )
 
 // tools reads a list of tools, however it is written. It returns nil only if
@@ -30,7 +31,7 @@ func (f field) tools() ([]string, error) {
 		names, _ := splitOutsideBrackets(entry, unicode.IsSpace) // its brackets are balanced
 		for _, name := range names {
 			// Spaces separate tools too, but must not turn a sentence into a list.
-			if !isTool(name) || len(names) > 1 && unicode.IsLower(rune(name[0])) && !strings.HasPrefix(name, "mcp__") {
+			if !isTool(name) || len(names) > 1 && unicode.IsLower(rune(name[0])) && !strings.HasPrefix(name, MCPPrefix) {
 				return nil, fmt.Errorf("%q is not a tool", entry)
 			}
 			tools = append(tools, properCase(name))
@@ -88,17 +89,59 @@ func isTool(entry string) bool {
 	return !strings.ContainsFunc(name, func(r rune) bool { return isNotKeyRune(r) && !strings.ContainsRune("*.:/", r) })
 }
 
+// builtInTools are Claude Code's, of this release or an earlier one.
+func builtInTools() []string {
+	return []string{
+		"Agent", "AskUserQuestion", "Bash", "BashOutput", "CronCreate", "CronDelete", "CronList", "Edit", "EnterPlanMode", "EnterWorktree",
+		"ExitPlanMode", "ExitWorktree", "Glob", "Grep", "KillBash", "KillShell", "ListAgents", "ListMcpResourcesTool", "LS", "LSP", "Monitor",
+		"MultiEdit", "NotebookEdit", "NotebookRead", "PowerShell", "Read", "ReadMcpResourceTool", "SendMessage", "Skill", "SlashCommand",
+		"Task", "TaskCreate", "TaskGet", "TaskList", "TaskOutput", "TaskStop", "TaskUpdate", "TodoRead", "TodoWrite", "ToolSearch",
+		"WebFetch", "WebSearch", "Workflow", "Write",
+	}
+}
+
+func isKnownTool(rule string) bool {
+	tool, _ := SplitRule(rule)
+	return strings.HasPrefix(tool, MCPPrefix) || match(tool, builtInTools()...) != ""
+}
+
 // properCase spells a built-in tool the way Claude Code does, so that denying
-// "write" denies something.
+// "write" or "web_fetch" denies something.
 func properCase(entry string) string {
 	name, _, _ := strings.Cut(entry, "(")
-	for _, known := range []string{
-		"Agent", "Bash", "Edit", "Glob", "Grep", "MultiEdit", "NotebookEdit", "Read",
-		"Skill", "Task", "TodoWrite", "WebFetch", "WebSearch", "Write",
-	} {
-		if strings.EqualFold(name, known) {
-			return known + entry[len(name):]
-		}
+	if known := match(name, builtInTools()...); known != "" && !strings.Contains(name, "*") {
+		return known + entry[len(name):]
 	}
 	return entry
+}
+
+func (p *parser) tools(f field) []string {
+	tools, err := f.tools()
+	if err != nil {
+		p.fail(f.line, fmt.Errorf("cannot read the tool list: %w; write it like `Read, Grep, Bash(git diff:*)`", err))
+	}
+	return tools
+}
+
+func (p *parser) readTools(f field) {
+	p.role.Tools = p.tools(f)
+	if len(p.role.Tools) > 0 && !slices.ContainsFunc(p.role.Tools, isKnownTool) {
+		p.warn(f.line, "no known tool is on this list, so the role gets only the team tools: write it like `Read, Grep, Bash`")
+		p.role.Skip("the tools "+plain.ListFirst(3, p.role.Tools), "none is known, so it gets only the team tools")
+	}
+}
+
+func (p *parser) readDisallowed(f field) {
+	if p.role.DisallowedTools = p.tools(f); p.role.DisallowedTools == nil {
+		p.fail(f.line, errors.New(`to deny every tool, write "tools: []"`))
+	}
+	for _, rule := range slices.DeleteFunc(slices.Clone(p.role.DisallowedTools), isKnownTool) {
+		tool, _ := SplitRule(rule)
+		for _, known := range builtInTools() {
+			if isNear(tool, known) {
+				p.fail(f.line, fmt.Errorf("%q is not a tool, so denying it denies nothing: did you mean %s?", tool, known))
+			}
+		}
+		p.skip(f.line, fmt.Sprintf("%s %.40q", f.name, tool), "no such tool is known")
+	}
 }

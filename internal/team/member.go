@@ -57,6 +57,8 @@ type Member struct {
 	// The role's limits on tools, as they were at the spawn. Nil RoleTools is all of them.
 	RoleTools      []string `json:"roleTools"`
 	RoleDisallowed []string `json:"roleDisallowedTools,omitempty"`
+	// RoleMode is the widest mode that the role has it work in, if it names one.
+	RoleMode Mode `json:"roleMode,omitempty"`
 
 	// TrustPlan approves the member's first plan as it arrives.
 	TrustPlan bool `json:"trustPlan,omitempty"`

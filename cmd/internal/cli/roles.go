@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,15 +70,13 @@ func printRoles(list []roles.Role, asJSON bool) error {
 		Tools       []string `json:"tools"` // null is every tool
 		Model       string   `json:"model"`
 		Path        string   `json:"path"`
+
+		Disallowed []string `json:"disallowedTools,omitempty"`
 	}
 	entries, rows := make([]entry, len(list)), make([][]string, len(list))
 	for i, r := range list {
-		tools := "all"
-		if r.Tools != nil {
-			tools = cmp.Or(strings.Join(r.Tools, ","), "none")
-		}
-		entries[i] = entry{r.Name, r.Description, r.Tools, r.Model, r.Path}
-		rows[i] = []string{r.Name, r.Model, plain.Short(tools, 24), plain.Short(r.Description, 60)}
+		entries[i] = entry{r.Name, r.Description, r.Tools, r.Model, r.Path, r.DisallowedTools}
+		rows[i] = []string{r.Name, r.Model, plain.Short(r.DescribeTools(), 40), plain.Short(r.Description, 60)}
 	}
 	if asJSON {
 		return printJSON(entries)

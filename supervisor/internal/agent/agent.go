@@ -68,6 +68,9 @@ type Spec struct {
 	Policy Policy
 	Env    []string
 
+	// SharedTerminal says that the member has no pane of its own, and runs in the lead's terminal.
+	SharedTerminal bool
+
 	// The runner adds these; Check does not see them.
 	Program  string            // the path of Traits.Program
 	Ciurma   string            // the path of the program that serves 'mcp' and the helpers

@@ -51,7 +51,7 @@ func (s *supervisor) awaitReview(ctx context.Context, name string, request agent
 		<-told
 		s.Team.Withdraw(team.Lead, "the plan was answered", func(mail team.Mail) bool { return mail.From == name && mail.Marks.Topic == team.TopicPlan })
 	}
-	decision.Mode = s.modeAfterPlan()
+	m.do(func() { decision.Mode = m.withinRole(s.modeAfterPlan()) })
 	return decision, err
 }
 

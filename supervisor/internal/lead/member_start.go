@@ -50,6 +50,9 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 	if err := m.awaitSpawned(ctx); err != nil {
 		return control.Spawned{}, err
 	}
+	for _, remark := range plan.remarks { // for the user, when it is the lead that spawns
+		s.outbox.log(team.EventMember, r.Name, "%s: %s", r.Name, remark)
+	}
 	v, err := s.Team.View()
 	p := v.Member(r.Name)
 	spawned := control.Spawned{Name: p.Name, Agent: p.Agent, Model: p.Model(), Pane: p.PaneID, State: string(p.State), Reason: p.Reason, Remarks: plan.remarks}

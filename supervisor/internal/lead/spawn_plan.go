@@ -58,6 +58,9 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if err := p.chooseMode(a, r, lead); err != nil {
 		return p, err
 	}
+	if err := s.checkRole(&p); err != nil {
+		return p, err
+	}
 	if r.Model, err = s.runSpawnHook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {
 		return p, err
 	}
@@ -122,8 +125,9 @@ func (p *spawnPlan) chooseMode(a team.Actor, r control.SpawnRequest, lead team.P
 	}
 	p.TrustPlan = mode == team.ModePlan && !r.Plan
 	mode = cmp.Or(asked, mode)
-	if wanted, _ := team.ParseMode(p.role.PermissionMode); wanted != "" && mode.WiderThan(wanted) {
-		mode = wanted
+	p.RoleMode = team.Mode(p.role.PermissionMode)
+	if p.RoleMode != "" && mode.WiderThan(p.RoleMode) {
+		mode = p.RoleMode
 	}
 	switch {
 	case r.Plan:

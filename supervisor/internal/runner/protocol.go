@@ -19,6 +19,8 @@ type Launch struct {
 	Prompt string        `json:"prompt,omitempty"`
 	GoOn   bool          `json:"goOn,omitempty"` // carry on a turn that was cut off
 	Grace  time.Duration `json:"grace"`          // how long to outlive the supervisor
+
+	SharedTerminal bool `json:"sharedTerminal,omitempty"` // see agent.Spec
 }
 
 // A Call opens a runner's connection to the supervisor. One field is set.

@@ -1,12 +1,15 @@
 package claude
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"ciurma/internal/roles"
+	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/agent/flags"
 )
 
@@ -17,8 +20,8 @@ func (l *launch) limitTools() {
 	if l.Role.Tools != nil {
 		own := []string{}
 		for _, rule := range l.Role.Tools {
-			name := toolName(rule)
-			if !strings.HasPrefix(name, "mcp__") && !slices.Contains(own, name) && (tools == nil || slices.Contains(tools, name)) {
+			name, _ := roles.SplitRule(rule)
+			if !strings.HasPrefix(name, roles.MCPPrefix) && !slices.Contains(own, name) && (tools == nil || slices.Contains(tools, name)) {
 				own = append(own, name)
 			}
 		}
@@ -31,22 +34,21 @@ func (l *launch) limitTools() {
 	l.flag("--disallowedTools", slices.DeleteFunc(denied, isTeamTool)...)
 }
 
-func toolName(rule string) string {
-	name, _, _ := strings.Cut(rule, "(")
-	return strings.TrimSpace(name)
-}
-
 func isTeamTool(name string) bool {
 	return name == teamServer || strings.HasPrefix(name, teamServer+"__")
 }
 
-// addSystemPrompt gives the role's body in place of the system prompt, and adds the
-// briefing to whatever the user adds.
+// addSystemPrompt adds the briefing to whatever the user adds. As in Claude Code's
+// own teams, a role's body is added too, but in a pane it replaces the system prompt.
 func (l *launch) addSystemPrompt(args *flags.Args) {
-	if l.Role.Prompt != "" {
-		l.file("--system-prompt-file", "role.md", []byte(l.Role.Prompt))
-	}
 	parts := append([]string{l.Briefing}, args.Values("--append-system-prompt")...)
+	switch body := l.Role.Prompt; {
+	case body == "":
+	case l.SharedTerminal:
+		parts = slices.Insert(parts, 0, body)
+	default:
+		l.file("--system-prompt-file", "role.md", []byte(body))
+	}
 	if path := args.Value("--append-system-prompt-file"); path != "" {
 		text, err := os.ReadFile(path)
 		parts, l.err = append(parts, string(text)), errors.Join(l.err, err)
@@ -54,17 +56,23 @@ func (l *launch) addSystemPrompt(args *flags.Args) {
 	l.file("--append-system-prompt-file", "briefing.md", []byte(strings.Join(parts, "\n\n")))
 }
 
+// roleSettings returns what the member's role adds to its settings.
+func roleSettings(spec agent.Spec) json.RawMessage {
+	settings := struct {
+		Hooks  roles.Hooks `json:"hooks,omitempty"`
+		Window int         `json:"autoCompactWindow,omitempty"`
+	}{Hooks: spec.Role.Hooks}
+	if spec.SharedTerminal {
+		settings.Window = spec.Role.AutoCompactWindow
+	}
+	data, _ := json.Marshal(settings) // what was decoded encodes
+	return data
+}
+
 // checkRole keeps a role with a list of tools from the MCP tools that are not on it.
 func (s *session) checkRole(tool string) error {
-	role := s.spec.Role
-	if role.Tools == nil || !strings.HasPrefix(tool, "mcp__") || isTeamTool(tool) {
-		return nil
+	if role := s.spec.Role; strings.HasPrefix(tool, roles.MCPPrefix) && !isTeamTool(tool) && !role.Lists(tool) {
+		return fmt.Errorf("your role %s does not have the tool %s", role.Name, tool)
 	}
-	if slices.ContainsFunc(role.Tools, func(rule string) bool {
-		prefix, wild := strings.CutSuffix(rule, "*")
-		return rule == tool || strings.HasPrefix(tool, rule+"__") || wild && strings.HasPrefix(tool, prefix)
-	}) {
-		return nil
-	}
-	return fmt.Errorf("your role %s does not have the tool %s", role.Name, tool)
+	return nil
 }

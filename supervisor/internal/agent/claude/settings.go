@@ -73,7 +73,7 @@ func mergedSettings(spec agent.Spec) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--settings: %w", err)
 	}
-	return merge(theirs, ours), nil
+	return merge(merge(theirs, roleSettings(spec)), ours), nil
 }
 
 // merge joins objects key by key and lists end to end. Otherwise top wins.

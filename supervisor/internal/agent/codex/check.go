@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"ciurma/internal/roles"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -23,8 +22,8 @@ func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 	if _, err := roleServers(spec); err != nil {
 		return nil, err
 	}
-	if limits.noEdits {
-		remarks = append(remarks, "role "+spec.Role.Name+" may not edit, so Codex runs in its read-only sandbox and cannot ask for more")
+	if differences := limits.differences(); differences != "" {
+		remarks = append(remarks, "Codex's tools are not those of role "+spec.Role.Name+": "+differences)
 	}
 	if rules := slices.Concat(spec.Policy.Deny, options.Disallowed); len(rules) > 0 {
 		remarks = append(remarks, "Codex does not enforce Claude Code's deny rules: "+strings.Join(rules, ", "))
@@ -33,32 +32,4 @@ func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 		remarks = append(remarks, "Codex does not keep to the lead's --tools")
 	}
 	return remarks, nil
-}
-
-// limits are those restrictions of a role that Codex can enforce.
-type limits struct{ noEdits, noWeb bool }
-
-func limitsOf(role roles.Role) (l limits, err error) {
-	if role.Tools != nil {
-		return l, team.Refusef("role %s lists the tools that it may use, and Codex cannot be held to such a list: choose another role or agent", role.Name)
-	}
-	for _, tool := range role.DisallowedTools {
-		switch tool {
-		case "Edit", "MultiEdit", "Write", "NotebookEdit":
-			l.noEdits = true
-		case "WebSearch", "WebFetch":
-			l.noWeb = true
-		case "Agent", "Task": // no member has Codex's subagents
-		default:
-			return l, team.Refusef("role %s disallows %s, and Codex cannot enforce that: choose another role or agent", role.Name, tool)
-		}
-	}
-	return l, nil
-}
-
-func (l limits) narrow(p permissions) permissions {
-	if l.noEdits {
-		p.Sandbox, p.Approval, p.Reviewer = readOnly, never, userReview
-	}
-	return p
 }

@@ -18,11 +18,11 @@ func withServer(name, definition string) roles.Role {
 
 func TestCheckRefusesWhatCodexCannotEnforce(t *testing.T) {
 	for want, spec := range map[string]agent.Spec{
-		"cannot be held to such a list": {Role: roles.Role{Tools: []string{}}},
-		"disallows Bash(rm:*)":          {Role: roles.Role{DisallowedTools: []string{"Edit", "Bash(rm:*)"}}},
-		`MCP server "old"`:              {Role: withServer("old", `{"type": "sse", "url": "http://localhost"}`)},
-		`MCP server "team"`:             {Role: withServer("team", `{"command": "impostor"}`)},
-		"not a model name for Codex":    {Member: team.Member{Options: team.Options{Model: "opus"}}},
+		"disallows Read(.env)":       {Role: roles.Role{DisallowedTools: []string{"Read(.env)"}}},
+		"disallows Bash(rm:*)":       {Role: roles.Role{DisallowedTools: []string{"Edit", "Bash(rm:*)"}}},
+		`MCP server "old"`:           {Role: withServer("old", `{"type": "sse", "url": "http://localhost"}`)},
+		`MCP server "team"`:          {Role: withServer("team", `{"command": "impostor"}`)},
+		"not a model name for Codex": {Member: team.Member{Options: team.Options{Model: "opus"}}},
 	} {
 		_, err := Driver{}.Check(spec)
 		assert.ErrorContains(t, err, want)

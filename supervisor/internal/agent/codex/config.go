@@ -28,6 +28,8 @@ type mcpServer struct {
 	Approval string   `json:"default_tools_approval_mode,omitempty"`
 	Startup  float64  `json:"startup_timeout_sec,omitempty"`
 	Timeout  float64  `json:"tool_timeout_sec,omitempty"`
+
+	toolFilter
 }
 
 // threadConfig returns the overrides of config.toml for each of the member's
@@ -52,9 +54,7 @@ func threadConfig(spec agent.Spec, limits limits) (object, error) {
 	for _, name := range identityVariables() {
 		config["shell_environment_policy.set."+name] = encode(environ.Get(spec.Env, name))
 	}
-	if limits.noWeb {
-		config["web_search"] = encode("disabled")
-	}
+	limits.switchOff(config)
 	return config, nil
 }
 
@@ -86,7 +86,7 @@ func roleServers(spec agent.Spec) (map[string]mcpServer, error) {
 			return nil, team.Refusef("Codex cannot run the MCP server %q of role %s: it takes stdio and http servers, with no dot in the name and not called %q",
 				name, spec.Role.Name, teamServer)
 		}
-		servers[name] = mcpServer{Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers}
+		servers[name] = mcpServer{Command: s.Command, Args: s.Args, Env: s.Env, URL: s.URL, Headers: s.Headers, toolFilter: toolFilter{}.narrow(spec.Role, name)}
 	}
 	return servers, nil
 }

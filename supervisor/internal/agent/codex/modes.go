@@ -90,7 +90,7 @@ func (s sandbox) profile() string {
 // launchPermissions returns what a member starts with, or nil for the user's own default.
 func launchPermissions(options team.Options, limits limits) *permissions {
 	p, given := permissionsIn(options.Args)
-	if options.Mode == "" && !given && !limits.noEdits {
+	if options.Mode == "" && !given && !limits.noEdits && !limits.noCommands {
 		return nil
 	}
 	// The flags say more than their mode does, but only while it is the member's.

@@ -28,6 +28,7 @@ func (s *session) interceptOpen(c *connection, m message, data []byte) []byte {
 	dir, config := cmp.Or(asked.Cwd, s.spec.Member.Dir), object{}
 	maps.Copy(config, asked.Config)
 	maps.Copy(config, s.config)
+	maps.Copy(config, userServerLimits(c, dir, s.spec.Role))
 	params["config"] = encode(config)
 	params["developerInstructions"] = encode(s.instructions(cmp.Or(asked.Instructions, userInstructions(c, dir))))
 	if more := s.spec.Member.Options.AddDirs; len(more) > 0 {

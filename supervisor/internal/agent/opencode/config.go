@@ -138,5 +138,5 @@ func (l *launch) rulesFor(p profile, role toolLimits) ruleset {
 	if !p.selectable() {
 		tools.Action = deny // a subagent would speak in the member's name
 	}
-	return append(p.Permission.narrow(role.addTo(modeLimits(mode, servers))), tools)
+	return append(role.narrow(p.Permission, modeLimits(mode, servers)), tools)
 }

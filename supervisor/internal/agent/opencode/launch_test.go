@@ -47,7 +47,6 @@ func TestTheChosenAgentReachesTheLaunch(t *testing.T) {
 
 func TestCheckRefusesWhatCannotBeEnforced(t *testing.T) {
 	for want, spec := range map[string]agent.Spec{
-		"Bash(git:*)":  {Role: roles.Role{Tools: []string{"Bash(git:*)"}}},
 		"Read(.env)":   {Role: roles.Role{DisallowedTools: []string{"Read(.env)"}}},
 		"MCP server x": {Role: roles.Role{MCPServers: map[string]json.RawMessage{"x": []byte(`{"type": "ws", "url": "ws://x"}`)}}},
 		"plain JSON":   {Env: []string{configVariable + "={/* mine */}"}},

@@ -9,6 +9,7 @@ package opencode
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,8 +36,12 @@ func (Driver) Traits() agent.Traits {
 
 // Check implements agent.Driver.
 func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
-	if _, err := roleLimits(spec.Role); err != nil {
+	limits, err := roleLimits(spec.Role)
+	if err != nil {
 		return nil, err
+	}
+	if limits.leftOut != nil {
+		remarks = append(remarks, "OpenCode can only take or leave these tools as a whole, so it does not get "+strings.Join(limits.leftOut, ", "))
 	}
 	if _, err := roleServers(spec.Role, spec.Env); err != nil {
 		return nil, err

@@ -16,21 +16,72 @@ import (
 type toolLimits struct {
 	only   []string // nil is all of them
 	denied []string
+
+	// Wildcards for commands. With any onlyCommands, the shell runs no others.
+	onlyCommands, deniedCommands []string
+
+	leftOut []string // rules for a part of a tool, which OpenCode then does not get
 }
 
 // roleLimits translates a role's lists of tools, or refuses one that OpenCode cannot keep to.
 func roleLimits(role roles.Role) (t toolLimits, err error) {
-	for _, tool := range slices.Concat(role.Tools, role.DisallowedTools) {
-		if name, _, limited := strings.Cut(tool, "("); limited && permissionFor(name) != "" {
-			return t, team.Refusef("role %s has the rule %s, and OpenCode can only take or leave a whole tool: choose another role or agent", role.Name, tool)
+	var allowed, denied []string
+	for _, rule := range role.Allowed() {
+		switch tool, pattern := roles.SplitRule(rule); {
+		case pattern == "" || role.Lists(tool) || permissionFor(tool) == "":
+			allowed = append(allowed, tool)
+		case permissionFor(tool) == shell:
+			allowed, t.onlyCommands = append(allowed, tool), append(t.onlyCommands, commandWildcard(pattern))
+		default:
+			t.leftOut = append(t.leftOut, rule)
+		}
+	}
+	for _, rule := range role.DisallowedTools {
+		switch tool, pattern := roles.SplitRule(rule); {
+		case pattern == "" || permissionFor(tool) == "":
+			denied = append(denied, tool)
+		case permissionFor(tool) == shell:
+			t.deniedCommands = append(t.deniedCommands, commandWildcard(pattern))
+		default:
+			return t, team.Refusef("role %s disallows %s, and OpenCode can only take or leave that tool as a whole: choose another role or agent", role.Name, rule)
 		}
 	}
 	if role.Tools != nil {
 		// These two are not tools, but guards on the others.
-		t.only = append(permissionsFor(role.Tools), "external_directory", "doom_loop")
+		t.only = append(permissionsFor(allowed), "external_directory", "doom_loop")
 	}
-	t.denied = permissionsFor(role.DisallowedTools)
+	t.denied = permissionsFor(denied)
 	return t, nil
+}
+
+// commandWildcard translates a pattern of Claude Code's, such as "git diff:*".
+func commandWildcard(pattern string) string {
+	if prefix, found := strings.CutSuffix(pattern, ":*"); found {
+		return prefix + " *"
+	}
+	return pattern
+}
+
+// narrow returns the rules that, put after an agent's own, hold it to the role and to the limits of a mode.
+func (t toolLimits) narrow(own ruleset, mode []limit) ruleset {
+	added := own.narrow(t.addTo(mode))
+	if t.onlyCommands != nil {
+		before := slices.Concat(own, added).about(shell)
+		added = added.with(rule{shell, everything, deny})
+		for _, command := range t.onlyCommands {
+			added = added.with(rule{shell, command, ask})
+		}
+		// Every denial stands, and so does a rule for some of the role's commands.
+		for _, r := range before {
+			if r.Action == deny || slices.ContainsFunc(t.onlyCommands, func(command string) bool { return matches(command, r.Pattern) }) {
+				added = added.with(r)
+			}
+		}
+	}
+	for _, command := range t.deniedCommands {
+		added = added.with(rule{shell, command, deny})
+	}
+	return added
 }
 
 // addTo returns the limits of a mode with the role's added.
@@ -65,7 +116,7 @@ func permissionsFor(tools []string) (names []string) {
 // permissionFor returns what guards OpenCode's counterpart of one of Claude
 // Code's tools, or "" if it has none.
 func permissionFor(tool string) string {
-	if rest, found := strings.CutPrefix(tool, "mcp__"); found {
+	if rest, found := strings.CutPrefix(tool, roles.MCPPrefix); found {
 		server, name, _ := strings.Cut(rest, "__")
 		return toolName(server + "_" + cmp.Or(name, everything))
 	}

@@ -82,7 +82,7 @@ func TestNoModeOrRoleLoosensTheUsersRules(t *testing.T) {
 	width := func(a action) int { return slices.Index([]action{deny, ask, allow}, a) }
 	for _, own := range owns {
 		for _, mode := range []team.Mode{"", team.ModePlan, team.ModeDontAsk, team.ModeManual, team.ModeAcceptEdits, team.ModeBypass} {
-			for _, role := range []roles.Role{{}, {Tools: []string{"Read", "Bash", "Edit", "mcp__github"}}, {DisallowedTools: []string{"Write"}}} {
+			for _, role := range []roles.Role{{}, {Tools: []string{"Read", "Bash", "Edit", "mcp__github"}}, {DisallowedTools: []string{"Write"}}, {Tools: []string{"Bash(git:*)", "Bash(rm *)"}}} {
 				rs := enforced(t, mode, role, profile{Name: buildAgent, Permission: own})
 				for _, use := range uses {
 					assert.LessOrEqual(t, width(rs.decide(use[0], use[1])), width(own.decide(use[0], use[1])), "%v in %q as %v, over %v", use, mode, role, own)
