@@ -116,14 +116,14 @@ func group(lines []string, firstLine int) []field {
 	return fields
 }
 
-// cutKey reads a line of the form "key: value". It forgives "=", the full-width
-// colon and, after a restriction's key, no colon at all.
+// cutKey reads a line of the form "key: value". It forgives "=" and the full-width
+// colon, and in what is plainly a restriction also a bullet or a missing colon.
 func cutKey(line string) (field, bool) {
 	if f, ok := cutKeyAt(line, ":=："); ok {
 		return f, true
 	}
-	f, ok := cutKeyAt(strings.TrimSpace(line), " \t")
-	return f, ok && restricts(f.key) && !f.isCapitalized() && f.isPlausible()
+	f, ok := cutKeyAt(strings.TrimLeft(line, " \t-*"), ":; \t")
+	return f, ok && restricts(f.key) && f.key != "hooks" && f.first != "" && !f.isCapitalized() && f.isPlausible()
 }
 
 func cutKeyAt(line, separators string) (field, bool) {

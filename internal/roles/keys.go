@@ -56,7 +56,7 @@ func (f field) isPlausible() bool {
 	case "isolation":
 		return fold(f.word()) == "worktree"
 	case "permissionmode":
-		return f.mode() != "" || len(strings.Fields(f.word())) <= 1
+		return f.mode() != "" || len(strings.Fields(f.word())) <= 2
 	case "model", "effort":
 		return len(strings.Fields(f.word())) == 1
 	}
@@ -80,6 +80,11 @@ func (f field) mistakenFor() string {
 		return "disallowedTools"
 	}
 	return ""
+}
+
+func (f field) isList() bool {
+	_, err := f.tools()
+	return err == nil
 }
 
 func (f field) listsKnownTool() bool {

@@ -46,7 +46,10 @@ func (f field) isSlipped(inner field, i, margin int, declared bool) bool {
 	case f.isBlock():
 		return restriction && (depth < margin || depth == margin && !declared && !inner.isCapitalized() && f.endsWithKeys(i))
 	case isText:
-		return (restriction || inner.isPlausible()) && !(declared && inner.isCapitalized())
+		if inner.isCapitalized() {
+			return !declared && (restriction || inner.isPlausible())
+		}
+		return restriction || inner.isPlausible() || inner.key == "tools" && !declared && inner.isList()
 	case uncomment(f.first) != "" && !strings.ContainsAny(f.first[:1], "[{"): // one value, which has no keys
 		return restriction || isKnown(inner.key)
 	case inner.key == f.key || !restricts(inner.key):

@@ -47,13 +47,13 @@ func TestARestrictionIsAppliedHoweverItIsSpelt(t *testing.T) {
 	for restriction, spellings := range map[string][]string{
 		"permissionMode: plan": {
 			"permission_mode: plan", "permission-mode: Plan", "PERMISSIONMODE: PLAN", "Permission Mode: plan", "permissionMode:plan",
-			"permissionMode :\tplan", "permissionMode plan", "permissionMode: [plan]", "permissionMode:\n  - plan", "permissionsMode: plan",
+			"- permissionMode: plan", "permissionMode; plan", "permissionMode :\tplan", "permissionMode plan", "permissionMode: [plan]", "permissionMode:\n  - plan", "permissionsMode: plan",
 			"\u200bpermissionMode: “plan”", "permissionMode: plan\npermissionMode: plan", "metadata:\n  a: b\n  permissionMode: plan",
 			guard + "\n          permissionMode: plan", "tools:\n  - Read\n  permissionMode: plan", " model: haiku\n  permissionMode: plan",
 		},
 		"tools: Read, Grep": {
 			"tool: Read, Grep", "Tool: Read, Grep", "allowed-tools: Read Grep", "allowedTools: [Read, Grep]", "Allowed Tools: Read, Grep",
-			"  tool: Read, Grep", "tools Read, Grep", "metadata:\n    a: b\n  tools: Read, Grep", "tools: Read, Grep\nallowed-tools: Bash",
+			"  tool: Read, Grep", "  tools: codebase, search", "tools Read, Grep", "metadata:\n    a: b\n  tools: Read, Grep", "tools: Read, Grep\nallowed-tools: Bash",
 		},
 		"disallowedTools: Bash": {"disallowed_tools: bash", "disallowedTool: Bash", "denied-tools: Bash(*)", "Disallowed Tools: BASH"},
 		"isolation: worktree":   {"Isolation: work-tree", "isolation: worktrees"},
@@ -68,7 +68,7 @@ func TestARestrictionIsAppliedHoweverItIsSpelt(t *testing.T) {
 
 func TestARestrictionThatCannotBeReadMakesTheRoleUnusable(t *testing.T) {
 	for _, fields := range []string{
-		"permissionMode: plna", "permissionMode: read-only", "  permissionMode: planning", "permisionMode: plan", "mode: plan",
+		"permissionMode: plna", "permissionMode: read-only", "  permissionMode: plan only", "permisionMode: plan", "mode: plan",
 		"  Permissions: plan", "permissions:\n  deny: [Bash]", "permission:\n  edit: deny", "readonly: true",
 		"tols: Read", "toosl: [Read]", "  toolz: Read", "Toolset: Read", "  tools: Bash(git diff", "  tools: Read, !Write",
 		"disalowedTools: Bash", "blocked_tools:\n  - Bash", "deny: Write", "disallowedTools: Wrte", "disallowedTools: Bsah",
