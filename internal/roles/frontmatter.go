@@ -117,12 +117,12 @@ func group(lines []string, firstLine int) []field {
 }
 
 // cutKey reads a line of the form "key: value". It forgives "=" and the full-width
-// colon, and in what is plainly a restriction also a bullet or a missing colon.
+// colon, and in a restriction at the margin also a bullet or a missing colon.
 func cutKey(line string) (field, bool) {
-	if f, ok := cutKeyAt(line, ":=："); ok {
-		return f, true
+	if f, ok := cutKeyAt(line, ":=："); ok || indent(line) > 0 {
+		return f, ok
 	}
-	f, ok := cutKeyAt(strings.TrimLeft(line, " \t-*"), ":; \t")
+	f, ok := cutKeyAt(strings.TrimLeft(line, "-* "), ":; \t")
 	return f, ok && restricts(f.key) && f.key != "hooks" && f.first != "" && !f.isCapitalized() && f.isPlausible()
 }
 

@@ -44,7 +44,7 @@ func (f field) isSlipped(inner field, i, margin int, declared bool) bool {
 	isText := f.key == "description" || f.key == "initialprompt"
 	switch {
 	case f.isBlock():
-		return restriction && (depth < margin || depth == margin && !declared && !inner.isCapitalized() && f.endsWithKeys(i))
+		return restriction && (depth < margin || !declared && !inner.isCapitalized() && f.endsWithKeys(i))
 	case isText:
 		if inner.isCapitalized() {
 			return !declared && (restriction || inner.isPlausible())

@@ -29,10 +29,7 @@ func TestAnIndentedRestrictionIsApplied(t *testing.T) {
 		"description: b\nmcpServers:\n  - db:\n      command: serve",
 	} {
 		for restriction, has := range restrictions {
-			for _, margin := range []string{" ", "  ", "\t", "\u00a0"} {
-				if strings.Contains(above, ">-") && margin == "\t" {
-					margin = "    "
-				}
+			for _, margin := range []string{" ", "  ", "    ", "\t", "\u00a0"} {
 				text := fmt.Sprintf("---\nname: a\n%s\n%s%s\ncolor: red\n---\n", above, margin, strings.ReplaceAll(restriction, "\n", "\n"+margin))
 				role, _ := mustParse(t, text)
 				assert.True(t, has(role), text)
@@ -112,6 +109,7 @@ func TestADescriptionMayMentionTheKeys(t *testing.T) {
 		"Knows\n  tools: the ones that a job needs\n  hooks: useEffect, useState\n  isolation: of failures",
 		"Knows\n  permissionMode: plan is what it recommends",
 		"Knows\n  Tools: Terraform, Ansible",
+		">\n  Reviews with the\n  tools Read, Grep and Glob.\n  - tools: Read",
 		"\"Writes roles with\n  permissionMode: plan\"",
 		"|\n  Writes roles such as:\n  permissionMode: plan",
 		"|\n  Writes roles\n    tools: Read\n  and the like",
