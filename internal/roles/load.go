@@ -28,6 +28,10 @@ type nameOwner struct{ source, path string }
 func (l *loader) warn(warning string) { l.catalog.Warnings = append(l.catalog.Warnings, warning) }
 
 func (l *loader) walk(source settings.RoleSource, path string) {
+	if source.Definitions != nil {
+		l.loadDefinitions(source)
+		return
+	}
 	info, err := os.Stat(path)
 	switch isRole := strings.EqualFold(filepath.Ext(path), ".md"); {
 	case err != nil && (isRole || errors.Is(err, fs.ErrPermission)):
@@ -73,10 +77,17 @@ func (l *loader) load(source settings.RoleSource, path string) {
 	if source.Plugin != "" {
 		defaultName = stem(path)
 	}
-	role, warnings, err := parse(path, defaultName, string(data))
+	l.add(source, path, defaultName, string(data))
+}
+
+// add puts the role that a file's text defines in the catalog.
+func (l *loader) add(source settings.RoleSource, path, defaultName, text string) {
+	role, warnings, err := parse(path, defaultName, text)
 	name := qualify(source, path, cmp.Or(role.Name, stem(path)))
 	switch {
 	case errors.Is(err, errNotARole):
+	case source.Restricted:
+		l.catalog.Unusable[name] = "the lead's --restricted leaves out " + path + ": define it with --agents, or in a --plugin-dir"
 	case role.Name != "" && !l.reserveName(name, nameOwner{source.Path, path}):
 	case err != nil:
 		l.reject(name, err)

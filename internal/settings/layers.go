@@ -37,6 +37,7 @@ type layer struct {
 
 // layers lists the settings files in use, lowest first.
 func (src Sources) layers() []layer {
+	src = src.withoutRestricted()
 	var layers []layer
 	add := func(s scope, path string) { layers = append(layers, layer{path: path, scope: s}) }
 	for _, dir := range src.userDirs() {

@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,7 +12,7 @@ import (
 	"ciurma/internal/hooks"
 )
 
-// Plugin is a Claude Code plugin that is installed and enabled.
+// Plugin is a Claude Code plugin that is installed and enabled, or given with --plugin-dir.
 type Plugin struct {
 	Name string
 	Dir  string
@@ -18,8 +20,10 @@ type Plugin struct {
 	manifest manifest
 }
 
-// In a manifest, each of these is one value or a list of them.
 type manifest struct {
+	Name string `json:"name"`
+
+	// Each of these is one value or a list of them.
 	Agents json.RawMessage `json:"agents"` // paths
 	Hooks  json.RawMessage `json:"hooks"`  // paths, or the hooks themselves
 }
@@ -37,6 +41,8 @@ func (s *Settings) loadPlugins(layers []layer) {
 	for _, l := range layers {
 		maps.Copy(enabled, l.EnabledPlugins)
 	}
+	s.loadFlagPlugins(enabled)
+	given := s.Plugins
 	maps.DeleteFunc(enabled, func(_ string, value json.RawMessage) bool { return text(value) == "false" })
 	if len(enabled) == 0 {
 		return
@@ -47,11 +53,55 @@ func (s *Settings) loadPlugins(layers []layer) {
 	s.readLeniently(within(s.Sources.claudeDir(), "plugins", "installed_plugins.json"), &installed)
 	for _, id := range slices.Sorted(maps.Keys(enabled)) {
 		name, _, _ := strings.Cut(id, "@")
-		if plugin := (Plugin{Name: name, Dir: installDir(installed.Plugins[id], s.Sources.Dir)}); plugin.Dir != "" {
+		if plugin := (Plugin{Name: name, Dir: installDir(installed.Plugins[id], s.Sources.Dir)}); plugin.Dir != "" && !slices.ContainsFunc(given, plugin.sameName) {
 			s.readLeniently(plugin.manifestPath(), &plugin.manifest)
 			s.Plugins = append(s.Plugins, plugin)
 		}
 	}
+}
+
+func (p Plugin) sameName(other Plugin) bool { return p.Name == other.Name }
+
+// loadFlagPlugins finds the plugins of --plugin-dir, each of which takes the
+// place of an installed one of its name.
+func (s *Settings) loadFlagPlugins(enabled map[string]json.RawMessage) {
+	const unread = "ciurma reads a plugin's roles and task hooks only from a folder: unpack it, and give that with --plugin-dir"
+	if s.Sources.AgentFlags.Has("--plugin-url") {
+		s.warn("--plugin-url", unread)
+	}
+	for _, path := range s.Sources.values("--plugin-dir") {
+		if info, err := os.Stat(path); err != nil {
+			s.warn(path, "--plugin-dir names a folder that is not there")
+		} else if !info.IsDir() {
+			s.warn(path, unread)
+		}
+		for _, plugin := range pluginsIn(path) {
+			s.readLeniently(plugin.manifestPath(), &plugin.manifest)
+			plugin.Name = cmp.Or(plugin.manifest.Name, filepath.Base(plugin.Dir))
+			if text(enabled[plugin.Name+"@inline"]) != "false" && !slices.ContainsFunc(s.Plugins, plugin.sameName) {
+				s.Plugins = append(s.Plugins, plugin)
+			}
+		}
+	}
+}
+
+// pluginsIn returns the plugin that a folder is, or else those of its children that have a manifest.
+func pluginsIn(dir string) (plugins []Plugin) {
+	if own := (Plugin{Dir: dir}); exists(own.manifestPath()) || exists(filepath.Join(dir, "agents")) || exists(filepath.Join(dir, "hooks")) {
+		return []Plugin{own}
+	}
+	entries, _ := os.ReadDir(dir) // what cannot be read has no plugins
+	for _, entry := range entries {
+		if child := (Plugin{Dir: filepath.Join(dir, entry.Name())}); exists(child.manifestPath()) {
+			plugins = append(plugins, child)
+		}
+	}
+	return plugins
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // installDir picks the copy installed for this project, else the one for all.

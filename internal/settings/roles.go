@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,16 +16,26 @@ type RoleSource struct {
 	Untrusted bool
 	// Plugin names the plugin that it belongs to, if any.
 	Plugin string
+	// Definitions holds the roles of --agents by name, which have no files.
+	Definitions map[string]Definition
+	// Restricted is set if the lead's --restricted shuts its roles out.
+	Restricted bool
 }
 
+// A Definition is a role as JSON: the fields of a role file, and its body as "prompt".
+type Definition map[string]json.RawMessage
+
 // RoleSources lists where roles come from, highest precedence first: managed,
-// project (if trusted), the folders of --add-dir, user, plugins.
+// --agents, project (if trusted), the folders of --add-dir, user, plugins.
 func (s Settings) RoleSources(addDirs []string) []RoleSource {
 	src := s.Sources
 	sources := []RoleSource{{Path: filepath.Join(src.managedDir(), ".claude", "agents")}}
+	if s.flagRoles != nil {
+		sources = append(sources, RoleSource{Path: AgentsFlag, Definitions: s.flagRoles})
+	}
 	if s.Trusted {
 		for _, path := range src.projectRoleDirs() {
-			sources = append(sources, RoleSource{Path: path, Project: true})
+			sources = append(sources, RoleSource{Path: path, Project: true, Restricted: src.restricted()})
 		}
 	}
 	for _, dir := range addDirs {
@@ -32,11 +43,11 @@ func (s Settings) RoleSources(addDirs []string) []RoleSource {
 			dir = filepath.Join(src.Dir, dir)
 		}
 		if folder := src.projectDir(dir); folder != "" {
-			sources = append(sources, RoleSource{Path: filepath.Join(folder, "agents"), Project: true, Untrusted: !src.trusts(dir)})
+			sources = append(sources, RoleSource{Path: filepath.Join(folder, "agents"), Project: true, Untrusted: !src.trusts(dir), Restricted: src.restricted()})
 		}
 	}
 	for _, dir := range slices.Backward(src.userDirs()) {
-		sources = append(sources, RoleSource{Path: filepath.Join(dir, "agents")})
+		sources = append(sources, RoleSource{Path: filepath.Join(dir, "agents"), Restricted: src.restricted()})
 	}
 	for _, plugin := range s.Plugins {
 		for _, path := range plugin.rolePaths() {

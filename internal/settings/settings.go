@@ -47,6 +47,8 @@ type Settings struct {
 	Plugins []Plugin `json:"-"`
 	// Sources is what these settings were loaded from.
 	Sources Sources `json:"-"`
+
+	flagRoles map[string]Definition // those of --agents
 }
 
 // Load reads every layer. A missing file is an empty one; a broken file is an
@@ -72,6 +74,9 @@ func Load(src Sources) (Settings, error) {
 		s.apply(layer)
 	}
 	s.loadPlugins(layers)
+	if err := s.loadAgentsFlag(); err != nil {
+		return Settings{}, err
+	}
 	ciurmaFiles, err := s.loadCiurmaFiles()
 	if err != nil {
 		return Settings{}, err

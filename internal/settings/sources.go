@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/environ"
 )
 
@@ -23,6 +24,8 @@ type Sources struct {
 	Flag string
 	// Only is the value of --setting-sources. Nil means all of them.
 	Only []string
+	// AgentFlags are the lead's other flags, which may bring plugins and roles.
+	AgentFlags agentflags.Line
 	// Env is the environment, for $HOME and $CLAUDE_CONFIG_DIR.
 	Env []string
 	// Managed replaces the system's folder of managed settings.

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"ciurma/internal/agentflags"
+	"ciurma/internal/settings"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
 	"ciurma/panes"
@@ -90,6 +92,10 @@ type Options struct {
 
 	// Args go on the agent's own command line.
 	Args []string `json:"words,omitempty"`
+
+	// LeadSettings is the lead's Settings, for a teammate that has others of its
+	// own. Only a launch has it, and there both are JSON.
+	LeadSettings string `json:"leadSettings,omitempty"`
 }
 
 // With returns o with whatever top sets. Lists of rules add up.
@@ -107,6 +113,14 @@ func (o Options) With(top Options) Options {
 	o.Disallowed = slices.Concat(o.Disallowed, top.Disallowed)
 	o.Args = slices.Concat(o.Args, top.Args)
 	return o
+}
+
+// Flags returns the agent flags among the member's Args.
+func (m Member) Flags() agentflags.Line { return agentflags.Of(m.Agent, m.Options.Args) }
+
+// SettingSources says where the settings of a team come from, with m as its lead.
+func (m Member) SettingSources(root string, env []string) settings.Sources {
+	return settings.Sources{Root: root, Dir: m.Dir, Flag: m.Options.Settings, Only: m.Options.Sources, AgentFlags: m.Flags(), Env: env}
 }
 
 // Pane returns the member's pane, as its backend knows it.

@@ -57,6 +57,9 @@ func (a *app) loadRoles(addDirs []string) (roles.Catalog, error) {
 		diag.Ignore("read the team's directory", err)
 		sources.Dir = cmp.Or(meta.Dir, sources.Dir)
 	}
+	if lead, err := a.lead(); err == nil { // the team's roles are those of its lead's folder and flags
+		sources, addDirs = lead.SettingSources(sources.Root, sources.Env), append(addDirs, lead.Options.AddDirs...)
+	}
 	s, err := settings.Load(sources)
 	if err != nil {
 		return roles.Catalog{}, err

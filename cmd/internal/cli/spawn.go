@@ -55,5 +55,6 @@ Agent flags, after --, are passed to the agent's CLI. For --agent command they a
 	complete(cmd, "role", a.roleNames)
 	complete(cmd, "permission-mode", team.ModeNames)
 	complete(cmd, "task", a.taskIDs)
+	correctsAgentFlags(cmd, leadAgent)
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }

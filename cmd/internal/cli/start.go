@@ -19,12 +19,13 @@ func (a *app) start() *cobra.Command {
 		Use:   "start [PROMPT] [-- AGENT FLAGS]",
 		Short: "Start a team, with its lead in this terminal",
 		Long: `Start a team. The lead is the first agent CLI on PATH, or else your shell, and it spawns the teammates.
-PROMPT is your first message to the lead. Agent flags, after --, are passed to the lead's CLI.
-For --agent command they are the command line.
+PROMPT is your first message to the lead. Agent flags, after --, are passed to the lead's CLI,
+and most to its teammates too. For --agent command they are the command line.
 
 With no terminal and no --detach, the team runs detached, its events are printed, and the exit
 code is the lead's.`,
 		Example: `  ciurma start
+  ciurma start -- --continue
   ciurma start --agent claude --teammate-mode tmux "Split this refactoring among three teammates"
   ciurma start --detach --team build --agent command -- ./lead.sh`,
 		Args: takesBeforeDash(0, 1),
@@ -45,6 +46,7 @@ code is the lead's.`,
 	flags.StringSliceVar(&o.SettingSources, "setting-sources", nil, "read only these `LAYERS` of settings: user, project, local")
 	complete(cmd, "agent", supervisor.Agents)
 	complete(cmd, "permission-mode", team.ModeNames)
+	correctsAgentFlags(cmd, installedAgent)
 	return leadFlags(cmd, &o)
 }
 

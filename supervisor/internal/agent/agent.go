@@ -23,8 +23,9 @@ import (
 type Driver interface {
 	Traits() Traits
 
-	// Parse reads the agent flags, which the user gave after --. Those that the
-	// driver also sets become options, and the rest stay in Options.Args.
+	// Parse reads the agent flags, which the user gave after --, once the agent's
+	// table in package agentflags has let them through. Those that the driver
+	// also sets become options, and the rest stay in Options.Args.
 	Parse(args []string) (team.Options, error)
 
 	// Check refuses a member whose restrictions the agent cannot enforce, before

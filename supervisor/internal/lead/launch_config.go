@@ -25,23 +25,8 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	if m.isLead() || terminals.OnConsole(s.Terminal.Mode) {
 		launch.Grace = 0 // its terminal goes with the supervisor
 	}
-	launch.Member.Options.Settings, err = s.fixedSettings(m.record.Options.Settings)
+	launch.Member.Options, err = s.fixedOptions(m.record)
 	return launch, err
-}
-
-// fixedSettings returns a --settings value as the JSON that it was when first
-// used, so that an agent's edit of that file gives no later launch a hook or a right.
-func (s *supervisor) fixedSettings(flag string) (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, known := s.flagSettings[flag]; !known {
-		content, err := settings.ReadFlag(flag)
-		if err != nil {
-			return "", err
-		}
-		s.flagSettings[flag] = string(content)
-	}
-	return s.flagSettings[flag], nil
 }
 
 // currentRole returns the member's role. Of one whose folder is no longer

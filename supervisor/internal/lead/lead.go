@@ -42,9 +42,7 @@ type Config struct {
 
 // LoadSettings reads the settings that apply to the team.
 func (c Config) LoadSettings() (settings.Settings, error) {
-	return settings.Load(settings.Sources{
-		Root: c.Team.Root, Dir: c.Meta.Dir, Flag: c.Lead.Options.Settings, Only: c.Lead.Options.Sources, Env: c.Env,
-	})
+	return settings.Load(c.Lead.SettingSources(c.Team.Root, c.Env))
 }
 
 // An Ending is what the user is told when a team has ended.

@@ -31,6 +31,7 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 	if err != nil {
 		return control.Spawned{}, err
 	}
+	r.Prompt = plan.Prompt // it may have come after --
 	m := s.newMember(plan.Member, false)
 	if err := s.reserveName(m); err != nil {
 		return control.Spawned{}, err

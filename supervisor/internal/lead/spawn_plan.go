@@ -44,7 +44,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 			return p, team.RefusedError(err.Error())
 		}
 	}
-	given, err := p.driver.Parse(r.Words)
+	given, err := drivers.Parse(p.driver, r.Words, r.Prompt, s.Meta.Dir)
 	if err != nil {
 		return p, err
 	}
@@ -53,7 +53,10 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	p.Member = team.Member{
 		Name: r.Name, Spawn: uuid.NewString(), Agent: traits.Name, Kind: traits.Kind, Role: p.role.Name,
 		RoleTools: p.role.Tools, RoleDisallowed: p.role.DisallowedTools,
-		Color: p.role.Color, Prompt: r.Prompt, Dir: s.Meta.Dir, Options: inherited(s.Lead.Options).With(given),
+		Color: p.role.Color, Prompt: given.Prompt, Dir: s.Meta.Dir, Options: inherited(s.Lead, traits.Name, given.Options),
+	}
+	if guards := s.lostGuards(p); guards != nil {
+		p.remarks = append(p.remarks, fmt.Sprintf("%s does not keep to the lead's %s", p.Agent, strings.Join(guards, ", ")))
 	}
 	if err := p.chooseMode(a, r, lead); err != nil {
 		return p, err
@@ -98,12 +101,6 @@ func (s *supervisor) checkSpawn(a team.Actor, r control.SpawnRequest) (lead team
 		err = team.RefusedError("the team is paused, so nobody can be spawned until 'ciurma continue'")
 	}
 	return v.Member(team.Lead), err
-}
-
-// inherited is what a teammate gets of the lead's own options.
-func inherited(lead team.Options) team.Options {
-	lead.Model, lead.Effort, lead.Mode, lead.Args = "", "", "", nil
-	return lead
 }
 
 // chooseMode gives the teammate the lead's mode and nothing wider.
@@ -161,22 +158,27 @@ func (p *spawnPlan) chooseModel(config settings.Settings, env []string, asked st
 }
 
 // approveUnenforcedRules has the user allow a teammate that would escape the lead's
-// rules, because its CLI does not read them.
+// rules or flags, because its CLI does not read them.
 func (s *supervisor) approveUnenforcedRules(ctx context.Context, a team.Actor, p spawnPlan) error {
 	rules := slices.Concat(s.settings.Deny, s.Lead.Options.Disallowed)
 	if tools := s.Lead.Options.Tools; tools != nil {
 		rules = append(rules, "every tool but: "+strings.Join(tools, ", "))
 	}
-	if a.Person || p.Kind != team.Model || p.driver.Traits().ClaudeSettings || len(rules) == 0 {
+	if p.driver.Traits().ClaudeSettings {
+		rules = nil
+	}
+	guards := s.lostGuards(p)
+	if a.Person || p.Kind != team.Model || len(rules)+len(guards) == 0 {
 		return nil
 	}
 	input, _ := json.Marshal(struct { // strings always encode
 		Agent      string   `json:"agent"`
-		Unenforced []string `json:"denyRulesNotEnforced"`
-	}{p.Agent, rules})
+		Unenforced []string `json:"denyRulesNotEnforced,omitempty"`
+		Flags      []string `json:"flagsNotKept,omitempty"`
+	}{p.Agent, rules, guards})
 	decision, err := s.approvals.Wait(ctx, team.Lead, agent.Request{Kind: agent.Permission, Tool: "spawn_teammate", Input: input})
 	if err == nil && !decision.Allow {
-		err = team.Refusef("%s cannot enforce your deny rules, and the user did not allow the spawn. %s", p.Agent, decision.Reason)
+		err = team.Refusef("%s cannot enforce your deny rules or the lead's flags, and the user did not allow the spawn. %s", p.Agent, decision.Reason)
 	}
 	return err
 }

@@ -104,11 +104,3 @@ func TestOnlyTheUserSpawnsWithAgentFlags(t *testing.T) {
 	_, err = s.checkSpawn(crew.User(), r)
 	assert.NoError(t, err)
 }
-
-func TestATeammateInheritsTheLeadsLimitsButNotItsFlags(t *testing.T) {
-	t.Parallel()
-	limits := team.Options{Settings: "s.json", Sources: []string{"user"}, Tools: []string{"Read"}, Allowed: []string{"Bash(ls)"}, Disallowed: []string{"Edit"}}
-	lead := limits
-	lead.Model, lead.Effort, lead.Mode, lead.Args = "opus", "high", team.ModeBypass, []string{"--continue"}
-	assert.Equal(t, limits, inherited(lead).With(team.Options{}))
-}

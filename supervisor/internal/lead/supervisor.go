@@ -48,9 +48,9 @@ type supervisor struct {
 	approvals approvals.Queue
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
 
-	mu           sync.Mutex
-	members      map[string]*member
-	flagSettings map[string]string // see fixedSettings
+	mu      sync.Mutex
+	members map[string]*member
+	configs map[configFile]string // see fixedConfig
 
 	leadDown chan struct{} // receives when the lead's agent has gone
 	killing  atomic.Bool   // true if members get KILL with no TERM first
@@ -61,7 +61,7 @@ type supervisor struct {
 
 func newSupervisor(ctx context.Context, c Config) *supervisor {
 	s := &supervisor{
-		Config: c, members: map[string]*member{}, flagSettings: map[string]string{},
+		Config: c, members: map[string]*member{}, configs: map[configFile]string{},
 		leadDown: make(chan struct{}, 1), ended: make(chan struct{}),
 	}
 	s.ctx, s.quit = context.WithCancel(job.WithMark(ctx, c.Meta.JobMark()))

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/hooks/job"
@@ -31,7 +31,7 @@ import (
 func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	id := uuid.NewString()
 	c := lead.Config{
-		Team: team.Team{Root: o.Root, Name: cmp.Or(o.Team, "session-"+id[:8])}, Prompt: o.Prompt,
+		Team: team.Team{Root: o.Root, Name: cmp.Or(o.Team, "session-"+id[:8])},
 		Meta: team.Meta{SessionID: id, Dir: o.Dir},
 	}
 	if err := team.CheckName(c.Team.Name); err != nil {
@@ -41,8 +41,16 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if err != nil {
 		return c, err
 	}
-	if c.Lead, err = newLead(o, driver); err != nil {
+	given, err := drivers.Parse(driver, o.Words, o.Prompt, o.Dir)
+	if err != nil {
 		return c, err
+	}
+	if c.Lead, err = newLead(o, driver.Traits(), given.Options); err != nil {
+		return c, err
+	}
+	c.Prompt = given.Prompt
+	if unknown := c.Lead.Flags().Unknown(); unknown != nil {
+		o.remark("ciurma does not know %s, so the lead gets that and teammates do not", strings.Join(unknown, ", "))
 	}
 	control.AwaitHandover(ctx, c.Team)
 	if err := c.Team.CheckFree(); err != nil {
@@ -62,22 +70,9 @@ func leadDriver(o Options) (agent.Driver, error) {
 	return driver, nil
 }
 
-func newLead(o Options, driver agent.Driver) (team.Member, error) {
-	options, err := driver.Parse(o.Words)
-	if err != nil {
-		return team.Member{}, err
-	}
+func newLead(o Options, traits agent.Traits, options team.Options) (team.Member, error) {
 	mode, err := team.ParseMode(o.PermissionMode)
-	options = options.With(team.Options{Model: o.Model, Mode: mode, Settings: o.Settings, Sources: o.SettingSources})
-	if s := options.Settings; s != "" && !strings.HasPrefix(strings.TrimSpace(s), "{") && !filepath.IsAbs(s) {
-		options.Settings = filepath.Join(o.Dir, s) // a teammate may be in another folder
-	}
-	for i, dir := range options.AddDirs {
-		if !filepath.IsAbs(dir) {
-			options.AddDirs[i] = filepath.Join(o.Dir, dir)
-		}
-	}
-	traits := driver.Traits()
+	options = options.With(team.Options{Model: o.Model, Mode: mode, Settings: agentflags.Config.Within(o.Dir, o.Settings), Sources: o.SettingSources})
 	return team.Member{Name: team.Lead, Spawn: uuid.NewString(), Agent: traits.Name, Kind: traits.Kind, Dir: o.Dir, Options: options, JoinedAt: time.Now()}, err
 }
 

@@ -1,11 +1,14 @@
 package claude
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"ciurma/internal/brackets"
+	"ciurma/internal/settings"
 	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/agent/flags"
 )
 
@@ -28,9 +31,6 @@ func (Driver) Parse(args []string) (o team.Options, err error) {
 	o.Allowed = splitList(line.List("--allowedTools", "--allowed-tools"))
 	o.Disallowed = splitList(line.List("--disallowedTools", "--disallowed-tools"))
 	o.AddDirs = line.List("--add-dir")
-	if line.AnySwitch("-p", "--print", "--bare") {
-		return o, team.UsageError("a member needs Claude Code's ordinary session, so it cannot have --print or --bare")
-	}
 	o.Args = line
 	return o, nil
 }
@@ -42,4 +42,31 @@ func splitList(values []string) []string {
 	}
 	list, _ := brackets.Round.Split(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' }) // Claude Code judges the rules
 	return list
+}
+
+// restrictedTools are the built-in tools that --restricted is known to leave.
+var restrictedTools = []string{
+	"Agent", "AskUserQuestion", "Edit", "EnterPlanMode", "ExitPlanMode", "Glob", "Grep", "MultiEdit",
+	"NotebookEdit", "Read", "Skill", "Task", "TodoWrite", "ToolSearch", "WebSearch", "Write",
+}
+
+// holdRoleToFlags takes out of a member's role what its flags forbid, and says
+// what that is. A role is passed on by --tools and --mcp-config, which Claude
+// Code takes for the user's own exceptions to those flags.
+func holdRoleToFlags(spec agent.Spec) (_ agent.Spec, remarks []string) {
+	line, role := spec.Member.Flags(), &spec.Role
+	if line.Has("--strict-mcp-config") && len(role.MCPServers) > 0 && role.Path != settings.AgentsFlag {
+		role.MCPServers = nil
+		remarks = append(remarks, fmt.Sprintf("--strict-mcp-config leaves out the MCP servers of role %s", role.Name))
+	}
+	if line.Has("--restricted") && role.Tools != nil && spec.Member.Options.Tools == nil {
+		spec.Member.Options.Tools = restrictedTools
+		lost := slices.DeleteFunc(slices.Clone(role.Tools), func(rule string) bool {
+			return strings.HasPrefix(rule, "mcp__") || slices.Contains(restrictedTools, toolName(rule))
+		})
+		if len(lost) > 0 {
+			remarks = append(remarks, fmt.Sprintf("--restricted leaves out these tools of role %s: %s", role.Name, strings.Join(lost, ", ")))
+		}
+	}
+	return spec, remarks
 }

@@ -3,11 +3,13 @@ package claude
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/environ"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/agent/flags"
@@ -31,9 +33,13 @@ func (l *launch) flag(name string, values ...string) {
 
 // file passes content by a private file, since it may be long or hold secrets.
 func (l *launch) file(flag, name string, content []byte) {
-	path := filepath.Join(l.Scratch, name)
+	l.flag(flag, l.write(name, content))
+}
+
+func (l *launch) write(name string, content []byte) (path string) {
+	path = filepath.Join(l.Scratch, name)
 	l.err = errors.Join(l.err, os.WriteFile(path, content, 0o600))
-	l.flag(flag, path)
+	return path
 }
 
 func (l *launch) encode(v any) []byte {
@@ -43,7 +49,8 @@ func (l *launch) encode(v any) []byte {
 }
 
 func (s *session) prepare() (agent.Command, error) {
-	l := &launch{Spec: s.spec, argv: []string{s.spec.Program}}
+	spec, _ := holdRoleToFlags(s.spec) // Check has made the remarks
+	l := &launch{Spec: spec, argv: []string{s.spec.Program}}
 	o := l.Member.Options
 	args := flags.Args(o.Args)
 	s.chooseConversation(l, &args)
@@ -58,6 +65,7 @@ func (s *session) prepare() (agent.Command, error) {
 	l.limitTools()
 	l.addSystemPrompt(&args)
 	l.addMCPServers(&args)
+	l.keepLeadSettings()
 	settings, err := mergedSettings(l.Spec)
 	l.file("--settings", "settings.json", settings) // last, since it ends the list of any flag before it
 	l.argv = append(l.argv, args...)
@@ -83,5 +91,28 @@ func (l *launch) addMCPServers(args *flags.Args) {
 	maps.Copy(config.Servers, l.Role.MCPServers)
 	config.Servers["team"] = l.encode(server{Command: l.Ciurma, Args: []string{"mcp"}, AlwaysLoad: true})
 	l.file("--mcp-config", "mcp.json", l.encode(config))
-	l.argv = append(l.argv, args.List("--mcp-config")...)
+	l.argv = append(l.argv, l.privateConfigs(args.List("--mcp-config"))...)
+}
+
+// privateConfigs returns the user's values of --mcp-config, with JSON moved to files.
+func (l *launch) privateConfigs(values []string) []string {
+	for i, value := range values {
+		var config struct {
+			Servers object `json:"mcpServers"`
+		}
+		if json.Unmarshal([]byte(value), &config) == nil && config.Servers["team"] != nil {
+			l.err = errors.Join(l.err, errors.New(`--mcp-config has a server named "team", which is the name of the team tools: rename it`))
+		}
+		if agentflags.IsJSON(value) {
+			values[i] = l.write(fmt.Sprintf("mcp-%d.json", i+1), []byte(value))
+		}
+	}
+	return values
+}
+
+// keepLeadSettings puts the lead's --settings under a teammate's own, so that no rule or hook is lost.
+func (l *launch) keepLeadSettings() {
+	if o := &l.Member.Options; o.LeadSettings != "" {
+		o.Settings = string(merge([]byte(o.LeadSettings), []byte(o.Settings)))
+	}
 }

@@ -31,10 +31,8 @@ func TestParseTakesOutWhatTheDriverAlsoSets(t *testing.T) {
 		require.NoError(t, err, line)
 		assert.Equal(t, want, got, line)
 	}
-	for _, line := range []string{"--permission-mode yolo", "-p"} {
-		_, err := Driver{}.Parse(strings.Fields(line))
-		assert.Error(t, err, line)
-	}
+	_, err := Driver{}.Parse([]string{"--permission-mode", "yolo"})
+	assert.Error(t, err)
 }
 
 // after returns the argument that follows a flag, of which there must be one.

@@ -8,6 +8,7 @@ import (
 
 // Check implements agent.Driver. Claude Code enforces all that a role can ask.
 func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
+	_, remarks = holdRoleToFlags(spec)
 	if warning := policyWarning(spec.Policy); warning != "" {
 		remarks = append(remarks, warning)
 	}

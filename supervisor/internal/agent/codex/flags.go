@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/team"
 )
 
@@ -20,14 +21,9 @@ const (
 // Parse implements agent.Driver. Each argument that stays is one whole flag, such
 // as --sandbox=read-only, so that it can be handed to the screen or the server.
 func (Driver) Parse(args []string) (o team.Options, err error) {
-	for len(args) > 0 {
-		var f flag
-		if f, args, err = nextFlag(args); err != nil {
-			return o, err
-		}
-		if err := f.addTo(&o); err != nil {
-			return o, err
-		}
+	line, _ := agentflags.Codex.Split(args)
+	for _, arg := range line.Args() {
+		addFlag(&o, arg)
 	}
 	p, given := permissionsIn(o.Args)
 	if !given {
@@ -40,78 +36,22 @@ func (Driver) Parse(args []string) (o team.Options, err error) {
 	return o, nil
 }
 
-// A flag is an option of Codex's, by its long name.
-type flag struct{ name, value string }
-
-func (f flag) String() string {
-	if f.value == "" {
-		return f.name
-	}
-	return f.name + "=" + f.value
-}
-
-func nextFlag(args []string) (f flag, rest []string, err error) {
-	arg, rest := args[0], args[1:]
+func addFlag(o *team.Options, arg string) {
+	name, value, _ := strings.Cut(arg, "=")
+	key, setting, _ := strings.Cut(value, "=")
+	key, setting = strings.TrimSpace(key), strings.Trim(setting, ` "'`)
 	switch {
-	case len(arg) < 2 || arg[0] != '-' || arg == "--":
-		return f, nil, team.Usagef("%.40q is not a flag: give a prompt before --, use /resume in the pane, and write a flag's value as --flag=value", arg)
-	case arg[1] == '-':
-		f.name, f.value, _ = strings.Cut(arg, "=")
-	default:
-		f.name, f.value = arg[:2], strings.TrimPrefix(arg[2:], "=")
-	}
-	f.name = longName(f.name)
-	if f.value != "" || !takesValue(f.name) {
-		return f, rest, nil
-	}
-	if len(rest) == 0 {
-		return f, nil, team.Usagef("%s needs a value", arg)
-	}
-	return flag{f.name, rest[0]}, rest[1:], nil
-}
-
-func longName(name string) string {
-	for _, names := range [][2]string{
-		{"-c", configFlag},
-		{"-s", sandboxFlag},
-		{"-a", approvalFlag},
-		{"--yolo", bypassFlag},
-		{"-m", "--model"},
-		{"-p", "--profile"},
-		{"-C", "--cd"},
-		{"-i", "--image"},
-	} {
-		if name == names[0] {
-			return names[1]
-		}
-	}
-	return name
-}
-
-func takesValue(name string) bool {
-	return slices.Contains([]string{configFlag, sandboxFlag, approvalFlag, "--model", "--enable", "--disable", "--add-dir", "--image"}, name)
-}
-
-func (f flag) addTo(o *team.Options) error {
-	key, value, _ := strings.Cut(f.value, "=")
-	key, value = strings.TrimSpace(key), strings.Trim(value, ` "'`)
-	switch {
-	case f.name == "--model":
-		o.Model = f.value
-	case f.name == configFlag && key == "model":
+	case name == "--model":
 		o.Model = value
-	case f.name == configFlag && key == effortKey:
-		o.Effort = value
-	case f.name == "--add-dir":
-		o.AddDirs = append(o.AddDirs, f.value)
-	case slices.Contains([]string{"--remote", "--remote-auth-token-env", "--no-daemon", "--cd", "--worktree"}, f.name):
-		return team.Usagef("leave out %s: ciurma chooses a Codex member's folder and server", f.name)
-	case slices.Contains([]string{"--profile", "--oss", "--local-provider"}, f.name):
-		return team.Usagef("codex app-server has no %s: give those settings with -c key=value", f.name)
+	case name == configFlag && key == "model":
+		o.Model = setting
+	case name == configFlag && key == effortKey:
+		o.Effort = setting
+	case name == "--add-dir":
+		o.AddDirs = append(o.AddDirs, value)
 	default:
-		o.Args = append(o.Args, f.String())
+		o.Args = append(o.Args, arg)
 	}
-	return nil
 }
 
 // isServerFlag reports whether a parsed flag is for the server too.

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -31,18 +32,19 @@ func TestParse(t *testing.T) {
 }
 
 func TestParseSaysWhatToDoInstead(t *testing.T) {
-	for line, want := range map[string]string{
-		"exec":           "is not a flag",
-		"resume --last":  "use /resume",
-		"-":              "is not a flag",
-		"-m":             "-m needs a value",
-		"-s roomy":       "give --sandbox read-only",
-		"-C /elsewhere":  "leave out --cd",
-		"--remote=ws://": "leave out --remote",
-		"-p work":        "with -c key=value",
+	_, err := Driver{}.Parse([]string{"-s", "roomy"})
+	assert.ErrorContains(t, err, "give --sandbox read-only")
+}
+
+func TestTheLeadsSandboxFlagsNarrowATeammateAndNeverWidenIt(t *testing.T) {
+	for line, want := range map[string]permissions{
+		"-s workspace-write -a never": {workspaceWrite, never, userReview, false},
+		"-s danger-full-access":       permissionsFor(team.ModeAcceptEdits),
+		"--yolo":                      permissionsFor(team.ModeAcceptEdits),
 	} {
-		_, err := Driver{}.Parse(strings.Fields(line))
-		assert.ErrorContains(t, err, want, line)
+		args := agentflags.Of("codex", strings.Fields(line)).Inherited(nil).Args()
+		assert.Equal(t, want, *launchPermissions(team.Options{Mode: team.ModeAcceptEdits, Args: args}, limits{}), line)
+		assert.Equal(t, permissionsFor(team.ModeManual), *launchPermissions(team.Options{Mode: team.ModeManual, Args: args}, limits{}), line)
 	}
 }
 

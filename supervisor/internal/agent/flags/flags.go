@@ -1,13 +1,16 @@
 // Package flags takes the flags that a driver knows out of an agent's command
 // line, and leaves the rest as the user wrote them.
 //
-// It reads "--name value" and "--name=value", and stops at "--".
+// It reads "--name value" and "--name=value", and stops at "--". A value that
+// begins with a dash needs the second form, which package agentflags writes.
 package flags
 
 import (
 	"math"
 	"slices"
 	"strings"
+
+	"ciurma/internal/agentflags"
 )
 
 // Args is what is left of a command line. Its methods never write to the slice that it was made from.
@@ -58,7 +61,7 @@ func (a *Args) take(limit int, names []string) (uses [][]string) {
 			uses = append(uses, []string{value})
 		default:
 			n := 0
-			for n < min(limit, len(rest)) && !isFlag(rest[n]) {
+			for n < min(limit, len(rest)) && !agentflags.IsFlag(rest[n]) {
 				n++
 			}
 			uses, rest = append(uses, rest[:n]), rest[n:]
@@ -66,12 +69,6 @@ func (a *Args) take(limit int, names []string) (uses [][]string) {
 	}
 	*a = slices.Concat(others, rest)
 	return uses
-}
-
-// isFlag tells a flag from a text that begins with a dash, such as "- be brief".
-func isFlag(arg string) bool {
-	name, _, _ := strings.Cut(arg, "=")
-	return strings.HasPrefix(name, "-") && !strings.ContainsAny(name, " \t\n")
 }
 
 func flatten(uses [][]string) []string {

@@ -8,14 +8,6 @@ import (
 // Parse implements agent.Driver.
 func (Driver) Parse(args []string) (o team.Options, err error) {
 	line := flags.Args(args)
-	for _, flag := range []string{"--port", "--hostname", "--mdns", "--mdns-domain", "--cors"} {
-		if line.Switch(flag) {
-			return o, team.Usagef("ciurma keeps a member's OpenCode server private, so it cannot have %s", flag)
-		}
-	}
-	if line.AnySwitch("--fork", "--mini") {
-		return o, team.UsageError("a member needs OpenCode's ordinary screen and session, so it cannot have --mini or --fork")
-	}
 	o.Model = line.Value("-m", "--model")
 	if line.Switch("--auto") {
 		o.Mode = team.ModeBypass

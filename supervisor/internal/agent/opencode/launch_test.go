@@ -31,10 +31,6 @@ func TestParse(t *testing.T) {
 		require.NoError(t, err, line)
 		assert.Equal(t, want, got, line)
 	}
-	for _, line := range []string{"--port 80", "--hostname=0.0.0.0", "--mdns", "--fork", "--mini"} {
-		_, err := Driver{}.Parse(strings.Fields(line))
-		assert.ErrorContains(t, err, "cannot have", line)
-	}
 }
 
 func TestTheChosenAgentReachesTheLaunch(t *testing.T) {
