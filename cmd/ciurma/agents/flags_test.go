@@ -74,16 +74,16 @@ func TestAClaudeTeammateInAWorktreeHasTheLeadsPluginsServersAndGuards(t *testing
 	c.WriteFile("kit/agents/tester.md", "---\ndescription: Tests to destruction\ntools: Read, Bash, Agent\n---\nYou test.")
 	c.WriteFile("kit/hooks/hooks.json", `{"hooks": {"TaskCreated": [{"hooks": [{"type": "command", "command": "echo the kit says no >&2; exit 2"}]}]}}`)
 	m.On(team.Lead, "hire one", model.Team("spawn_teammate", model.Args{"name": "ann", "prompt": "look it over", "role": "critic", "worktree": true}))
-	started := c.Run("start", "--detach", "--team", "crew", "--permission-mode", "manual", "--",
+	m.On("ann", "look it over", model.Team("task_list", nil)) // subagents are listed only after a tool call
+	c.start("--permission-mode", "manual", "--",
 		"--plugin-dir", "kit", "--mcp-config", "servers.json", server("inline"), "--strict-mcp-config", "--append-system-prompt", "-terse",
 		"--agents", `{"critic": {"description": "Finds fault", "prompt": "You find fault.", "model": "haiku"}}`, "hire one")
-	require.Zero(t, started.Code, started.Stderr)
 
+	m.Await("ann", "Tests to destruction")
 	ann := m.Await("ann", "look it over")
 	assert.Contains(t, ann.Model, "haiku")
 	assert.Contains(t, ann.System, "You find fault.")
 	assert.Contains(t, ann.System, "-terse")
-	assert.Contains(t, string(ann.Body), "Tests to destruction")
 	c.awaitFile("given-ann")
 	c.awaitFile("inline-ann")
 	assert.NotContains(t, c.commandLine("ann"), "touch")

@@ -78,7 +78,7 @@ func TestATeammatesOwnSettingsDoNotReplaceTheLeads(t *testing.T) {
 func TestASentenceAfterTheDashesIsATeammatesPrompt(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
 		assert.Equal(t, []string{"--verbose"}, r.launchedWith("ann", "--verbose", "fix it").Args)
-		assert.Equal(t, []string{"fix it"}, r.Unread("ann"))
+		assert.Equal(t, []string{"user: fix it"}, r.Unread("ann"))
 		_, err := r.s.spawn(t.Context(), r.User(), control.SpawnRequest{Name: "bob", Prompt: "one", Words: []string{"and two"}})
 		assert.ErrorContains(t, err, "a second prompt")
 	})
