@@ -2,6 +2,7 @@ package settings
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"ciurma/internal/agentflags"
@@ -20,7 +21,9 @@ func ReadConfig(flag, value string) (json.RawMessage, error) {
 	case value == "":
 		return nil, nil
 	case agentflags.IsJSON(value):
-		err = decode([]byte(value), &config)
+		if syntax, bad := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(value), &config)); bad {
+			err = fmt.Errorf("its JSON breaks off or goes wrong at byte %d: check the quotes, or give a file", syntax.Offset)
+		}
 	default:
 		err = statefile.ReadJSON(value, fileLimit, &config)
 		if err == nil && !agentflags.IsJSON(string(config)) {

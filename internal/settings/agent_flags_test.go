@@ -57,7 +57,7 @@ func TestRestrictedLeavesOutClaudesSettingsAndKeepsCiurmas(t *testing.T) {
 
 func TestABrokenAgentsFlagIsAnError(t *testing.T) {
 	src := machine(t, files{"project/list.json": "[]"})
-	for value, want := range map[string]string{`{"a": `: "--agents: ", `{"a": "b"}`: "write each role as an object", "list.json": "must hold a JSON object", "nope": "no such file"} {
+	for value, want := range map[string]string{`{"a": `: "--agents: its JSON breaks off", `{"a": "b"}`: "write each role as an object", "list.json": "must hold a JSON object", "nope": "no such file"} {
 		_, err := Load(withFlags(src, "--agents", value))
 		assert.ErrorContains(t, err, want, value)
 	}

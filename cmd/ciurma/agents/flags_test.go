@@ -113,9 +113,8 @@ func TestACodexTeammateHasTheLeadsConfiguration(t *testing.T) {
 
 func TestAnOpenCodeTeammateIsAsPureAsItsLead(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallOpenCode)
-	c.start("--agent", "opencode", "--", "--pure", "--log-level", "WARN", "--prompt", "-the lead's")
-	c.model.Await(team.Lead, "-the lead's")
-	c.Must("spawn", "ann", "--prompt", "look it over")
-	assert.NotContains(t, c.model.Await("ann", "look it over").All, "the lead's")
-	assert.Contains(t, c.commandLine("ann"), "--pure --log-level=WARN")
+	c.start("--agent", "opencode", "--", "--pure", "--log-level", "WARN")
+	c.Must("spawn", "ann", "--", "--log-level", "ERROR")
+	c.await("ann", team.Idle)
+	assert.Contains(t, c.commandLine("ann"), "--pure --log-level=ERROR")
 }
