@@ -28,7 +28,7 @@ func TestAPluginDirIsAsAnEnabledPlugin(t *testing.T) {
 		"project/many/b/hooks/hooks.json":             gate("no manifest"),
 	})
 	s := load(t, withFlags(src, "--plugin-dir=one/", "--plugin-dir=many", "--plugin-dir=off", "--plugin-dir=one"))
-	assert.Equal(t, []string{"one", "two"}, commands(s))
+	require.Equal(t, []string{"one", "two"}, commands(s))
 	assert.Equal(t, "two", s.Plugins[1].Name)
 	assert.Empty(t, s.Warnings)
 }

@@ -62,7 +62,8 @@ func holdRoleToFlags(spec agent.Spec) (_ agent.Spec, remarks []string) {
 	if line.Has("--restricted") && role.Tools != nil && spec.Member.Options.Tools == nil {
 		spec.Member.Options.Tools = restrictedTools
 		lost := slices.DeleteFunc(slices.Clone(role.Tools), func(rule string) bool {
-			return strings.HasPrefix(rule, "mcp__") || slices.Contains(restrictedTools, toolName(rule))
+			name, _, _ := strings.Cut(rule, "(")
+			return strings.HasPrefix(name, "mcp__") || slices.Contains(restrictedTools, name)
 		})
 		if len(lost) > 0 {
 			remarks = append(remarks, fmt.Sprintf("--restricted leaves out these tools of role %s: %s", role.Name, strings.Join(lost, ", ")))

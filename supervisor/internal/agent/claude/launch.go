@@ -62,10 +62,10 @@ func (s *session) prepare() (agent.Command, error) {
 	if o.Sources != nil {
 		l.argv = append(l.argv, "--setting-sources", strings.Join(o.Sources, ","))
 	}
+	l.keepLeadSettings()
 	l.limitTools()
 	l.addSystemPrompt(&args)
 	l.addMCPServers(&args)
-	l.keepLeadSettings()
 	settings, err := mergedSettings(l.Spec)
 	l.file("--settings", "settings.json", settings) // last, since it ends the list of any flag before it
 	l.argv = append(l.argv, args...)
