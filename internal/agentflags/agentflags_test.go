@@ -111,6 +111,7 @@ func TestNoSpellingIsInATableTwice(t *testing.T) {
 func FuzzWhatIsWrittenReadsTheSame(f *testing.F) {
 	f.Add("--name", "--bare", "-cr")
 	f.Add("--new", "x", "--tools=")
+	f.Add("-x", "y", "-c-")
 	f.Fuzz(func(t *testing.T, a, b, c string) {
 		if line, _, err := Claude.Parse([]string{a, b, c}); err == nil {
 			assert.Equal(t, line.Args(), Of("claude", line.Args()).Args())

@@ -69,7 +69,7 @@ func (t Table) Next(args []string) (uses Line, rest []string) {
 	name, value, attached := strings.Cut(arg, "=")
 	if short := !strings.HasPrefix(arg, "--"); short && len(name) > 2 {
 		name, value, attached = arg[:2], arg[2:], true
-		if f, known := t.Find(name); known && f.Takes == None {
+		if f, known := t.Find(name); known && f.Takes == None && value[0] != '-' {
 			uses, rest = t.Next(append([]string{"-" + value}, rest...))
 			return append(Line{{Flag: f}}, uses...), rest
 		}
