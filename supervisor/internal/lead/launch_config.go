@@ -1,7 +1,6 @@
 package lead
 
 import (
-	"ciurma/internal/settings"
 	"ciurma/supervisor/internal/drivers"
 	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/terminals"
@@ -22,21 +21,6 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	if m.isLead() || launch.SharedTerminal {
 		launch.Grace = 0 // its terminal goes with the supervisor
 	}
-	launch.Member.Options.Settings, err = s.fixedSettings(m.record.Options.Settings)
+	launch.Member.Options, err = s.fixedOptions(m.record)
 	return launch, err
-}
-
-// fixedSettings returns a --settings value as the JSON that it was when first
-// used, so that an agent's edit of that file gives no later launch a hook or a right.
-func (s *supervisor) fixedSettings(flag string) (string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, known := s.flagSettings[flag]; !known {
-		content, err := settings.ReadFlag(flag)
-		if err != nil {
-			return "", err
-		}
-		s.flagSettings[flag] = string(content)
-	}
-	return s.flagSettings[flag], nil
 }
