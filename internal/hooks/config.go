@@ -3,10 +3,13 @@ package hooks
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
 const (
+	commandType = "command"
+
 	defaultTimeout = 10 * time.Minute
 	longestTimeout = 365 * 24 * time.Hour // keeps an absurd number from overflowing
 )
@@ -14,16 +17,18 @@ const (
 // Config is the "hooks" object of a settings file. Other events are none of
 // ciurma's business, so their shape is never checked.
 type Config struct {
-	TeammateIdle  []group `json:"TeammateIdle"`
-	TaskCreated   []group `json:"TaskCreated"`
-	TaskCompleted []group `json:"TaskCompleted"`
-	TeammateSpawn []group `json:"TeammateSpawn"`
-	MessageSend   []group `json:"MessageSend"`
+	TeammateIdle  []group `json:"TeammateIdle" lenient:"guard"`
+	TaskCreated   []group `json:"TaskCreated" lenient:"guard"`
+	TaskCompleted []group `json:"TaskCompleted" lenient:"guard"`
+	TeammateSpawn []group `json:"TeammateSpawn" lenient:"guard"`
+	MessageSend   []group `json:"MessageSend" lenient:"guard"`
 }
 
 // A group's "matcher" is not read, since team events have nothing to match.
 type group struct {
 	Hooks []entry `json:"hooks"`
+
+	entry // a handler that was written in the group's place
 }
 
 type entry struct {
@@ -32,9 +37,9 @@ type entry struct {
 	Args        []string `json:"args"`
 	Shell       string   `json:"shell"`
 	If          string   `json:"if"`
-	Timeout     float64  `json:"timeout"`
-	Async       bool     `json:"async"`
-	AsyncRewake bool     `json:"asyncRewake"`
+	Timeout     float64  `json:"timeout" lenient:"optional"`
+	Async       bool     `json:"async" lenient:"optional"`
+	AsyncRewake bool     `json:"asyncRewake" lenient:"optional"`
 }
 
 // Declares reports whether the file says anything about the event.
@@ -52,21 +57,26 @@ func (c Config) groups(event Event) []group {
 
 // Add takes the handlers that config has for the event, except those that the
 // set already has. pluginRoot is empty unless config is a plugin's. It returns
-// a sentence for each handler that will never run.
-func (s *Set) Add(config Config, event Event, pluginRoot string) (skipped []string) {
+// a sentence for each handler that will never run, or is not written as it should be.
+func (s *Set) Add(config Config, event Event, pluginRoot string) (remarks []string) {
+	remark := func(text string) { remarks = append(remarks, fmt.Sprintf("a %s hook %s", event, text)) }
 	for _, group := range config.groups(event) {
 		if group.Hooks == nil {
-			skipped = append(skipped, fmt.Sprintf(`a %s entry is not run: put its handlers in a "hooks" list`, event))
+			remark(`belongs in a "hooks" list`)
+			group.Hooks = []entry{group.entry}
 		}
 		for _, entry := range group.Hooks {
 			if why := entry.skipReason(); why != "" {
-				skipped = append(skipped, fmt.Sprintf("a %s hook is not run: %s", event, why))
+				remark("is not run: " + why)
 				continue
+			}
+			if entry.Type != commandType {
+				remark(`is read as having "type": "command"`)
 			}
 			s.insert(event, entry.handler(pluginRoot))
 		}
 	}
-	return skipped
+	return remarks
 }
 
 func (s *Set) insert(event Event, handler Handler) {
@@ -83,7 +93,7 @@ func (s *Set) insert(event Event, handler Handler) {
 
 func (e entry) skipReason() string {
 	switch {
-	case e.Type != "command":
+	case e.Type != "" && !strings.EqualFold(e.Type, commandType):
 		return fmt.Sprintf(`its type is %q, and ciurma runs only "command" hooks`, e.Type)
 	case e.Command == "":
 		return `it has no "command"`

@@ -43,12 +43,20 @@ func TestASetTakesEachHandlerOnceAndCanBeStored(t *testing.T) {
 
 func TestHandlersThatCannotRunAreNamed(t *testing.T) {
 	var set Set
-	skipped := add(t, &set, `{"TaskCreated": [{"type": "command", "command": "flat"}, {"hooks": [
+	skipped := add(t, &set, `{"TaskCreated": [{"hooks": [
 		{"type": "prompt", "prompt": "ok?"}, {"type": "command"}, {"type": "command", "command": "a", "if": "Bash(git *)"}]}]}`)
 
 	assert.False(t, set.Has(TaskCreated))
-	require.Len(t, skipped, 4)
-	for i, want := range []string{`a "hooks" list`, `its type is "prompt"`, `no "command"`, `an "if"`} {
+	require.Len(t, skipped, 3)
+	for i, want := range []string{`its type is "prompt"`, `no "command"`, `an "if"`} {
 		assert.Contains(t, skipped[i], want)
 	}
+}
+
+func TestAHandlerOutOfItsListOrWithoutATypeStillRuns(t *testing.T) {
+	var set Set
+	remarks := add(t, &set, `{"TaskCreated": [{"type": "command", "command": "flat"}, {"hooks": [{"command": "untyped"}]}]}`)
+
+	assert.Equal(t, Set{TaskCreated: {{Command: "flat", Timeout: defaultTimeout}, {Command: "untyped", Timeout: defaultTimeout}}}, set)
+	assert.Equal(t, []string{`a TaskCreated hook belongs in a "hooks" list`, `a TaskCreated hook is read as having "type": "command"`}, remarks)
 }

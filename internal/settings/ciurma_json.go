@@ -12,19 +12,20 @@ import (
 	"time"
 
 	"ciurma/internal/hooks"
+	"ciurma/internal/lenient"
 )
 
 const ciurmaFileName = "ciurma.json"
 
 // A ciurmaFile is a ciurma.json.
 type ciurmaFile struct {
-	MaxTeammates  *int            `json:"maxTeammates"`
-	MaxTokens     *int64          `json:"maxTokens"`
+	MaxTeammates  *int            `json:"maxTeammates" lenient:"guard"`
+	MaxTokens     *int64          `json:"maxTokens" lenient:"guard"`
 	OrphanGrace   json.RawMessage `json:"orphanGrace"`
 	NotifyCommand *string         `json:"notifyCommand"`
 	WorktreeSetup *string         `json:"worktreeSetup"`
 	BoardKey      *string         `json:"boardKey"`
-	Hooks         hooks.Config    `json:"hooks"`
+	Hooks         hooks.Config    `json:"hooks" lenient:"guard"`
 
 	path string
 }
@@ -34,7 +35,7 @@ func ciurmaKeys() []string {
 }
 
 // loadCiurmaFiles applies the user's and the project's ciurma.json, and returns them.
-func (s *Settings) loadCiurmaFiles() ([]ciurmaFile, error) {
+func (s *Settings) loadCiurmaFiles(checks []Check) ([]ciurmaFile, error) {
 	var files []ciurmaFile
 	for _, dir := range s.Sources.userDirs() {
 		files = append(files, ciurmaFile{path: filepath.Join(dir, ciurmaFileName)})
@@ -49,7 +50,7 @@ func (s *Settings) loadCiurmaFiles() ([]ciurmaFile, error) {
 		if err := s.readCiurmaFile(&files[i]); err != nil {
 			return nil, err
 		}
-		if err := s.applyCiurmaFile(files[i]); err != nil {
+		if err := s.applyCiurmaFile(files[i], checks); err != nil {
 			return nil, fmt.Errorf("%s: %w", files[i].path, err)
 		}
 	}
@@ -61,10 +62,16 @@ func (s *Settings) readCiurmaFile(file *ciurmaFile) error {
 	var events struct {
 		Hooks map[hooks.Event]json.RawMessage `json:"hooks"`
 	}
-	if err := readOptional(file.path, file, &keys, &events); err != nil {
+	var data json.RawMessage
+	if err := readOptional(file.path, &data); err != nil {
 		return err
 	}
-	s.warnUnlessUTF8(file.path, textOf(file.path))
+	if err := s.report(file.path, lenient.Unmarshal(data, file)); err != nil {
+		return err
+	}
+	lenient.Unmarshal(data, &keys)
+	lenient.Unmarshal(data, &events)
+	s.warnUnlessUTF8(file.path, data)
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
 		if key != "$schema" && !slices.Contains(ciurmaKeys(), key) {
 			s.warn(file.path, fmt.Sprintf("unknown key %q: the keys are %s", key, strings.Join(ciurmaKeys(), ", ")))
@@ -78,32 +85,34 @@ func (s *Settings) readCiurmaFile(file *ciurmaFile) error {
 	return nil
 }
 
-func (s *Settings) applyCiurmaFile(file ciurmaFile) (err error) {
+func (s *Settings) applyCiurmaFile(file ciurmaFile, checks []Check) error {
+	if file.MaxTeammates != nil && *file.MaxTeammates < 1 {
+		return errors.New("maxTeammates must be at least 1")
+	}
+	if file.MaxTokens != nil && *file.MaxTokens < 0 {
+		s.warn(file.path, fmt.Sprintf("maxTokens is %d and is ignored: write a number of tokens, or 0 for no cap", *file.MaxTokens))
+		file.MaxTokens = nil
+	}
 	override(&s.MaxTeammates, file.MaxTeammates)
 	override(&s.MaxTokens, file.MaxTokens)
 	override(&s.NotifyCommand, file.NotifyCommand)
 	override(&s.WorktreeSetup, file.WorktreeSetup)
-	override(&s.BoardKey, file.BoardKey)
-	switch {
-	case s.MaxTeammates < 1:
-		return errors.New("maxTeammates must be at least 1")
-	case s.MaxTokens < 0:
-		return errors.New("maxTokens must be a number of tokens, or 0 for no cap")
-	case text(file.OrphanGrace) != "":
-		s.OrphanGrace, err = parseGrace(text(file.OrphanGrace))
+	override(&s.BoardKey, s.checked(file.path, "boardKey", file.BoardKey, checks))
+	if written := text(file.OrphanGrace); written != "" {
+		if grace, ok := parseGrace(written); ok {
+			s.OrphanGrace = grace
+		} else {
+			s.warn(file.path, fmt.Sprintf(`orphanGrace is %.60q and is ignored: write a duration such as "90s" or "5m"`, written))
+		}
 	}
-	return err
+	return nil
 }
 
 // parseGrace reads a duration, or a bare number of seconds.
-func parseGrace(value string) (time.Duration, error) {
-	unit := ""
+func parseGrace(value string) (time.Duration, bool) {
 	if strings.Trim(value, "0123456789.") == "" {
-		unit = "s"
+		value += "s"
 	}
-	grace, err := time.ParseDuration(value + unit)
-	if err != nil || grace < 0 {
-		return 0, fmt.Errorf(`orphanGrace is %q: write a duration such as "90s" or "5m"`, value)
-	}
-	return grace, nil
+	grace, err := time.ParseDuration(value)
+	return grace, err == nil && grace >= 0
 }

@@ -16,31 +16,39 @@ func ciurmaEvents() []hooks.Event {
 	return []hooks.Event{hooks.TeammateSpawn, hooks.MessageSend}
 }
 
-// loadHooks gathers the hooks that are switched on. Only managed settings can
-// switch off managed hooks.
-func (s *Settings) loadHooks(layers []layer, ciurmaFiles []ciurmaFile) {
-	var none, managedOnly bool
+// loadHooks gathers the hooks that are switched on, and names the rest.
+func (s *Settings) loadHooks(layers []layer, ciurmaFiles []ciurmaFile) error {
+	r := Restrictions{layers: layers}
 	for _, l := range layers {
-		if l.scope == managedScope {
-			override(&none, l.DisableAllHooks)
-			override(&managedOnly, l.AllowManagedHooksOnly)
-		}
-	}
-	managedOnly = managedOnly || s.DisableAllHooks
-
-	for _, l := range layers {
-		if !none && (l.scope == managedScope || !managedOnly) {
+		if cause := r.hooksOff(l.scope); cause == "" {
 			s.addLayerHooks(l)
+		} else {
+			s.warnOfHooksOff(l.path, l.Hooks, claudeEvents(), cause)
 		}
-	}
-	if managedOnly {
-		return
 	}
 	for _, plugin := range s.Plugins {
-		s.addPluginHooks(plugin)
+		if !r.runsHooksOf(plugin) {
+			continue
+		}
+		if err := s.addPluginHooks(plugin); err != nil {
+			return err
+		}
 	}
 	for _, file := range ciurmaFiles {
-		s.addHooks(file.path, file.Hooks, ciurmaEvents(), "")
+		if cause := r.hooksOff(userScope); cause == "" {
+			s.addHooks(file.path, file.Hooks, ciurmaEvents(), "")
+		} else {
+			s.warnOfHooksOff(file.path, file.Hooks, ciurmaEvents(), cause)
+		}
+	}
+	return nil
+}
+
+func (s *Settings) warnOfHooksOff(path string, config hooks.Config, events []hooks.Event, cause string) {
+	for _, event := range events {
+		if config.Declares(event) {
+			s.warn(path, fmt.Sprintf("its %s hooks are not run, because of %s", event, cause))
+		}
 	}
 }
 
@@ -55,8 +63,8 @@ func (s *Settings) addLayerHooks(l layer) {
 
 func (s *Settings) addHooks(path string, config hooks.Config, events []hooks.Event, pluginRoot string) {
 	for _, event := range events {
-		for _, skipped := range s.Hooks.Add(config, event, pluginRoot) {
-			s.warn(path, skipped)
+		for _, remark := range s.Hooks.Add(config, event, pluginRoot) {
+			s.warn(path, remark)
 		}
 	}
 }

@@ -2,31 +2,38 @@ package settings
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ciurma/internal/hooks"
+	"ciurma/internal/lenient"
 )
 
 // A layerFile is the part of a settings.json that concerns a team.
 type layerFile struct {
-	TeammateMode          *string                    `json:"teammateMode"`
-	Model                 *string                    `json:"model"`
-	AvailableModels       []string                   `json:"availableModels"`
-	CleanupPeriodDays     *int                       `json:"cleanupPeriodDays"`
-	CrossSessionInbound   *string                    `json:"crossSessionInbound"`
-	Env                   map[string]json.RawMessage `json:"env"`
-	EnabledPlugins        map[string]json.RawMessage `json:"enabledPlugins"`
-	Hooks                 hooks.Config               `json:"hooks"`
-	DisableAllHooks       *bool                      `json:"disableAllHooks"`
-	AllowManagedHooksOnly *bool                      `json:"allowManagedHooksOnly"`
-	Permissions           struct {
-		DefaultMode *string  `json:"defaultMode"`
-		Deny        []string `json:"deny"`
-	} `json:"permissions"`
+	TeammateMode        *string                    `json:"teammateMode"`
+	Model               *string                    `json:"model"`
+	AvailableModels     []string                   `json:"availableModels" lenient:"guard"`
+	CleanupPeriodDays   *int                       `json:"cleanupPeriodDays"`
+	CrossSessionInbound *string                    `json:"crossSessionInbound" lenient:"guard"`
+	Env                 map[string]json.RawMessage `json:"env"`
+	EnabledPlugins      map[string]json.RawMessage `json:"enabledPlugins"`
+	Hooks               hooks.Config               `json:"hooks" lenient:"guard"`
+	DisableAllHooks     *bool                      `json:"disableAllHooks" lenient:"exact"`
+	Permissions         permissions                `json:"permissions" lenient:"guard"`
+
+	restrictingKeys
+}
+
+type permissions struct {
+	DefaultMode   *string  `json:"defaultMode"`
+	Deny          []string `json:"deny"`
+	Ask           []string `json:"ask" lenient:"optional"`
+	Allow         []string `json:"allow" lenient:"optional"`
+	DisableBypass *lock    `json:"disableBypassPermissionsMode"`
+	DisableAuto   *lock    `json:"disableAutoMode"`
 }
 
 type layer struct {
@@ -58,16 +65,27 @@ func (src Sources) layers() []layer {
 	return layers
 }
 
-func (s *Settings) readLayers() ([]layer, error) {
+func (s *Settings) readLayers(checks []Check) ([]layer, error) {
 	layers := s.Sources.layers()
 	for i := range layers {
 		l := &layers[i]
-		if err := l.read(s.Sources); err != nil {
+		data, err := l.read(s.Sources)
+		if err != nil {
 			return nil, err
 		}
-		s.warnUnlessUTF8(l.path, l.text(s.Sources))
+		problems := lenient.Unmarshal(data, &l.layerFile)
 		if l.scope.inProject() && !s.Trusted {
 			s.LeftOut = appendNew(s.LeftOut, l.dropUntrusted()...)
+			problems = slices.DeleteFunc(problems, func(p lenient.Problem) bool { return strings.HasPrefix(p.Key, "hooks") })
+		}
+		s.warnUnlessUTF8(l.path, data)
+		warnings := len(s.Warnings)
+		if err := s.report(l.path, problems); err != nil {
+			return nil, err
+		}
+		s.checkLayer(l, problems, checks)
+		if len(s.Warnings) > warnings {
+			s.warn(l.path, "until it is mended, Claude Code may ask about this file as each member starts, and may leave all of it out")
 		}
 		if l.scope == managedScope && l.AvailableModels != nil {
 			dropModelLists(layers[:i])
@@ -76,21 +94,14 @@ func (s *Settings) readLayers() ([]layer, error) {
 	return layers, nil
 }
 
-func (l *layer) read(src Sources) error {
+// read returns the layer's JSON, or nil if it has none.
+func (l *layer) read(src Sources) (json.RawMessage, error) {
 	if l.scope == flagScope {
-		return readFlag(src.Flag, src.Dir, &l.layerFile)
+		return readFlag(src.Flag, src.Dir)
 	}
-	return readOptional(l.path, &l.layerFile)
-}
-
-// text returns the layer's JSON as it was written.
-func (l *layer) text(src Sources) []byte {
-	if l.scope != flagScope {
-		return textOf(l.path)
-	}
-	var flag json.RawMessage
-	_ = readFlag(src.Flag, src.Dir, &flag) // read has reported any failure
-	return flag
+	var data json.RawMessage
+	err := readOptional(l.path, &data)
+	return data, err
 }
 
 // dropModelLists keeps lower layers from widening an administrator's list.
@@ -113,7 +124,6 @@ func (l *layer) dropUntrusted() (leftOut []string) {
 		{"enabledPlugins", len(l.EnabledPlugins) > 0},
 		{"disableAllHooks", l.DisableAllHooks != nil},
 		{"cleanupPeriodDays", l.CleanupPeriodDays != nil},
-		{"crossSessionInbound", l.CrossSessionInbound != nil},
 		{"permissions.defaultMode", l.Permissions.DefaultMode != nil},
 	} {
 		if key.set {
@@ -130,18 +140,12 @@ func (l *layer) dropUntrusted() (leftOut []string) {
 func (s *Settings) apply(l layer) {
 	override(&s.TeammateMode, l.TeammateMode)
 	override(&s.Model, l.Model)
-	override(&s.CrossSessionInbound, l.CrossSessionInbound)
 	override(&s.DefaultMode, l.Permissions.DefaultMode)
-	override(&s.DisableAllHooks, l.DisableAllHooks)
 	s.Deny = appendNew(s.Deny, l.Permissions.Deny...)
 	if l.AvailableModels != nil {
 		s.AvailableModels = appendNew(append([]string{}, s.AvailableModels...), l.AvailableModels...)
 	}
-	if days := l.CleanupPeriodDays; days != nil && *days < 1 {
-		s.warn(l.path, fmt.Sprintf("cleanupPeriodDays is %d and is ignored: it must be at least 1", *days))
-	} else {
-		override(&s.CleanupPeriodDays, days)
-	}
+	override(&s.CleanupPeriodDays, l.CleanupPeriodDays)
 	for name, value := range l.Env {
 		s.Env[name] = text(value)
 	}

@@ -2,12 +2,14 @@ package settings
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"ciurma/internal/hooks"
+	"ciurma/internal/lenient"
 )
 
 // Plugin is a Claude Code plugin that is installed and enabled.
@@ -89,19 +91,24 @@ type pluginHooks struct {
 	Hooks hooks.Config `json:"hooks"`
 }
 
-func (s *Settings) addPluginHooks(p Plugin) {
+func (s *Settings) addPluginHooks(p Plugin) error {
 	for _, item := range slices.Concat([]json.RawMessage{[]byte(`"hooks/hooks.json"`)}, oneOrMany(p.manifest.Hooks)) {
 		var found pluginHooks
 		path := p.manifestPath()
 		if item[0] == '"' {
-			path = filepath.Join(p.Dir, text(item))
-			s.readLeniently(path, &found)
-		} else if err := decode(item, &found); err != nil {
-			s.warn(path, err.Error())
+			path, item = filepath.Join(p.Dir, text(item)), nil
+			s.readLeniently(path, &item)
+		}
+		for _, problem := range lenient.Unmarshal(item, &found) {
+			if problem.Guard {
+				return fmt.Errorf("%s: %s, or disable the plugin %s", path, problem, p.Name)
+			}
+			s.warn(path, problem.String())
 		}
 		s.addHooks(path, found.Config, claudeEvents(), p.Dir)
 		s.addHooks(path, found.Hooks, claudeEvents(), p.Dir)
 	}
+	return nil
 }
 
 func (s *Settings) readLeniently(path string, target any) {

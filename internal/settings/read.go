@@ -11,14 +11,15 @@ import (
 	"syscall"
 	"unicode/utf8"
 
+	"ciurma/internal/lenient"
 	"ciurma/internal/statefile"
 )
 
 const fileLimit = 1 << 20
 
-// readOptional decodes the file at path into each target. A file that is
-// missing or blank leaves them as they are.
-func readOptional(path string, targets ...any) error {
+// readOptional decodes the file at path into target. A file that is missing or
+// blank leaves it as it is.
+func readOptional(path string, target any) error {
 	if path == "" {
 		return nil
 	}
@@ -29,18 +30,18 @@ func readOptional(path string, targets ...any) error {
 	case err != nil, len(bytes.TrimSpace(data)) == 0:
 		return err
 	}
-	for _, target := range targets {
-		if err := statefile.ReadJSON(path, fileLimit, target); err != nil {
-			return err
-		}
-	}
-	return nil
+	return statefile.ReadJSON(path, fileLimit, target)
 }
 
-// textOf returns what a file holds, or nothing if it cannot be read.
-func textOf(path string) []byte {
-	data, _ := statefile.Read(path, fileLimit)
-	return data
+// report warns of each bad entry in a file. It is an error if one holds a guard.
+func (s *Settings) report(path string, problems []lenient.Problem) error {
+	for _, p := range problems {
+		if p.Guard || p.Key == "" {
+			return fmt.Errorf("%s: %s", path, p)
+		}
+		s.warn(path, p.String())
+	}
+	return nil
 }
 
 // warnUnlessUTF8 keeps decoding from changing a command or a variable in silence.
@@ -53,38 +54,26 @@ func (s *Settings) warnUnlessUTF8(path string, text []byte) {
 // ReadFlag returns the JSON object that a --settings value holds or names. An
 // empty value gives nil.
 func ReadFlag(flag string) (json.RawMessage, error) {
-	var object json.RawMessage
-	if err := readFlag(flag, "", &layerFile{}, &object); err != nil {
+	object, err := readFlag(flag, "")
+	if err != nil {
 		return nil, err
 	}
+	// Only a dropped guard matters here: Load gives the warnings.
+	return object, new(Settings).report("--settings", lenient.Unmarshal(object, &layerFile{}))
+}
+
+func readFlag(flag, dir string) (object json.RawMessage, err error) {
+	switch {
+	case flag == "":
+	case strings.HasPrefix(strings.TrimSpace(flag), "{"):
+		err = json.Unmarshal([]byte(flag), &object)
+	case filepath.IsAbs(flag):
+		err = statefile.ReadJSON(flag, fileLimit, &object)
+	default:
+		err = statefile.ReadJSON(filepath.Join(dir, flag), fileLimit, &object)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--settings: %w", err)
+	}
 	return object, nil
-}
-
-func readFlag(flag, dir string, targets ...any) error {
-	if flag == "" {
-		return nil
-	}
-	for _, target := range targets {
-		var err error
-		switch {
-		case strings.HasPrefix(strings.TrimSpace(flag), "{"):
-			err = decode([]byte(flag), target)
-		case filepath.IsAbs(flag):
-			err = statefile.ReadJSON(flag, fileLimit, target)
-		default:
-			err = statefile.ReadJSON(filepath.Join(dir, flag), fileLimit, target)
-		}
-		if err != nil {
-			return fmt.Errorf("--settings: %w", err)
-		}
-	}
-	return nil
-}
-
-// decode is for JSON that is not a whole file, and so has no line to point at.
-func decode(data []byte, target any) error {
-	if err := json.Unmarshal(data, target); err != nil {
-		return errors.New(statefile.Cause(err))
-	}
-	return nil
 }

@@ -15,15 +15,13 @@ import (
 // Settings is the result of merging all the layers.
 type Settings struct {
 	// From settings.json.
-	TeammateMode        string
-	Env                 map[string]string
-	AvailableModels     []string // nil allows every model
-	CleanupPeriodDays   int
-	DisableAllHooks     bool
-	CrossSessionInbound string
-	DefaultMode         string
-	Model               string
-	Deny                []string // permissions.deny of every layer, trusted or not
+	TeammateMode      string
+	Env               map[string]string
+	AvailableModels   []string // nil allows every model
+	CleanupPeriodDays int      // 0 keeps history for ever
+	DefaultMode       string
+	Model             string
+	Deny              []string // permissions.deny of every layer, trusted or not
 
 	// From ciurma.json.
 	MaxTeammates  int
@@ -33,7 +31,7 @@ type Settings struct {
 	BoardKey      string
 	MaxTokens     int64 // 0 is no cap
 
-	// Hooks are those that should run: DisableAllHooks is already applied.
+	// Hooks are those that should run: what switches some off is already applied.
 	Hooks hooks.Set
 
 	// Trusted says whether the project's folder is trusted. If it is not,
@@ -50,8 +48,9 @@ type Settings struct {
 }
 
 // Load reads every layer. A missing file is an empty one; a broken file is an
-// error that gives its path, the line and the cause.
-func Load(src Sources) (Settings, error) {
+// error that gives its path, the line and the cause. A bad entry is a warning,
+// unless going on without it would drop a guard.
+func Load(src Sources, checks ...Check) (Settings, error) {
 	if err := src.check(); err != nil {
 		return Settings{}, err
 	}
@@ -64,7 +63,7 @@ func Load(src Sources) (Settings, error) {
 		Trusted:           Trusted(src),
 		Sources:           src,
 	}
-	layers, err := s.readLayers()
+	layers, err := s.readLayers(checks)
 	if err != nil {
 		return Settings{}, err
 	}
@@ -72,11 +71,13 @@ func Load(src Sources) (Settings, error) {
 		s.apply(layer)
 	}
 	s.loadPlugins(layers)
-	ciurmaFiles, err := s.loadCiurmaFiles()
+	ciurmaFiles, err := s.loadCiurmaFiles(checks)
 	if err != nil {
 		return Settings{}, err
 	}
-	s.loadHooks(layers, ciurmaFiles)
+	if err := s.loadHooks(layers, ciurmaFiles); err != nil {
+		return Settings{}, err
+	}
 	s.noteUntrustedRoles()
 	return s, nil
 }

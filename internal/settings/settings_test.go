@@ -112,10 +112,8 @@ func TestAManagedModelListCannotBeWidened(t *testing.T) {
 func TestABrokenFileSaysWhereAndWhy(t *testing.T) {
 	for _, test := range []struct{ file, text, want string }{
 		{user, "{\n\"model\": \"opus\",\n}", `settings\.json\D+3\b`},
-		{local, "{\n\"cleanupPeriodDays\": \"7\"}", `settings\.local\.json\D+2\b.*cleanupPeriodDays`},
-		{projectOwn, `{"orphanGrace": "soon"}`, `ciurma\.json: orphanGrace is "soon"`},
+		{local, "[]", `settings\.local\.json: it holds \[\], and must hold an object`},
 		{userOwn, `{"maxTeammates": 0}`, `ciurma\.json: maxTeammates must be`},
-		{userOwn, `{"maxTokens": -1}`, `ciurma\.json: maxTokens must be`},
 		{managed, strings.Repeat(" ", fileLimit+1), `managed-settings\.json.*too large`},
 	} {
 		_, err := Load(trusting(t, files{test.file: test.text}))
@@ -143,9 +141,9 @@ func TestWhatIsIgnoredIsNamedOnce(t *testing.T) {
 		userOwn: `{"maxTeamates": 3, ` + hook(hooks.TaskCreated, "misplaced") + "}",
 	}))
 	assert.Empty(t, commands(s))
-	assert.Equal(t, 30, s.CleanupPeriodDays)
-	require.Len(t, s.Warnings, 5)
-	for i, want := range []string{"cleanupPeriodDays is 0", `unknown key "maxTeamates"`, "TaskCreated hooks are not run", `"http"`, "move them to ciurma.json"} {
+	assert.Zero(t, s.CleanupPeriodDays)
+	require.Len(t, s.Warnings, 6)
+	for i, want := range []string{"until cleanupPeriodDays is", "Claude Code may ask", `unknown key "maxTeamates"`, "TaskCreated hooks are not run", `"http"`, "move them to ciurma.json"} {
 		assert.Contains(t, s.Warnings[i], want)
 	}
 }

@@ -26,7 +26,7 @@ func TestAnUntrustedProjectRunsAndWidensNothing(t *testing.T) {
 		TeammateMode: "tmux", Deny: []string{"Bash"},
 		LeftOut: []string{
 			"hooks", "env", "disableAllHooks", "cleanupPeriodDays", "permissions.defaultMode",
-			"enabledPlugins", "crossSessionInbound", "ciurma.json", "roles",
+			"enabledPlugins", "ciurma.json", "roles",
 		},
 		Env: map[string]string{}, CleanupPeriodDays: 30, MaxTeammates: 64,
 		OrphanGrace: s.OrphanGrace, BoardKey: s.BoardKey, Hooks: s.Hooks, Sources: s.Sources,

@@ -1,10 +1,12 @@
 package team
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"ciurma/internal/lossless"
@@ -47,6 +49,7 @@ type Activity struct {
 	Since     time.Time `json:"since"`
 	PID       int       `json:"pid,omitempty"`
 	MailDelay string    `json:"holdup,omitempty"` // why mail waits, if it does
+	Losses    []string  `json:"losses,omitempty"` // the parts of ciurma that the agent's settings disable, and why
 
 	// Unsaved has the ids of mail that the model has read and its agent has not
 	// stored. It stays in the inbox for the next run, and this one is not waiting for it.
@@ -70,6 +73,11 @@ type Activity struct {
 	// MailSeenAt when its last link arrived.
 	Hops       int       `json:"hops,omitempty"`
 	MailSeenAt time.Time `json:"heardAt,omitzero"`
+}
+
+// why is what status shows beside the state.
+func (a Activity) why() string {
+	return strings.Trim(strings.Join(append([]string{cmp.Or(a.Reason, a.MailDelay)}, a.Losses...), "; "), "; ")
 }
 
 // withoutUnsaved returns the mail that the model has yet to read.

@@ -81,14 +81,6 @@ type Spec struct {
 	FirstMode team.Mode
 }
 
-// A Policy is what the user's settings say about agents in this folder.
-type Policy struct {
-	Trusted  bool     `json:"trusted"`            // the user trusts the folder
-	Deny     []string `json:"deny,omitempty"`     // Claude Code's deny rules
-	Inbound  string   `json:"inbound,omitempty"`  // crossSessionInbound
-	HooksOff bool     `json:"hooksOff,omitempty"` // disableAllHooks
-}
-
 // A Session is one run of an agent. Its methods may be called concurrently.
 type Session interface {
 	// Command returns what the runner puts on the terminal.

@@ -59,6 +59,9 @@ type (
 	// MailDelayed says why messages do not get through. Empty means that they do.
 	MailDelayed struct{ Reason string }
 
+	// Limited has all that the member must now do without: see Policy.Limited.
+	Limited struct{ Losses []string }
+
 	// Broken says that the run cannot go on, as when a helper process died. The
 	// runner ends it as a crash.
 	Broken struct{ Cause string }
@@ -75,4 +78,5 @@ func (ConversationChanged) event() {}
 func (SettingsChanged) event()     {}
 func (TokenUsage) event()          {}
 func (MailDelayed) event()         {}
+func (Limited) event()             {}
 func (Broken) event()              {}

@@ -116,7 +116,7 @@ func (o Options) cleanEnded(ctx context.Context, s team.Summary) []Leftover {
 func (o Options) expired(s team.Summary) (days int, expired bool) {
 	config, err := settings.Load(settings.Sources{Root: o.Root, Dir: s.Dir, Env: o.Env})
 	days = config.CleanupPeriodDays
-	return days, err == nil && s.Team.Untouched() > time.Duration(days)*24*time.Hour
+	return days, err == nil && days > 0 && s.Team.Untouched() > time.Duration(days)*24*time.Hour
 }
 
 func keptLeftovers(name string, lines []string) (found []Leftover) {

@@ -128,7 +128,7 @@ func (c *checker) root() {
 }
 
 func (c *checker) settings() settings.Settings {
-	config, err := settings.Load(settings.Sources{Root: c.Root, Dir: c.Dir, Env: c.Env})
+	config, err := settings.Load(settings.Sources{Root: c.Root, Dir: c.Dir, Env: c.Env}, terminals.SettingChecks()...)
 	if err != nil {
 		c.add(Fail, "settings", "%v: mend that file", err)
 		return config
@@ -165,7 +165,11 @@ func (c *checker) agent(driver agent.Driver, config settings.Settings) {
 	default:
 		c.add(OK, traits.Name, "%s", version)
 	}
-	remarks, _ := driver.Check(agent.Spec{Member: team.Member{Name: team.Lead, Dir: c.Dir}, Policy: drivers.Policy(config), Env: c.Env})
+	lead := team.Member{Name: team.Lead, Agent: traits.Name, Dir: c.Dir}
+	remarks, err := drivers.Check(driver, agent.Spec{Member: lead, Policy: drivers.Policy(config, lead), Env: c.Env})
+	if err != nil {
+		c.add(Warn, traits.Name, "%v", err)
+	}
 	for _, remark := range remarks {
 		c.add(Warn, traits.Name, "%s", remark)
 	}

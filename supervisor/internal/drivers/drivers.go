@@ -81,10 +81,19 @@ func Check(driver agent.Driver, spec agent.Spec) (remarks []string, err error) {
 	if _, err := driver.Traits().Locate(spec.Env); err != nil {
 		return nil, err
 	}
-	return driver.Check(spec)
+	if err := spec.Policy.Err(); err != nil {
+		return nil, err
+	}
+	remarks, err = driver.Check(spec)
+	return slices.Concat(spec.Policy.Losses, remarks), err
 }
 
-// Policy returns the part of the settings that drivers need.
-func Policy(s settings.Settings) agent.Policy {
-	return agent.Policy{Trusted: s.Trusted, Deny: s.Deny, Inbound: s.CrossSessionInbound, HooksOff: s.DisableAllHooks}
+// Policy returns what the settings say about a member.
+func Policy(s settings.Settings, m team.Member) (p agent.Policy) {
+	driver, _ := Named(m.Agent) // an agent that is not known has no settings of its own
+	if reader, ok := driver.(agent.PolicyReader); ok {
+		p = reader.ReadPolicy(s, m)
+	}
+	p.Trusted, p.Deny = s.Trusted, s.Deny
+	return p
 }

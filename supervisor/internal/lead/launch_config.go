@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"cmp"
 	"fmt"
 
 	"ciurma/internal/roles"
@@ -19,14 +20,15 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 		}
 	}
 	launch = runner.Launch{
-		Team: s.Team, Member: m.record, Role: m.currentRole(), Policy: drivers.Policy(s.settings),
+		Team: s.Team, Member: m.record, Role: m.currentRole(),
 		Env: s.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace,
 	}
 	if m.isLead() || terminals.OnConsole(s.Terminal.Mode) {
 		launch.Grace = 0 // its terminal goes with the supervisor
 	}
 	launch.Member.Options.Settings, err = s.fixedSettings(m.record.Options.Settings)
-	return launch, err
+	launch.Policy = drivers.Policy(s.settings, launch.Member)
+	return launch, cmp.Or(err, launch.Policy.Err())
 }
 
 // fixedSettings returns a --settings value as the JSON that it was when first

@@ -44,7 +44,7 @@ type Config struct {
 func (c Config) LoadSettings() (settings.Settings, error) {
 	return settings.Load(settings.Sources{
 		Root: c.Team.Root, Dir: c.Meta.Dir, Flag: c.Lead.Options.Settings, Only: c.Lead.Options.Sources, Env: c.Env,
-	})
+	}, terminals.SettingChecks()...)
 }
 
 // An Ending is what the user is told when a team has ended.

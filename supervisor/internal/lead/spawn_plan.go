@@ -62,7 +62,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 		return p, err
 	}
 	p.chooseModel(s.settings, s.Env, r.Model, lead)
-	remarks, err := drivers.Check(p.driver, agent.Spec{Member: p.Member, Role: p.role, Policy: drivers.Policy(s.settings), Env: s.agentEnv})
+	remarks, err := drivers.Check(p.driver, agent.Spec{Member: p.Member, Role: p.role, Policy: drivers.Policy(s.settings, p.Member), Env: s.agentEnv})
 	if err != nil {
 		return p, err
 	}

@@ -56,6 +56,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 	}
 	h.update(func(a *team.Activity) {
 		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
+		a.Losses = launch.Policy.Losses
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
 	})
 	return h
@@ -186,6 +187,8 @@ func (h *host) apply(event agent.Event) {
 		usage[e.Conversation], a.Usage = e.Tokens, usage
 	case agent.MailDelayed:
 		h.sessionDelay = e.Reason
+	case agent.Limited:
+		a.Losses = e.Losses
 	case agent.Broken:
 		h.run.stop(Exit{Cause: e.Cause})
 	}

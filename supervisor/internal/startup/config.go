@@ -3,7 +3,6 @@ package startup
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -19,7 +18,6 @@ import (
 	"ciurma/internal/plain"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
-	"ciurma/panes/inline"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/drivers"
@@ -113,8 +111,8 @@ func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error
 	if mode, err := team.ParseMode(s.DefaultMode); err == nil && driver.Traits().ClaudeSettings {
 		c.Lead.Options.Mode = cmp.Or(c.Lead.Options.Mode, mode)
 	}
-	remarks, err := drivers.Check(driver, agent.Spec{Member: c.Lead, Policy: drivers.Policy(s), Env: c.Env})
-	if err = errors.Join(err, inline.CheckKey(s.BoardKey)); err != nil {
+	remarks, err := drivers.Check(driver, agent.Spec{Member: c.Lead, Policy: drivers.Policy(s, c.Lead), Env: c.Env})
+	if err != nil {
 		return c, err
 	}
 	c.Meta.TeammateMode = cmp.Or(o.TeammateMode, c.Meta.TeammateMode)

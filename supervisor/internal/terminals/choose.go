@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
@@ -46,9 +44,10 @@ type Situation struct {
 // never swapped for another unless the user agrees. The session host's mode
 // asks for panes of any kind, as it does in Claude Code.
 func Choose(ctx context.Context, mode string, s Situation) (Choice, error) {
-	switch modes := Modes(); {
-	case !slices.Contains(modes, mode):
-		return Choice{}, team.Usagef("%.70q is not a teammate mode: use %s or %s", mode, strings.Join(modes[:len(modes)-1], ", "), modes[len(modes)-1])
+	if err := checkMode(mode); err != nil {
+		return Choice{}, err
+	}
+	switch {
 	case mode == Auto || mode == sessionHost.mode:
 		return s.chooseAny(ctx, mode != Auto)
 	case s.Detach:

@@ -33,7 +33,7 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	if s.command, err = s.prepare(); err != nil {
 		return nil, err
 	}
-	host.Report(agent.MailDelayed{Reason: policyWarning(spec.Policy)})
+	s.watchSilence()
 	go s.watchStartup()
 	go s.sender.run(ctx)
 	return s, nil
@@ -51,7 +51,9 @@ type session struct {
 
 	output      chan struct{} // receives when there has been output
 	started     *latch        // the session has begun, so no start-up dialog is in the way
-	toolsListed *latch        // the team tools have been listed
+	toolsListed *latch        // the team tools have been listed, or will not be
+
+	hookSign, toolsSign sign
 
 	mu            sync.Mutex
 	state         team.State
@@ -66,6 +68,7 @@ type session struct {
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {
 	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), started: newLatch(), toolsListed: newLatch()}
+	s.hookSign.latch, s.toolsSign.latch = newLatch(), newLatch()
 	s.sender = newSender(spec, host, s.idle)
 	s.transcript = newTranscript(ctx, spec.Env, host, s.onMailInTranscript)
 	return s
@@ -92,6 +95,7 @@ func (s *session) Interrupt(context.Context) error {
 func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 	switch helper {
 	case agent.ToolsHelper:
+		s.toolsSign.set()
 		s.sender.serveRelay(ctx, conn, s.toolsListed.set)
 	case "hook":
 		s.serveHook(ctx, conn)

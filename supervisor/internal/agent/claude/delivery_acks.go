@@ -49,7 +49,7 @@ func (s *sender) markSeen(refs []string) {
 	}
 	s.mu.Unlock()
 	if recovered {
-		s.host.Report(agent.MailDelayed{Reason: policyWarning(s.spec.Policy)})
+		s.host.Report(agent.MailDelayed{})
 	}
 	if ids != nil {
 		s.host.Report(agent.MailSeen{IDs: ids})

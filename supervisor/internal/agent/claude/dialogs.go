@@ -34,7 +34,7 @@ func (d *dialog) isFor(call hookCall) bool {
 }
 
 func (s *session) onPermissionRequest(ctx context.Context, call hookCall) hookReply {
-	if isTeamTool(call.Tool) && call.Mode == team.ModePlan { // where the allow rule is not enough
+	if isTeamTool(call.Tool) && call.Mode == team.ModePlan && !s.spec.Policy.ToolsAsk { // where the allow rule is not enough
 		return call.reply(eventOutput{Decision: &dialogDecision{Behavior: "allow"}})
 	}
 	request := agent.Request{Kind: requestKind(call.Tool), Tool: call.Tool, Input: call.Input}

@@ -76,6 +76,7 @@ func (s *session) serveHook(ctx context.Context, conn *wire.Conn) {
 }
 
 func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
+	s.hookSign.set()
 	if call.Subagent == "" {
 		s.host.Report(agent.SettingsChanged{Model: cmp.Or(call.ToModel, call.Model), Effort: call.Effort.Level, Mode: call.Mode})
 	}

@@ -80,8 +80,13 @@ func (l *launch) addMCPServers(args *flags.Args) {
 	config := struct {
 		Servers object `json:"mcpServers"`
 	}{object{}}
+	if l.Policy.NoMCPFlag {
+		return
+	}
 	maps.Copy(config.Servers, l.Role.MCPServers)
-	config.Servers["team"] = l.encode(server{Command: l.Ciurma, Args: []string{"mcp"}, AlwaysLoad: true})
+	if !l.Policy.ToolsOff {
+		config.Servers["team"] = l.encode(server{Command: l.Policy.Ciurma(l.Ciurma), Args: []string{"mcp"}, AlwaysLoad: true})
+	}
 	l.file("--mcp-config", "mcp.json", l.encode(config))
 	l.argv = append(l.argv, args.List("--mcp-config")...)
 }

@@ -32,14 +32,8 @@ func (s *session) watchStartup() {
 		}
 	}
 	s.reportIfStarting(agent.State{State: team.Starting})
-	for slow := time.After(startTimeout); !s.toolsListed.isSet(); {
-		select {
-		case <-slow:
-			s.reportIfStarting(agent.State{State: team.Blocked, Reason: "Claude Code has not loaded the team tools: see /mcp in its pane"})
-		case <-s.toolsListed.done:
-		case <-s.ctx.Done():
-			return
-		}
+	if !s.await(s.toolsListed, nil) {
+		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -35,8 +35,9 @@ func (s *session) onStatus(report status) {
 	s.hasStatus, s.statusWorking = true, report.state == "working"
 	switch report.state {
 	case "working":
+		s.started.set() // with a first prompt it is never idle, and a hook may not say so
 		// /clear and the like show as working too. Only a prompt makes it a turn.
-		if s.inTurn || s.spec.Policy.HooksOff {
+		if s.inTurn || s.hooksOff() {
 			s.inTurn = true
 			s.enter(team.Working, "")
 		} else if s.state == team.Blocked {

@@ -51,6 +51,7 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 		return nil, err
 	}
 	go s.watchStartup(deadline)
+	go s.watchTools()
 	go relay(ctx, listener, serverSocket(spec), s)
 	return s, nil
 }

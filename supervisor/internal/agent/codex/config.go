@@ -66,7 +66,7 @@ func identityVariables() []string {
 func teamTools(spec agent.Spec) mcpServer {
 	const timeout = 7 * 24 * time.Hour // a spawn may wait for the user
 	server := mcpServer{
-		Command: spec.Ciurma, Args: []string{"mcp"}, Required: true, Approval: "approve",
+		Command: spec.Policy.Ciurma(spec.Ciurma), Args: []string{"mcp"}, Required: true, Approval: "approve",
 		Startup: startTimeout.Seconds(), Timeout: timeout.Seconds(),
 	}
 	for _, entry := range spec.Env {

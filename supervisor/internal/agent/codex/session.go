@@ -31,6 +31,7 @@ type session struct {
 	everOpened      bool             // true once any conversation has opened
 	startupOutput   []byte           // the screen's latest output, until everOpened
 	startupBlocked  bool             // true once the start has been reported as blocked
+	hasTools        bool             // true once the team tools have been listed
 	hasMode         bool             // true once a permission mode has been given or reported
 	nextPermissions *permissions     // for the next conversation; nil leaves them to Codex
 	outbox          []team.Mail      // delivered to the session, and in no turn yet

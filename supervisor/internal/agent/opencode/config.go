@@ -134,9 +134,5 @@ func (l *launch) rulesFor(p profile, role toolLimits) ruleset {
 		mode = team.ModePlan
 	}
 	servers := slices.Concat(slices.Sorted(maps.Keys(l.setup.config.MCP)), slices.Sorted(maps.Keys(l.spec.Role.MCPServers)))
-	tools := rule{teamTools, everything, allow}
-	if !p.selectable() {
-		tools.Action = deny // a subagent would speak in the member's name
-	}
-	return append(p.Permission.narrow(role.addTo(modeLimits(mode, servers))), tools)
+	return append(p.Permission.narrow(role.addTo(modeLimits(mode, servers))), p.teamRules()...)
 }

@@ -103,13 +103,16 @@ func (s *session) connect(ctx context.Context) error {
 	return nil
 }
 
-// checkTools returns once OpenCode has connected to the team's server.
+// checkTools returns once OpenCode has connected to the team's server, or has disabled it.
 func (s *session) checkTools(ctx context.Context) error {
 	var servers map[string]struct{ Status, Error string }
 	if err := s.api.get(ctx, "/mcp", &servers); err != nil {
 		return err
 	}
-	if tools := servers["team"]; tools.Status != "connected" {
+	tools := servers["team"]
+	disabled := tools.Status == "disabled"
+	s.reportLosses(disabled)
+	if tools.Status != "connected" && !disabled {
 		return fmt.Errorf("it has no team tools: their server is %q %s", tools.Status, tools.Error)
 	}
 	return nil
