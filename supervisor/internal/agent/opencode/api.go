@@ -3,6 +3,7 @@ package opencode
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -11,9 +12,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/environ"
 	"ciurma/internal/poll"
 )
 
@@ -66,8 +69,26 @@ func (c *client) flags() []string {
 	return []string{"--hostname", host, "--port", port, "--mdns=false"}
 }
 
-func (c *client) variables() []string {
-	return []string{userVariable + "=" + userName, passwordVariable + "=" + c.password}
+func (c *client) variables(env []string) []string {
+	return append(bypassProxy(env, c.address), userVariable+"="+userName, passwordVariable+"="+c.password)
+}
+
+// bypassProxy returns the variables that keep calls to one address from env's
+// proxy, if it has one. OpenCode's screen calls its own server, with the password.
+func bypassProxy(env []string, address string) []string {
+	if len(environ.Only(env, "HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy")) == 0 {
+		return nil
+	}
+	// Programs differ in which spelling they read first, so each keeps the list that it would have read.
+	var variables []string
+	for _, names := range [][2]string{{"NO_PROXY", "no_proxy"}, {"no_proxy", "NO_PROXY"}} {
+		list := cmp.Or(environ.Get(env, names[0]), environ.Get(env, names[1]))
+		if list != "*" { // which means every host only while it stands alone
+			list = strings.TrimPrefix(list+","+address, ",")
+		}
+		variables = append(variables, names[0]+"="+list)
+	}
+	return variables
 }
 
 // awaitUp returns once the server answers. One that has only just opened its

@@ -125,6 +125,6 @@ func (l *launch) buildCommand(args []string) (agent.Command, error) {
 	if l.mode == team.ModeBypass {
 		argv = append(argv, "--auto")
 	}
-	variables := append(l.api.variables(), configVariable+"="+string(content), userConfigVariable+"="+environ.Get(l.spec.Env, configVariable))
+	variables := append(l.api.variables(l.spec.Env), configVariable+"="+string(content), userConfigVariable+"="+environ.Get(l.spec.Env, configVariable))
 	return agent.Command{Argv: append(argv, args...), Env: environ.With(l.spec.Env, variables...)}, nil
 }

@@ -49,7 +49,7 @@ func withHeadless(ctx context.Context, spec agent.Spec, use func(context.Context
 	}
 	var output bytes.Buffer
 	cmd := exec.CommandContext(ctx, spec.Program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = spec.Member.Dir, environ.With(spec.Env, api.variables()...), &output
+	cmd.Dir, cmd.Env, cmd.Stderr = spec.Member.Dir, environ.With(spec.Env, api.variables(spec.Env)...), &output
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 2 * time.Second
