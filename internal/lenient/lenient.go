@@ -71,7 +71,7 @@ func (d *decoder) decode(e entry, v reflect.Value) bool {
 	if len(e.value) == 0 || string(e.value) == "null" {
 		return false
 	}
-	if _, custom := v.Addr().Interface().(json.Unmarshaler); custom {
+	if decodesItself(v) {
 		return d.scalar(e, v)
 	}
 	switch v.Kind() { //nolint:exhaustive // the other kinds hold one value
@@ -88,6 +88,11 @@ func (d *decoder) decode(e entry, v reflect.Value) bool {
 		return d.list(e, v)
 	}
 	return d.scalar(e, v)
+}
+
+func decodesItself(v reflect.Value) bool {
+	_, ok := v.Addr().Interface().(json.Unmarshaler)
+	return ok
 }
 
 func (d *decoder) object(e entry, v reflect.Value) bool {
@@ -185,7 +190,7 @@ func (d *decoder) scalar(e entry, v reflect.Value) bool {
 
 // assign is json.Unmarshal, but 20.0 and 2e6 are whole numbers, as in JavaScript.
 func assign(value []byte, v reflect.Value) bool {
-	if !v.CanInt() {
+	if !v.CanInt() || decodesItself(v) {
 		return json.Unmarshal(value, v.Addr().Interface()) == nil
 	}
 	var n float64

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"ciurma/internal/lenient"
-	"ciurma/internal/team"
 )
 
 // A Check judges a key whose values this package does not know. A value that
@@ -39,11 +38,9 @@ func (s *Settings) checkLayer(l *layer, problems []lenient.Problem, checks []Che
 		s.warn(l.path, "no team's history is removed until cleanupPeriodDays is a whole number, and at least 1")
 		l.CleanupPeriodDays = new(0)
 	}
-	if mode := l.Permissions.DefaultMode; mode != nil {
-		if _, err := team.ParseMode(*mode); err != nil {
-			l.Permissions.DefaultMode = new(string(narrowMode(*mode)))
-			s.warn(l.path, fmt.Sprintf("permissions.defaultMode is read as %q: %v", *l.Permissions.DefaultMode, err))
-		}
+	if mode := l.Permissions.DefaultMode; mode != nil && s.checked(l.path, "permissions.defaultMode", mode, checks) == nil {
+		l.Permissions.DefaultMode = new(narrowMode(*mode))
+		s.warn(l.path, fmt.Sprintf("a Claude Code lead starts in the mode %q instead", *l.Permissions.DefaultMode))
 	}
 	if inbound := l.CrossSessionInbound; inbound != nil && !slices.Contains(inboundChoices, *inbound) {
 		s.warn(l.path, fmt.Sprintf("crossSessionInbound is %.60q, which keeps team messages out: write one of %s", *inbound, strings.Join(inboundChoices, ", ")))
@@ -51,11 +48,11 @@ func (s *Settings) checkLayer(l *layer, problems []lenient.Problem, checks []Che
 }
 
 // narrowMode reads a misspelt mode as nothing wider than manual.
-func narrowMode(name string) team.Mode {
-	for _, mode := range []team.Mode{team.ModePlan, team.ModeDontAsk} {
-		if strings.EqualFold(strings.TrimSpace(name), string(mode)) {
+func narrowMode(name string) string {
+	for _, mode := range []string{"plan", "dontAsk"} {
+		if strings.EqualFold(strings.TrimSpace(name), mode) {
 			return mode
 		}
 	}
-	return team.ModeManual
+	return "default"
 }

@@ -60,14 +60,20 @@ func TestOneBadEntryIsAWarningWithItsFileAndKey(t *testing.T) {
 		{projectOwn, `{"boardKey": "f99"}`, "boardKey", func(s Settings) any { return s.BoardKey }, "ctrl+]"},
 		{projectOwn, `{"notifyCommand": false}`, "notifyCommand", func(s Settings) any { return s.NotifyCommand }, ""},
 	} {
-		contents := withPlugin(files{user: `{"teammateMode": "good", "cleanupPeriodDays": 7.0}`, userOwn: `{"maxTokens": 2e6}`})
+		contents := withPlugin(files{user: `{"teammateMode": "good", "cleanupPeriodDays": 7.0}`, userOwn: `{"maxTokens": "2M"}`})
 		contents[test.file] = test.text
-		s, err := Load(trusting(t, contents), Check{"teammateMode", onlyGood}, Check{"boardKey", onlyGood})
+		s, err := Load(trusting(t, contents), Check{"teammateMode", onlyGood}, Check{"boardKey", onlyGood}, Check{"permissions.defaultMode", onlyGood})
 		require.NoError(t, err, test.text)
 		assert.Equal(t, test.want, test.get(s), test.text)
 		require.NotEmpty(t, s.Warnings, test.text)
 		assert.Contains(t, s.Warnings[0], test.file+": ")
 		assert.Contains(t, s.Warnings[0], test.key)
+	}
+}
+
+func TestMaxTokensAsPeopleWriteIt(t *testing.T) {
+	for _, written := range []string{`1500000`, `1.5e6`, `"1500000"`, `"1.5M"`, `"1500 k"`, `"1,500,000"`, `"1_500_000"`} {
+		assert.EqualValues(t, 1_500_000, load(t, machine(t, files{userOwn: `{"maxTokens": ` + written + "}"})).MaxTokens, written)
 	}
 }
 
@@ -79,6 +85,7 @@ func TestAGuardThatCannotBeReadStopsWithItsFileAndKey(t *testing.T) {
 		{user, `{"permissions": {"deny": "Bash, Write"}}`, "permissions.deny"},
 		{user, `{"permissions": {"deny": [{"tool": "Bash"}]}}`, "permissions.deny[0]"},
 		{userOwn, `{"maxTokens": "plenty"}`, "maxTokens"},
+		{userOwn, `{"maxTokens": "1,5M"}`, "maxTokens"},
 	} {
 		_, err := Load(trusting(t, withPlugin(files{test.file: test.text})))
 		assert.ErrorContains(t, err, test.file+": "+test.key+" is ")

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +22,7 @@ const ciurmaFileName = "ciurma.json"
 // A ciurmaFile is a ciurma.json.
 type ciurmaFile struct {
 	MaxTeammates  *int            `json:"maxTeammates" lenient:"guard"`
-	MaxTokens     *int64          `json:"maxTokens" lenient:"guard"`
+	MaxTokens     *tokenCount     `json:"maxTokens" lenient:"guard"`
 	OrphanGrace   json.RawMessage `json:"orphanGrace"`
 	NotifyCommand *string         `json:"notifyCommand"`
 	WorktreeSetup *string         `json:"worktreeSetup"`
@@ -28,6 +30,21 @@ type ciurmaFile struct {
 	Hooks         hooks.Config    `json:"hooks" lenient:"guard"`
 
 	path string
+}
+
+// A tokenCount may be written as 2000000, "2,000,000" or "2M".
+type tokenCount int64
+
+func (c *tokenCount) UnmarshalJSON(data []byte) error {
+	written := strings.ToLower(text(data))
+	written = regexp.MustCompile(`,(\d{3})`).ReplaceAllString(written, "$1")
+	written = strings.NewReplacer(" ", "", "_", "", "k", "e3", "m", "e6").Replace(written)
+	var count float64
+	if json.Unmarshal([]byte(written), &count) != nil || count != math.Trunc(count) || math.Abs(count) >= math.MaxInt64 {
+		return errors.New("not a number of tokens")
+	}
+	*c = tokenCount(count)
+	return nil
 }
 
 func ciurmaKeys() []string {
@@ -94,7 +111,7 @@ func (s *Settings) applyCiurmaFile(file ciurmaFile, checks []Check) error {
 		file.MaxTokens = nil
 	}
 	override(&s.MaxTeammates, file.MaxTeammates)
-	override(&s.MaxTokens, file.MaxTokens)
+	override(&s.MaxTokens, (*int64)(file.MaxTokens))
 	override(&s.NotifyCommand, file.NotifyCommand)
 	override(&s.WorktreeSetup, file.WorktreeSetup)
 	override(&s.BoardKey, s.checked(file.path, "boardKey", file.BoardKey, checks))

@@ -66,7 +66,7 @@ func readFlag(flag, dir string) (object json.RawMessage, err error) {
 	switch {
 	case flag == "":
 	case strings.HasPrefix(strings.TrimSpace(flag), "{"):
-		err = json.Unmarshal([]byte(flag), &object)
+		err = decode([]byte(flag), &object)
 	case filepath.IsAbs(flag):
 		err = statefile.ReadJSON(flag, fileLimit, &object)
 	default:
@@ -76,4 +76,12 @@ func readFlag(flag, dir string) (object json.RawMessage, err error) {
 		return nil, fmt.Errorf("--settings: %w", err)
 	}
 	return object, nil
+}
+
+// decode is for JSON that is not a whole file, and so has no line to point at.
+func decode(data []byte, target any) error {
+	if err := json.Unmarshal(data, target); err != nil {
+		return errors.New(statefile.Cause(err))
+	}
+	return nil
 }

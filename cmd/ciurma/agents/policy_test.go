@@ -4,7 +4,6 @@ package agents_test
 
 import (
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -80,22 +79,23 @@ func TestAnAdministratorsChoicesAreKeptAndNamed(t *testing.T) {
 }
 
 func TestALeadWithAPromptStartsWhateverItsSettingsDisable(t *testing.T) {
-	for key, settings := range map[string]string{
-		"allowedMcpServers": `{"allowedMcpServers": []}`,
-		"disableAllHooks":   `{"disableAllHooks": true}`,
-		"agent":             `{"agent": "reviewer"}`,
+	for key, test := range map[string]struct{ settings, result string }{
+		"allowedMcpServers": {`{"allowedMcpServers": []}`, "No such tool"},
+		"disableAllHooks":   {`{"disableAllHooks": true}`, "Created task"},
+		"agent":             {`{"agent": "reviewer"}`, "No such tool"},
 	} {
 		t.Run(key, func(t *testing.T) {
 			c := newCrew(t, (*testkit.World).InstallClaude)
-			file := c.WriteFile(".claude/settings.json", settings)
+			file := c.WriteFile(".claude/settings.json", test.settings)
 			c.WriteFile(".claude/agents/reviewer.md", reviewerRole)
 			started := c.Run("start", "--detach", "--team", "crew", "--agent", "claude", "--permission-mode", "manual", "hello there")
 			require.Zero(t, started.Code, started.Stderr)
 			assert.Contains(t, started.Stderr, key+" in "+file)
 			c.model.Await(team.Lead, "hello there")
+			c.await(team.Lead, team.Idle)
+			c.model.On(team.Lead, "and again", model.Team("task_create", model.Args{"subject": "try"}), model.Say("Tried."))
 			c.Must("send", team.Lead, "and again")
-			tools := c.model.Await(team.Lead, "and again").Tools
-			assert.Equal(t, key == "disableAllHooks", slices.Contains(tools, claudeTeamTool))
+			c.model.Await(team.Lead, test.result)
 			assert.Contains(t, c.await(team.Lead, team.Idle).Reason, key+" in "+file)
 		})
 	}

@@ -23,6 +23,7 @@ import (
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/cleanup"
 	"ciurma/supervisor/internal/drivers"
+	"ciurma/supervisor/internal/lead"
 	"ciurma/supervisor/internal/startup"
 	"ciurma/supervisor/internal/terminals"
 )
@@ -128,7 +129,7 @@ func (c *checker) root() {
 }
 
 func (c *checker) settings() settings.Settings {
-	config, err := settings.Load(settings.Sources{Root: c.Root, Dir: c.Dir, Env: c.Env}, terminals.SettingChecks()...)
+	config, err := settings.Load(settings.Sources{Root: c.Root, Dir: c.Dir, Env: c.Env}, lead.SettingChecks()...)
 	if err != nil {
 		c.add(Fail, "settings", "%v: mend that file", err)
 		return config
@@ -165,8 +166,8 @@ func (c *checker) agent(driver agent.Driver, config settings.Settings) {
 	default:
 		c.add(OK, traits.Name, "%s", version)
 	}
-	lead := team.Member{Name: team.Lead, Agent: traits.Name, Dir: c.Dir}
-	remarks, err := drivers.Check(driver, agent.Spec{Member: lead, Policy: drivers.Policy(config, lead), Env: c.Env})
+	m := team.Member{Name: team.Lead, Agent: traits.Name, Dir: c.Dir}
+	remarks, err := drivers.Check(driver, agent.Spec{Member: m, Policy: drivers.Policy(config, m), Env: c.Env})
 	if err != nil {
 		c.add(Warn, traits.Name, "%v", err)
 	}

@@ -44,7 +44,19 @@ type Config struct {
 func (c Config) LoadSettings() (settings.Settings, error) {
 	return settings.Load(settings.Sources{
 		Root: c.Team.Root, Dir: c.Meta.Dir, Flag: c.Lead.Options.Settings, Only: c.Lead.Options.Sources, Env: c.Env,
-	}, terminals.SettingChecks()...)
+	}, SettingChecks()...)
+}
+
+// SettingChecks judges the settings whose values package settings does not know.
+func SettingChecks() []settings.Check {
+	return []settings.Check{
+		{Key: "teammateMode", Valid: terminals.CheckMode},
+		{Key: "boardKey", Valid: inline.CheckKey},
+		{Key: "permissions.defaultMode", Valid: func(name string) error {
+			_, err := team.ParseMode(name)
+			return err
+		}},
+	}
 }
 
 // An Ending is what the user is told when a team has ended.

@@ -53,6 +53,11 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 	v, err := s.Team.View()
 	p := v.Member(r.Name)
 	spawned := control.Spawned{Name: p.Name, Agent: p.Agent, Model: p.Model(), Pane: p.PaneID, State: string(p.State), Reason: p.Reason, Remarks: plan.remarks}
+	for _, loss := range p.Activity.Losses { // some show only once the agent runs
+		if !slices.Contains(spawned.Remarks, loss) {
+			spawned.Remarks = append(spawned.Remarks, loss)
+		}
+	}
 	if p.Tree != nil {
 		spawned.Branch = p.Tree.Branch
 	}

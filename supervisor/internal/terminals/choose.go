@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
@@ -44,7 +46,7 @@ type Situation struct {
 // never swapped for another unless the user agrees. The session host's mode
 // asks for panes of any kind, as it does in Claude Code.
 func Choose(ctx context.Context, mode string, s Situation) (Choice, error) {
-	if err := checkMode(mode); err != nil {
+	if err := CheckMode(mode); err != nil {
 		return Choice{}, err
 	}
 	switch {
@@ -56,6 +58,14 @@ func Choose(ctx context.Context, mode string, s Situation) (Choice, error) {
 		return Choice{Mode: InProcess}, nil
 	}
 	return Choice{Mode: mode}, s.checkInside(ctx, named(mode))
+}
+
+// CheckMode says why mode is not a teammate mode, if it is not.
+func CheckMode(mode string) error {
+	if modes := Modes(); !slices.Contains(modes, mode) {
+		return team.Usagef("%.70q is not a teammate mode: use %s or %s", mode, strings.Join(modes[:len(modes)-1], ", "), modes[len(modes)-1])
+	}
+	return nil
 }
 
 func (s Situation) checkInside(ctx context.Context, b *backend) error {
