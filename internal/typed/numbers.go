@@ -60,7 +60,7 @@ func Count(text string) (int64, error) {
 	if n, err := strconv.ParseUint(text, 0, 64); err == nil {
 		return int64(min(n, most)), nil
 	}
-	text = strings.ToLower(strings.TrimSpace(text))
+	text = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), ".0")
 	// A single dot, as in 2.000, groups digits in some countries and not in others.
 	if regexp.MustCompile(`^[1-9]\d{0,2}(([,_' ]\d{3})+ ?k?|(\.\d{3}){2,})$`).MatchString(text) {
 		text = strings.NewReplacer(",", "", "_", "", "'", "", " ", "", ".", "").Replace(text)

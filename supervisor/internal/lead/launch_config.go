@@ -1,6 +1,8 @@
 package lead
 
 import (
+	"cmp"
+
 	"ciurma/supervisor/internal/drivers"
 	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/terminals"
@@ -15,12 +17,13 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 		}
 	}
 	launch = runner.Launch{
-		Team: s.Team, Member: m.record, Role: m.currentRole(), Policy: drivers.Policy(s.settings),
+		Team: s.Team, Member: m.record, Role: m.currentRole(),
 		Env: s.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace, SharedTerminal: terminals.OnConsole(s.Terminal.Mode),
 	}
 	if m.isLead() || launch.SharedTerminal {
 		launch.Grace = 0 // its terminal goes with the supervisor
 	}
 	launch.Member.Options, err = s.fixedOptions(m.record)
-	return launch, err
+	launch.Policy = drivers.Policy(s.settings, launch.Member)
+	return launch, cmp.Or(err, launch.Policy.Err())
 }

@@ -42,7 +42,19 @@ type Config struct {
 
 // LoadSettings reads the settings that apply to the team.
 func (c Config) LoadSettings() (settings.Settings, error) {
-	return settings.Load(c.Lead.SettingSources(c.Team.Root, c.Env))
+	return settings.Load(c.Lead.SettingSources(c.Team.Root, c.Env), SettingChecks()...)
+}
+
+// SettingChecks judges the settings whose values package settings does not know.
+func SettingChecks() []settings.Check {
+	return []settings.Check{
+		{Key: "teammateMode", Valid: terminals.CheckMode},
+		{Key: "boardKey", Valid: inline.CheckKey},
+		{Key: "permissions.defaultMode", Valid: func(name string) error {
+			_, err := team.ParseMode(name)
+			return err
+		}},
+	}
 }
 
 // An Ending is what the user is told when a team has ended.

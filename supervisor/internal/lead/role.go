@@ -81,7 +81,7 @@ func (m *member) withinRole(mode team.Mode) team.Mode {
 // adds a remark that names each part of it that will have no effect.
 func (s *supervisor) checkRole(p *spawnPlan) error {
 	role, isClaude := p.role, p.driver.Traits().ClaudeSettings
-	hooksOff := drivers.Policy(s.settings).HooksOff
+	hooksOff := drivers.Policy(s.settings, p.Member).HooksOff
 	if role.Hooks.Guard() && !isClaude {
 		return team.Refusef("role %s has a PreToolUse hook, which only Claude Code runs: choose another role or agent", role.Name)
 	}
