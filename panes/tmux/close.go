@@ -56,7 +56,8 @@ func (b *Backend) kill(p pane) command {
 	return b.ifOurs(p.id, either(p.id, hidden, script{kill, cmd("resize-pane", "-Z", "-t", p.window)}, script{kill}))
 }
 
-// Release closes every teammate's pane and puts back the borrowed options.
+// Release closes every teammate's pane, and the sidebars that hooks added to the
+// team's own windows, and puts back the borrowed options.
 // The caller may be in one of those panes: the server needs nothing more from
 // it once the first has closed.
 func (b *Backend) Release(ctx context.Context) error {
@@ -64,7 +65,7 @@ func (b *Backend) Release(ctx context.Context) error {
 	defer b.changing.Unlock()
 	all, err := b.snapshot(ctx)
 	if err == nil {
-		err = b.apply(ctx, b.planRelease(all))
+		err = b.apply(ctx, append(b.closeSidebars(ctx, all), b.planRelease(all)...))
 	}
 	if err != nil {
 		return fmt.Errorf("release tmux panes: %w", err)

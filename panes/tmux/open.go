@@ -85,7 +85,7 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	s, err := b.plan(all, l)
+	s, opensWindow, err := b.plan(all, l)
 	if err != nil {
 		return "", err
 	}
@@ -99,14 +99,17 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 		diag.Fallback("setting the pane up in a second call", "the tmux window changed as the pane opened")
 		err = b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), borrow(id, ""))...)})
 	}
+	if opensWindow {
+		b.markSidebars(ctx, id)
+	}
 	return id, err
 }
 
-func (b *Backend) plan(all snapshot, l launch) (script, error) {
+func (b *Backend) plan(all snapshot, l launch) (s script, opensWindow bool, err error) {
 	windows := all.ours()
 	for _, w := range windows {
 		if c, ok := w.add(l); ok && (!l.lead || w[0].sessionOurs) {
-			return script{c}, nil
+			return script{c}, false, nil
 		}
 	}
 	home := all.panes(pane.isLead)
@@ -114,10 +117,10 @@ func (b *Backend) plan(all snapshot, l launch) (script, error) {
 		home = all.panes(pane.isInOurSession)
 	}
 	if len(home) == 0 {
-		return nil, errors.New("the lead's pane is gone")
+		return nil, false, errors.New("the lead's pane is gone")
 	}
 	diag.Fallback("a new tmux window", "no window of the team has room for the pane")
-	return b.newWindow(home[0].session, all.nextIndex(home[0].session), l), nil
+	return b.newWindow(home[0].session, all.nextIndex(home[0].session), l), true, nil
 }
 
 func (b *Backend) newWindow(session, index string, l launch) script {

@@ -29,6 +29,12 @@ func OpenSession(ctx context.Context, env []string, team, tag string, argv []str
 	if _, err := Version(ctx, env); err != nil {
 		return nil, err
 	}
+	if process.Env(env).Get("TMUX") != "" {
+		if _, err := connect(ctx, env, team, tag); errors.Is(err, errGone) {
+			diag.Fallback("the default tmux server", "the one that $TMUX names has exited")
+			env = process.Env(env).Without("TMUX")
+		}
+	}
 	b, err := rejoinSession(ctx, env, team, tag, argv)
 	if errors.Is(err, errNoSession) || errors.Is(err, errGone) {
 		fresh := At(env, panes.Place{Backend: backendName, Team: team, Tag: tag})
@@ -97,7 +103,9 @@ func (b *Backend) newSession(ctx context.Context, l launch, cols, rows int) (*Ba
 	}
 	place := b.place
 	place.Lead, place.Server = answered[0], answered[1]
-	return At(b.server.env, place), nil
+	b = At(b.server.env, place)
+	b.markSidebars(ctx, place.Lead)
+	return b, nil
 }
 
 // planSession answers with the lead's pane and the server's address.

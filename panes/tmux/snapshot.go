@@ -24,6 +24,10 @@ type pane struct {
 	index int
 	role  string // the value of our mark, if it has one
 
+	sidebar bool   // see sidebarOption
+	atShell bool   // its foreground program is the default shell
+	command string // what it was started with; empty for the default, which is a shell
+
 	window       string
 	windowIndex  int
 	windowLayout string
@@ -61,6 +65,8 @@ func (p *pane) fields(mark string) (formats []string, values []any) {
 	field("#{pane_id}", &p.id)
 	field("#{pane_index}", &p.index)
 	field("#{?"+mark+",#{"+mark+"},none}", &p.role)
+	field(string(equal(sidebarOption, mark)), &p.sidebar)
+	field("#{m:*/#{pane_current_command},#{default-shell}}", &p.atShell)
 	field("#{window_id}", &p.window)
 	field("#{window_index}", &p.windowIndex)
 	field("#{window_layout}", &p.windowLayout)
@@ -73,6 +79,10 @@ func (p *pane) fields(mark string) (formats []string, values []any) {
 	return formats, values
 }
 
+// commandFormat ends a pane's line, since it may be empty or hold spaces.
+// tmux may put quotes around it.
+const commandFormat = `#{?#{==:#{s/"//:pane_start_command},#{s/"//:default-command}},,#{pane_start_command}}`
+
 // A snapshot is every window of a server, each once, in the server's order.
 type snapshot []window
 
@@ -82,7 +92,7 @@ func (b *Backend) snapshot(ctx context.Context) (snapshot, error) {
 		return nil, fmt.Errorf("%q does not name a tmux server", b.place.Server)
 	}
 	formats, _ := new(pane).fields(b.mark)
-	list := cmd("list-panes", "-a", "-F", answerPrefix+strings.Join(formats, " "))
+	list := cmd("list-panes", "-a", "-F", answerPrefix+strings.Join(formats, " ")+"\t"+commandFormat)
 	out, err := b.server.run(ctx, script{when("", b.server.isSame(), list)})
 	if errors.Is(err, errGone) || process.StderrContains(err, "no current target") {
 		return nil, nil // the latter is a server with no sessions
@@ -97,6 +107,7 @@ func parseSnapshot(output, mark string) (snapshot, error) {
 	var all snapshot
 	for _, line := range answers(output) {
 		var p pane
+		line, p.command, _ = strings.Cut(line, "\t")
 		_, values := p.fields(mark)
 		if _, err := fmt.Sscan(line, values...); err != nil {
 			return nil, fmt.Errorf("read pane %q: %w", line, err)

@@ -175,7 +175,7 @@ func TestOpenTakesTwoCallsAndLabelOne(t *testing.T) {
 
 	calls, err := os.ReadFile(srv.Dir + "/calls")
 	require.NoError(t, err)
-	assert.Len(t, calls, 8*2+1)
+	assert.Len(t, calls, 8*2+2+1, "each of the two new windows takes one more")
 }
 
 func TestVersion(t *testing.T) {

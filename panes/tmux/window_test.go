@@ -184,6 +184,5 @@ func TestAHookCannotMakeAUsersPaneOurs(t *testing.T) {
 	opened := open(t, b, 5)
 	assert.ElementsMatch(t, opened, list(t, b))
 	require.NoError(t, b.Release(t.Context()))
-	assert.Contains(t, srv.Panes(), below)
-	assert.Greater(t, len(srv.Panes()), 2, "the hook's panes are left too")
+	assert.Equal(t, []string{"%0", below}, srv.Panes(), "a hook's pane goes only with a window of the team's")
 }

@@ -75,10 +75,13 @@ func (s Situation) checkInside(ctx context.Context, b *backend) error {
 func (s Situation) chooseAny(ctx context.Context, needPanes bool) (Choice, error) {
 	if b := detect(s.Env); b != nil && s.Terminal && !s.Detach {
 		err := b.probe(ctx, s.Env)
-		if err == nil || b == sessionHost {
-			return Choice{Mode: b.mode, Where: "in " + b.title + " panes"}, err
+		switch {
+		case b == sessionHost:
+			return s.chooseInHost(ctx, err, needPanes)
+		case err != nil:
+			return s.fallBack(ctx, b, err, needPanes)
 		}
-		return s.fallBack(ctx, b, err, needPanes)
+		return inPanes(b), nil
 	}
 	if needPanes || s.Detach {
 		return inSession(), sessionHost.probe(ctx, s.Env)
@@ -91,6 +94,29 @@ func (s Situation) chooseAny(ctx context.Context, needPanes bool) (Choice, error
 		diag.Fallback(InProcess, err.Error())
 	}
 	return Choice{Mode: InProcess, Where: fmt.Sprintf("in this terminal (in-process); for panes, start inside %s or use --teammate-mode %s", sessionHost.title, sessionHost.mode)}, nil
+}
+
+// chooseInHost chooses for a user whose terminal has the session host's variables.
+// unusable is what its probe said.
+func (s Situation) chooseInHost(ctx context.Context, unusable error, needPanes bool) (Choice, error) {
+	cause := unusable
+	if cause == nil {
+		cause = checkPane(ctx, s.Env)
+	}
+	switch {
+	case cause == nil:
+		return inPanes(sessionHost), nil
+	case needPanes:
+		return inSession(), unusable
+	}
+	return inProcess(cause), nil
+}
+
+func inPanes(b *backend) Choice { return Choice{Mode: b.mode, Where: "in " + b.title + " panes"} }
+
+func inProcess(cause error) Choice {
+	diag.Fallback(InProcess, cause.Error())
+	return Choice{Mode: InProcess, Where: "in this terminal (in-process), since " + cause.Error()}
 }
 
 func inSession() Choice {
@@ -107,8 +133,7 @@ func (s Situation) fallBack(ctx context.Context, b *backend, cause error, needPa
 	case needPanes:
 		return Choice{}, errors.Join(cause, noSession)
 	}
-	diag.Fallback(InProcess, errors.Join(cause, noSession).Error())
-	return Choice{Mode: InProcess, Where: "in this terminal, since " + cause.Error()}, nil
+	return inProcess(cause), nil
 }
 
 // confirmSession asks whether a session may stand in for b, and remembers a yes.

@@ -30,6 +30,7 @@ var sessionHost = &backend{
 var (
 	hostVersion = tmux.Version
 	openSession = tmux.OpenSession
+	checkPane   = checkTmuxPane
 )
 
 // A backend is one kind of terminal that can give each teammate a pane.
