@@ -122,6 +122,9 @@ func committed(ctx context.Context, m Member, id string) (string, error) {
 		return "", err
 	}
 	if len(stat.Changed) > 0 {
+		if err := m.Tree.Reveal(ctx); err != nil {
+			return "", err
+		}
 		return "", Refusef("task %s cannot be completed with uncommitted changes in %s: commit %s first", id, m.Tree.Path, plain.List(stat.Changed))
 	}
 	return m.Tree.Head(ctx)

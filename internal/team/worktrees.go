@@ -14,6 +14,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
+	"ciurma/internal/plain"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
 	"ciurma/tasks"
@@ -49,42 +50,74 @@ func (t Team) writeWorktree(r worktreeRecord) error {
 	return nil
 }
 
-// A WorktreeSetup prepares a worktree's folder for its member.
-type WorktreeSetup func(worktree.Tree) error
-
-// PrepareWorktree sees to it that a member has a worktree to run in, and sets its
-// Tree and Dir. A new member gets one from the HEAD of dir or, after an error,
-// none. One that comes back gets its own, with whatever was deleted made again.
-func (t Team) PrepareWorktree(ctx context.Context, m *Member, dir string, env []string, setup WorktreeSetup) (err error) {
-	var tree worktree.Tree
-	if m.Tree == nil {
-		tree, err = t.createWorktree(ctx, m.Name, dir, env, setup)
-	} else {
-		tree, err = t.restoreWorktree(ctx, *m, env, setup)
-	}
-	if err != nil {
-		return err
-	}
-	if m.Tree == nil || !exists(m.Dir) {
-		m.Dir = tree.Workdir(dir)
-	}
-	m.Tree = &tree
-	return nil
+// A WorktreePlan says how a member's worktree is made ready.
+type WorktreePlan struct {
+	Dir      string          // the team's folder, in the lead's checkout
+	Env      []string        // the lead's environment
+	AgentEnv []string        // the member's, which the set-up has too
+	Setup    string          // the command that prepares a new folder, if any
+	Config   worktree.Config // the files that the member's agent reads
 }
 
-func (t Team) createWorktree(ctx context.Context, name, repo string, env []string, setup WorktreeSetup) (worktree.Tree, error) {
-	dir, err := t.makeWorktreesDir(env)
+// PrepareWorktree sees to it that a member has a worktree to run in, and sets its
+// Tree and Dir. A new member gets one from the lead's HEAD or, after an error,
+// none. One that comes back gets its own, with whatever was deleted made again.
+// The remarks say what the member does not have as it would in the lead's checkout.
+func (t Team) PrepareWorktree(ctx context.Context, m *Member, plan WorktreePlan) (remarks []string, err error) {
+	p := preparation{WorktreePlan: plan}
+	var tree worktree.Tree
+	if m.Tree == nil {
+		tree, err = t.createWorktree(ctx, m.Name, &p)
+	} else {
+		tree, err = t.restoreWorktree(ctx, *m, &p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if m.Tree == nil || !exists(m.Dir) {
+		m.Dir = tree.Workdir(plan.Dir)
+	}
+	m.Tree = &tree
+	return p.remarks, nil
+}
+
+type preparation struct {
+	WorktreePlan
+	remarks []string
+}
+
+// prepareFresh readies a folder that was just made, and so holds no work yet.
+func (p *preparation) prepareFresh(ctx context.Context, tree worktree.Tree) error {
+	if tree.HookFailure != "" {
+		p.remarks = append(p.remarks, "the repository's post-checkout hook failed in the worktree: "+plain.Short(tree.HookFailure, 300))
+	}
+	if err := tree.Prepare(ctx, func() error { return tree.Setup(ctx, p.Setup, p.AgentEnv) }); err != nil {
+		return err
+	}
+	err := p.carry(ctx, tree, true)
+	p.remarks = append(p.remarks, tree.Differences(ctx, p.Dir, p.AgentEnv)...)
+	return err
+}
+
+func (p *preparation) carry(ctx context.Context, tree worktree.Tree, fresh bool) error {
+	remarks, err := tree.Carry(ctx, p.Config, p.Dir, fresh)
+	p.remarks = append(p.remarks, remarks...)
+	return err
+}
+
+func (t Team) createWorktree(ctx context.Context, name string, p *preparation) (worktree.Tree, error) {
+	dir, err := t.makeWorktreesDir(p.Env)
 	if err != nil {
 		return worktree.Tree{}, err
 	}
 	if kept := t.RemoveWorktrees(ctx, name); len(kept) > 0 {
 		return worktree.Tree{}, Refusef("%s cannot have a worktree, as an earlier one already exists: merge that with 'ciurma merge %[1]s', or choose another name (%s)", name, kept[0])
 	}
-	tree, err := worktree.Create(ctx, repo, filepath.Join(dir, name), worktree.BranchPrefix+t.Name+"/"+name)
+	tree, err := worktree.Create(ctx, p.Dir, filepath.Join(dir, name), worktree.BranchPrefix+t.Name+"/"+name)
 	if err != nil {
 		return tree, Refusef("%s cannot have a worktree: %v", name, err)
 	}
-	if err := t.setUpNew(ctx, worktreeRecord{Owner: name, Tree: tree}, setup); err != nil {
+	if err := t.setUpNew(ctx, worktreeRecord{Owner: name, Tree: tree}, p); err != nil {
 		tree.EndSetup()
 		if discardErr := tree.Discard(context.WithoutCancel(ctx)); discardErr != nil {
 			return tree, errors.Join(err, discardErr)
@@ -96,11 +129,11 @@ func (t Team) createWorktree(ctx context.Context, name, repo string, env []strin
 }
 
 // setUpNew records a new worktree before it prepares it, so that one is found after a crash.
-func (t Team) setUpNew(ctx context.Context, r worktreeRecord, setup WorktreeSetup) (err error) {
+func (t Team) setUpNew(ctx context.Context, r worktreeRecord, p *preparation) (err error) {
 	if err := t.writeWorktree(r); err != nil {
 		return err
 	}
-	if err := setup(r.Tree); err != nil {
+	if err := p.prepareFresh(ctx, r.Tree); err != nil {
 		return fmt.Errorf("prepare the worktree of %s: %w", r.Owner, err)
 	}
 	r.Fingerprint, err = r.Tree.Fingerprint(ctx)
@@ -109,26 +142,35 @@ func (t Team) setUpNew(ctx context.Context, r worktreeRecord, setup WorktreeSetu
 }
 
 // restoreWorktree deletes nothing when it fails, and the next launch tries again.
-func (t Team) restoreWorktree(ctx context.Context, m Member, env []string, setup WorktreeSetup) (worktree.Tree, error) {
+func (t Team) restoreWorktree(ctx context.Context, m Member, p *preparation) (worktree.Tree, error) {
 	stored, err := t.readWorktree(m.Name)
 	r := stored
 	if err != nil { // it was merged and so removed, or only its record is lost
 		r = worktreeRecord{Owner: m.Name, Tree: *m.Tree}
-		if _, err := t.makeWorktreesDir(env); err != nil {
+		if _, err := t.makeWorktreesDir(p.Env); err != nil {
 			return r.Tree, err
 		}
 	}
-	r.NeedsSetup = r.NeedsSetup || r.Tree.Missing()
+	fresh := r.Tree.Missing()
+	r.NeedsSetup = r.NeedsSetup || fresh
 	if r != stored {
 		if err := t.writeWorktree(r); err != nil {
 			return r.Tree, err
 		}
 	}
-	if r.Tree, err = r.Tree.Restore(ctx); err != nil || !r.NeedsSetup {
+	if r.Tree, err = r.Tree.Restore(ctx); err != nil {
 		return r.Tree, err
 	}
+	if !r.NeedsSetup {
+		return r.Tree, p.carry(ctx, r.Tree, false)
+	}
 	r.Tree.EndSetup() // that of the folder which was deleted
-	if err = setup(r.Tree); err != nil {
+	if fresh {
+		err = p.prepareFresh(ctx, r.Tree)
+	} else if err = r.Tree.Setup(ctx, p.Setup, p.AgentEnv); err == nil { // someone may have worked there since it failed
+		err = p.carry(ctx, r.Tree, false)
+	}
+	if err != nil {
 		err = fmt.Errorf("prepare the worktree of %s: %w", m.Name, err)
 	}
 	r.NeedsSetup = err != nil

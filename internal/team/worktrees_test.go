@@ -12,7 +12,6 @@ import (
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
 	"ciurma/internal/testkit"
-	"ciurma/internal/worktree"
 )
 
 func TestAWorktreeThatCannotBeRecordedIsNotLeft(t *testing.T) {
@@ -30,7 +29,7 @@ func TestAWorktreeThatCannotBeRecordedIsNotLeft(t *testing.T) {
 		// The worktree's .git file takes the one page that there is.
 		disk := testkit.Mount(t, filepath.Join(c.Root, "ciurma", c.Name, "worktrees"), os.Getpagesize(), 0)
 
-		err := c.PrepareWorktree(t.Context(), &team.Member{Name: "ana"}, c.Dir, nil, func(worktree.Tree) error { return nil })
+		_, err := c.PrepareWorktree(t.Context(), &team.Member{Name: "ana"}, team.WorktreePlan{Dir: c.Dir})
 
 		require.ErrorContains(t, err, "record the worktree of ana")
 		assert.Equal(t, "* main\n1\n", inRepo("git branch; git worktree list | grep -c ."))

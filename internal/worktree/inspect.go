@@ -14,7 +14,8 @@ import (
 type Stat struct {
 	// Ahead counts the commits that the lead's HEAD lacks.
 	Ahead int `json:"ahead"`
-	// Changed lists uncommitted files, untracked ones included.
+	// Changed lists uncommitted files, untracked ones included, but none that the
+	// worktree was supplied with and that is still as it was.
 	Changed []string `json:"changed"`
 }
 
@@ -29,6 +30,9 @@ func (t Tree) Stat(ctx context.Context) (Stat, error) {
 		return Stat{Ahead: ahead}, err
 	}
 	changes, err := t.own().changes(ctx)
+	if err == nil {
+		changes, err = t.own().work(ctx, changes, false)
+	}
 	return Stat{Ahead: ahead, Changed: paths(changes)}, err
 }
 

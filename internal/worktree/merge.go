@@ -39,7 +39,9 @@ func (t Tree) Absorb(ctx context.Context, commits []string) error {
 		return fmt.Errorf("the worktree %s is gone: restarting its member brings it back", t.Path)
 	}
 	return t.own().withLock(ctx, func() error {
-		return t.own().mergeAll(ctx, commits, "Merge the work that the next task builds on")
+		return t.own().yielding(ctx, func() error {
+			return t.own().mergeAll(ctx, commits, "Merge the work that the next task builds on")
+		})
 	})
 }
 

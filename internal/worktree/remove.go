@@ -3,6 +3,7 @@ package worktree
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 )
 
 // Remove deletes the worktree and its branch if that loses no work. Otherwise
@@ -27,7 +28,7 @@ func (t Tree) RemoveUnused(ctx context.Context, fingerprint string) (kept string
 		switch {
 		case err != nil:
 			return err
-		case len(found) == 0 && !e.hasSubmodules(ctx):
+		case len(found) == 0 && !e.hasSubmodules(ctx) && !e.hasSupplies():
 			return t.delete(ctx, e) // git looks for changes once more
 		case len(found) == 0 || found.fingerprint() == fingerprint:
 			return t.delete(ctx, e, "--force")
@@ -65,6 +66,9 @@ func (e entry) hasSubmodules(ctx context.Context) bool {
 	}
 	return exists(e.gitDir.modules())
 }
+
+// hasSupplies reports whether git might take the supplied files for work.
+func (e entry) hasSupplies() bool { return exists(filepath.Join(string(e.gitDir), recordFile)) }
 
 // Discard undoes a [Create] whose worktree no teammate ever used. Unlike
 // [Tree.Remove], it deletes whatever is there.

@@ -31,8 +31,13 @@ hook() { mkdir -p .git/hooks; printf '#!/bin/sh\n%s\n' "$2" >.git/hooks/$1; chmo
 
 func sh(t *testing.T, dir, script string) string {
 	t.Helper()
+	return shWith(t, dir, withoutRedirects(os.Environ()), script)
+}
+
+func shWith(t *testing.T, dir string, env []string, script string) string {
+	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "/bin/sh", "-ec", prelude+script)
-	cmd.Dir, cmd.Env = dir, withoutRedirects(os.Environ())
+	cmd.Dir, cmd.Env = dir, env
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s\n%s", script, out)
 	return strings.TrimSpace(string(out))

@@ -50,7 +50,7 @@ func (t Tree) Restore(ctx context.Context) (Tree, error) {
 	return t, nil
 }
 
-func (t Tree) restoreFolder(ctx context.Context, e entry) error {
+func (t *Tree) restoreFolder(ctx context.Context, e entry) error {
 	switch {
 	case t.Missing() && e.path == "":
 		return t.add(ctx)

@@ -91,7 +91,8 @@ func (t Tree) uncommitted(ctx context.Context, e entry) (findings, error) {
 func (c checkout) uncommitted(ctx context.Context, subject string) (findings, error) {
 	operation, operationErr := c.operationInProgress(ctx)
 	changes, changesErr := c.allChanges(ctx)
-	if err := errors.Join(operationErr, changesErr); err != nil {
+	changes, workErr := c.work(ctx, changes, true)
+	if err := errors.Join(operationErr, changesErr, workErr); err != nil {
 		return nil, err
 	}
 	var found findings

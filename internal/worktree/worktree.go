@@ -4,19 +4,18 @@
 // No work is lost here: a merge that cannot finish leaves both sides as they
 // were, and [Tree.Remove] keeps whatever no branch of the user's has. Files that
 // git ignores do not count as work when a worktree is removed, unless they are
-// in a repository of their own. Merging needs git 2.38 or later.
+// in a repository of their own, nor do those that it was supplied with, until
+// they are edited. Merging needs git 2.38 or later.
 package worktree
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"time"
-
-	"ciurma/internal/hooks/job"
+	"strings"
 )
 
 // BranchPrefix begins the name of every worktree's branch. Such a branch goes
@@ -32,6 +31,10 @@ type Tree struct {
 	// Older records have neither of these.
 	Base      string `json:"base,omitempty"`      // the commit that the branch started from
 	CommonDir string `json:"commonDir,omitempty"` // the git folder that all the repository's checkouts share
+
+	// HookFailure is what the repository's post-checkout hook said, if it failed
+	// as Create or Restore made the folder.
+	HookFailure string `json:"-"`
 }
 
 func (t Tree) own() checkout { return checkout(t.Path) }
@@ -114,15 +117,24 @@ func (t Tree) createBranch(ctx context.Context, commit string) error {
 }
 
 // add checks the branch out in the worktree's folder.
-func (t Tree) add(ctx context.Context) error {
+func (t *Tree) add(ctx context.Context) error {
 	err := os.MkdirAll(filepath.Dir(t.Path), 0o700)
 	if err == nil {
 		_, err = t.lead().git(ctx, "worktree", "add", "--quiet", "--", t.Path, t.Branch)
 	}
-	if err != nil {
+	// Git takes back a checkout that fails, and runs the hook only after one that is whole.
+	if _, ran := errors.AsType[*exec.ExitError](err); ran && ctx.Err() == nil && t.isWhole(ctx) {
+		t.HookFailure = strings.TrimPrefix(err.Error(), "git: ")
+	} else if err != nil {
 		return fmt.Errorf("create a worktree at %s: %w", t.Path, err)
 	}
 	return nil
+}
+
+// isWhole reports whether git has finished making the worktree, which is locked until then.
+func (t Tree) isWhole(ctx context.Context) bool {
+	e, err := t.entry(ctx)
+	return err == nil && e.path != "" && !e.locked && !t.Missing()
 }
 
 // Workdir returns the folder of the worktree that matches dir, a folder of the
@@ -141,31 +153,3 @@ func (t Tree) Workdir(dir string) string {
 	}
 	return match
 }
-
-// Setup runs a shell command at the top of the worktree. env is its whole
-// environment (nil means this process's), to which $CIURMA_REPO, the lead's
-// checkout, is added. A failure carries the end of the command's output. What
-// the command leaves running, such as a server, lasts until EndSetup.
-func (t Tree) Setup(ctx context.Context, command string, env []string) error {
-	if command == "" {
-		return nil
-	}
-	ctx = job.WithMark(ctx, job.WorktreeMark(t.Path))
-	tail := job.Tail{Limit: outputLimit}
-	cmd := job.Command(ctx, t.Path, "/bin/sh", "-c", command)
-	cmd.Env, cmd.Stdout, cmd.Stderr = env, &tail, &tail
-	cmd.Env = append(withoutRedirects(cmd.Environ()), "CIURMA_REPO="+t.Repo)
-	began := time.Now()
-	err := job.Run(ctx, cmd)
-	job.Log("worktreeSetup", err, began, slog.String("path", t.Path))
-	if err == nil {
-		return nil
-	}
-	if printed := tail.String(); printed != "" {
-		err = fmt.Errorf("%w: %s", err, printed)
-	}
-	return fmt.Errorf("worktreeSetup `%s` failed: %w", command, err)
-}
-
-// EndSetup ends whatever Setup left running.
-func (t Tree) EndSetup() { job.WorktreeMark(t.Path).End() }

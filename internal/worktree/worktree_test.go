@@ -38,7 +38,7 @@ func TestAFailedCreateLeavesNothing(t *testing.T) {
 		"has no commit":          "git checkout -q --orphan fresh",
 		"already exists":         "git branch ciurma/alice",
 		"create branch":          "git branch ciurma",
-		"not today":              "hook post-checkout 'echo not today; exit 1'",
+		"smudge filter":          "save .gitattributes 'b filter=big'; git config filter.big.smudge false; git config filter.big.required true",
 	} {
 		t.Run(want, func(t *testing.T) {
 			const inventory = "test ! -d .git || { git branch; git worktree list; }"

@@ -16,6 +16,7 @@ import (
 	"ciurma/internal/environ"
 	"ciurma/internal/roles"
 	"ciurma/internal/team"
+	"ciurma/internal/worktree"
 	"ciurma/supervisor/internal/wire"
 )
 
@@ -47,6 +48,9 @@ type Traits struct {
 	// ClaudeSettings says that the agent obeys Claude Code's settings: its
 	// permission rules and its names for models.
 	ClaudeSettings bool
+
+	// Project names the files that it reads from a project, which a worktree gets copies of.
+	Project worktree.Config
 }
 
 // Locate finds the agent's CLI on env's PATH. One that has none needs no path.

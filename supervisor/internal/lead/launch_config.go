@@ -14,7 +14,7 @@ import (
 func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	s := m.s
 	if m.record.Tree != nil {
-		if err := m.prepareWorktree(s.ctx); err != nil {
+		if err := m.refreshWorktree(); err != nil {
 			return launch, err
 		}
 	}

@@ -37,6 +37,7 @@ type member struct {
 	shutdown     shutdown        // the shutdown under way, or the one that ended it
 	spawnErr     error           // why its spawn was taken back
 	worktreeKept error           // why that left its worktree, if it did
+	remarked     []string        // what has been said of its worktree
 	former       *member         // the one that had its name, until its spawn has succeeded
 	owed         owed            // see reconcile
 

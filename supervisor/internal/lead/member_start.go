@@ -16,7 +16,6 @@ import (
 	"ciurma/internal/color"
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
-	"ciurma/internal/worktree"
 	"ciurma/panes"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/lifecycle"
@@ -36,7 +35,7 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 		return control.Spawned{}, err
 	}
 	m.do(func() {
-		if err = m.join(ctx, a, r, plan.worktree); err == nil {
+		if err = m.join(ctx, a, r, &plan); err == nil {
 			m.fire(lifecycle.Begin, "")
 		}
 		if m.life.Phase == lifecycle.New {
@@ -122,11 +121,13 @@ func (s *supervisor) checkRoomLocked() error {
 }
 
 // join puts the member on the roster with its worktree, prompt and task.
-func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest, worktree bool) error {
-	if worktree {
-		if err := m.prepareWorktree(ctx); err != nil {
+func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest, plan *spawnPlan) error {
+	if plan.worktree {
+		remarks, err := m.prepareWorktree(ctx)
+		if err != nil {
 			return err
 		}
+		plan.remarks = append(plan.remarks, remarks...)
 	}
 	m.record.JoinedAt, m.record.Since, m.record.Phase = time.Now(), time.Now(), team.PhaseStarting
 	err := m.s.Team.Join(m.record)
@@ -138,14 +139,6 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 		err = a.EditTask(ctx, r.Task, team.Edit{Owner: &r.Name})
 	}
 	return err
-}
-
-// prepareWorktree makes the member's worktree, or whatever was deleted of the one it has.
-func (m *member) prepareWorktree(ctx context.Context) error {
-	s := m.s
-	return s.Team.PrepareWorktree(ctx, &m.record, s.Meta.Dir, s.Env, func(tree worktree.Tree) error {
-		return tree.Setup(ctx, s.settings.WorktreeSetup, s.agentEnv)
-	})
 }
 
 // launch runs the member's agent: in its pane if the runner is still there.

@@ -110,6 +110,7 @@ func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) 
 	if watcher, ok := session.(agent.Watcher); ok {
 		watch = watcher.Output
 	}
+	diag.Ignore("enter the member's folder", os.Chdir(spec.Member.Dir)) // a split from this pane opens where the runner is
 	child, err := r.term.spawn(session.Command(), spec.Member.Dir, watch, log)
 	if err != nil {
 		return nil, err
@@ -163,6 +164,9 @@ func checkUTF8(folders ...string) error {
 func (r *runner) environment(launch Launch) []string {
 	env := environ.Without(launch.Env, terminals.Variables()...)
 	env = append(env, environ.Only(os.Environ(), terminals.Variables()...)...)
+	if tree := launch.Member.Tree; tree != nil {
+		env = tree.Env(env)
+	}
 	path := r.team.BinDir() + string(filepath.ListSeparator) + environ.Get(env, "PATH")
 	return environ.With(env, append(r.caller.Env(), "PATH="+path, "PWD="+launch.Member.Dir)...)
 }

@@ -21,7 +21,7 @@ type Driver struct{}
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
 	return agent.Traits{
-		Name: "claude", Kind: team.Model, Program: "claude", ClaudeSettings: true,
+		Name: "claude", Kind: team.Model, Program: "claude", ClaudeSettings: true, Project: projectFiles,
 		Install: "npm install -g @anthropic-ai/claude-code", Tested: "2.1.328",
 	}
 }

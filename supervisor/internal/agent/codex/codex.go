@@ -28,7 +28,7 @@ type Driver struct{}
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
 	return agent.Traits{
-		Name: "codex", Kind: team.Model, Program: "codex",
+		Name: "codex", Kind: team.Model, Program: "codex", Project: projectFiles,
 		Install: "npm install -g @openai/codex", Tested: testedVersion,
 	}
 }

@@ -30,7 +30,7 @@ type Driver struct{}
 
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
-	return agent.Traits{Name: "opencode", Kind: team.Model, Program: "opencode", Install: "npm install -g opencode-ai", Tested: testedVersion}
+	return agent.Traits{Name: "opencode", Kind: team.Model, Program: "opencode", Project: projectFiles, Install: "npm install -g opencode-ai", Tested: testedVersion}
 }
 
 // Check implements agent.Driver.

@@ -1,0 +1,150 @@
+package worktree
+
+// Git has no place for one worktree's ignore rules: info/exclude and the
+// configuration are the whole repository's, and the user's. So a supplied file
+// is kept out of the member's commits in one of three ways. One that is tracked
+// is marked in the worktree's index. One that is not is listed in a file that
+// the member's environment names, and if it is in a folder such as .claude, in
+// a .gitignore there too, which anyone's git obeys.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"ciurma/internal/diag"
+	"ciurma/internal/environ"
+	"ciurma/internal/statefile"
+)
+
+const (
+	configFile   = "ciurma-config"
+	excludesFile = "ciurma-excludes"
+
+	ignoreHeader = "# Written by ciurma: these files are not this worktree's work.\n/.gitignore\n"
+)
+
+// Env returns env as it should be for a member that works in the worktree. Its
+// git is led to no other checkout, and in this one alone passes over the supplied files.
+func (t Tree) Env(env []string) []string {
+	env = withoutRedirects(env)
+	config, isWorktree := t.own().stateFile(configFile)
+	if !isWorktree || !exists(config) {
+		return env
+	}
+	// This is how `git -c` passes settings on. Agents may withhold GIT_CONFIG_KEY_0
+	// from their commands as a secret, and git then refuses to run.
+	const variable = "GIT_CONFIG_PARAMETERS"
+	pattern := regexp.MustCompile(`[][*\\=]`).ReplaceAllString(filepath.Dir(config), "?")
+	setting := "'" + strings.ReplaceAll("includeIf.gitdir:"+pattern+".path="+config, "'", `'\''`) + "'"
+	return environ.With(env, variable+"="+strings.TrimSpace(environ.Get(env, variable)+" "+setting))
+}
+
+// Reveal lets git see the supplied files that the member has edited, so that they can be committed.
+func (t Tree) Reveal(ctx context.Context) error {
+	s, err := t.own().supply()
+	if len(s.files) == 0 || err != nil {
+		return err
+	}
+	return s.hide(ctx)
+}
+
+// hide saves the record, and has git pass over those of its files that are intact, and no others.
+func (s supply) hide(ctx context.Context) error {
+	all := slices.Sorted(maps.Keys(s.files))
+	states, err := s.states(ctx, all)
+	if err != nil {
+		return err
+	}
+	var mark, unmark, untracked []string
+	for _, path := range all {
+		file, state := s.files[path], states[path]
+		if !state.tracked {
+			if !file.Ignored {
+				untracked = append(untracked, path)
+			}
+			continue
+		}
+		// What a set-up changed, such as a lock file, is left in view: the member may well change it again.
+		switch hidden := file.Copy && state.edited && s.intact(path); {
+		case hidden && !state.marked:
+			mark = append(mark, path)
+		case !hidden && state.marked:
+			unmark = append(unmark, path)
+		}
+		file.Ignored = false
+		s.files[path] = file
+		if !state.edited {
+			delete(s.files, path)
+		}
+	}
+	record, _ := s.stateFile(recordFile)
+	if err := statefile.WriteJSON(record, s.files); err != nil {
+		return err
+	}
+	// An index that is locked, or in a conflict, must not keep a member from coming back.
+	diag.Ignore("mark a worktree's files", errors.Join(s.mark(ctx, "--", mark), s.mark(ctx, "--no-", unmark)))
+	return s.exclude(ctx, untracked)
+}
+
+// mark sets or clears both marks: a sparse checkout drops the one, and `git stash` overrules the other.
+func (c checkout) mark(ctx context.Context, prefix string, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	_, skipErr := c.git(ctx, append([]string{"update-index", prefix + "skip-worktree", "--"}, paths...)...)
+	_, assumeErr := c.git(ctx, append([]string{"update-index", prefix + "assume-unchanged", "--"}, paths...)...)
+	return errors.Join(skipErr, assumeErr)
+}
+
+var (
+	dotFolder     = regexp.MustCompile(`^(.*?/)??\.[^/]+/`)
+	specialInRule = regexp.MustCompile(`[][*?\\ ]`)
+)
+
+// exclude writes ignore rules for the intact ones of the paths.
+func (s supply) exclude(ctx context.Context, paths []string) error {
+	rule := func(path string) string {
+		return "/" + strings.ReplaceAll(specialInRule.ReplaceAllString(path, `\$0`), "\n", "?") + "\n"
+	}
+	all, byFolder := s.usersExcludes(ctx)+"\n", map[string]string{}
+	for _, path := range paths {
+		folder := dotFolder.FindString(path)
+		byFolder[folder] += ""
+		if s.intact(path) {
+			all += rule(path)
+			byFolder[folder] += rule(path[len(folder):])
+		}
+	}
+	excludes, _ := s.stateFile(excludesFile)
+	config, _ := s.stateFile(configFile)
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(excludes)
+	err := errors.Join(statefile.Write(excludes, []byte(all)), statefile.Write(config, []byte("[core]\nexcludesFile = \""+quoted+"\"\n")))
+	for folder, rules := range byFolder {
+		path := s.path(folder, ".gitignore")
+		former, _ := os.ReadFile(path)
+		vacant := folder != "" && filepath.Base(folder) != s.leftAlone && exists(s.path(folder)) && !exists(path)
+		if vacant || strings.HasPrefix(string(former), ignoreHeader) {
+			err = errors.Join(err, os.WriteFile(path, []byte(ignoreHeader+rules), 0o600))
+		}
+	}
+	return err
+}
+
+// usersExcludes returns the rules of the file that ours takes the place of.
+func (c checkout) usersExcludes(ctx context.Context) string {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	cmd := c.command(ctx, "", "config", "--path", "core.excludesFile")
+	cmd.Env = environ.Without(cmd.Env, "GIT_CONFIG_PARAMETERS") // this may be the member's own process
+	path, _ := output(ctx, cmd)                                 // it fails if that is not set
+	home := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config"))
+	rules, _ := os.ReadFile(absolute(string(c), cmp.Or(path, filepath.Join(home, "git", "ignore")))) // most users have none
+	return string(rules)
+}

@@ -1,0 +1,112 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ciurma/internal/hooks/job"
+)
+
+// includeFile lists, in the syntax of .gitignore, the ignored files that a new worktree gets.
+const includeFile = ".worktreeinclude"
+
+// Prepare readies a folder that was just made. It copies in what .worktreeinclude
+// lists and calls setup. Nothing that is uncommitted by then is the member's work.
+func (t Tree) Prepare(ctx context.Context, setup func() error) error {
+	copied, err := t.include(ctx)
+	if err != nil {
+		return fmt.Errorf("copy what %s lists: %w", includeFile, err)
+	}
+	if err := setup(); err != nil {
+		return err
+	}
+	changes, changesErr := t.own().changes(ctx)
+	s, err := t.own().supply()
+	if err := errors.Join(changesErr, err); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if !change.staged() {
+			copied = append(copied, change.path)
+		}
+	}
+	added := map[string]suppliedFile{}
+	for _, path := range copied {
+		if sum := digest(t.own().path(path)); sum != notAFile {
+			added[path] = suppliedFile{Digest: sum, Copy: sum == digest(t.lead().path(path))}
+		}
+	}
+	return s.add(ctx, added)
+}
+
+// include copies the files of the lead's checkout that match .worktreeinclude and that git ignores.
+func (t Tree) include(ctx context.Context) (copied []string, err error) {
+	patterns, err := os.ReadFile(t.lead().path(includeFile))
+	if os.IsNotExist(err) {
+		return nil, nil
+	}
+	matching, listErr := t.lead().git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
+	ignored, checkErr := output(ctx, t.lead().command(ctx, matching, "check-ignore", "-z", "--stdin"))
+	if exited(checkErr, 1) { // none is
+		checkErr = nil
+	}
+	if err := errors.Join(err, listErr, checkErr); err != nil {
+		return nil, err
+	}
+	for _, path := range splitNUL(ignored) {
+		from, to := t.lead().path(path), t.own().path(path)
+		// A stray match among the packages would leave a folder in the way of the set-up's link.
+		stray := strings.Contains("/"+path, "/node_modules/") && !strings.Contains(string(patterns), "node_modules")
+		if _, inside := t.own().within(to); stray || !inside || exists(to) {
+			continue
+		}
+		target, _ := os.Readlink(from)
+		switch {
+		case target != "" && !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(path), target)):
+			err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Symlink(target, to))
+		case isFile(from):
+			err = copyFile(from, to)
+		default:
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		copied = append(copied, path)
+	}
+	return copied, nil
+}
+
+// Setup runs a shell command at the top of the worktree. env is its whole
+// environment (nil means this process's), to which $CIURMA_REPO, the lead's
+// checkout, is added. A failure carries the end of the command's output. What
+// the command leaves running, such as a server, lasts until EndSetup.
+func (t Tree) Setup(ctx context.Context, command string, env []string) error {
+	if command == "" {
+		return nil
+	}
+	ctx = job.WithMark(ctx, job.WorktreeMark(t.Path))
+	tail := job.Tail{Limit: outputLimit}
+	cmd := job.Command(ctx, t.Path, "/bin/sh", "-c", command)
+	cmd.Env, cmd.Stdout, cmd.Stderr = env, &tail, &tail
+	cmd.Env = append(withoutRedirects(cmd.Environ()), "CIURMA_REPO="+t.Repo)
+	began := time.Now()
+	err := job.Run(ctx, cmd)
+	job.Log("worktreeSetup", err, began, slog.String("path", t.Path))
+	if err == nil {
+		return nil
+	}
+	if printed := tail.String(); printed != "" {
+		err = fmt.Errorf("%w: %s", err, printed)
+	}
+	return fmt.Errorf("worktreeSetup `%s` failed: %w", command, err)
+}
+
+// EndSetup ends whatever Setup left running.
+func (t Tree) EndSetup() { job.WorktreeMark(t.Path).End() }

@@ -1,0 +1,59 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// yielding runs a merge. If all that is in its way are supplied files, it runs
+// it again with those out of the way. Copies from the lead's checkout then come
+// back, as they may hold the user's guards, and after a failure the rest do too.
+func (c checkout) yielding(ctx context.Context, merge func() error) error {
+	err := merge()
+	conflict, ok := errors.AsType[*ConflictError](err)
+	if !ok || !conflict.Dirty || len(conflict.Files) == 0 {
+		return err
+	}
+	s, readErr := c.supply()
+	if readErr != nil || slices.ContainsFunc(conflict.Files, func(path string) bool { return !s.intact(path) }) {
+		return err
+	}
+	// Beside the worktree, a rename stays on one filesystem.
+	aside, err := os.MkdirTemp(filepath.Dir(string(c)), ".merging-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(aside)
+	states, err := c.states(ctx, conflict.Files)
+	spare := func(path string) string { return filepath.Join(aside, path) }
+	for _, path := range conflict.Files {
+		err = errors.Join(err, move(c.path(path), spare(path)))
+		if states[path].tracked {
+			err = errors.Join(err, c.mark(ctx, "--no-", []string{path}))
+			_, checkoutErr := c.git(ctx, "checkout-index", "--force", "-u", "--", path)
+			err = errors.Join(err, checkoutErr)
+		}
+	}
+	if err == nil {
+		err = merge()
+	}
+	merged := err == nil
+	for _, path := range conflict.Files {
+		if !merged || s.files[path].Copy {
+			err = errors.Join(err, move(spare(path), c.path(path)))
+		}
+	}
+	return errors.Join(err, s.hide(context.WithoutCancel(ctx)))
+}
+
+// move renames a file, if there is one.
+func move(from, to string) error {
+	if !exists(from) {
+		return nil
+	}
+	return cmp.Or(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(from, to))
+}

@@ -1,0 +1,10 @@
+package codex
+
+import "ciurma/internal/worktree"
+
+// projectFiles is what Codex reads from a project.
+var projectFiles = worktree.Config{
+	Names:  []string{".codex", ".agents", "AGENTS.md", "AGENTS.override.md"},
+	Guards: []string{".codex/config.toml", ".codex/hooks.json", ".codex/hooks", ".codex/rules"},
+	Skip:   []string{".codex/worktrees"},
+}
