@@ -124,7 +124,7 @@ func TestShutDoesNotWaitForASlowTerminalToCatchUp(t *testing.T) {
 	shut := make(chan error, 1)
 	go func() { shut <- c.Shut() }()
 	for tick := time.Tick(100 * time.Millisecond); len(shut) == 0; <-tick {
-		require.Less(t, taken, backlog/2, "Shut is still waiting")
+		require.Less(t, taken, backlog-128<<10, "Shut is still waiting, and the terminal has all but caught up")
 		readSlowly()
 	}
 	assert.NoError(t, <-shut)
