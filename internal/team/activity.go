@@ -37,6 +37,7 @@ func (s State) Busy() bool { return s == Working || s == Blocked }
 type Conversation struct {
 	ID         string `json:"id,omitempty"`
 	Transcript string `json:"transcript,omitempty"` // its file, if the agent keeps one
+	Aside      bool   `json:"aside,omitempty"`      // it was begun for a teammate, and is kept apart from the user's
 }
 
 // Activity is what a member's runner knows about its agent. The runner alone
@@ -56,7 +57,7 @@ type Activity struct {
 	Model        string            `json:"model,omitempty"`
 	Effort       string            `json:"effort,omitempty"`
 	Mode         Mode              `json:"mode,omitempty"`
-	Usage        map[string]Tokens `json:"usage,omitempty"` // by conversation
+	Usage        map[string]Tokens `json:"usage,omitempty"` // by run
 
 	Turn        int  `json:"turn"`                  // how many turns have begun
 	InTurn      bool `json:"inTurn,omitempty"`      // true until the latest turn has ended

@@ -39,6 +39,8 @@ type MemberStatus struct {
 	Kind     Kind        `json:"-"`
 	Role     string      `json:"role,omitempty"`
 	Worktree *TreeStatus `json:"worktree,omitempty"`
+
+	Conversation string `json:"conversation,omitempty"` // its id, as the agent's CLI takes it
 }
 
 // TreeStatus is the state of a member's git worktree.
@@ -94,6 +96,7 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 		m := MemberStatus{
 			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Activity.PID, Model: p.Model(),
 			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Activity.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
+			Conversation: p.Activity.Conversation.ID,
 		}
 		if p.State != Stopped && (p.State != Crashed || p.Phase == PhaseRecovering) {
 			m.Pane = p.PaneID

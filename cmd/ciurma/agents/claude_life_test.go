@@ -5,7 +5,6 @@ package agents_test
 import (
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,15 +84,7 @@ func TestAKilledTeamOfClaudesIsResumed(t *testing.T) {
 	c.awaitFile("oven.begun")
 	c.await(team.Lead, team.Idle)
 
-	// As in a power cut: everything at once, with no chance to tidy up.
-	for _, sig := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
-		for _, p := range c.Leftovers() {
-			if sig == syscall.SIGKILL || strings.Contains(p.String(), "ciurma") {
-				_ = syscall.Kill(p.PID, sig)
-			}
-		}
-	}
-	c.AwaitNoLeftovers()
+	c.killEverything()
 	assert.Contains(t, c.Must("status", "--team", "crew"), "team crew: crashed")
 	c.Must("send", "--team", "crew", "alice", "sent while it was down")
 

@@ -81,6 +81,9 @@ type Spec struct {
 	FirstMode team.Mode
 }
 
+// IsTeammate reports whether the member is not the lead.
+func (s Spec) IsTeammate() bool { return s.Member.Name != team.Lead }
+
 // A Policy is what the user's settings say about agents in this folder.
 type Policy struct {
 	Trusted  bool     `json:"trusted"`            // the user trusts the folder
@@ -121,6 +124,12 @@ type Watcher interface {
 // A Finisher is a Session that can leave by itself once its work in hand is done.
 type Finisher interface {
 	Finish()
+}
+
+// A Closer is a Session with something to do once the agent has exited.
+type Closer interface {
+	// Close may still report events. It must return within two seconds.
+	Close()
 }
 
 // A Server is a Session that talks to helpers: ciurma processes that run

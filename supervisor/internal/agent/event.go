@@ -50,7 +50,8 @@ type (
 		Mode          team.Mode
 	}
 
-	// TokenUsage is the whole count so far of one conversation, earlier runs included.
+	// TokenUsage is all that this run has spent so far. Its Conversation is a key
+	// that no other run has, since a member's count is the sum over all keys.
 	TokenUsage struct {
 		Conversation string
 		Tokens       team.Tokens

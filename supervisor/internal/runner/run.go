@@ -91,6 +91,9 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 		}
 	})()
 	exit := child.wait()
+	if closer, ok := run.session.(agent.Closer); ok {
+		closer.Close()
+	}
 	exit.Ran = true
 	return exit
 }

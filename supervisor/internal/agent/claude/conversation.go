@@ -11,8 +11,10 @@ import (
 )
 
 // chooseConversation resumes the member's own if Claude Code still has it,
-// or else starts the one that the user named, or else a new one.
+// or else starts the one that the user named, or else a new one. A --name is
+// stored as the conversation's title, so only a teammate's new one gets ours.
 func (s *session) chooseConversation(l *launch, args *flags.Args) {
+	name := args.Value("--name", "-n")
 	others := *args
 	named := others.Values("--resume", "-r", "--session-id", "--from-pr") != nil
 	named = others.AnySwitch("--continue", "-c", "--fork-session") || named
@@ -23,14 +25,38 @@ func (s *session) chooseConversation(l *launch, args *flags.Args) {
 		l.flag("--system-prompt-snapshot", "off") // or the old briefing would be used again
 	case named && l.Resume.ID == "":
 		l.flag("--system-prompt-snapshot", "off")
+		l.flag("--name", name)
 	default:
 		if l.Resume.ID != "" {
 			diag.Fallback("a new conversation", "Claude Code has no turn of "+l.Resume.ID)
 		}
 		*args = others
-		fresh := team.Conversation{ID: uuid.NewString()}
+		fresh := team.Conversation{ID: uuid.NewString(), Aside: l.IsTeammate()}
+		if fresh.Aside {
+			name = cmp.Or(name, l.Member.Name)
+		}
 		s.transcript.open(fresh)
 		l.flag("--session-id", fresh.ID)
+		l.flag("--name", name)
 	}
-	l.flag("--name", cmp.Or(args.Value("--name", "-n"), l.Member.Name))
+}
+
+// onConversation turns to the conversation that a SessionStart hook names.
+func (s *session) onConversation(call hookCall) {
+	c := team.Conversation{ID: call.SessionID, Transcript: call.TranscriptPath}
+	if last := s.transcript.current(); c.ID == last.ID || call.Source == "fork" {
+		c.Aside = last.Aside
+	} else {
+		c.Aside = s.spec.IsTeammate() && (call.Source == "clear" || isAside(c.Transcript))
+	}
+	s.transcript.open(c)
+	if c.Aside && call.Source == "clear" {
+		s.transcript.follow() // its file is written before it has a turn
+	}
+}
+
+// Close implements agent.Closer. Claude Code writes its last rows as it exits.
+func (s *session) Close() {
+	s.transcript.read()
+	s.transcript.countSubagents()
 }

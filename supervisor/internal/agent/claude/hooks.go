@@ -101,7 +101,7 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 }
 
 func (s *session) onSessionStart(call hookCall) hookReply {
-	s.transcript.open(team.Conversation{ID: call.SessionID, Transcript: call.TranscriptPath})
+	s.onConversation(call)
 	s.started.set()
 	out := eventOutput{WatchPaths: []string{wakeFile(s.spec)}}
 	if call.Source != "startup" || s.spec.Resume.ID != "" { // the latter, if its transcript is gone

@@ -108,8 +108,6 @@ func TestOnlyTheTranscriptMakesAMessagePersisted(t *testing.T) {
 		require.NoError(t, err)
 		rows += fmt.Sprintf(row+"\n", quoted)
 	}
-	const reply = `{"type":"assistant","message":{"id":"%s","model":"%s","usage":{"input_tokens":5,"output_tokens":1}}}` + "\n"
-	rows += fmt.Sprintf(reply+reply+reply+reply, "a", "m", "a", "m", "b", "m", "c", "<synthetic>")
 	transcript := filepath.Join(t.TempDir(), "old.jsonl")
 	require.NoError(t, os.WriteFile(transcript, []byte(rows), 0o600))
 
@@ -117,7 +115,6 @@ func TestOnlyTheTranscriptMakesAMessagePersisted(t *testing.T) {
 	require.NoError(t, r.Deliver(t.Context(), mail))
 	assert.Equal(t, []agent.MailPersisted{{IDs: team.IDs(mail[:2])}}, agenttest.Reported[agent.MailPersisted](r.host))
 	assert.Equal(t, agent.Frame(mail[2:]), r.sender.takeForHook(), "the rest is delivered again")
-	assert.Equal(t, team.Tokens{Input: 10, Output: 2}, agenttest.Reported[agent.TokenUsage](r.host)[0].Tokens)
 }
 
 func TestAMessageThatNeverReachesTheTranscript(t *testing.T) {

@@ -6,12 +6,13 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"ciurma/internal/bell"
+	"ciurma/internal/diag"
 	"ciurma/internal/environ"
+	"ciurma/internal/jsonl"
 	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -30,14 +31,15 @@ type transcript struct {
 	conversation team.Conversation
 	unfollow     context.CancelFunc // nil while the file is not watched
 	files        *agent.Transcript
-	usage        map[string]team.Tokens // by the id of the model's reply
-	hasTurn      bool                   // a conversation with no turn cannot be resumed
+	tokens       tokenCount
+	hasTurn      bool // a conversation with no turn cannot be resumed
 }
 
 func newTranscript(ctx context.Context, env []string, host agent.Host, onMail func([]string)) *transcript {
 	home := cmp.Or(environ.Get(env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(env, "HOME"), ".claude"))
 	t := &transcript{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, onMail: onMail}
 	t.files, t.check.IsMessage = agent.NewTranscript(t.readRow), isMessage
+	t.tokens = tokenCount{counter: agent.NewTokenCounter(host), subagents: map[string]*jsonl.Reader{}}
 	return t
 }
 
@@ -47,11 +49,12 @@ func (t *transcript) open(c team.Conversation) bool {
 		return false
 	}
 	t.read() // the last rows of the previous conversation
+	t.countSubagents()
 	t.mu.Lock()
 	if c.ID != t.conversation.ID {
 		t.stopFollowing()
 		t.files.Rewind()
-		t.usage, t.hasTurn = map[string]team.Tokens{}, false
+		t.tokens.since, t.hasTurn = time.Time{}, false
 	}
 	t.conversation = c
 	t.mu.Unlock()
@@ -60,7 +63,16 @@ func (t *transcript) open(c team.Conversation) bool {
 	t.countSubagents()
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.tokens.since.IsZero() {
+		t.tokens.since = time.Now().Truncate(time.Millisecond) // as rows are dated
+	}
 	return t.hasTurn
+}
+
+func (t *transcript) current() team.Conversation {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.conversation
 }
 
 func (t *transcript) holds(ref string) bool {
@@ -86,6 +98,7 @@ func (t *transcript) follow() {
 		grown := bell.WatchIdly(ctx, t.path())
 		for {
 			t.read()
+			t.countSubagents()
 			select {
 			case <-grown:
 			case <-ctx.Done():
@@ -110,6 +123,11 @@ func (t *transcript) beginTurn() (absent func() bool) {
 	if path == "" {
 		return func() bool { return false } // no hook has said where to look
 	}
+	if t.path() == "" { // its file is about to appear, so the next follow must look often again
+		t.mu.Lock()
+		t.stopFollowing()
+		t.mu.Unlock()
+	}
 	nothingWritten := t.check.BeginTurn(path)
 	return func() bool {
 		if t.ctx.Err() != nil {
@@ -128,17 +146,13 @@ func (t *transcript) beginTurn() (absent func() bool) {
 
 // expectedPath returns the transcript's file, or else the one that a hook has named.
 func (t *transcript) expectedPath() string {
-	found := t.path()
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return cmp.Or(found, t.conversation.Transcript)
+	return cmp.Or(t.path(), t.current().Transcript)
 }
 
 // path returns the transcript's file, or "" until it exists. With hooks off nothing names it, so it is looked for.
-func (t *transcript) path() string {
-	t.mu.Lock()
-	c := t.conversation
-	t.mu.Unlock()
+func (t *transcript) path() string { return t.find(t.current()) }
+
+func (t *transcript) find(c team.Conversation) string {
 	if _, err := os.Stat(c.Transcript); err == nil || c.ID == "" {
 		return c.Transcript
 	}
@@ -152,32 +166,15 @@ func (t *transcript) path() string {
 	return ""
 }
 
-func (t *transcript) read() { t.readFile(t.path()) }
-
-func (t *transcript) countSubagents() {
-	path := t.path()
-	dir := filepath.Join(strings.TrimSuffix(path, ".jsonl"), "subagents")
-	files, _ := os.ReadDir(dir)
-	for _, file := range files {
-		if path != "" && filepath.Ext(file.Name()) == ".jsonl" {
-			t.readFile(filepath.Join(dir, file.Name()))
-		}
-	}
-}
-
-// readFile takes in the rows added to a file since it was last read.
-func (t *transcript) readFile(path string) {
-	if path == "" {
-		return // not written yet
-	}
+// read takes in the rows added since it was last called, and sets a teammate's own transcript aside.
+func (t *transcript) read() {
+	var refs []string
 	t.mu.Lock()
-	refs := t.files.Read(path)
-	used := agent.TokenUsage{Conversation: t.conversation.ID}
-	for _, tokens := range t.usage {
-		used.Tokens = used.Tokens.Plus(tokens)
-	}
-	if len(t.usage) > 0 {
-		t.host.Report(used)
+	if path := t.find(t.conversation); path != "" {
+		if t.conversation.Aside {
+			diag.Ignore("set a transcript aside", setAside(path))
+		}
+		refs = t.files.Read(path)
 	}
 	t.mu.Unlock()
 	if refs != nil {
@@ -185,39 +182,50 @@ func (t *transcript) readFile(path string) {
 	}
 }
 
+func (t *transcript) countSubagents() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if path := t.find(t.conversation); path != "" {
+		t.tokens.addSubagents(path)
+	}
+}
+
 // A row is one line of a transcript.
 type row struct {
-	Type    string `json:"type"`
-	Message struct {
+	Type      string `json:"type"`
+	UUID      string `json:"uuid"`
+	Timestamp string `json:"timestamp"`
+	Message   struct {
 		ID      string          `json:"id"`
 		Model   string          `json:"model"`
 		Content json.RawMessage `json:"content"`
-		Usage   struct {
-			Input      int64 `json:"input_tokens"`
-			Output     int64 `json:"output_tokens"`
-			CacheRead  int64 `json:"cache_read_input_tokens"`
-			CacheWrite int64 `json:"cache_creation_input_tokens"`
-		} `json:"usage"`
+		Usage   usage           `json:"usage"`
 	} `json:"message"`
 	Attachment struct {
 		Type   string          `json:"type"`
 		Prompt json.RawMessage `json:"prompt"`
+		Source string          `json:"source"`
+		Came   struct {
+			Usage usage `json:"usage"`
+		} `json:"came"`
 	} `json:"attachment"`
 }
 
+func parseRow(line []byte) (r row) {
+	_ = json.Unmarshal(line, &r) // rows of other kinds have other shapes
+	return r
+}
+
 func isMessage(line []byte) bool {
-	var row row
-	_ = json.Unmarshal(line, &row) // rows of other kinds have other shapes
+	row := parseRow(line)
 	return (row.Type == "user" || row.Type == "assistant") && row.Message.Content != nil
 }
 
 // readRow counts one row, and returns its prompt if it is one.
 func (t *transcript) readRow(line []byte) (prompt string) {
-	var row row
-	_ = json.Unmarshal(line, &row) // rows of other kinds have other shapes
+	row := parseRow(line)
+	t.tokens.add(row)
 	switch {
-	case row.Type == "assistant" && row.Message.Model != "<synthetic>":
-		t.usage[row.Message.ID] = team.Tokens(row.Message.Usage) // one row per block of the same reply
 	case row.Type == "user":
 		t.hasTurn = true
 		return textOf(row.Message.Content)

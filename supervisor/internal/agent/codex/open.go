@@ -42,7 +42,10 @@ func (s *session) interceptOpen(c *connection, m message, data []byte) []byte {
 	c.onResponse(m.ID, func(response message) {
 		var o openResult
 		if json.Unmarshal(response.Result, &o) == nil && o.Thread.ID != "" { // otherwise the screen shows the error
-			s.mu.Update(func() { s.open(c, o) })
+			s.mu.Update(func() {
+				s.noteAside(m.Method, o)
+				s.open(c, o)
+			})
 		}
 	})
 	m.Params = encode(params)
@@ -105,7 +108,7 @@ func (s *session) open(c *connection, o openResult) {
 		settings.CollaborationMode.Mode = "plan" // as prepare is about to make it
 	}
 	s.thread, s.everOpened, s.startupOutput = t, true, nil
-	s.host.Report(agent.ConversationChanged{ID: t.id, Transcript: o.Thread.Path})
+	s.host.Report(agent.ConversationChanged{ID: t.id, Transcript: o.Thread.Path, Aside: s.aside[t.id]})
 	s.onSettings(t, settings)
 	s.reportState(t)
 	go s.serve(t, settings, first)

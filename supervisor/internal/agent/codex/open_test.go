@@ -36,7 +36,7 @@ func TestAConversationGetsTheTeamsSettingsAndKeepsTheUsers(t *testing.T) {
 	assert.Subset(t, asked.Config, object{"mine": encode(1), "features.instant_interrupt": encode(false), "shell_environment_policy.set.CIURMA_SPAWN": encode("42")})
 	assert.Contains(t, string(asked.Config["mcp_servers.team"]), `"env_vars":["CIURMA_SPAWN"]`)
 	assert.Contains(t, string(r.screen.read().Result), "first", "the screen sees no reply but its own")
-	r.Await(agent.ConversationChanged{ID: "first", Transcript: r.transcript})
+	r.Await(agent.ConversationChanged{ID: "first", Transcript: r.transcript, Aside: true})
 	r.Await(agent.SettingsChanged{Model: "m", Effort: "low", Mode: team.ModeManual})
 	r.Await(agent.State{State: team.Idle})
 	r.Await(agent.Ready{})

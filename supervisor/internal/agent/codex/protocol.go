@@ -14,8 +14,9 @@ import (
 // An openResult is the result of thread/start, thread/resume and thread/fork.
 type openResult struct {
 	Thread struct {
-		ID, Path string
-		Status   status
+		ID, Path     string
+		ForkedFromID string
+		Status       status
 	}
 	threadSettings
 }

@@ -35,10 +35,14 @@ type session struct {
 	nextPermissions *permissions     // for the next conversation; nil leaves them to Codex
 	outbox          []team.Mail      // delivered to the session, and in no turn yet
 	tokens          agent.TokenUsage // of this run
+	aside           map[string]bool  // the ids of the teammate's own conversations; see archive.go
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
-	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Conversation: uuid.NewString()}}
+	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Conversation: uuid.NewString()}, aside: map[string]bool{}}
+	if spec.Resume.Aside {
+		s.aside[spec.Resume.ID] = true
+	}
 	if s.limits, err = limitsOf(spec.Role); err != nil {
 		return nil, err
 	}

@@ -163,6 +163,7 @@ func (s *session) conversation(ctx context.Context) (id string, err error) {
 	if id, err = s.api.createConversation(ctx, s.spec.Member.Name); err != nil {
 		return "", err
 	}
+	s.untitleLead(id)
 	s.mu.Update(func() { s.switchTo(id) })
 	return id, s.api.post(ctx, "/tui/select-session", map[string]string{"sessionID": id})
 }

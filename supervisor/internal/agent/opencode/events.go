@@ -23,7 +23,9 @@ func (s *session) handle(e event) error {
 	switch e.Type {
 	case "server.connected":
 		return s.catchUp()
-	case "session.created", "session.updated":
+	case "session.created":
+		return handleAs(s, e, func(p struct{ Info conversation }) { s.onConversationCreated(p.Info) })
+	case "session.updated":
 		return handleAs(s, e, func(p struct{ Info conversation }) { s.onConversation(p.Info) })
 	case "session.deleted":
 		return handleAs(s, e, func(p struct{ Info conversation }) { s.onDeleted(p.Info.ID) })
@@ -95,6 +97,7 @@ func (s *session) catchUp() error {
 
 func (s *session) replay(entries []entry) {
 	for _, e := range entries {
+		s.countTokens(e.Info)
 		s.onCurrentMessage(e.Info)
 		for _, p := range e.Parts {
 			s.onPart(p)
@@ -116,15 +119,6 @@ func (s *session) restore(statuses map[string]status, dialogs []dialog) {
 	})
 	for _, d := range dialogs {
 		s.onDialog(d)
-	}
-}
-
-func (s *session) onConversation(c conversation) {
-	if c.ParentID != "" {
-		s.subagents[c.ID] = true
-	}
-	if c.Tokens != nil && (c.ID == s.current || c.ParentID != "") {
-		s.host.Report(agent.TokenUsage{Conversation: c.ID, Tokens: c.Tokens.count()})
 	}
 }
 
@@ -152,6 +146,7 @@ func (s *session) switchTo(id string) {
 // onMessage follows the user: to the conversation that they write in, and
 // to the agent and model that they write to.
 func (s *session) onMessage(m message) {
+	s.countTokens(m)
 	if s.subagents[m.SessionID] || s.deleted[m.SessionID] {
 		return
 	}

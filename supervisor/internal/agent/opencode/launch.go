@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ type launch struct {
 	firstSelection    selection // for the first prompt
 	prompt            string    // the user's first prompt
 	firstConversation string    // the id of the one that the screen opens with
+	fresh             bool      // true if that one was made for this run
 }
 
 func prepare(ctx context.Context, spec agent.Spec) (*launch, error) {
@@ -95,9 +97,11 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, given sess
 		l.firstConversation, l.prompt = given.session, strings.TrimSpace(given.prompt+"\n\n"+l.prompt)
 	}
 	if l.firstConversation == "" && given.latest {
-		if l.firstConversation, err = api.latestConversation(ctx, l.spec.Member.Dir); err != nil {
+		latest, err := api.latestConversation(ctx, url.Values{"directory": {l.spec.Member.Dir}})
+		if err != nil {
 			return err
 		}
+		l.firstConversation = latest.ID
 	}
 	if held, err := api.hasConversation(ctx, l.firstConversation); err != nil || held {
 		return err
@@ -105,7 +109,11 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, given sess
 	if l.firstConversation != "" {
 		diag.Fallback("a new conversation", "OpenCode no longer has "+l.firstConversation)
 	}
+	l.fresh = true
 	l.firstConversation, err = api.createConversation(ctx, l.spec.Member.Name)
+	if err == nil && l.spec.IsTeammate() {
+		api.setAside(ctx, l.firstConversation)
+	}
 	return err
 }
 

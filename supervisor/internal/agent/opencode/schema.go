@@ -20,7 +20,9 @@ type event struct {
 type conversation struct {
 	ID       string
 	ParentID string // set for a subagent's
-	Tokens   *tokens
+	Path     string // its folder, from the top of the checkout
+	Metadata json.RawMessage
+	Time     struct{ Created, Archived int64 }
 }
 
 type tokens struct {
@@ -52,6 +54,7 @@ type message struct {
 	// Of an assistant's.
 	ParentID string
 	Finish   string
+	Tokens   tokens
 	Summary  json.RawMessage // true if the message is the summary of a compaction
 	Error    *failure
 }

@@ -35,6 +35,11 @@ type session struct {
 	grantedMode team.Mode       // the launch's mode, until a plan is approved
 	needsRecap  bool            // true if the next prompt must begin with Host.Recap
 
+	created      map[string]int64 // when the conversations that this run began were made, by id
+	tokens       *agent.TokenCounter
+	asidePath    string        // the conversation.Path of a teammate's own
+	asideUpdated chan struct{} // receives after a change to one of those
+
 	mail     mailTracker
 	busy     map[string]status // of the conversations that are not idle, by id
 	turn     *turn             // nil between turns
@@ -49,6 +54,7 @@ func newSession(ctx context.Context, l *launch, host agent.Host) *session {
 		current: l.firstConversation, subagents: map[string]bool{}, deleted: map[string]bool{},
 		selected: l.firstSelection, grantedMode: l.mode, needsRecap: l.spec.Resume.ID != "",
 		mail: newMailTracker(), busy: map[string]status{},
+		created: map[string]int64{}, tokens: agent.NewTokenCounter(host), asideUpdated: make(chan struct{}, 1),
 	}
 }
 
@@ -118,6 +124,9 @@ func (s *session) checkTools(ctx context.Context) error {
 // open sends the user's first prompt, or the recap of a conversation that
 // goes on, and then lets mail in.
 func (s *session) open() (err error) {
+	if s.fresh {
+		s.untitleLead(s.firstConversation)
+	}
 	s.mu.Update(s.reportSettings)
 	switch {
 	case s.prompt != "":
@@ -134,6 +143,7 @@ func (s *session) open() (err error) {
 		s.reportState()
 		s.host.Report(agent.Ready{})
 	})
+	go s.keepUsersLatest()
 	go s.whenStuck(s.needsResend, s.resend)
 	go s.whenStuck(s.needsWake, s.wake)
 	return nil

@@ -150,11 +150,10 @@ func TestAConversationDeletedWhileTheStreamWasLostIsNoticed(t *testing.T) {
 
 func TestMailFollowsTheUser(t *testing.T) {
 	r := newRig(t, team.ModeManual)
-	r.emit("session.created", `{"info": {"id": "ses_sub", "parentID": "ses_1", "tokens": {"input": 1, "output": 2, "reasoning": 3}}}`)
+	r.emit("session.created", `{"info": {"id": "ses_sub", "parentID": "ses_1"}}`)
 	r.user("ses_sub", "explore", "look around")
 	r.user("ses_2", planAgent, "a new start")
 	reports := r.host.Await(agent.SettingsChanged{Model: "mock/m1", Mode: team.ModePlan})
-	assert.Contains(t, reports, agent.TokenUsage{Conversation: "ses_sub", Tokens: team.Tokens{Input: 1, Output: 5}})
 	assert.Contains(t, reports, agent.ConversationChanged{ID: "ses_2"})
 	assert.NotContains(t, reports, agent.ConversationChanged{ID: "ses_sub"})
 

@@ -131,15 +131,6 @@ func (c *client) hasConversation(ctx context.Context, id string) (bool, error) {
 	return err == nil, err
 }
 
-// latestConversation returns the id of the folder's latest conversation, if it has one.
-func (c *client) latestConversation(ctx context.Context, dir string) (string, error) {
-	var list []conversation
-	if err := c.get(ctx, "/session?roots=true&limit=1&directory="+url.QueryEscape(dir), &list); err != nil || len(list) == 0 {
-		return "", err
-	}
-	return list[0].ID, nil
-}
-
 // createConversation makes a conversation and returns its id.
 func (c *client) createConversation(ctx context.Context, title string) (string, error) {
 	var made conversation

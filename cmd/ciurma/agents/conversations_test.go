@@ -1,0 +1,157 @@
+//go:build agents
+
+package agents_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/team"
+	"ciurma/internal/testkit"
+	"ciurma/internal/testkit/model"
+)
+
+// byHand runs an agent as the user would without ciurma, and returns its screen once that shows the text.
+func (c *crew) byHand(text string, argv ...string) string {
+	c.t.Helper()
+	pane := c.Tmux(append([]string{"new-session", "-d", "-P", "-F", "#{pane_id}", "-x", "160", "-y", "50", "-c", c.Dir}, argv...)...)
+	c.AwaitScreen(pane, text)
+	defer c.Tmux("kill-pane", "-t", pane)
+	return c.Screen(pane)
+}
+
+// output runs a program to its end.
+func (c *crew) output(program string, args ...string) []byte {
+	c.t.Helper()
+	out, err := c.Command(program, args...).Output()
+	require.NoError(c.t, err, "%s", out)
+	return out
+}
+
+// assertCounted waits for a member's count to take in each of its requests, and no more.
+func (c *crew) assertCounted(name string) {
+	c.t.Helper()
+	var counted, spent int64
+	c.Await("the tokens of "+name, func() bool {
+		if used := c.member(name).Tokens; used != nil {
+			counted = used.Output
+		}
+		spent = int64(len(c.model.Requests(name))) * model.OutputTokens
+		return counted >= spent
+	})
+	assert.Equal(c.t, spent, counted, "the tokens of %s", name)
+}
+
+// switchConversation types a command in a member's pane, and waits for the conversation that it opens.
+func (c *crew) switchConversation(name, command string) {
+	c.t.Helper()
+	before := c.member(name).Conversation
+	c.say(name, command)
+	c.Await("another conversation", func() bool { return c.member(name).Conversation != before })
+}
+
+func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
+	const continued, borrowed = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
+	c := newCrew(t, (*testkit.World).InstallClaude)
+	c.output("claude", "--print", "--session-id", borrowed, "borrowed words")
+	c.byHand(model.DefaultAnswer, "claude", "--permission-mode", "manual", "--session-id", continued, "my own words")
+	c.Await("the user's Claude Code to exit", func() bool { return len(c.Leftovers()) == 0 })
+
+	c.start("--agent", "claude", "--permission-mode", "manual", "--max-tokens", "100", "--", "--continue")
+	lead := c.await(team.Lead, team.Idle)
+	require.Equal(t, continued, lead.Conversation)
+	require.Nil(t, lead.Tokens, "the team has spent nothing")
+	c.Must("continue", "--max-tokens", "0")
+
+	c.spawnClaude("alice")
+	c.tellAlice("first words")
+	first := c.member("alice").Conversation
+	c.switchConversation("alice", "/branch")
+	c.tellAlice("words in a branch")
+	c.switchConversation("alice", "/resume "+borrowed)
+	c.switchConversation("alice", "/clear")
+	c.tellAlice("last words")
+	c.assertCounted("alice")
+	c.Must("send", team.Lead, "a word with the lead", "--wait")
+	c.assertCounted(team.Lead)
+	c.tellAlice("the very last words")
+	c.assertCounted("alice")
+	c.killEverything()
+
+	c.byHand("my own words", "claude", "--permission-mode", "manual", "--continue")
+	picker := c.byHand("ago", "claude", "--permission-mode", "manual", "--resume")
+	for _, title := range []string{"alice", "Branch", team.Lead} {
+		assert.NotContains(t, picker, title)
+	}
+	theirs, err := filepath.Glob(filepath.Join(c.Home, ".claude/projects/*", borrowed+".jsonl"))
+	require.NoError(t, err)
+	assert.Len(t, theirs, 1, "a conversation that was resumed in her pane stays where it was")
+
+	c.output("claude", "--print", "--resume", first, "hers, by hand")
+	assert.Contains(t, c.model.Await("alice", "hers, by hand").All, "first words")
+}
+
+// killEverything is a power cut: no process has a chance to tidy up.
+func (c *crew) killEverything() {
+	c.t.Helper()
+	for _, sig := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
+		for _, p := range c.Leftovers() {
+			if sig == syscall.SIGKILL || strings.Contains(p.String(), "ciurma") {
+				_ = syscall.Kill(p.PID, sig)
+			}
+		}
+	}
+	c.AwaitNoLeftovers()
+}
+
+func TestTheUsersCodexConversationsStayTheirs(t *testing.T) {
+	c := newCrew(t, (*testkit.World).InstallCodex)
+	c.start("--agent", "codex", "the lead's words")
+	c.model.Await(team.Lead, "the lead's words")
+	c.Must("spawn", "alice", "--agent", "codex")
+	c.tellAlice("first words")
+	c.switchConversation("alice", "/fork")
+	c.tellAlice("last words")
+	c.Must("stop")
+
+	c.byHand("the lead's words", "codex", "resume", "--no-daemon", "--last")
+	archived, err := os.ReadDir(filepath.Join(c.Home, ".codex/archived_sessions"))
+	require.NoError(t, err)
+	assert.Len(t, archived, 2)
+
+	c.Must("resume", "--detach")
+	c.tellAlice("back again")
+	assert.Equal(t, 1, c.shown("alice", "last words"))
+	c.assertCounted("alice")
+}
+
+func TestTheUsersOpenCodeConversationsStayTheirs(t *testing.T) {
+	c := newCrew(t, (*testkit.World).InstallOpenCode)
+	c.start("--agent", "opencode", "the lead's words")
+	c.model.Await(team.Lead, "the lead's words")
+	own := c.await(team.Lead, team.Idle).Conversation
+	c.Must("spawn", "alice", "--agent", "opencode")
+	c.model.On("alice", "last words", waitInShell("working"))
+	c.Must("send", "alice", "last words")
+	c.awaitFile("working.begun")
+	c.Must("stop")
+
+	var latest []struct{ ID, Title string }
+	require.NoError(t, json.Unmarshal(c.output("opencode", "session", "list", "--format", "json"), &latest))
+	require.Len(t, latest, 2)
+	assert.Equal(t, own, latest[0].ID)
+	assert.Equal(t, "Untitled", latest[0].Title, "the title that the scripted model gives")
+
+	c.start("--agent", "opencode", "--max-tokens", strconv.Itoa(2*(model.InputTokens+model.OutputTokens)), "one more thing", "--", "--continue")
+	assert.Contains(t, c.model.Await(team.Lead, "one more thing").All, "the lead's words")
+	c.Await("the count", func() bool { return c.member(team.Lead).Tokens != nil })
+	assert.EqualValues(t, model.OutputTokens, c.member(team.Lead).Tokens.Output)
+}
