@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,13 +18,16 @@ import (
 	"ciurma/internal/testkit/model"
 )
 
-// byHand runs an agent as the user would without ciurma, and returns its screen once that shows the text.
+// byHand runs an agent as the user would once the team is gone, and returns its screen once that shows the text.
 func (c *crew) byHand(text string, argv ...string) string {
 	c.t.Helper()
+	c.AwaitNoLeftovers()
 	pane := c.Tmux(append([]string{"new-session", "-d", "-P", "-F", "#{pane_id}", "-x", "160", "-y", "50", "-c", c.Dir}, argv...)...)
 	c.AwaitScreen(pane, text)
-	defer c.Tmux("kill-pane", "-t", pane)
-	return c.Screen(pane)
+	screen := c.Screen(pane)
+	c.Tmux("kill-pane", "-t", pane)
+	c.AwaitNoLeftovers()
+	return screen
 }
 
 // output runs a program to its end.
@@ -63,7 +65,6 @@ func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.output("claude", "--print", "--session-id", borrowed, "borrowed words")
 	c.byHand(model.DefaultAnswer, "claude", "--permission-mode", "manual", "--session-id", continued, "my own words")
-	c.Await("the user's Claude Code to exit", func() bool { return len(c.Leftovers()) == 0 })
 
 	c.start("--agent", "claude", "--permission-mode", "manual", "--max-tokens", "100", "--", "--continue")
 	lead := c.await(team.Lead, team.Idle)
@@ -139,9 +140,9 @@ func TestTheUsersOpenCodeConversationsStayTheirs(t *testing.T) {
 	c.model.Await(team.Lead, "the lead's words")
 	own := c.await(team.Lead, team.Idle).Conversation
 	c.Must("spawn", "alice", "--agent", "opencode")
-	c.model.On("alice", "last words", waitInShell("working"))
+	c.model.On("alice", "last words", model.NewGate(), model.Say("never said"))
 	c.Must("send", "alice", "last words")
-	c.awaitFile("working.begun")
+	c.model.Await("alice", "last words")
 	c.Must("stop")
 
 	var latest []struct{ ID, Title string }
@@ -150,7 +151,7 @@ func TestTheUsersOpenCodeConversationsStayTheirs(t *testing.T) {
 	assert.Equal(t, own, latest[0].ID)
 	assert.Equal(t, "Untitled", latest[0].Title, "the title that the scripted model gives")
 
-	c.start("--agent", "opencode", "--max-tokens", strconv.Itoa(2*(model.InputTokens+model.OutputTokens)), "one more thing", "--", "--continue")
+	c.start("--agent", "opencode", "one more thing", "--", "--continue")
 	assert.Contains(t, c.model.Await(team.Lead, "one more thing").All, "the lead's words")
 	c.Await("the count", func() bool { return c.member(team.Lead).Tokens != nil })
 	assert.EqualValues(t, model.OutputTokens, c.member(team.Lead).Tokens.Output)

@@ -128,8 +128,14 @@ type Finisher interface {
 
 // A Closer is a Session with something to do once the agent has exited.
 type Closer interface {
-	// Close may still report events. It must return within two seconds.
+	// Close may still report events. It must be quick, since the exit is reported after it.
 	Close()
+}
+
+// A Tidier is a Session with something to do once every process of its run is gone.
+type Tidier interface {
+	// Tidy comes before the next run, and returns once ctx has ended, if not before.
+	Tidy(ctx context.Context)
 }
 
 // A Server is a Session that talks to helpers: ciurma processes that run

@@ -65,8 +65,18 @@ func (r *runner) start(ctx context.Context, launch Launch) *run {
 		run.host.close(exit)
 		r.link.report(Status{Exit: &exit})
 		proc.Family{Mark: team.SpawnMark(launch.Member.Spawn), Descendants: true}.End(SweepGrace)
+		run.tidy(ctx)
 	}()
 	return run
+}
+
+// tidy gives a Tidier as long as a runner that is closing can spare.
+func (run *run) tidy(ctx context.Context) {
+	if tidier, ok := run.session.(agent.Tidier); ok {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ExitTimeout-2*SweepGrace)
+		defer cancel()
+		tidier.Tidy(ctx)
+	}
 }
 
 // execute runs the agent and returns how it ended.

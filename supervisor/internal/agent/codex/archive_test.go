@@ -1,6 +1,8 @@
 package codex
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,7 +10,6 @@ import (
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
-	"ciurma/supervisor/internal/agent/agenttest"
 )
 
 func TestOnlyConversationsBegunForATeammateAreSetAside(t *testing.T) {
@@ -28,22 +29,18 @@ func TestOnlyConversationsBegunForATeammateAreSetAside(t *testing.T) {
 			var o openResult
 			o.Thread.ID, o.Thread.ForkedFromID = step.id, step.forkedFrom
 			r.session.noteAside(step.method, o)
-			assert.Equal(t, step.aside, r.session.aside[step.id], "%s: %v", name, step)
+			assert.Equal(t, step.aside, r.session.aside[step.id].Aside, "%s: %v", name, step)
 		}
 	}
 }
 
-func TestOnlyARefusalToUnarchiveMakesANewConversation(t *testing.T) {
-	spec := agent.Spec{Scratch: agenttest.Scratch(t), Resume: team.Conversation{ID: "earlier", Aside: true}}
-	require.Error(t, unarchive(t.Context(), spec), "the server cannot be asked")
+func TestAConversationThatStaysArchivedFailsTheStart(t *testing.T) {
+	home := t.TempDir()
+	spec := agent.Spec{Program: "false", Scratch: home}
+	spec.Resume = team.Conversation{ID: "earlier", Transcript: filepath.Join(home, "sessions/2026/01/02/rollout.jsonl"), Aside: true}
+	require.NoError(t, unarchive(t.Context(), spec), "one that is gone is replaced by a new one")
 
-	accepted, done := acceptOne(t, serverSocket(spec)), make(chan error, 1)
-	go func() { done <- unarchive(t.Context(), spec) }()
-	server := peer{t, agenttest.Receive(t, accepted, "a connection")}
-	server.serve("initialize", "{}")
-	server.send(`{"method": "thread/status/changed"}`)
-	call := server.read()
-	assert.JSONEq(t, `{"threadId": "earlier"}`, string(call.Params))
-	server.send(`{"id": %s, "error": {"message": "no archived rollout found"}}`, call.ID)
-	assert.NoError(t, agenttest.Receive(t, done, "unarchive to return"))
+	require.NoError(t, os.Mkdir(filepath.Join(home, "archived_sessions"), 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(home, "archived_sessions/rollout.jsonl"), nil, 0o600))
+	assert.ErrorContains(t, unarchive(t.Context(), spec), "codex unarchive earlier")
 }

@@ -39,15 +39,15 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	if err != nil {
 		return nil, err
 	}
-	deadline := time.Now().Add(startTimeout)
-	if err := startServer(ctx, spec, host); err != nil {
-		return nil, err
-	}
 	if err := unarchive(ctx, spec); err != nil {
 		return nil, err
 	}
 	if spec.Resume.ID != "" && !resumable(spec.Resume) {
 		diag.Fallback("a new conversation", "Codex has no transcript of "+spec.Resume.ID)
+	}
+	deadline := time.Now().Add(startTimeout)
+	if err := startServer(ctx, spec, host); err != nil {
+		return nil, err
 	}
 	listener, err := net.Listen("unix", relaySocket(spec))
 	if err != nil {

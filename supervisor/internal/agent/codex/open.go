@@ -108,7 +108,7 @@ func (s *session) open(c *connection, o openResult) {
 		settings.CollaborationMode.Mode = "plan" // as prepare is about to make it
 	}
 	s.thread, s.everOpened, s.startupOutput = t, true, nil
-	s.host.Report(agent.ConversationChanged{ID: t.id, Transcript: o.Thread.Path, Aside: s.aside[t.id]})
+	s.host.Report(agent.ConversationChanged{ID: t.id, Transcript: o.Thread.Path, Aside: s.aside[t.id].Aside})
 	s.onSettings(t, settings)
 	s.reportState(t)
 	go s.serve(t, settings, first)

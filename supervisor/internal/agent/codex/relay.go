@@ -29,8 +29,6 @@ type failure struct {
 	Message string `json:"message"`
 }
 
-func (f *failure) Error() string { return f.Message }
-
 // An interceptor sees every message of a connection. Each method returns what to
 // pass on in place of data, and is called in the order of its side's messages.
 type interceptor interface {
@@ -159,7 +157,7 @@ func (c *connection) call(ctx context.Context, method string, params, result any
 	case m := <-response:
 		if m.Error != nil {
 			diag.Log("codex refused a call", slog.String("method", method)) // its reason may quote the call
-			return fmt.Errorf("codex %s: %w", method, m.Error)
+			return fmt.Errorf("codex %s: %s", method, m.Error.Message)
 		}
 		if result == nil {
 			return nil

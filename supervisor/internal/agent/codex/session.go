@@ -35,13 +35,14 @@ type session struct {
 	nextPermissions *permissions     // for the next conversation; nil leaves them to Codex
 	outbox          []team.Mail      // delivered to the session, and in no turn yet
 	tokens          agent.TokenUsage // of this run
-	aside           map[string]bool  // the ids of the teammate's own conversations; see archive.go
+
+	aside map[string]team.Conversation // the teammate's own conversations, by id
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
-	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Conversation: uuid.NewString()}, aside: map[string]bool{}}
+	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Conversation: uuid.NewString()}, aside: map[string]team.Conversation{}}
 	if spec.Resume.Aside {
-		s.aside[spec.Resume.ID] = true
+		s.aside[spec.Resume.ID] = spec.Resume
 	}
 	if s.limits, err = limitsOf(spec.Role); err != nil {
 		return nil, err
