@@ -89,6 +89,9 @@ type Spec struct {
 	FirstMode team.Mode
 }
 
+// IsTeammate reports whether the member is not the lead.
+func (s Spec) IsTeammate() bool { return s.Member.Name != team.Lead }
+
 // A Session is one run of an agent. Its methods may be called concurrently.
 type Session interface {
 	// Command returns what the runner puts on the terminal.
@@ -121,6 +124,18 @@ type Watcher interface {
 // A Finisher is a Session that can leave by itself once its work in hand is done.
 type Finisher interface {
 	Finish()
+}
+
+// A Closer is a Session with something to do once the agent has exited.
+type Closer interface {
+	// Close may still report events. It must be quick, since the exit is reported after it.
+	Close()
+}
+
+// A Tidier is a Session with something to do once every process of its run is gone.
+type Tidier interface {
+	// Tidy comes before the next run, and returns once ctx has ended, if not before.
+	Tidy(ctx context.Context)
 }
 
 // A Server is a Session that talks to helpers: ciurma processes that run

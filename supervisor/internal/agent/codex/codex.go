@@ -39,6 +39,9 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 	if err != nil {
 		return nil, err
 	}
+	if err := unarchive(ctx, spec); err != nil {
+		return nil, err
+	}
 	if spec.Resume.ID != "" && !resumable(spec.Resume) {
 		diag.Fallback("a new conversation", "Codex has no transcript of "+spec.Resume.ID)
 	}
