@@ -66,10 +66,21 @@ type Activity struct {
 	Answering   bool `json:"answering,omitempty"`   // its model has called a tool in this turn
 	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
 
+	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
+	NeedsPrompt string `json:"needsPrompt,omitempty"`
+
 	// Hops is the length of the chain of replies that led to this turn, and
 	// MailSeenAt when its last link arrived.
 	Hops       int       `json:"hops,omitempty"`
 	MailSeenAt time.Time `json:"heardAt,omitzero"`
+}
+
+// why says what the member waits for, and what its mail does.
+func (a Activity) why() string {
+	if a.Reason == "" || a.MailDelay == "" {
+		return a.Reason + a.MailDelay
+	}
+	return a.Reason + "; " + a.MailDelay
 }
 
 // withoutUnsaved returns the mail that the model has yet to read.

@@ -1,9 +1,15 @@
 package team
 
-import "context"
+import (
+	"context"
+	"slices"
+	"time"
 
-// Pause holds all mail, offers and spawns, and has the runners interrupt the
-// model-driven members.
+	"ciurma/internal/poll"
+)
+
+// Pause holds all mail, offers and spawns, and has the runners end the
+// models' turns, each by its next tool boundary.
 func (a Actor) Pause(ctx context.Context, reason string) error {
 	if err := a.OnlyLead("pause the team"); err != nil {
 		return err
@@ -12,6 +18,21 @@ func (a Actor) Pause(ctx context.Context, reason string) error {
 		m.Paused = reason
 		return nil
 	})
+}
+
+// AwaitPaused gives the models a moment to stop after a pause. It returns those
+// that are still in a turn, and those that Continue alone will not set going again.
+func (t Team) AwaitPaused(ctx context.Context) (unsettled []Presence) {
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	_ = poll.Until(ctx, 50*time.Millisecond, func() bool { // after the moment, the last look stands
+		v, _ := t.View() // of a team that cannot be read there is nothing to say
+		unsettled = slices.DeleteFunc(v.Members, func(p Presence) bool {
+			return p.Kind != Model || !p.State.Busy() && (!p.Activity.CutOff || p.Activity.NeedsPrompt == "")
+		})
+		return !slices.ContainsFunc(unsettled, func(p Presence) bool { return p.State == Working })
+	})
+	return unsettled
 }
 
 // Continue ends a pause. If maxTokens is not nil it is the new cap, and 0 is none.

@@ -186,7 +186,7 @@ func (t Team) presence(meta Meta, m Member) Presence {
 	case activity.State == "" || m.Phase == PhaseStarting && activity.Since.Before(m.Since):
 		p.State = Starting
 	default:
-		p.State, p.Reason, p.Since = activity.State, cmp.Or(activity.Reason, activity.MailDelay), activity.Since
+		p.State, p.Reason, p.Since = activity.State, activity.why(), activity.Since
 	}
 	if !p.State.Alive() || p.Activity.Since.Before(m.Since) && p.State == Starting {
 		p.Activity.PID = 0

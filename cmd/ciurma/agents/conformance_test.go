@@ -90,6 +90,7 @@ func TestTeammateConformance(t *testing.T) {
 		{"is denied from the queue", (*trial).isDenied},
 		{"is approved in its pane", (*trial).isApprovedInItsPane},
 		{"fails on an API error, until it is written to", (*trial).failsVisibly},
+		{"is paused in a long reply, and goes on", (*trial).isPaused},
 		{"is interrupted", (*trial).isInterrupted},
 		{"comes back from a crash with its conversation", (*trial).resumes},
 		{"counts tokens across runs", (*trial).countsTokens},
@@ -243,6 +244,28 @@ func (c *trial) failsVisibly(t *testing.T) {
 	c.await("alice", team.Idle)
 }
 
+func (c *trial) isPaused(t *testing.T) {
+	gate := model.NewGate()
+	c.model.On("alice", "scrub the deck", gate, send(team.Lead, "sent in a pause"))
+	c.Must("send", "alice", "scrub the deck")
+	c.model.Await("alice", "scrub the deck")
+	c.await("alice", team.Working)
+	before := len(c.model.Requests("alice"))
+	if strings.Contains(c.Run("pause").Stderr, "alice is working") {
+		gate.Open()
+	} else {
+		c.unanswered++ // the agent has hung up
+	}
+	c.await("alice", team.Idle)
+	assert.Len(t, c.model.Requests("alice"), before)
+	assert.NotContains(t, c.Must("log"), "sent in a pause")
+
+	c.model.On("alice", "Your last turn was cut off", model.Say("It shines."))
+	c.Must("continue")
+	c.awaitNotice("available", "It shines.")
+	c.await("alice", team.Idle)
+}
+
 func (c *trial) isInterrupted(t *testing.T) {
 	c.model.On("alice", "wait for the tide", model.Team("task_list", nil), model.NewGate(), model.Say("never said"))
 	before := len(c.model.Requests("alice"))
@@ -250,6 +273,7 @@ func (c *trial) isInterrupted(t *testing.T) {
 	c.Await("the request that is never answered", func() bool { return len(c.model.Requests("alice")) == before+2 })
 	c.await("alice", team.Working)
 	c.Must("interrupt", "alice")
+	assert.Contains(t, c.member("alice").Reason, "interrupted: ")
 	c.unanswered++
 	assert.Empty(t, c.awaitNotice("interrupted", "").Result)
 	c.await("alice", team.Idle)

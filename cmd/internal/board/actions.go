@@ -111,7 +111,7 @@ func (m *model) askPauseOrContinue() {
 		})
 		return
 	}
-	m.confirm("Pause the team? Turns are interrupted, and mail and tasks wait.", func() tea.Cmd {
+	m.confirm("Pause the team? Turns end, and mail and tasks wait.", func() tea.Cmd {
 		return m.runAction("The team is paused.", func() error { return m.actor.Pause(m.ctx, "paused by "+m.actor.Name) })
 	})
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -11,11 +12,17 @@ import (
 func (a *app) pause() *cobra.Command {
 	return timeoutFlag(&cobra.Command{
 		Use:     "pause",
-		Short:   "Interrupt the models, and hold all mail, offers and spawns",
+		Short:   "End the models' turns, and hold all mail, offers and spawns",
 		Example: "  ciurma pause",
 		Args:    takes(0, 0),
 		RunE: a.withActor(func(ctx context.Context, actor team.Actor, _ []string) error {
-			return actor.Pause(ctx, "paused by "+actor.Name)
+			if err := actor.Pause(ctx, "paused by "+actor.Name); err != nil {
+				return err
+			}
+			for _, p := range actor.Team.AwaitPaused(ctx) {
+				remark("%s is %s (%s)", p.Name, p.State, cmp.Or(p.Activity.Reason, "it has not stopped yet"))
+			}
+			return nil
 		}),
 	})
 }

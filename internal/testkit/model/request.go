@@ -73,10 +73,10 @@ func (c conversation) request(body []byte) Request {
 }
 
 // retryKey leaves out reminders, which Claude Code adds and moves about as it
-// tries to get round a 400.
+// tries to get round a 400. A request to another model is no retry.
 func (c conversation) retryKey() string {
 	said := slices.DeleteFunc(slices.Clone(c.messages), message.isSystem)
-	return padding.ReplaceAllString(join(said), "")
+	return c.model + padding.ReplaceAllString(join(said), "")
 }
 
 func join(messages []message) string {

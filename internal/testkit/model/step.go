@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"net/http"
+	"strconv"
 	"sync"
 )
 
@@ -28,7 +29,7 @@ func Team(name string, args Args) Step { return call{kind: teamTool, name: name,
 func Shell(command string) Step { return call{kind: shellTool, command: command} }
 
 // Fail answers with an HTTP error, and answers the agent's retries likewise.
-// Status 400 ends the turn at once in all three agents.
+// Status 400 ends the turn at once in all three agents. Only 429 and 529 invite a retry.
 func Fail(status int, message string) Step { return failure{status, message} }
 
 // A reply is the answer to one request.
@@ -86,7 +87,8 @@ func (f failure) addTo(r *reply) { r.failure = &f }
 
 // write uses a body that all three APIs' clients understand.
 func (f failure) write(w http.ResponseWriter) {
-	w.Header().Set("X-Should-Retry", "false")
+	const overloaded = 529
+	w.Header().Set("X-Should-Retry", strconv.FormatBool(f.status == http.StatusTooManyRequests || f.status == overloaded))
 	writeJSON(w, f.status, object{"type": "error", "error": object{"type": "api_error", "message": f.message}})
 }
 

@@ -83,6 +83,7 @@ type Spec struct {
 
 // A Policy is what the user's settings say about agents in this folder.
 type Policy struct {
+	Model    string   `json:"model,omitempty"`    // Claude Code's default model
 	Trusted  bool     `json:"trusted"`            // the user trusts the folder
 	Deny     []string `json:"deny,omitempty"`     // Claude Code's deny rules
 	Inbound  string   `json:"inbound,omitempty"`  // crossSessionInbound
@@ -100,8 +101,19 @@ type Session interface {
 	// that a model had in an earlier run is reported persisted and not shown again.
 	Deliver(ctx context.Context, mail []team.Mail) error
 
-	// Interrupt ends the turn in progress, if there is one.
+	// Interrupt ends the turn in progress at once, if there is one, as the user
+	// would. It may return before TurnEnded is reported.
 	Interrupt(ctx context.Context) error
+}
+
+// A Yielder is a Session whose turn can be ended on the team's behalf, so that a
+// message can set it going again. Every session with a model is one.
+type Yielder interface {
+	// Yield has the turn in progress end by its next tool boundary, as Yielded
+	// unless it finishes first. It answers no dialog, and may wait until one closes.
+	// Until ctx ends, which withdraws the request, the agent begins no work by itself.
+	// Why is a sentence for the model.
+	Yield(ctx context.Context, why string) error
 }
 
 // A Command is a program to run.

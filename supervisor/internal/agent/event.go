@@ -23,8 +23,14 @@ type (
 		Answer      string
 		Failure     string
 		Interrupted bool
+		Yielded     bool   // what interrupted it was Yielder.Yield
 		Background  string // what still runs, if anything does
 	}
+
+	// NeedsPrompt says that the agent will not go back to interrupted work for a
+	// message, but only once the user has written to it in its pane. An empty
+	// reason says that the user has.
+	NeedsPrompt struct{ Reason string }
 
 	// MailSeen says that these messages entered the turn in progress.
 	MailSeen struct{ IDs []string }
@@ -44,7 +50,8 @@ type (
 	// ConversationChanged names the conversation that a later run should resume.
 	ConversationChanged team.Conversation
 
-	// SettingsChanged reports the agent's current settings. Empty ones stay as they were.
+	// SettingsChanged reports the settings that the user has chosen, and not those of
+	// a stand-in such as a fallback model. Empty ones stay as they were.
 	SettingsChanged struct {
 		Model, Effort string
 		Mode          team.Mode
@@ -67,6 +74,7 @@ type (
 func (Ready) event()               {}
 func (State) event()               {}
 func (TurnEnded) event()           {}
+func (NeedsPrompt) event()         {}
 func (MailSeen) event()            {}
 func (MailPersisted) event()       {}
 func (MailUnsaved) event()         {}

@@ -86,5 +86,5 @@ func Check(driver agent.Driver, spec agent.Spec) (remarks []string, err error) {
 
 // Policy returns the part of the settings that drivers need.
 func Policy(s settings.Settings) agent.Policy {
-	return agent.Policy{Trusted: s.Trusted, Deny: s.Deny, Inbound: s.CrossSessionInbound, HooksOff: s.DisableAllHooks}
+	return agent.Policy{Model: s.Model, Trusted: s.Trusted, Deny: s.Deny, Inbound: s.CrossSessionInbound, HooksOff: s.DisableAllHooks}
 }

@@ -210,6 +210,7 @@ func (r *fakeRunner) obey(order runner.Order) {
 		r.startAgent(*order.Launch)
 	case order.Interrupt:
 		r.show(team.Idle)
+		r.statuses <- runner.Status{Interrupted: &runner.Interrupted{}}
 	default:
 		r.endAgent(runner.Exit{Cause: "stopped", Wanted: true})
 		r.done = order.Close

@@ -20,6 +20,8 @@ type link struct {
 	runnerConn
 	gone    chan struct{} // closed when the runner is
 	leaving bool          // true once the runner has said that it is going
+
+	interrupts []chan<- runner.Interrupted // the requests that wait for its answer, oldest first
 }
 
 func (l *link) open() bool {
@@ -81,6 +83,9 @@ func (m *member) applyStatus(l *link, status runner.Status) {
 	case status.Exit != nil:
 		l.leaving = l.leaving || status.Exit.Gone
 		m.exited(*status.Exit)
+	case status.Interrupted != nil && len(l.interrupts) > 0:
+		l.interrupts[0] <- *status.Interrupted
+		l.interrupts = l.interrupts[1:]
 	case status.Up:
 		m.fire(lifecycle.Up, "")
 	}

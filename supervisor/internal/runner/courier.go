@@ -20,10 +20,7 @@ type courier struct {
 	session   agent.Session
 	foundAt   map[string]time.Time // when each waiting message was first found, by id
 	approvals map[string]*approval // of the messages that wait for the user, by id
-
-	paused          bool // whether the team was paused at the last look
-	turnToInterrupt int  // the number of the latest turn that a pause must interrupt
-	turnInterrupted int  // the number of the latest turn that a pause did interrupt
+	pause     *pause               // nil unless the team was paused at the last look
 }
 
 // deliver runs the courier until the run ends.
@@ -67,7 +64,8 @@ func (c *courier) deliverDue() (round, error) {
 	if err != nil || !ready {
 		return round{}, err
 	}
-	if c.pause(meta.Paused != "") {
+	c.followPause(meta.Paused != "")
+	if meta.Paused != "" {
 		return round{delayReason: "the team is paused"}, nil
 	}
 	if cutOff {
@@ -84,26 +82,6 @@ func (c *courier) deliverDue() (round, error) {
 	c.pruneUnsaved(mail)
 	r := sortMail(c.pending(meta, mail), state, free, time.Now())
 	return r, c.handOver(r.due)
-}
-
-// pause interrupts a model's turn when a pause begins, and any that mail
-// already on its way starts later. A turn that the user starts is theirs, and
-// so is an open dialog: that turn is interrupted once it moves on.
-func (c *courier) pause(paused bool) bool {
-	c.mu.Lock()
-	turn := c.activity.Turn
-	if paused && c.activity.InTurn && (!c.paused || len(c.seen) > 0) {
-		c.turnToInterrupt = turn
-	}
-	cut := paused && c.member.Kind == team.Model && c.agent.State == team.Working && c.turnToInterrupt == turn && c.turnInterrupted != turn
-	c.mu.Unlock()
-	c.paused = paused
-	if cut {
-		c.turnInterrupted = turn
-		c.update(func(a *team.Activity) { a.CutOff = true })
-		c.interrupt(c.session)
-	}
-	return paused
 }
 
 // pruneUnsaved stops calling mail unsaved once it has left the inbox, by whatever way.

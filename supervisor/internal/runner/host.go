@@ -7,7 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"sync"
+	"strings"
 	"time"
 
 	"ciurma/internal/bell"
@@ -25,13 +25,17 @@ type host struct {
 	actor  team.Actor
 	member team.Member
 
-	mu            sync.Mutex
+	mu            agent.Monitor
 	activity      team.Activity // what status shows, as last saved
 	agent         agent.State   // as the session last reported it
 	ready         bool          // true once the session can take mail
 	closed        bool          // true once the run has ended
 	quietMailFits bool          // true if a turn or a tool call has just begun, so that mail costs no turn
 	turnsEnding   int           // how many ended turns still have hooks to run or a notice to send
+	yieldingTurn  int           // the number of the latest turn that the pause in force has asked to end
+
+	asking     map[*agent.Request]bool // the session's requests that are in the team's queue
+	unannounce context.CancelFunc      // withdraws the announcement of the present block; nil if there is none
 
 	handedOver map[string]team.Mail // given to the session and still in the inbox, by id
 	seen       []team.Mail          // what the model has been shown in this turn
@@ -46,7 +50,7 @@ type host struct {
 func newHost(r *runner, run *run, launch Launch) *host {
 	m := launch.Member
 	h := &host{
-		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{},
+		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
 		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)},
 	}
 	if last := r.current.Load(); last != nil {
@@ -70,19 +74,18 @@ func (h *host) snapshot() team.Activity {
 // update changes the activity, and publishes it. Once the run has ended, the
 // activity is the next run's to change.
 func (h *host) update(change func(*team.Activity)) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.closed {
-		return
-	}
-	change(&h.activity)
-	h.deriveState()
-	h.publish()
+	h.mu.Update(func() {
+		if !h.closed {
+			change(&h.activity)
+			h.deriveState()
+			h.publish()
+		}
+	})
 }
 
 // deriveState works out what status should show from what the session said.
 func (h *host) deriveState() {
-	shown := h.agent
+	shown := agent.State{State: h.agent.State, Reason: h.reason()}
 	if h.turnsEnding > 0 && !shown.State.Busy() {
 		// Its hooks may send it back to work, and the lead has not been told yet.
 		shown = agent.State{State: team.Working, Reason: "ending its turn"}
@@ -96,6 +99,24 @@ func (h *host) deriveState() {
 	if h.activity.MailDelay == "" && len(h.activity.Unsaved) > 0 {
 		h.activity.MailDelay = "its agent has not saved mail that it read, so that stays in the inbox for its next run"
 	}
+}
+
+// reason says what the agent waits for, as the session has it and as the runner knows.
+func (h *host) reason() string {
+	a, idle := h.activity, h.agent.State == team.Idle
+	reasons := []string{h.agent.Reason}
+	switch {
+	case h.agent.State == team.Working && a.InTurn && a.Turn == h.yieldingTurn:
+		reasons = append(reasons, "it stops after the step in hand")
+	case idle && a.NeedsPrompt != "":
+		reasons = append(reasons, a.NeedsPrompt)
+	case idle && a.Interrupted && !a.CutOff:
+		reasons = append(reasons, "interrupted: it waits for a message")
+	}
+	if (idle || h.agent.State == team.Working) && h.hasQuestion() {
+		reasons = append(reasons, "it has a question for you, in its pane")
+	}
+	return strings.Join(slices.DeleteFunc(reasons, func(r string) bool { return r == "" }), "; ")
 }
 
 // publish saves the activity. If that fails the agent is not held up, and the runner tries again.
@@ -124,15 +145,18 @@ func (h *host) close(exit Exit) {
 }
 
 // Report implements agent.Host.
-func (h *host) Report(event agent.Event) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (h *host) Report(event agent.Event) { h.mu.Update(func() { h.onEvent(event) }) }
+
+func (h *host) onEvent(event agent.Event) {
 	if h.closed {
 		return
 	}
 	logEvent(event)
-	before := h.activity
+	before, was := h.activity, h.agent
 	h.apply(event)
+	if h.agent != was {
+		h.announceBlock()
+	}
 	h.deriveState()
 	if !reflect.DeepEqual(before, h.activity) {
 		h.publish()
@@ -167,6 +191,8 @@ func (h *host) apply(event agent.Event) {
 		h.setState(e)
 	case agent.TurnEnded:
 		h.endTurn(e)
+	case agent.NeedsPrompt:
+		a.NeedsPrompt = e.Reason
 	case agent.MailSeen:
 		h.markSeen(e.IDs)
 	case agent.MailPersisted:
@@ -177,6 +203,9 @@ func (h *host) apply(event agent.Event) {
 	case agent.ToolCalled:
 		a.Answering, h.quietMailFits = true, true
 	case agent.ConversationChanged:
+		if e.ID != a.Conversation.ID {
+			a.NeedsPrompt = ""
+		}
 		a.Conversation = team.Conversation(e)
 	case agent.SettingsChanged:
 		a.Model, a.Effort, a.Mode = cmp.Or(e.Model, a.Model), cmp.Or(e.Effort, a.Effort), cmp.Or(e.Mode, a.Mode)
@@ -222,14 +251,6 @@ func (h *host) markSeen(ids []string) {
 	}
 }
 
-// Ask implements agent.Host. The lead's own requests are for its own pane.
-func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
-	if h.member.Name == team.Lead && request.Kind != agent.BypassDelivery {
-		return agent.Decision{}, team.RefusedError("the user answers the lead in its pane")
-	}
-	return h.runner.link.ask(ctx, request)
-}
-
 // Recap implements agent.Host.
 func (h *host) Recap() string { return recap(h.actor.Team, h.member) }
 
@@ -238,9 +259,3 @@ func (h *host) MayEdit(path string) error { return h.actor.MayEdit(path) }
 
 // Type implements agent.Host.
 func (h *host) Type(keys []byte) { h.runner.term.typeKeys(keys) }
-
-func (h *host) interrupt(session agent.Session) {
-	if err := session.Interrupt(h.run.ctx); err != nil && h.run.ctx.Err() == nil {
-		h.actor.Team.Log(team.EventProblem, h.actor.Name, "%s could not be interrupted: %v", h.actor.Name, err)
-	}
-}

@@ -30,18 +30,18 @@ const timeout = time.Minute
 // and for the supervisor.
 type rig struct {
 	*host
-	t          *testing.T
-	team       team.Team
-	given      chan []team.Mail
-	asks       chan Ask
-	interrupts chan team.State // the state that each one found
-	answers    chan agent.Decision
+	t       *testing.T
+	team    team.Team
+	given   chan []team.Mail
+	asks    chan Ask
+	yields  chan context.Context
+	answers chan agent.Decision
 }
 
 func newRig(t *testing.T, mode team.Mode) *rig {
 	t.Helper()
 	g := &rig{t: t, team: team.Team{Root: t.TempDir(), Name: "crew"}, given: make(chan []team.Mail, 9), asks: make(chan Ask, 9), answers: make(chan agent.Decision)}
-	g.interrupts = make(chan team.State, 9)
+	g.yields = make(chan context.Context, 9)
 	lock, err := g.team.HoldSupervisorLock()
 	require.NoError(t, err)
 	t.Cleanup(lock.Release)
@@ -94,8 +94,10 @@ func (g *rig) supervise(call Call, conn *wire.Conn) {
 
 func (g *rig) Command() agent.Command { return agent.Command{} }
 
-func (g *rig) Interrupt(context.Context) error {
-	g.interrupts <- g.snapshot().State
+func (g *rig) Interrupt(context.Context) error { return nil }
+
+func (g *rig) Yield(ctx context.Context, _ string) error {
+	g.yields <- ctx
 	return nil
 }
 
@@ -337,19 +339,6 @@ func TestATaskForAMemberInBypassModeWaitsForTheUser(t *testing.T) {
 	g.take()
 	_, err = g.as("alice").Claim(t.Context(), "1")
 	assert.NoError(t, err)
-}
-
-func TestAPauseAnswersNoDialog(t *testing.T) {
-	g := newRig(t, team.ModeManual)
-	g.Report(agent.State{State: team.Working})
-	g.Report(agent.State{State: team.Blocked})
-	require.NoError(t, g.team.System().Pause(t.Context(), "the cap"))
-	bell.Nudge(g.runner.mail)
-	require.Eventually(t, func() bool { return g.snapshot().MailDelay == "the team is paused" }, timeout, time.Millisecond)
-	assert.Empty(t, g.interrupts)
-
-	g.Report(agent.State{State: team.Working})
-	assert.Equal(t, team.Working, receiveOne(t, g.interrupts))
 }
 
 func TestWhichMailIsDue(t *testing.T) {

@@ -103,6 +103,13 @@ func (l *link) report(status Status) {
 	diag.Ignore("report to the supervisor", l.conn.Send(status)) // a new supervisor gets it at connect
 }
 
+// reportInterrupt answers an order to interrupt. A new supervisor has no use for that.
+func (l *link) reportInterrupt(outcome Interrupted) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	diag.Ignore("report to the supervisor", l.conn.Send(Status{Interrupted: &outcome}))
+}
+
 // reset forgets the status of the last run.
 func (l *link) reset() {
 	l.mu.Lock()

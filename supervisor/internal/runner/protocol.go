@@ -45,6 +45,13 @@ type Ask struct {
 type Status struct {
 	Up   bool  `json:"up,omitempty"` // the agent is ready, or visibly blocked
 	Exit *Exit `json:"exit,omitempty"`
+
+	Interrupted *Interrupted `json:"interrupted,omitempty"` // sent alone, and once
+}
+
+// Interrupted is what came of an order to interrupt.
+type Interrupted struct {
+	Failure string `json:"failure,omitempty"` // why the turn goes on, if it does
 }
 
 // An Exit is the end of a run.

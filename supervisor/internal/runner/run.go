@@ -186,9 +186,14 @@ func (run *run) obey(order Order) {
 		session := run.awaitSession()
 		finisher, canFinish := session.(agent.Finisher)
 		switch {
-		case session == nil:
 		case order.Interrupt:
-			run.host.interrupt(session)
+			var outcome Interrupted
+			if session != nil {
+				if err := run.host.interrupt(session); err != nil {
+					outcome.Failure = err.Error()
+				}
+			}
+			run.host.runner.link.reportInterrupt(outcome)
 		case order.Finish && canFinish:
 			run.host.runner.term.resumeOutput()
 			finisher.Finish()

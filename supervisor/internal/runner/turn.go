@@ -48,6 +48,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	}
 	h.activity.InTurn, h.agent = false, agent.State{State: team.Idle, Reason: e.Background}
 	h.activity.Interrupted, h.activity.Answering = e.Interrupted, false
+	h.activity.CutOff = h.activity.CutOff || e.Yielded
 	if e.Failure == "" {
 		h.activity.Failures = 0
 	} else {

@@ -1,6 +1,7 @@
 package agenttest
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -62,6 +63,8 @@ func modelClauses(t *testing.T, driver agent.Driver, start StartStandIn) {
 		clause("a turn ends once when "+e.name, func(r *modelRig) { r.turnEndsOnce(e) })
 		clause("unread mail reaches the model once when "+e.name, func(r *modelRig) { r.unreadMailArrives(e) })
 	}
+	clause("a turn yields with no key, and mail sets it going again", (*modelRig).turnYields)
+	clause("a turn that is to yield keeps its dialog", (*modelRig).yieldAnswersNoDialog)
 	clause("no turn ends while idle", (*modelRig).noTurnEndsWhileIdle)
 	clause("mail begins a turn, in order", (*modelRig).mailBeginsATurn)
 	clause("mail that is not written down is not persisted, nor repeated", (*modelRig).unsavedMailStays)
@@ -95,6 +98,36 @@ func (r *modelRig) unreadMailArrives(e ending) {
 	r.awaitPersisted("a")
 	r.runTurn()
 	assert.Equal(r.t, 1, r.model.timesSent(mailText("a")))
+}
+
+func (r *modelRig) yield(ctx context.Context) error {
+	return r.session.(agent.Yielder).Yield(ctx, "Not now.")
+}
+
+func (r *modelRig) turnYields() {
+	held, typed := r.beginTurn(), r.host.Typed()
+	ctx, withdraw := context.WithCancel(r.t.Context())
+	defer withdraw()
+	require.NoError(r.t, r.yield(ctx))
+	held.reply <- Reply{Edit: "/project/free.go"}
+	assert.Equal(r.t, agent.TurnEnded{Interrupted: true, Yielded: true}, r.awaitEnd())
+	assert.Equal(r.t, typed, r.host.Typed())
+
+	withdraw()
+	r.model.release()
+	r.deliver("a")
+	assert.False(r.t, r.awaitEnd().Interrupted)
+}
+
+func (r *modelRig) yieldAnswersNoDialog() {
+	r.beginTurn().reply <- Reply{Edit: "/project/free.go"}
+	ask := r.host.NextAsk()
+	ctx, withdraw := context.WithTimeout(r.t.Context(), 50*time.Millisecond) // for one that waits until the dialog closes
+	defer withdraw()
+	require.NoError(r.t, r.yield(ctx))
+	withdraw()
+	ask.Decide <- agent.Decision{Reason: "not today"}
+	assert.Contains(r.t, r.nextRequest().text, "not today")
 }
 
 func (r *modelRig) noTurnEndsWhileIdle() {

@@ -9,6 +9,7 @@ package claude
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -53,19 +54,27 @@ type session struct {
 	started     *latch        // the session has begun, so no start-up dialog is in the way
 	toolsListed *latch        // the team tools have been listed
 
-	mu            sync.Mutex
+	mu            agent.Monitor
 	state         team.State
-	hasStatus     bool             // true once Claude Code has written a status sequence, as not every version does
-	statusWorking bool             // the status says working, as it also does for /compact
-	inTurn        bool             // a turn is in progress
-	pendingEnd    *agent.TurnEnded // what the Stop hook said, until the status confirms that the turn is over
+	hasStatus     bool // true once Claude Code has written a status sequence, as not every version does
+	statusWorking bool // the status says working, as it also does for /compact
+	statusBlocked bool // the status says that a dialog is open
+	inTurn        bool // a turn is in progress
+	turn          turn // what is known of it
+	turnsEnded    int
 	dialogs       agent.Dialogs[*dialog]
+	model         string          // the one that the user has chosen, if that is known
+	yield         yield           // the latest request to end turns
+	scheduled     []scheduledTask // as of the last Stop
+
+	keyUnanswered atomic.Bool // true from a key that the driver presses until the next output
 
 	transcriptAbsent func() bool // see agent.TranscriptCheck; nil unless a hook has told of the turn in progress
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {
 	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), started: newLatch(), toolsListed: newLatch()}
+	s.model = firstModel(spec)
 	s.sender = newSender(spec, host, s.idle)
 	s.transcript = newTranscript(ctx, spec.Env, host, s.onMailInTranscript)
 	return s
@@ -76,16 +85,6 @@ func (s *session) Command() agent.Command { return s.command }
 func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
 	s.sender.add(mail, s.transcript.holds)
 	s.transcript.follow()
-	return nil
-}
-
-// Interrupt sends Esc, but only in a turn: twice while idle would open the rewind dialog.
-func (s *session) Interrupt(context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.state.Busy() && s.started.isSet() {
-		s.host.Type([]byte("\x1b"))
-	}
 	return nil
 }
 

@@ -34,6 +34,7 @@ type standIn struct {
 	helpers agenttest.Helpers
 	id      atomic.Value // of the conversation
 	leaving atomic.Bool  // the turn is cut off by /clear or /resume, which report it over themselves
+	stopped atomic.Bool  // a hook has ended the turn
 
 	mu       sync.Mutex // one goroutine at a time writes to a terminal
 	terminal agent.Watcher
@@ -120,6 +121,15 @@ func (c *standIn) Sent(inputs []agenttest.Input) {
 }
 
 func (c *standIn) Edit(ctx context.Context, path string) string {
+	result := c.edit(ctx, path)
+	if c.hook(ctx, "PostToolBatch", nil).stops {
+		c.stopped.Store(true)
+		c.Abort()
+	}
+	return result
+}
+
+func (c *standIn) edit(ctx context.Context, path string) string {
 	tool := fields{"tool_name": "Edit", "tool_input": fields{"file_path": path}}
 	if out := c.hook(ctx, "PreToolUse", tool); out.PermissionDecision == "deny" {
 		return out.PermissionDecisionReason
@@ -135,6 +145,8 @@ func (c *standIn) Edit(ctx context.Context, path string) string {
 func (c *standIn) TurnEnded(_ int, last agenttest.Reply) {
 	switch {
 	case c.leaving.Load():
+	case c.stopped.Swap(false):
+		c.status("state=done")
 	case last.Aborted:
 		c.status("state=idle")
 	case last.Failure != "":
@@ -155,6 +167,7 @@ func (c *standIn) status(report string) {
 type specificOutput struct {
 	PermissionDecision, PermissionDecisionReason string
 	Decision                                     struct{ Behavior, Message string }
+	stops                                        bool
 }
 
 // hook runs the driver's hook. One that fails or prints nothing decides nothing.
@@ -162,10 +175,14 @@ func (c *standIn) hook(ctx context.Context, event string, own fields) specificOu
 	input := fields{"hook_event_name": event, "session_id": c.id.Load(), "transcript_path": c.transcript(), "cwd": c.dir}
 	maps.Copy(input, own)
 	var stdin, stdout bytes.Buffer
-	var printed struct{ HookSpecificOutput specificOutput }
+	printed := struct {
+		Continue           bool
+		HookSpecificOutput specificOutput
+	}{Continue: true}
 	_ = json.NewEncoder(&stdin).Encode(input)
 	_, _ = c.helpers.Run(ctx, agent.HelperCall{Name: "hook", Stdin: &stdin, Stdout: &stdout})
 	_ = json.Unmarshal(stdout.Bytes(), &printed)
+	printed.HookSpecificOutput.stops = !printed.Continue
 	return printed.HookSpecificOutput
 }
 

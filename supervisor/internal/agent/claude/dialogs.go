@@ -41,7 +41,7 @@ func (s *session) onPermissionRequest(ctx context.Context, call hookCall) hookRe
 	mine := &dialog{request}
 	s.mu.Lock()
 	ctx = s.dialogs.Open(ctx, mine)
-	if !s.hasStatus {
+	if !s.statusBlocked && (!s.hasStatus || call.Subagent != "") { // the status is slow to tell of a subagent's
 		s.enter(team.Blocked, request.Label())
 	}
 	s.mu.Unlock()
@@ -53,10 +53,15 @@ func (s *session) onPermissionRequest(ctx context.Context, call hookCall) hookRe
 	if err != nil {
 		return hookReply{}
 	}
-	if !s.hasStatus && s.dialogs.Len() == 0 {
-		s.enter(team.Working, "")
-	}
+	s.unblock()
 	return call.reply(eventOutput{Decision: s.answer(request, decision)})
+}
+
+// unblock ends a block that the status has not told of, and so will not end. It is called with the lock held.
+func (s *session) unblock() {
+	if s.state == team.Blocked && !s.statusBlocked && s.dialogs.Len() == 0 {
+		s.work()
+	}
 }
 
 func requestKind(tool string) agent.RequestKind {

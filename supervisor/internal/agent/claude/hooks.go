@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -33,10 +32,25 @@ type hookCall struct {
 	Error          json.RawMessage `json:"error"`
 	File           string          `json:"file_path"`
 
-	Background []json.RawMessage `json:"background_tasks"`
+	AskedModel string           `json:"requested_model"`
+	SentBack   bool             `json:"stop_hook_active"` // a Stop hook has kept this turn going before
+	Background []backgroundTask `json:"background_tasks"`
+	Scheduled  []scheduledTask  `json:"session_crons"`
 	Effort     struct {
 		Level string `json:"level"`
 	} `json:"effort"`
+}
+
+// A backgroundTask is something that runs on when the model has stopped.
+type backgroundTask struct {
+	Type string `json:"type"`
+}
+
+func (t backgroundTask) hasModel() bool { return t.Type == "subagent" || t.Type == "workflow" }
+
+// A scheduledTask is a prompt that the session will give itself, as after /loop.
+type scheduledTask struct {
+	Prompt string `json:"prompt"`
 }
 
 // A hookReply is how a hook process ends.
@@ -46,9 +60,11 @@ type hookReply struct {
 }
 
 type hookOutput struct {
-	Decision string       `json:"decision,omitempty"`
-	Reason   string       `json:"reason,omitempty"`
-	Specific *eventOutput `json:"hookSpecificOutput,omitempty"`
+	Continue   *bool        `json:"continue,omitempty"`
+	StopReason string       `json:"stopReason,omitempty"`
+	Decision   string       `json:"decision,omitempty"`
+	Reason     string       `json:"reason,omitempty"`
+	Specific   *eventOutput `json:"hookSpecificOutput,omitempty"`
 }
 
 type eventOutput struct {
@@ -77,7 +93,7 @@ func (s *session) serveHook(ctx context.Context, conn *wire.Conn) {
 
 func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 	if call.Subagent == "" {
-		s.host.Report(agent.SettingsChanged{Model: cmp.Or(call.ToModel, call.Model), Effort: call.Effort.Level, Mode: call.Mode})
+		s.reportSettings(call)
 	}
 	switch call.Event {
 	case "SessionStart":
@@ -90,8 +106,14 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 		return s.onPermissionRequest(ctx, call)
 	case "PostToolUse", "PostToolUseFailure":
 		s.afterTool(call)
+	case "PostToolBatch":
+		return s.yieldHere(call)
 	case "Stop", "StopFailure":
-		s.onStop(call)
+		s.transcript.countSubagents()
+		s.mu.Update(func() { s.onStop(call) })
+		if call.SentBack { // or a hook of the user's could keep it going with no tool call
+			return s.yieldHere(call)
+		}
 	case "FileChanged":
 		if call.File == wakeFile(s.spec) {
 			return hookReply{Wake: s.sender.takeForHook()}
@@ -116,16 +138,19 @@ func (s *session) onPrompt(ctx context.Context, call hookCall) hookReply {
 		return hookReply{Stdout: &hookOutput{Decision: "block", Reason: "This team message has been delivered already."}}
 	}
 	absent := s.transcript.beginTurn()
-	s.mu.Lock()
-	s.beginTurn()
-	s.transcriptAbsent = absent
-	s.mu.Unlock()
+	s.mu.Update(func() {
+		s.beginTurn()
+		s.transcriptAbsent = absent
+		if refs == nil && !s.isOwnPrompt(call.Prompt) {
+			s.markTyped()
+		}
+	})
 	s.sender.markSeen(refs)
 	s.transcript.follow()
 	if !s.toolsListed.isSet() {
 		s.awaitTools(ctx)
 	}
-	return hookReply{}
+	return s.yieldHere(call)
 }
 
 // awaitTools holds the user's first prompt, which would otherwise reach the
@@ -143,16 +168,18 @@ func (s *session) awaitTools(ctx context.Context) {
 
 func (s *session) beforeTool(call hookCall) hookReply {
 	s.mu.Lock()
-	if call.Subagent == "" { // a Stop hook of the user's may have sent it back to work
-		s.pendingEnd = nil
-		if !s.inTurn {
+	if call.Subagent == "" {
+		s.turn.end, s.turn.retrying = nil, "" // a Stop hook of the user's may have sent it back to work
+		if !s.inTurn || s.state == team.Working {
 			s.beginTurn()
 		}
 		s.sender.markHeard()
+		s.host.Report(agent.ToolCalled{})
 	}
+	s.turn.delegated = s.turn.delegated || s.inTurn && (call.Subagent != "" || call.Tool == "Agent")
+	yielding := s.checkYield()
 	s.mu.Unlock()
-	s.host.Report(agent.ToolCalled{})
-	if err := cmp.Or(s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
+	if err := cmp.Or(yielding, s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
 		return call.reply(eventOutput{Permission: "deny", PermissionReason: err.Error()})
 	}
 	return hookReply{}
@@ -181,32 +208,5 @@ func (s *session) afterTool(call hookCall) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.dialogs.Close(func(d *dialog) bool { return d.isFor(call) })
-	if !s.hasStatus && s.state == team.Blocked && s.dialogs.Len() == 0 {
-		s.enter(team.Working, "")
-	}
-}
-
-// onStop takes down how the turn ended. That it really has is for the status
-// to say, since another Stop hook or a background subagent can keep it going.
-func (s *session) onStop(call hookCall) {
-	end := agent.TurnEnded{Answer: call.Answer}
-	if call.Event == "StopFailure" {
-		end = agent.TurnEnded{Failure: cmp.Or(call.Answer, string(call.Error), "an API error")}
-	}
-	if n := len(call.Background); n > 0 {
-		end.Background = fmt.Sprintf("waiting for %d background jobs", n)
-	}
-	s.transcript.countSubagents()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.inTurn && s.statusWorking { // a turn that no prompt began
-		s.beginTurn()
-	}
-	switch {
-	case !s.inTurn: // the status came first
-	case s.hasStatus:
-		s.pendingEnd = &end
-	default:
-		s.endTurn(end)
-	}
+	s.unblock()
 }

@@ -84,16 +84,6 @@ func TestATurnThatOnlyTheTranscriptTellsOfEnds(t *testing.T) {
 	assert.Contains(t, r.host.Await(agent.TurnEnded{}), agent.MailSeen{IDs: []string{"a"}})
 }
 
-func TestEscIsSentOnlyInATurn(t *testing.T) {
-	r := startRig(t, agent.Spec{})
-	r.play("idle")
-	require.NoError(t, r.Interrupt(t.Context()))
-	assert.Empty(t, r.host.Typed())
-	r.play("UserPromptSubmit", "working")
-	require.NoError(t, r.Interrupt(t.Context()))
-	assert.Equal(t, "\x1b", r.host.Typed())
-}
-
 func TestOnlyTheTranscriptMakesAMessagePersisted(t *testing.T) {
 	mail := make([]team.Mail, 4)
 	rows := ""

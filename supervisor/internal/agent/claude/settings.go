@@ -18,7 +18,7 @@ var competingTools = []string{"SendMessage", "ListAgents", "TaskCreate", "TaskGe
 
 var hookedEvents = []string{
 	"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure",
-	"PermissionRequest", "Stop", "StopFailure", "PostModelSwitch",
+	"PermissionRequest", "Stop", "StopFailure", "PostModelSwitch", "PostToolBatch",
 }
 
 type object = map[string]json.RawMessage

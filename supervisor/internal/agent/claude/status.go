@@ -3,7 +3,9 @@ package claude
 import (
 	"bytes"
 	"encoding/base64"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // Claude Code asks once whether its terminal understands OSC 7501. If the same
@@ -20,6 +22,21 @@ type status struct {
 	state   string // working, blocked, done, idle, error or clear
 	kind    string // of a block: permission or question
 	message string
+}
+
+// stillRunning is the message of a session that is at its prompt, and is called working
+// for the sake of its background jobs, as in "2 shells, 1 monitor still running".
+var stillRunning = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+ [\w ]+(?:, \d+ [\w ]+)*) still running$`) })
+
+// backgroundJobs names the jobs that are all that runs, if the report says so.
+func (s status) backgroundJobs() string {
+	if s.state != "working" || s.message == "" {
+		return ""
+	}
+	if match := stillRunning().FindStringSubmatch(s.message); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // A statusScanner finds the reports in output, however that is cut up.

@@ -133,6 +133,9 @@ func (s *session) markSeen(t *thread, id string) bool {
 		return false
 	}
 	t.batch.seen, t.transcriptAbsent = true, nil
+	if slices.ContainsFunc(t.batch.mail, func(m team.Mail) bool { return m.From == team.User }) {
+		t.questions.CloseAll()
+	}
 	s.removeFromOutbox(t.batch.mail)
 	s.host.Report(agent.MailSeen{IDs: team.IDs(t.batch.mail)})
 	return true

@@ -103,6 +103,13 @@ func (s *session) openDialog(c *connection, m message) {
 	go s.decide(ctx, t, d, a.Changes)
 }
 
+// askUser announces a question or a message that the model has left for the user.
+// No dialog opens, and the turn does not wait: the answer comes as a prompt.
+func (s *session) askUser(t *thread, it item) {
+	ctx, request := t.questions.Open(t.ctx, it), agent.Request{Kind: agent.Question, Tool: "message_to_user", Input: action{Message: it.Text}.asInput()}
+	go s.host.Ask(ctx, request) //nolint:errcheck // it is answered in the pane
+}
+
 // decide answers a dialog, unless the pane is first.
 func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []change) {
 	if err := agent.CheckEdit(s.host, pathsOf(changes)...); err != nil {

@@ -76,6 +76,7 @@ type item struct {
 	Type, ID    string
 	ClientID    string // of a userMessage
 	Text, Phase string // of an agentMessage or a plan
+	Delivery    string // of an agentMessage: "async" if it is for the user, and the turn goes on
 	Changes     []change
 }
 

@@ -82,6 +82,25 @@ func (s *session) Interrupt(ctx context.Context) error {
 	return err
 }
 
+// Yield implements agent.Yielder. Codex lets a message go on with an interrupted turn.
+func (s *session) Yield(ctx context.Context, _ string) error {
+	inTurn := false
+	s.mu.Await(ctx, func() bool {
+		t := s.thread
+		if t != nil && (t.review.Pending() || t.dialogs.Len() > 0 || t.turn != nil && (t.waitsForUser || t.turn.id == "")) {
+			return false
+		}
+		if t != nil && t.turn != nil {
+			inTurn, t.turn.yielded = true, true
+		}
+		return true
+	})
+	if !inTurn {
+		return nil
+	}
+	return s.Interrupt(s.ctx)
+}
+
 func (s *session) fromScreen(c *connection, m message, data []byte) []byte {
 	switch m.Method {
 	case "thread/start", "thread/resume", "thread/fork":

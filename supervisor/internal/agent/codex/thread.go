@@ -19,8 +19,9 @@ type thread struct {
 	total        usage // the conversation's tokens, as Codex last gave them
 	waitsForUser bool  // true while Codex says that a dialog is open
 	dialogs      agent.Dialogs[*dialog]
-	turn         *turn  // nil between turns
-	batch        *batch // the mail on its way into a turn, if any
+	questions    agent.Dialogs[item] // put to the user with no dialog, until the user next writes
+	turn         *turn               // nil between turns
+	batch        *batch              // the mail on its way into a turn, if any
 	turnsEnded   int
 
 	// transcriptAbsent is that of the last turn to be answered, or nil if mail has been seen since.

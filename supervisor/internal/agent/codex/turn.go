@@ -11,6 +11,7 @@ import (
 // A turn is what is known of the one in progress.
 type turn struct {
 	id       string
+	yielded  bool                // Yield has had it interrupted
 	retrying string              // the reason to show while Codex retries after an error
 	answers  []string            // its answers so far: a message that arrives late keeps a turn going
 	lastText string              // the model's last text, if it has done nothing since
@@ -88,8 +89,12 @@ func (s *session) itemCompleted(t *thread, it item) {
 		t.turn.saveAnswer()
 		if !s.markSeen(t, it.ClientID) {
 			t.plan = "" // a prompt that is not team mail answers the plan
+			t.questions.CloseAll()
 		}
 	case "agentMessage":
+		if it.Delivery == "async" {
+			s.askUser(t, it)
+		}
 		if it.Phase != "commentary" {
 			t.turn.lastText = it.Text
 		}
@@ -112,6 +117,7 @@ func (t *turn) saveAnswer() {
 func (s *session) endTurn(t *thread, info turnInfo) {
 	t.turn.saveAnswer()
 	ended := agent.TurnEnded{Answer: strings.Join(t.turn.answers, "\n\n"), Interrupted: info.Status == "interrupted"}
+	ended.Yielded = ended.Interrupted && t.turn.yielded
 	if info.Status == "failed" {
 		ended.Failure = info.Error.reason()
 	}

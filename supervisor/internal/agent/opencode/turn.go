@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ type turn struct {
 	step    message // the model's latest
 	texts   []part  // of that step
 	failure *failure
+	yielded bool                       // Yield has had it aborted
 	inputs  map[string]json.RawMessage // of the tools that run, by call
 }
 
@@ -52,7 +54,7 @@ func (t *turn) outcome() agent.TurnEnded {
 		return agent.TurnEnded{Failure: t.failure.String()}
 	case t.failure != nil, t.step.Finish == "", t.step.Finish == "tool-calls":
 		// An abort between retries and a dialog that the user rejects raise no error.
-		return agent.TurnEnded{Interrupted: true}
+		return agent.TurnEnded{Interrupted: true, Yielded: t.yielded}
 	case string(t.step.Summary) == "true":
 		return agent.TurnEnded{}
 	}
@@ -152,4 +154,22 @@ func (s *session) state() agent.State {
 		return agent.State{State: team.Working, Reason: "retrying: " + now.Message}
 	}
 	return agent.State{State: team.Working}
+}
+
+// Yield implements agent.Yielder. OpenCode lets a message go on with an aborted turn.
+func (s *session) Yield(ctx context.Context, _ string) error {
+	inTurn := false
+	s.mu.Await(ctx, func() bool {
+		if s.state().State == team.Blocked || s.turn != nil && len(s.busy) == 0 {
+			return false // a turn cannot be aborted before it is busy
+		}
+		if s.turn != nil {
+			inTurn, s.turn.yielded = true, true
+		}
+		return true
+	})
+	if !inTurn {
+		return nil
+	}
+	return s.Interrupt(s.ctx)
 }

@@ -1,0 +1,61 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"ciurma/internal/poll"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+// askDelay is how much later than its dialog a session's request may come.
+const askDelay = 2 * time.Second
+
+// Ask implements agent.Host. The lead's own requests are for its own pane.
+func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
+	switch {
+	case request.Kind == agent.BypassDelivery:
+	case h.member.Name == team.Lead:
+		return agent.Decision{}, team.RefusedError("the user answers the lead in its pane")
+	default:
+		h.update(func(*team.Activity) {
+			h.asking[&request] = true
+			h.announceBlock()
+		})
+		defer h.update(func(*team.Activity) { delete(h.asking, &request) })
+	}
+	return h.runner.link.ask(ctx, request)
+}
+
+// hasQuestion reports whether the session has put a question to the user. It is
+// called with the lock held, as is announceBlock.
+func (h *host) hasQuestion() bool {
+	for request := range h.asking {
+		if request.Kind == agent.Question {
+			return true
+		}
+	}
+	return false
+}
+
+// announceBlock puts a teammate that is blocked in the team's queue as a question,
+// unless its session has a request there. So no dialog goes unannounced.
+func (h *host) announceBlock() {
+	if h.unannounce != nil {
+		h.unannounce()
+		h.unannounce = nil
+	}
+	if h.agent.State != team.Blocked || len(h.asking) > 0 || h.member.Name == team.Lead {
+		return
+	}
+	var ctx context.Context
+	ctx, h.unannounce = context.WithCancel(h.run.ctx)
+	input, _ := json.Marshal(map[string]string{"message": h.agent.Reason}) // strings always encode
+	go func() {
+		if poll.Sleep(ctx, askDelay) == nil {
+			_, _ = h.runner.link.ask(ctx, agent.Request{Kind: agent.Question, Tool: "dialog", Input: input}) // it is answered in the pane
+		}
+	}()
+}

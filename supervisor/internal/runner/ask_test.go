@@ -1,0 +1,28 @@
+package runner
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+)
+
+func TestADialogWithNoRequestIsAnnounced(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.Report(agent.State{State: team.Blocked, Reason: "permission: Bash"})
+	answered := make(chan agent.Decision)
+	go func() {
+		decision, _ := g.Ask(t.Context(), agent.Request{Kind: agent.Permission, Tool: "Bash"})
+		answered <- decision
+	}()
+	assert.Equal(t, "Bash", receiveOne(t, g.asks).Request.Tool)
+	g.answers <- agent.Decision{Allow: true}
+	receiveOne(t, answered)
+
+	g.Report(agent.State{State: team.Blocked, Reason: "dialog: auto mode"})
+	announced := receiveOne(t, g.asks).Request
+	assert.Equal(t, agent.Question, announced.Kind)
+	assert.JSONEq(t, `{"message": "dialog: auto mode"}`, string(announced.Input), "the first is not announced again")
+}
