@@ -100,8 +100,10 @@ func TestTheStateOfClaudeIsTrue(t *testing.T) {
 		c.Tmux("send-keys", "-t", pane, "-l", draft)
 		c.AwaitScreen(pane, draft)
 		c.delegate("dawn")
+		before := len(m.Requests("alice"))
 		c.Must("interrupt", "alice")
 		c.await("alice", team.Idle)
+		assert.Len(t, m.Requests("alice"), before)
 
 		m.On("alice", "keep at it", waitInShell("ever"))
 		c.Must("send", "alice", "keep at it")

@@ -62,7 +62,7 @@ func (c *courier) followPause(paused bool) {
 }
 
 func (h *host) yield(ctx context.Context, session agent.Yielder) {
-	if err := session.Yield(ctx, "The team is paused. A message will tell you when to go on."); err != nil && ctx.Err() == nil {
+	if err := session.Yield(ctx, "The team was paused at this point. Go on once a message says so."); err != nil && ctx.Err() == nil {
 		h.actor.Team.Log(team.EventProblem, h.actor.Name, "%s could not be paused: %v", h.actor.Name, err)
 	}
 }

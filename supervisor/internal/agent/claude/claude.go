@@ -74,7 +74,7 @@ type session struct {
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {
 	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), started: newLatch(), toolsListed: newLatch()}
-	s.model = firstModel(spec)
+	s.model = spec.Member.Options.Model
 	s.sender = newSender(spec, host, s.idle)
 	s.transcript = newTranscript(ctx, spec.Env, host, s.onMailInTranscript)
 	return s

@@ -107,12 +107,12 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 	case "PostToolUse", "PostToolUseFailure":
 		s.afterTool(call)
 	case "PostToolBatch":
-		return s.yieldHere(call)
+		return s.endIfDue(call)
 	case "Stop", "StopFailure":
 		s.transcript.countSubagents()
 		s.mu.Update(func() { s.onStop(call) })
 		if call.SentBack { // or a hook of the user's could keep it going with no tool call
-			return s.yieldHere(call)
+			return s.endIfDue(call)
 		}
 	case "FileChanged":
 		if call.File == wakeFile(s.spec) {
@@ -139,18 +139,15 @@ func (s *session) onPrompt(ctx context.Context, call hookCall) hookReply {
 	}
 	absent := s.transcript.beginTurn()
 	s.mu.Update(func() {
-		s.beginTurn()
+		s.takePrompt(refs == nil && !s.isOwnPrompt(call.Prompt))
 		s.transcriptAbsent = absent
-		if refs == nil && !s.isOwnPrompt(call.Prompt) {
-			s.markTyped()
-		}
 	})
 	s.sender.markSeen(refs)
 	s.transcript.follow()
 	if !s.toolsListed.isSet() {
 		s.awaitTools(ctx)
 	}
-	return s.yieldHere(call)
+	return s.endIfDue(call)
 }
 
 // awaitTools holds the user's first prompt, which would otherwise reach the
@@ -177,9 +174,9 @@ func (s *session) beforeTool(call hookCall) hookReply {
 		s.host.Report(agent.ToolCalled{})
 	}
 	s.turn.delegated = s.turn.delegated || s.inTurn && (call.Subagent != "" || call.Tool == "Agent")
-	yielding := s.checkYield()
+	ending := s.checkEnding()
 	s.mu.Unlock()
-	if err := cmp.Or(yielding, s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
+	if err := cmp.Or(ending, s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
 		return call.reply(eventOutput{Permission: "deny", PermissionReason: err.Error()})
 	}
 	return hookReply{}

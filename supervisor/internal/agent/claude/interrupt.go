@@ -94,15 +94,22 @@ func (s *session) Yield(ctx context.Context, why string) error {
 	return nil
 }
 
-// yielding reports whether the turn is to end. It is called with the lock held, as are checkYield and isOwnPrompt.
-func (s *session) yielding() bool {
-	return s.yield.ctx != nil && s.yield.ctx.Err() == nil && !s.turn.typed
+// ending returns how the turn is to end and why, or nil if it may go on. Hooks also end one that
+// a key has not. It is called with the lock held, as are checkEnding and isOwnPrompt.
+func (s *session) ending() (end *agent.TurnEnded, why string) {
+	switch {
+	case s.turn.keyed != nil:
+		return s.turn.keyed, "The turn was interrupted."
+	case s.yield.ctx != nil && s.yield.ctx.Err() == nil && !s.turn.typed:
+		return &agent.TurnEnded{Interrupted: true, Yielded: true}, s.yield.why
+	}
+	return nil, ""
 }
 
-// checkYield refuses a tool call in a turn that is to end.
-func (s *session) checkYield() error {
-	if s.yielding() {
-		return fmt.Errorf("%s This call was not run: make it again when you go on", s.yield.why)
+// checkEnding refuses a tool call in a turn that is to end.
+func (s *session) checkEnding() error {
+	if end, why := s.ending(); end != nil {
+		return fmt.Errorf("%s This call was not run", why)
 	}
 	return nil
 }
@@ -112,20 +119,20 @@ func (s *session) isOwnPrompt(prompt string) bool {
 	return strings.HasPrefix(prompt, "<task-notification>") || slices.Contains(s.scheduled, scheduledTask{prompt})
 }
 
-// yieldHere answers a hook that comes just before a request to the model. If the
+// endIfDue answers a hook that comes just before a request to the model. If the
 // turn is to end, the request is not made. A prompt stays in the conversation all the same.
-func (s *session) yieldHere(call hookCall) hookReply {
+func (s *session) endIfDue(call hookCall) hookReply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.yielding() {
+	end, why := s.ending()
+	if end == nil {
 		return hookReply{}
 	}
-	reason := s.yield.why
 	if s.turn.delegated {
-		reason += " That stops subagents too, finished or not."
+		why += " That stops subagents too, finished or not."
 	}
 	if call.Subagent == "" && s.inTurn {
-		s.turn.end = &agent.TurnEnded{Interrupted: true, Yielded: true}
+		s.turn.end = end
 	}
-	return hookReply{Stdout: &hookOutput{Continue: new(false), StopReason: reason}}
+	return hookReply{Stdout: &hookOutput{Continue: new(false), StopReason: why}}
 }

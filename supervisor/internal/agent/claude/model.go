@@ -8,11 +8,6 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-// firstModel returns the model that a run was asked to use, or "" for Claude Code's own default.
-func firstModel(spec agent.Spec) string {
-	return cmp.Or(spec.Member.Options.Model, environ.Get(spec.Env, "ANTHROPIC_MODEL"), spec.Policy.Model)
-}
-
 // reportSettings reports what a hook shows of the user's choices. Most hooks name
 // the model that served the last request, which may be a fallback or a skill's own.
 func (s *session) reportSettings(call hookCall) {
@@ -20,10 +15,11 @@ func (s *session) reportSettings(call hookCall) {
 	defer s.mu.Unlock()
 	changed := agent.SettingsChanged{Mode: call.Mode}
 	switch {
-	case call.Event == "SessionStart" && call.Source == "startup":
-		changed.Model = chosenModel(s.model, call.Model)
 	case call.Event == "PostModelSwitch" && call.Source != "auto":
 		changed.Model = chosenModel(call.AskedModel, call.ToModel)
+	case call.Event == "SessionStart" && call.Source == "startup",
+		call.Model != "" && s.model == "": // a continued conversation names its model no sooner
+		changed.Model = chosenModel(cmp.Or(s.model, environ.Get(s.spec.Env, "ANTHROPIC_MODEL"), s.spec.Policy.Model), call.Model)
 	}
 	s.model = cmp.Or(changed.Model, s.model)
 	if call.Model == "" || isPair(s.model) || strings.Contains(call.Model, strings.TrimSuffix(s.model, "[1m]")) {

@@ -14,7 +14,7 @@ import (
 // "429 slow down · retrying in 3s · attempt 3/10". Later frames redraw just what has changed.
 var (
 	retryLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:\b([45]\d\d) .*)?· +(?:retrying|attempt +\d)`)
+		return regexp.MustCompile(`(?i)(\w[^·\n]*?)? *· +retrying|· +attempt +\d`)
 	})
 	spinner = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Lu}\pL+ing…`) })
 )
@@ -36,13 +36,12 @@ func (s *session) watchRetries(output []byte) {
 
 // retryReason returns what status should say once the text has been drawn.
 func retryReason(was, text string) string {
-	const reason = "retrying: API error"
 	line := retryLine().FindStringSubmatch(text)
 	switch {
 	case line != nil && line[1] != "":
-		return reason + " " + line[1]
+		return "retrying: " + line[1]
 	case line != nil && was == "":
-		return reason
+		return "retrying: API error"
 	case line == nil && spinner().MatchString(strings.ReplaceAll(text, "Retrying", "")):
 		return ""
 	}

@@ -77,9 +77,6 @@ func (s *session) applyStatus(report status) {
 		s.endTurn(agent.TurnEnded{Failure: cmp.Or(report.message, "an API error")})
 	case report.state == "idle":
 		s.started.set()
-		if s.inTurn && (s.turn.end == nil || s.turn.end.Interrupted) {
-			s.host.Report(agent.NeedsPrompt{Reason: s.afterKey()})
-		}
 		if s.state != team.Starting {
 			s.endTurn(agent.TurnEnded{Interrupted: true})
 		}
@@ -138,6 +135,17 @@ func (s *session) beginTurn() {
 	s.work()
 }
 
+// takePrompt is beginTurn for a prompt that a hook has told of.
+func (s *session) takePrompt(typed bool) {
+	if s.turn.keyed != nil && (typed || !s.turn.delegated) { // the key has worked, with no status to say so
+		s.endTurn(agent.TurnEnded{Interrupted: true})
+	}
+	s.beginTurn()
+	if typed {
+		s.markTyped()
+	}
+}
+
 // markTyped notes that the user has written in the turn.
 func (s *session) markTyped() {
 	s.turn.typed = true
@@ -191,6 +199,9 @@ func (t *turn) outcome(status agent.TurnEnded) agent.TurnEnded {
 func (s *session) endTurn(status agent.TurnEnded) {
 	end := s.turn.outcome(status)
 	s.dialogs.CloseAll()
+	if s.inTurn && end.Interrupted && (status.Interrupted || s.turn.keyed != nil) {
+		s.host.Report(agent.NeedsPrompt{Reason: s.afterKey()})
+	}
 	if s.inTurn { // the status also comes to rest after /clear and the like
 		s.host.Report(end)
 		s.turnsEnded++

@@ -109,6 +109,42 @@ func TestInterruptPressesNoMoreKeysThanItNeeds(t *testing.T) {
 	}
 }
 
+func TestAPromptThatFollowsAKey(t *testing.T) {
+	for name, test := range map[string]struct {
+		before hookCall
+		prompt string
+		runs   bool
+	}{
+		"queued mail has a turn of its own":   {hookCall{Event: "PreToolUse"}, agent.Frame(agenttest.Mail("a")), true},
+		"word of a stopped subagent has none": {withSubagent, notification, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := startTurn(t, agent.Policy{})
+			r.hook(test.before)
+			replies := make(chan hookReply, 3)
+			r.host.OnType = func(string) {
+				go func() {
+					replies <- r.hook(hookCall{Event: "UserPromptSubmit", Prompt: test.prompt})
+					if !test.runs {
+						r.play("done")
+					}
+				}()
+			}
+			require.NoError(t, r.Interrupt(t.Context()))
+			assert.Equal(t, test.runs, (<-replies).Stdout == nil)
+			assert.Equal(t, []agent.TurnEnded{{Interrupted: true}}, r.ended())
+		})
+	}
+}
+
+func TestAContinuedConversationKeepsTheFirstModelThatItNames(t *testing.T) {
+	r := startRig(t, agent.Spec{})
+	r.hook(hookCall{Event: "SessionStart", Source: "resume"})
+	r.hook(hookCall{Event: "PreToolUse", Model: "claude-opus-5"})
+	r.hook(hookCall{Event: "PreToolUse", Model: "claude-haiku-5"})
+	assert.Equal(t, []agent.SettingsChanged{{}, {Model: "claude-opus-5"}, {}}, agenttest.Reported[agent.SettingsChanged](r.host))
+}
+
 // startQuietTurn is startTurn for a test on a fake clock, where no file can be watched.
 func startQuietTurn(t *testing.T) *rig {
 	t.Helper()
@@ -225,9 +261,9 @@ func TestARetryShowsUntilTheSpinnerIsBack(t *testing.T) {
 	for _, frame := range []struct{ drawn, reason string }{
 		{"\r\x1b[22B● I am retrying the build, attempt 2.", ""},
 		{"\r\x1b[1B✻ API error · retrying\x1b[24Gin 1s · attempt 1/10\x1b[K", "retrying: API error"},
-		{"\r\x1b[2C\x1b[23B429\x1b[7Gslow down · retrying in 3s · attempt 3/10", "retrying: API error 429"},
-		{"\r\x1b[26C\x1b[23B in\x1b[31G10s · attempt 5/10", "retrying: API error 429"},
-		{"\r\x1b[30C\x1b[23B8", "retrying: API error 429"},
+		{"\r\x1b[2C\x1b[23B429\x1b[7Gslow down · retrying in 3s · attempt 3/10", "retrying: 429 slow down"},
+		{"\r\x1b[26C\x1b[23B in\x1b[31G10s · attempt 5/10", "retrying: 429 slow down"},
+		{"\r\x1b[30C\x1b[23B8", "retrying: 429 slow down"},
 		{"\r\x1b[22B✢\x1b[3GElucidating… ", ""},
 	} {
 		r.Output([]byte(frame.drawn))
