@@ -66,6 +66,7 @@ func TestAClaudeTeammateComesBack(t *testing.T) {
 		c.Must("send", "alice", "work until paused")
 		c.awaitFile("paused.begun")
 		c.Must("pause")
+		c.awaitReason("alice", stopsSoon)
 		c.WriteFile("paused", "")
 		assert.Equal(t, "the team is paused", c.await("alice", team.Idle).Reason)
 		assert.Equal(t, 4, c.Run("send", "alice", "held for later", "--wait", "--timeout", "1s").Code)

@@ -19,6 +19,9 @@ import (
 // stoppedByUser is in the reminder that Claude Code adds once a key has ended a turn.
 const stoppedByUser = "You were stopped before you had finished"
 
+// stopsSoon is in the status of a member that a pause has yet to stop.
+const stopsSoon = "it stops after the step in hand"
+
 func (c *crew) awaitReason(name, text string) (m team.MemberStatus) {
 	c.t.Helper()
 	c.Await("the status of "+name+" to say "+text, func() bool {
@@ -64,7 +67,8 @@ func TestTheStateOfClaudeIsTrue(t *testing.T) {
 		c.Must("send", "alice", "build it")
 		c.awaitFile("build.begun")
 		before := len(m.Requests("alice"))
-		assert.Contains(t, c.Run("pause").Stderr, "alice is working (it stops after the step in hand)")
+		assert.Contains(t, c.Run("pause").Stderr, "alice is working")
+		c.awaitReason("alice", stopsSoon)
 		c.WriteFile("build", "")
 		c.await("alice", team.Idle)
 		assert.Len(t, m.Requests("alice"), before)
@@ -78,6 +82,7 @@ func TestTheStateOfClaudeIsTrue(t *testing.T) {
 		c.delegate("tide")
 		before := len(m.Requests("alice")) + len(m.Requests(""))
 		c.Must("pause")
+		c.awaitReason("alice", stopsSoon)
 		c.WriteFile("tide", "")
 		c.await("alice", team.Idle)
 		assert.Equal(t, before, len(m.Requests("alice"))+len(m.Requests("")))

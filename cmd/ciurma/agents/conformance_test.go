@@ -30,6 +30,7 @@ type vendor struct {
 	dialog           string // on the screen while it asks for a permission
 	yes              string // the key that grants it
 	erase            string // the key that clears a draft
+	finishesStep     bool   // a pause waits for the reply or tool call in hand
 
 	guarded func(command string) model.Step // runs a command that needs a permission
 	propose func(planning model.Request, plan string) []model.Step
@@ -39,7 +40,7 @@ var vendors = []vendor{
 	{
 		name: "claude", install: (*testkit.World).InstallClaude,
 		model: "claude-opus-4-6", modelSent: "claude-opus-4-6", teamPrefix: "mcp__team__",
-		dialog: "Do you want to proceed?", yes: "Enter", erase: "C-u",
+		dialog: "Do you want to proceed?", yes: "Enter", erase: "C-u", finishesStep: true,
 		guarded: model.Shell,
 		propose: func(planning model.Request, plan string) []model.Step {
 			file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(planning.All)
@@ -251,7 +252,9 @@ func (c *trial) isPaused(t *testing.T) {
 	c.model.Await("alice", "scrub the deck")
 	c.await("alice", team.Working)
 	before := len(c.model.Requests("alice"))
-	if strings.Contains(c.Run("pause").Stderr, "alice is working") {
+	c.Must("pause")
+	if c.vendor.finishesStep {
+		c.awaitReason("alice", stopsSoon)
 		gate.Open()
 	} else {
 		c.unanswered++ // the agent has hung up
