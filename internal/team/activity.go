@@ -70,15 +70,19 @@ type Activity struct {
 	Answering   bool `json:"answering,omitempty"`   // its model has called a tool in this turn
 	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
 
+	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
+	NeedsPrompt string `json:"needsPrompt,omitempty"`
+
 	// Hops is the length of the chain of replies that led to this turn, and
 	// MailSeenAt when its last link arrived.
 	Hops       int       `json:"hops,omitempty"`
 	MailSeenAt time.Time `json:"heardAt,omitzero"`
 }
 
-// why is what status shows beside the state.
+// why says what the member waits for, what its mail does and what it has to do without.
 func (a Activity) why() string {
-	return strings.Trim(strings.Join(append([]string{cmp.Or(a.Reason, a.MailDelay)}, a.Losses...), "; "), "; ")
+	parts := append([]string{a.Reason, a.MailDelay}, a.Losses...)
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
 // withoutUnsaved returns the mail that the model has yet to read.

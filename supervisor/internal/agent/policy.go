@@ -10,8 +10,9 @@ import (
 // A Policy is what the user's settings, and their administrator's, say about one
 // member. A driver keeps to it, and never looks for a way around it.
 type Policy struct {
-	Trusted bool     `json:"trusted"`        // the user trusts the folder
-	Deny    []string `json:"deny,omitempty"` // Claude Code's deny rules
+	Trusted bool     `json:"trusted"`         // the user trusts the folder
+	Deny    []string `json:"deny,omitempty"`  // Claude Code's deny rules
+	Model   string   `json:"model,omitempty"` // Claude Code's default model
 
 	// A PolicyReader fills in the rest.
 	Inbound     string `json:"inbound,omitempty"`     // crossSessionInbound

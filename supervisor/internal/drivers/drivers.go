@@ -94,6 +94,6 @@ func Policy(s settings.Settings, m team.Member) (p agent.Policy) {
 	if reader, ok := driver.(agent.PolicyReader); ok {
 		p = reader.ReadPolicy(s, m)
 	}
-	p.Trusted, p.Deny = s.Trusted, s.Deny
+	p.Trusted, p.Deny, p.Model = s.Trusted, s.Deny, s.Model
 	return p
 }
