@@ -19,10 +19,10 @@ import (
 // Serve answers on standard input and output until the agent hangs up.
 func Serve(ctx context.Context, actor team.Actor, version string) error {
 	server := newServer(actor, version)
-	server.AddReceivingMiddleware(afterListing(sync.OnceFunc(func() {
+	server.AddReceivingMiddleware(answerHooks, afterListing(sync.OnceFunc(func() {
 		go func() { diag.Ignore("connect to the runner", supervisor.RelayTools(ctx)) }() // outside a runner, the tools work all the same
 	})))
-	return server.Run(ctx, &sdk.StdioTransport{})
+	return server.Run(ctx, &sdk.StdioTransport{MaxLineLength: -1}) // a hook brings a whole prompt, and a line past a limit would end the server
 }
 
 func newServer(actor team.Actor, version string) *sdk.Server {
@@ -65,8 +65,7 @@ func add[In any](server *sdk.Server, name, description string, readOnly bool, ru
 	})
 }
 
-// afterListing calls listed when the agent asks for the tools: from then on, a
-// first message will find them in place.
+// afterListing calls listed when the agent asks for the tools.
 func afterListing(listed func()) sdk.Middleware {
 	return func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {

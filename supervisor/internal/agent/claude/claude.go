@@ -52,6 +52,7 @@ type session struct {
 	output      chan struct{} // receives when there has been output
 	started     *latch        // the session has begun, so no start-up dialog is in the way
 	toolsListed *latch        // the team tools have been listed
+	toolsIn     *latch        // a hook has come through their server, so a request would have them
 
 	mu            sync.Mutex
 	state         team.State
@@ -65,7 +66,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {
-	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), started: newLatch(), toolsListed: newLatch()}
+	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), started: newLatch(), toolsListed: newLatch(), toolsIn: newLatch()}
 	s.sender = newSender(spec, host, s.idle)
 	s.transcript = newTranscript(ctx, spec.Env, host, s.onMailInTranscript)
 	return s
@@ -93,6 +94,9 @@ func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 	switch helper {
 	case agent.ToolsHelper:
 		s.sender.serveRelay(ctx, conn, s.toolsListed.set)
+	case team.HookTool:
+		s.toolsIn.set()
+		s.serveHook(ctx, conn)
 	case "hook":
 		s.serveHook(ctx, conn)
 	}

@@ -47,9 +47,10 @@ func (s *sender) markSeen(refs []string) {
 	if recovered {
 		s.timesIgnored = 0
 	}
+	warning := s.warning()
 	s.mu.Unlock()
 	if recovered {
-		s.host.Report(agent.MailDelayed{Reason: policyWarning(s.spec.Policy)})
+		s.host.Report(agent.MailDelayed{Reason: warning})
 	}
 	if ids != nil {
 		s.host.Report(agent.MailSeen{IDs: ids})

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/wire"
 )
 
 // Claude Code gives its own children these, to post to its inbox with.
@@ -21,10 +23,12 @@ const (
 )
 
 // Help implements agent.Helper.
-func (Driver) Help(_ context.Context, call agent.HelperCall) (int, error) {
+func (Driver) Help(ctx context.Context, call agent.HelperCall) (int, error) {
 	switch call.Name {
 	case "hook":
 		return runHook(call)
+	case team.HookTool:
+		return 0, runHookTool(ctx, call)
 	case agent.ToolsHelper:
 		return 0, relay(call)
 	}
@@ -37,8 +41,8 @@ func runHook(call agent.HelperCall) (int, error) {
 	if err := json.NewDecoder(call.Stdin).Decode(&input); err != nil {
 		return 0, fmt.Errorf("read the hook's input: %w", err)
 	}
-	var reply hookReply
-	if call.Runner.Send(input) != nil || call.Runner.Receive(&reply) != nil {
+	reply, err := askRunner(call.Runner, input)
+	if err != nil {
 		return 0, nil //nolint:nilerr // the run is over, and so has nothing to say
 	}
 	switch {
@@ -49,6 +53,13 @@ func runHook(call agent.HelperCall) (int, error) {
 		return 0, json.NewEncoder(call.Stdout).Encode(reply.Stdout)
 	}
 	return 0, nil
+}
+
+func askRunner(runner *wire.Conn, input any) (reply hookReply, err error) {
+	if err = runner.Send(input); err == nil {
+		err = runner.Receive(&reply)
+	}
+	return reply, err
 }
 
 // A relayReport goes from the MCP server process to the runner: first unasked,

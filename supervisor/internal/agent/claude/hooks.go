@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
@@ -81,9 +80,10 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 	}
 	switch call.Event {
 	case "SessionStart":
+		defer s.awaitTools(ctx)
 		return s.onSessionStart(call)
 	case "UserPromptSubmit":
-		return s.onPrompt(ctx, call)
+		return s.onPrompt(call)
 	case "PreToolUse":
 		return s.beforeTool(call)
 	case "PermissionRequest":
@@ -110,7 +110,7 @@ func (s *session) onSessionStart(call hookCall) hookReply {
 	return call.reply(out)
 }
 
-func (s *session) onPrompt(ctx context.Context, call hookCall) hookReply {
+func (s *session) onPrompt(call hookCall) hookReply {
 	refs := agent.Refs(call.Prompt)
 	if s.sender.isRepeat(refs) {
 		return hookReply{Stdout: &hookOutput{Decision: "block", Reason: "This team message has been delivered already."}}
@@ -122,23 +122,7 @@ func (s *session) onPrompt(ctx context.Context, call hookCall) hookReply {
 	s.mu.Unlock()
 	s.sender.markSeen(refs)
 	s.transcript.follow()
-	if !s.toolsListed.isSet() {
-		s.awaitTools(ctx)
-	}
 	return hookReply{}
-}
-
-// awaitTools holds the user's first prompt, which would otherwise reach the
-// model before the team tools do.
-func (s *session) awaitTools(ctx context.Context) {
-	const margin = 300 * time.Millisecond // for Claude Code to take in the list
-	select {
-	case <-s.toolsListed.done:
-		time.Sleep(margin)
-	case <-time.After(startTimeout):
-		diag.Fallback("a first prompt without the team tools", "Claude Code has not listed them")
-	case <-ctx.Done():
-	}
 }
 
 func (s *session) beforeTool(call hookCall) hookReply {
@@ -159,7 +143,7 @@ func (s *session) beforeTool(call hookCall) hookReply {
 }
 
 func (s *session) checkEdit(call hookCall) error {
-	if !slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit"}, call.Tool) {
+	if !slices.Contains(editTools, call.Tool) {
 		return nil
 	}
 	var input struct {

@@ -58,6 +58,7 @@ func (s *session) prepare() (agent.Command, error) {
 	l.limitTools()
 	l.addSystemPrompt(&args)
 	l.addMCPServers(&args)
+	l.addProbes()
 	settings, err := mergedSettings(l.Spec)
 	l.file("--settings", "settings.json", settings) // last, since it ends the list of any flag before it
 	l.argv = append(l.argv, args...)

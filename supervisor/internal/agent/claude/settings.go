@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ciurma/internal/settings"
+	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -15,6 +17,9 @@ const teamServer = "mcp__team"
 
 // competingTools are Claude Code's own mailbox and task list, which would be a second of each.
 var competingTools = []string{"SendMessage", "ListAgents", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate"}
+
+// editTools are the tools that change a file.
+var editTools = []string{"Edit", "MultiEdit", "Write", "NotebookEdit"}
 
 var hookedEvents = []string{
 	"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure",
@@ -29,13 +34,25 @@ type hookGroup struct {
 }
 
 type hookHandler struct {
-	Type          string   `json:"type"`
-	Command       string   `json:"command"`
-	Args          []string `json:"args"`
-	Timeout       int      `json:"timeout,omitempty"`
+	Type      string `json:"type"`
+	Timeout   int    `json:"timeout,omitempty"`
+	OnFailure string `json:"onFailure,omitempty"`
+
+	// For the type command.
+	Command       string   `json:"command,omitempty"`
+	Args          []string `json:"args,omitempty"`
 	AsyncRewake   bool     `json:"asyncRewake,omitempty"`
 	RewakeMessage string   `json:"rewakeMessage,omitempty"`
 	RewakeSummary string   `json:"rewakeSummary,omitempty"`
+
+	// For the type mcp_tool.
+	Server string            `json:"server,omitempty"`
+	Tool   string            `json:"tool,omitempty"`
+	Input  map[string]string `json:"input,omitempty"`
+}
+
+func (h hookHandler) matching(matcher string) hookGroup {
+	return hookGroup{Matcher: matcher, Hooks: []hookHandler{h}}
 }
 
 type ownSettings struct {
@@ -48,23 +65,60 @@ type ownSettings struct {
 // wakeFile is the file whose change runs the waking hook.
 func wakeFile(spec agent.Spec) string { return filepath.Join(spec.Scratch, "ciurma-wake") }
 
+// ownHooks sends the hooks of prompts and tool calls through our MCP server. The
+// others, which are few, each start a process, and so work while that server is
+// down: a final answer and a request for permission still get through.
+//
+// Hooks of the type http would need a port that other users can reach, and a
+// proxy, the sandbox or allowedHttpHookUrls can each come between.
+func ownHooks(spec agent.Spec) map[string][]hookGroup {
+	const day = 24 * 60 * 60
+	process := hookHandler{Type: "command", Command: spec.Ciurma, Args: []string{"hook"}}
+	tool := hookHandler{Type: "mcp_tool", Server: "team", Tool: team.HookTool, Input: hookToolArguments()}
+	hooks := map[string][]hookGroup{}
+	for _, event := range hookedEvents {
+		handler := process
+		if event == "UserPromptSubmit" || strings.Contains(event, "Tool") {
+			handler = tool
+		}
+		hooks[event] = []hookGroup{handler.matching("")}
+	}
+	hooks["PermissionRequest"][0].Hooks[0].Timeout = 7 * day
+
+	guard, guarded := tool, guardedTools(spec)
+	guard.OnFailure = "block"
+	hooks["PreToolUse"] = []hookGroup{guard.matching("^" + guarded), tool.matching("^(?!" + guarded + ")")}
+
+	wake := process
+	wake.AsyncRewake, wake.RewakeMessage, wake.RewakeSummary = true, "Team message:", "Message from a teammate"
+	hooks["FileChanged"] = []hookGroup{wake.matching(filepath.Base(wakeFile(spec)))}
+	if probes := probeFiles(spec); probes != nil {
+		hooks["FileChanged"] = append(hooks["FileChanged"], tool.matching(probeMatcher(probes)))
+	}
+	return hooks
+}
+
+// guardedTools returns a pattern for the tools that beforeTool may refuse. They
+// are refused too while it cannot be asked.
+func guardedTools(spec agent.Spec) string {
+	names := editTools
+	if spec.Role.Tools != nil {
+		names = append(slices.Clone(names), "mcp__.*")
+	}
+	return "(" + strings.Join(names, "|") + ")$"
+}
+
+// turnsUnhooked reports whether prompts and tool calls now pass with no hook of ours.
+func (s *session) turnsUnhooked() bool { return s.spec.Policy.HooksOff || s.sender.serverGone() }
+
 // mergedSettings returns the user's --settings with ours added.
 func mergedSettings(spec agent.Spec) ([]byte, error) {
-	const day = 24 * 60 * 60
 	own := ownSettings{
 		Env:              map[string]string{"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS": "0"},
 		DisableAgentView: true,
 		Permissions:      map[string][]string{"allow": {teamServer}, "deny": competingTools},
-		Hooks:            map[string][]hookGroup{},
+		Hooks:            ownHooks(spec),
 	}
-	handler := hookHandler{Type: "command", Command: spec.Ciurma, Args: []string{"hook"}}
-	for _, event := range hookedEvents {
-		own.Hooks[event] = []hookGroup{{Hooks: []hookHandler{handler}}}
-	}
-	own.Hooks["PermissionRequest"][0].Hooks[0].Timeout = 7 * day
-	handler.AsyncRewake, handler.RewakeMessage, handler.RewakeSummary = true, "Team message:", "Message from a teammate"
-	own.Hooks["FileChanged"] = []hookGroup{{Hooks: []hookHandler{handler}}}
-
 	ours, err := json.Marshal(own)
 	if err != nil {
 		return nil, err

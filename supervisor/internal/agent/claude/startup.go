@@ -3,6 +3,7 @@ package claude
 import (
 	"time"
 
+	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -13,6 +14,8 @@ const (
 	dialogSilence = 2 * time.Second
 	// startTimeout is how long each step of the start may take before status says so.
 	startTimeout = 20 * time.Second
+	// unhookedMargin is for Claude Code to take in the tools that it has listed, where no hook makes a prompt wait for that.
+	unhookedMargin = 500 * time.Millisecond
 	// minDialogBytes is the least output that can be a dialog, and not just the set-up of the terminal.
 	minDialogBytes = 400
 )
@@ -40,6 +43,9 @@ func (s *session) watchStartup() {
 		case <-s.ctx.Done():
 			return
 		}
+	}
+	if s.spec.Policy.HooksOff && poll.Sleep(s.ctx, unhookedMargin) != nil {
+		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -36,7 +36,7 @@ func (s *session) onStatus(report status) {
 	switch report.state {
 	case "working":
 		// /clear and the like show as working too. Only a prompt makes it a turn.
-		if s.inTurn || s.spec.Policy.HooksOff {
+		if s.inTurn || s.turnsUnhooked() {
 			s.inTurn = true
 			s.enter(team.Working, "")
 		} else if s.state == team.Blocked {
