@@ -25,6 +25,7 @@ func TestTargets(t *testing.T) {
 	}{
 		{"idle", sendToIdle},
 		{"busy", sendToBusy},
+		{"tool", toolCall},
 		{"spawn", spawnClaude},
 		{"command", spawnCommand},
 		{"killed", noticeOfDeath},

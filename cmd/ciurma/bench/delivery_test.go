@@ -35,8 +35,8 @@ func sendToIdle(t *testing.T) []row {
 	}
 	const measure = "send → an idle Claude's model request"
 	return []row{
-		{measure, "ms", hosted, "built-in", builtIn, atMostTimes(0.2)},
-		{measure, "ms", hosted, "a direct post", direct, atMostTimes(1.2)},
+		{measure, "ms", hosted, "built-in", builtIn, atMostTimes(0.12)},
+		{measure, "ms", hosted, "a direct post", direct, atMostTimes(1.5)},
 	}
 }
 

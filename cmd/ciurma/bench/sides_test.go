@@ -23,7 +23,7 @@ func newStage(t *testing.T) stage {
 	m := model.New(t)
 	s := stage{newRig(t), m}
 	s.InstallClaude(m)
-	s.WriteFile(filepath.Join(s.Home, ".claude", "settings.json"), `{"permissions": {"allow": ["Bash(sleep:*)"]}}`)
+	s.WriteFile(filepath.Join(s.Home, ".claude", "settings.json"), `{"permissions": {"allow": ["Bash(sleep:*)", "Write"]}}`)
 	return s
 }
 
