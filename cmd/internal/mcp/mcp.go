@@ -26,7 +26,9 @@ func Serve(ctx context.Context, actor team.Actor, version string) error {
 }
 
 func newServer(actor team.Actor, version string) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "team", Version: version}, nil)
+	// By default the tools are said to change, and subscribing to that costs each start a round trip.
+	fixedTools := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
+	server := sdk.NewServer(&sdk.Implementation{Name: "team", Version: version}, &sdk.ServerOptions{Capabilities: fixedTools})
 	t := tools{actor}
 	add(server, "send_message", "Send a message to a team member. It wakes them, or reaches them between tool calls.", writes, t.sendMessage)
 	add(server, "list_teammates", "List the members, with their state and task.", reads, t.listTeammates)

@@ -87,6 +87,7 @@ type Policy struct {
 	Deny     []string `json:"deny,omitempty"`     // Claude Code's deny rules
 	Inbound  string   `json:"inbound,omitempty"`  // crossSessionInbound
 	HooksOff bool     `json:"hooksOff,omitempty"` // disableAllHooks
+	ToolsOff bool     `json:"toolsOff,omitempty"` // the agent will not load ciurma's MCP server
 }
 
 // A Session is one run of an agent. Its methods may be called concurrently.

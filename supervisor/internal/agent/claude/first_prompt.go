@@ -30,7 +30,7 @@ const (
 
 // probeFiles returns the files to remove. A teammate's first turn is begun by mail, and needs none.
 func probeFiles(spec agent.Spec) (paths []string) {
-	if spec.Member.Name != team.Lead {
+	if spec.Member.Name != team.Lead || spec.Policy.ToolsOff {
 		return nil
 	}
 	for i := range probeCount {

@@ -75,6 +75,9 @@ func ownHooks(spec agent.Spec) map[string][]hookGroup {
 	const day = 24 * 60 * 60
 	process := hookHandler{Type: "command", Command: spec.Ciurma, Args: []string{"hook"}}
 	tool := hookHandler{Type: "mcp_tool", Server: "team", Tool: team.HookTool, Input: hookToolArguments()}
+	if spec.Policy.ToolsOff {
+		tool = process
+	}
 	hooks := map[string][]hookGroup{}
 	for _, event := range hookedEvents {
 		handler := process
