@@ -1,7 +1,6 @@
 package team
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"

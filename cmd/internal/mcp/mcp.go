@@ -19,14 +19,16 @@ import (
 // Serve answers on standard input and output until the agent hangs up.
 func Serve(ctx context.Context, actor team.Actor, version string) error {
 	server := newServer(actor, version)
-	server.AddReceivingMiddleware(afterListing(sync.OnceFunc(func() {
+	server.AddReceivingMiddleware(answerHooks, afterListing(sync.OnceFunc(func() {
 		go func() { diag.Ignore("connect to the runner", supervisor.RelayTools(ctx)) }() // outside a runner, the tools work all the same
 	})))
-	return server.Run(ctx, &sdk.StdioTransport{})
+	return server.Run(ctx, &sdk.StdioTransport{MaxLineLength: -1}) // a hook brings a whole prompt, and a line past a limit would end the server
 }
 
 func newServer(actor team.Actor, version string) *sdk.Server {
-	server := sdk.NewServer(&sdk.Implementation{Name: "team", Version: version}, nil)
+	// By default the tools are said to change, and subscribing to that costs each start a round trip.
+	fixedTools := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
+	server := sdk.NewServer(&sdk.Implementation{Name: "team", Version: version}, &sdk.ServerOptions{Capabilities: fixedTools})
 	t := tools{actor}
 	add(server, "send_message", "Send a message to a team member. It wakes them, or reaches them between tool calls.", writes, t.sendMessage)
 	add(server, "list_teammates", "List the members, with their state and task.", reads, t.listTeammates)
@@ -65,8 +67,7 @@ func add[In any](server *sdk.Server, name, description string, readOnly bool, ru
 	})
 }
 
-// afterListing calls listed when the agent asks for the tools: from then on, a
-// first message will find them in place.
+// afterListing calls listed when the agent asks for the tools.
 func afterListing(listed func()) sdk.Middleware {
 	return func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {

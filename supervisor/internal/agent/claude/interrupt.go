@@ -88,7 +88,7 @@ type yield struct {
 // Yield implements agent.Yielder. It needs a key only where hooks are off.
 func (s *session) Yield(ctx context.Context, why string) error {
 	var needsKey bool
-	s.mu.Update(func() { s.yield, s.turn.typed, needsKey = yield{ctx, why}, false, s.hooksOff() })
+	s.mu.Update(func() { s.yield, s.turn.typed, needsKey = yield{ctx, why}, false, s.turnsUnhooked() })
 	if needsKey && s.mu.Await(ctx, func() bool { return s.state != team.Blocked }) {
 		return s.endByKey(ctx, agent.TurnEnded{Interrupted: true, Yielded: true})
 	}

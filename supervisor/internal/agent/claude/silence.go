@@ -26,9 +26,11 @@ type sign struct {
 	overdue bool // guarded by the session's lock
 }
 
-// hooksOff reports whether the session has to do without hooks: a setting says
-// so, or none has called in time. It is called with the lock held.
-func (s *session) hooksOff() bool { return s.spec.Policy.HooksOff || s.hookSign.overdue }
+// turnsUnhooked reports whether prompts and tool calls pass with no hook of ours: a setting says so, none
+// has called in time, or the server that they go through is missing. It is called with the lock held.
+func (s *session) turnsUnhooked() bool {
+	return s.spec.Policy.HooksOff || s.hookSign.overdue || s.toolsSign.overdue || s.sender.serverGone()
+}
 
 // watchSilence reports the signs that do not come, and lets the start go on without them.
 func (s *session) watchSilence() {

@@ -60,7 +60,7 @@ func (s *session) applyStatus(report status) {
 		switch {
 		case s.inTurn:
 			s.work()
-		case s.hooksOff():
+		case s.turnsUnhooked():
 			s.beginTurn()
 			if _, mailWaits := s.sender.ackWait(); !mailWaits {
 				s.markTyped()
