@@ -43,7 +43,7 @@ func (t Tree) Carry(ctx context.Context, config Config, dir string, fresh bool) 
 			err = c.carry(path, files[path], states[path])
 		}
 	}
-	if err := errors.Join(err, s.add(ctx, c.added)); err != nil {
+	if err := errors.Join(err, s.add(ctx, t.lead(), c.added)); err != nil {
 		return nil, fmt.Errorf("copy the project's settings to %s: %w", t.Path, err)
 	}
 	return append(c.remarks, t.missingScripts(files)...), nil
@@ -107,9 +107,15 @@ type carrier struct {
 // carry decides whose version of one file the worktree is to have.
 func (c *carrier) carry(path string, file carriedFile, state fileState) error {
 	want, have := digest(file.from), digest(c.path(path))
+	if isOurIgnoreFile(c.path(path)) {
+		have = ""
+	}
 	former, supplied := c.files[path]
 	switch committed := state.tracked && !state.edited; {
 	case want == notAFile:
+		if have == "" && isPackages(path) {
+			return c.link(path, file.from)
+		}
 		return nil
 	case want == have:
 		if supplied || !state.tracked && have != "" {
@@ -122,20 +128,20 @@ func (c *carrier) carry(path string, file carriedFile, state fileState) error {
 		}
 	case committed:
 		if !file.guard && (!c.fresh || !c.atBase) {
-			return nil
+			return nil // it may be the member's commit
 		}
 		if !c.fresh {
 			c.remarks = append(c.remarks, "your "+path+" stands in for the one on the worktree's branch")
 		}
 	case have == "":
-		if state.tracked && !file.guard {
-			return nil
+		if state.tracked && !file.guard && !c.fresh {
+			return nil // the member deleted it
 		}
 	case c.fresh:
 		c.added[path] = suppliedFile{Digest: have} // the set-up made it, and git ignores it
 		return nil
 	case !file.guard:
-		return nil
+		return nil // the member's edit
 	default:
 		if err := c.setAside(path); err != nil {
 			return err
@@ -148,12 +154,18 @@ func (c *carrier) carry(path string, file carriedFile, state fileState) error {
 	return copyFile(file.from, c.path(path))
 }
 
+// link shares a folder that is too large to copy.
+func (c *carrier) link(path, target string) error {
+	c.added[path] = suppliedFile{Digest: linkTo + target, Copy: true}
+	return symlink(target, c.path(path))
+}
+
 func (c *carrier) setAside(path string) error {
 	aside := path + setAsideSuffix
 	for n := 2; exists(c.path(aside)); n++ {
 		aside = path + setAsideSuffix + "-" + strconv.Itoa(n)
 	}
-	c.added[aside] = suppliedFile{} // it is never as supplied, so it counts as work even where git ignores it
+	c.added[aside] = suppliedFile{Private: true} // with no digest it is never intact, and so keeps the worktree
 	c.remarks = append(c.remarks, fmt.Sprintf("only your own %s may grant a right, so the version in the worktree is now %s", path, c.path(aside)))
 	return os.Rename(c.path(path), c.path(aside))
 }

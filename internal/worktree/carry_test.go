@@ -91,6 +91,12 @@ func TestWhatAWorktreeIsSuppliedWithIsNotWork(t *testing.T) {
 		"linked by set-up": {script: settings, setup: `ln -s "$CIURMA_REPO/.agent" .`, check: "test -L .agent; test ! -e .agent/.gitignore; cat .agent/settings"},
 		"a checkout hook":  {script: "hook post-checkout 'echo mine >made; exit 1'", check: "cat made"},
 		"a schema line":    {script: `echo '{}' >servers.json`, check: `printf '{\n  "$schema": "x",}\n' >servers.json; echo mine`},
+		"a set-up's extra": {script: settings, setup: "mkdir .agent; touch .agent/made", check: "cat .agent/settings"},
+		"the usual hooks":  {script: "hook pre-push true; git config core.hooksPath .git/hooks;" + settings, check: "cat .agent/settings"},
+		"other line ends":  {script: `git config core.safecrlf false; save .gitattributes '* text=auto'; save AGENT.md mine; printf 'mine\r\n' >AGENT.md; git add .`, check: `git status --porcelain; tr -d '\r' <AGENT.md`},
+		"a filter":         {script: "git config filter.f.clean 'tr a-z A-Z'; git config filter.f.smudge 'tr A-Z a-z'; save .gitattributes '*.md filter=f'; save AGENT.md old; echo mine >AGENT.md", check: "cat AGENT.md"},
+		"a skill for logs": {script: "mkdir -p .agent/skills/logs .agent/logs; echo mine | tee .agent/logs/a >.agent/skills/logs/a", check: "test ! -e .agent/logs; cat .agent/skills/logs/a"},
+		"its packages":     {script: `mkdir -p .agent/node_modules/x; cd .agent/node_modules; echo mine >x/a; ln -s x/a bin; cd ../..`, check: "test -L .agent/node_modules/bin; cat .agent/node_modules/bin"},
 		"global excludes":  {script: "echo mine >AGENT.md; echo '*.swp' >.git/x; git config core.excludesFile $PWD/.git/x", check: "touch a.swp; cat AGENT.md"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -147,6 +153,51 @@ func TestAnEditOfASuppliedFileIsWork(t *testing.T) {
 	}
 }
 
+func TestWhatTheUserKeepsFromGitIsNeverCommitted(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct{ script, path, kept string }{
+		"included":    {"echo key | tee -a .gitignore >.worktreeinclude", "key", "key"},
+		"carried":     {"echo AGENT.md >>.gitignore", "AGENT.md", "AGENT.md"},
+		"in a folder": {"mkdir .agent; echo .agent/ >>.gitignore", ".agent/notes", ".agent/notes"},
+		"by a link":   {"mkdir .git/dots; ln -s .git/dots .agent; echo .agent >>.gitignore", ".agent/notes", ".agent/notes"},
+		"set aside":   {"save .gitignore servers.json", "servers.json", "servers.json.set-aside"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSeat(t, test.script+"; echo secret >"+test.path, "")
+			s.sh("echo more >>" + test.path)
+			s.launch(false)
+
+			assert.Empty(t, s.changed(), "it holds up no task")
+			assert.Empty(t, s.sh("git add -A; git status --porcelain"))
+			assert.Equal(t, "it has uncommitted changes: "+test.kept, s.remove())
+		})
+	}
+}
+
+func TestPackagesInstalledOverTheSetUpsLinkAreNotWork(t *testing.T) {
+	t.Parallel()
+	s := newSeat(t, "save .gitignore node_modules/; mkdir node_modules; touch node_modules/a", `ln -s "$CIURMA_REPO/node_modules" .`)
+	s.sh("rm node_modules; mkdir node_modules; touch node_modules/b") // as npm does
+
+	assert.Empty(t, s.changed())
+	assert.Empty(t, s.remove())
+}
+
+func TestADeletedFolderGetsItsCopiesAgain(t *testing.T) {
+	t.Parallel()
+	s := newSeat(t, "save AGENT.md old; echo mine >AGENT.md", "")
+	s.sh("save c work")
+	require.NoError(t, os.RemoveAll(s.Path))
+
+	_, err := s.Restore(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, s.Prepare(t.Context(), func() error { return nil }))
+	s.launch(true)
+
+	assert.Equal(t, "mine", s.sh("cat AGENT.md; git status --porcelain"))
+}
+
 func TestAtALaunchTheGuardsAreTheUsers(t *testing.T) {
 	t.Parallel()
 	const ignored = "save .gitignore .agent/; mkdir .agent; echo mine >.agent/settings"
@@ -187,14 +238,38 @@ func TestSuppliedFilesGiveWayToABlockersWork(t *testing.T) {
 	assert.Empty(t, s.changed())
 }
 
+func TestAnIgnoredFolderOutlivesABlockersWorkInIt(t *testing.T) {
+	t.Parallel()
+	s := newSeat(t, "save .gitignore .agent/; mkdir .agent; echo mine | tee .agent/settings >.agent/notes", "")
+	blocker := sh(t, newTree(t, s.Repo, "bob").Path, "save .agent/notes bob; git rev-parse HEAD")
+
+	require.NoError(t, s.Absorb(t.Context(), []string{blocker}))
+
+	assert.Equal(t, "mine", s.sh("cat .agent/settings; git status --porcelain"))
+}
+
+func TestWorktreeincludeAsEditorsSaveIt(t *testing.T) {
+	t.Parallel()
+	for name, content := range map[string]string{
+		"BOM and CRLF": `\357\273\277.env\r\n`,
+		"UTF-16":       `\377\376.\0e\0n\0v\0\r\0\n\0`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSeat(t, "echo mine >.env; printf '"+content+"' >.worktreeinclude", "")
+			assert.Equal(t, "mine", s.sh("cat .env"))
+		})
+	}
+}
+
 func TestWorktreeincludeCopiesWhatMatchesAndIsIgnored(t *testing.T) {
 	t.Parallel()
-	s := newSeat(t, `save .gitignore "$(printf '.env*\nbuild/\nnode_modules/')"
+	s := newSeat(t, `save .gitignore "$(printf '.env*\nbuild/\nnode_modules/\n.venv/')"
 		printf '.env*\n!.env.prod\n/build/*.pem\nloose\nb\n' >.worktreeinclude
-		mkdir -p build node_modules/x; echo x | tee .env .env.prod src/.env build/a.pem build/a.o loose b node_modules/x/.env; ln -s .env .env.link`,
+		mkdir -p build node_modules/x .venv/x src/new; echo x | tee .env .env.prod src/.env build/a.pem build/a.o src/new/.env src/new/a loose b node_modules/x/.env .venv/x/.env; ln -s .env .env.link`,
 		"echo PORT=1 >>.env")
 
-	assert.Equal(t, "./.env ./.env.link ./.gitignore ./b ./build/a.pem ./src/.env ./src/a b x PORT=1",
+	assert.Equal(t, "./.env ./.env.link ./.gitignore ./b ./build/a.pem ./src/.env ./src/a ./src/new/.env b x PORT=1",
 		s.sh("echo $(find . ! -type d ! -name .git | LC_ALL=C sort) $(cat b .env.link)"))
 	assert.Empty(t, s.remove())
 }
@@ -203,6 +278,7 @@ func TestWhatAWorktreeLacksIsSaid(t *testing.T) {
 	t.Parallel()
 	for want, script := range map[string]string{
 		"servers.json calls src/guard.sh":  `echo '"$PROJECT_DIR/src/guard.sh"' >servers.json; touch src/guard.sh`,
+		"servers.json calls src/check,":    `echo '"${DIR}/src/check .env"' >servers.json; touch src/check .env; chmod +x src/check`,
 		"nothing in new is committed":      "mkdir new; cd new",
 		"for another project":              addSubmodule("lib") + "cd lib",
 		"submodules are empty":             addSubmodule("lib"),

@@ -34,14 +34,20 @@ type Config struct {
 }
 
 // byproducts are what agents and their hooks leave among those files.
-var byproducts = []string{".git", ".DS_Store", "__pycache__", "logs", "*.log", "*.jsonl", "*" + setAsideSuffix + "*"}
+var byproducts = []string{".git", ".DS_Store", "__pycache__", "*.log", "*.jsonl", "*" + setAsideSuffix + "*"}
 
 func (c Config) skips(path string) bool {
-	return slices.ContainsFunc(c.Skip, func(skip string) bool { return strings.HasSuffix("/"+path, "/"+skip) }) ||
+	logs := under(append([]string{"hooks"}, c.Names...), []string{"logs"})
+	return slices.ContainsFunc(append(logs, c.Skip...), func(skip string) bool { return strings.HasSuffix("/"+path, "/"+skip) }) ||
 		slices.ContainsFunc(byproducts, func(pattern string) bool {
 			matched, _ := filepath.Match(pattern, filepath.Base(path)) // the patterns are well formed
 			return matched
 		})
+}
+
+// isPackages reports whether path is named like a folder of installed packages.
+func isPackages(path string) bool {
+	return slices.Contains([]string{"node_modules", ".venv", "venv"}, filepath.Base(path))
 }
 
 // guards reports whether path is a guard of an agent that runs in dir.
@@ -68,7 +74,7 @@ func under(folders, names []string) (paths []string) {
 }
 
 // configFiles lists the checkout's files for an agent that runs in its folder
-// dir, whether git tracks them or not. It follows links.
+// dir, whether git tracks them or not. It follows links, and lists a folder of packages as one file.
 func (c checkout) configFiles(ctx context.Context, config Config, dir string) ([]string, error) {
 	// Untracked folders, such as those of packages, come as one line each.
 	known, listErr := c.git(ctx, "ls-files", "-z", "--cached", "--others", "--directory")
@@ -80,7 +86,7 @@ func (c checkout) configFiles(ctx context.Context, config Config, dir string) ([
 		}
 	}
 	// A set-up generates hooks such as husky's, and git would commit without them.
-	if hooks, _ := c.git(ctx, "config", "core.hooksPath"); filepath.IsLocal(hooks) && !strings.HasPrefix(hooks, "~") {
+	if hooks, _ := c.git(ctx, "config", "core.hooksPath"); isInCheckout(hooks) {
 		roots = append(roots, filepath.Clean(hooks))
 	}
 	search := configSearch{checkout: c, config: config, seen: map[string]bool{}}
@@ -93,6 +99,12 @@ func (c checkout) configFiles(ctx context.Context, config Config, dir string) ([
 		return nil, fmt.Errorf("%s hold over %d files in %s, which is the limit for a worktree", strings.Join(config.Names, ", "), maxConfigFiles, c)
 	}
 	return search.files, listErr
+}
+
+// isInCheckout reports whether a path in git's configuration names a folder among a checkout's files.
+func isInCheckout(path string) bool {
+	top, _, _ := strings.Cut(filepath.Clean(path), "/")
+	return filepath.IsLocal(path) && top != "." && top != ".git" && !strings.HasPrefix(top, "~")
 }
 
 // filesAbove lists what the agent reads above the lead's checkout, but not above the worktree.
@@ -129,7 +141,7 @@ func (s *configSearch) visit(path string) {
 		return
 	}
 	s.seen[path] = true
-	if !isFile(s.path(path)) {
+	if !isFile(s.path(path)) && !isPackages(path) {
 		here := globs.Resolve(s.path(path))
 		if strings.HasPrefix(globs.Resolve(s.path(filepath.Dir(path)))+"/", here+"/") {
 			return // a link to a folder above it

@@ -55,14 +55,14 @@ func (t Tree) Reveal(ctx context.Context) error {
 	return s.hide(ctx)
 }
 
-// hide saves the record, and has git pass over those of its files that are intact, and no others.
+// hide saves the record, and has git pass over those of its files that are intact or private, and no others.
 func (s supply) hide(ctx context.Context) error {
 	all := slices.Sorted(maps.Keys(s.files))
 	states, err := s.states(ctx, all)
 	if err != nil {
 		return err
 	}
-	var mark, unmark, untracked []string
+	var mark, unmark, refresh, untracked []string
 	for _, path := range all {
 		file, state := s.files[path], states[path]
 		if !state.tracked {
@@ -78,9 +78,10 @@ func (s supply) hide(ctx context.Context) error {
 		case !hidden && state.marked:
 			unmark = append(unmark, path)
 		}
-		file.Ignored = false
+		file.Ignored, file.Private = false, false
 		s.files[path] = file
 		if !state.edited {
+			refresh = append(refresh, path) // git takes a copy with other line ends for changed until it has read it
 			delete(s.files, path)
 		}
 	}
@@ -89,18 +90,21 @@ func (s supply) hide(ctx context.Context) error {
 		return err
 	}
 	// An index that is locked, or in a conflict, must not keep a member from coming back.
-	diag.Ignore("mark a worktree's files", errors.Join(s.mark(ctx, "--", mark), s.mark(ctx, "--no-", unmark)))
+	diag.Ignore("mark a worktree's files", errors.Join(s.mark(ctx, "--", mark), s.mark(ctx, "--no-", unmark), s.updateIndex(ctx, refresh)))
 	return s.exclude(ctx, untracked)
 }
 
 // mark sets or clears both marks: a sparse checkout drops the one, and `git stash` overrules the other.
 func (c checkout) mark(ctx context.Context, prefix string, paths []string) error {
+	return errors.Join(c.updateIndex(ctx, paths, prefix+"skip-worktree"), c.updateIndex(ctx, paths, prefix+"assume-unchanged"))
+}
+
+func (c checkout) updateIndex(ctx context.Context, paths []string, flags ...string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	_, skipErr := c.git(ctx, append([]string{"update-index", prefix + "skip-worktree", "--"}, paths...)...)
-	_, assumeErr := c.git(ctx, append([]string{"update-index", prefix + "assume-unchanged", "--"}, paths...)...)
-	return errors.Join(skipErr, assumeErr)
+	_, err := c.git(ctx, slices.Concat([]string{"update-index"}, flags, []string{"--"}, paths)...)
+	return err
 }
 
 var (
@@ -108,7 +112,7 @@ var (
 	specialInRule = regexp.MustCompile(`[][*?\\ ]`)
 )
 
-// exclude writes ignore rules for the intact ones of the paths.
+// exclude writes ignore rules for those of the paths that are intact or private.
 func (s supply) exclude(ctx context.Context, paths []string) error {
 	rule := func(path string) string {
 		return "/" + strings.ReplaceAll(specialInRule.ReplaceAllString(path, `\$0`), "\n", "?") + "\n"
@@ -117,7 +121,7 @@ func (s supply) exclude(ctx context.Context, paths []string) error {
 	for _, path := range paths {
 		folder := dotFolder.FindString(path)
 		byFolder[folder] += ""
-		if s.intact(path) {
+		if s.files[path].Private || s.intact(path) {
 			all += rule(path)
 			byFolder[folder] += rule(path[len(folder):])
 		}
@@ -128,13 +132,20 @@ func (s supply) exclude(ctx context.Context, paths []string) error {
 	err := errors.Join(statefile.Write(excludes, []byte(all)), statefile.Write(config, []byte("[core]\nexcludesFile = \""+quoted+"\"\n")))
 	for folder, rules := range byFolder {
 		path := s.path(folder, ".gitignore")
-		former, _ := os.ReadFile(path)
 		vacant := folder != "" && filepath.Base(folder) != s.leftAlone && exists(s.path(folder)) && !exists(path)
-		if vacant || strings.HasPrefix(string(former), ignoreHeader) {
+		if vacant || isOurIgnoreFile(path) {
 			err = errors.Join(err, os.WriteFile(path, []byte(ignoreHeader+rules), 0o600))
 		}
 	}
 	return err
+}
+
+func isOurIgnoreFile(path string) bool {
+	if filepath.Base(path) != ".gitignore" {
+		return false
+	}
+	rules, _ := os.ReadFile(path) // there may be none
+	return strings.HasPrefix(string(rules), ignoreHeader)
 }
 
 // usersExcludes returns the rules of the file that ours takes the place of.

@@ -12,6 +12,7 @@ import (
 
 	"ciurma/internal/environ"
 	"ciurma/internal/plain"
+	"ciurma/internal/statefile"
 	"ciurma/internal/worktree/globs"
 )
 
@@ -76,8 +77,10 @@ func (t Tree) installedIn(python string) bool {
 	return false
 }
 
-// scriptPath matches a relative path of a script in a settings file, also after a variable for the project's folder.
-var scriptPath = regexp.MustCompile(`[\w./-]+\.(?:sh|bash|py|[cm]?[jt]s|rb|pl)\b|[\w./-]*bin/[\w.-]+`)
+var (
+	pathInText      = regexp.MustCompile(`\$?[\w.-]*[./][\w./-]*\w`)
+	scriptExtension = regexp.MustCompile(`\.(sh|bash|py|[cm]?[jt]s|rb|pl)$`)
+)
 
 // missingScripts names the scripts that the guards call, and that only the lead's checkout has.
 func (t Tree) missingScripts(files map[string]carriedFile) (remarks []string) {
@@ -85,14 +88,14 @@ func (t Tree) missingScripts(files map[string]carriedFile) (remarks []string) {
 		if !files[path].guard {
 			continue
 		}
-		text, _ := os.ReadFile(files[path].from) // the user may have no such file
+		text, _ := statefile.Read(files[path].from, textLimit) // the user may have no such file
 		var missing []string
-		for _, word := range scriptPath.FindAllString(string(text), -1) {
-			if variable, rest, _ := strings.Cut(word, "/"); strings.Contains(string(text), "$"+variable+"/") {
-				word = rest
+		for _, word := range pathInText.FindAllString(string(text), -1) {
+			if strings.HasPrefix(word, "$") { // a variable for the project's folder
+				_, word, _ = strings.Cut(word, "/")
 			}
 			for _, script := range under(lineage(filepath.Dir(path)), []string{word}) {
-				if filepath.IsLocal(script) && isFile(t.lead().path(script)) && !exists(t.own().path(script)) && !slices.Contains(missing, script) {
+				if filepath.IsLocal(script) && isScript(t.lead().path(script)) && !exists(t.own().path(script)) && !slices.Contains(missing, script) {
 					missing = append(missing, script)
 				}
 			}
@@ -102,4 +105,9 @@ func (t Tree) missingScripts(files map[string]carriedFile) (remarks []string) {
 		}
 	}
 	return remarks
+}
+
+func isScript(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o100 != 0 || scriptExtension.MatchString(path))
 }

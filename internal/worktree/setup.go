@@ -1,20 +1,26 @@
 package worktree
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"ciurma/internal/hooks/job"
+	"ciurma/internal/statefile"
 )
 
 // includeFile lists, in the syntax of .gitignore, the ignored files that a new worktree gets.
 const includeFile = ".worktreeinclude"
+
+// textLimit is the size of the largest file of settings that is read.
+const textLimit = 1 << 20
 
 // Prepare readies a folder that was just made. It copies in what .worktreeinclude
 // lists and calls setup. Nothing that is uncommitted by then is the member's work.
@@ -42,34 +48,24 @@ func (t Tree) Prepare(ctx context.Context, setup func() error) error {
 			added[path] = suppliedFile{Digest: sum, Copy: sum == digest(t.lead().path(path))}
 		}
 	}
-	return s.add(ctx, added)
+	return s.add(ctx, t.lead(), added)
 }
 
-// include copies the files of the lead's checkout that match .worktreeinclude and that git ignores.
+// include copies the included files that the worktree lacks.
 func (t Tree) include(ctx context.Context) (copied []string, err error) {
-	patterns, err := os.ReadFile(t.lead().path(includeFile))
-	if os.IsNotExist(err) {
-		return nil, nil
-	}
-	matching, listErr := t.lead().git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
-	ignored, checkErr := output(ctx, t.lead().command(ctx, matching, "check-ignore", "-z", "--stdin"))
-	if exited(checkErr, 1) { // none is
-		checkErr = nil
-	}
-	if err := errors.Join(err, listErr, checkErr); err != nil {
+	included, err := t.included(ctx)
+	if err != nil {
 		return nil, err
 	}
-	for _, path := range splitNUL(ignored) {
+	for _, path := range included {
 		from, to := t.lead().path(path), t.own().path(path)
-		// A stray match among the packages would leave a folder in the way of the set-up's link.
-		stray := strings.Contains("/"+path, "/node_modules/") && !strings.Contains(string(patterns), "node_modules")
-		if _, inside := t.own().within(to); stray || !inside || exists(to) {
+		if _, inside := t.own().within(to); !inside || exists(to) {
 			continue
 		}
 		target, _ := os.Readlink(from)
 		switch {
 		case target != "" && !filepath.IsAbs(target) && filepath.IsLocal(filepath.Join(filepath.Dir(path), target)):
-			err = errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Symlink(target, to))
+			err = symlink(target, to)
 		case isFile(from):
 			err = copyFile(from, to)
 		default:
@@ -81,6 +77,29 @@ func (t Tree) include(ctx context.Context) (copied []string, err error) {
 		copied = append(copied, path)
 	}
 	return copied, nil
+}
+
+// included lists the files of the lead's checkout that match .worktreeinclude and that git ignores.
+func (t Tree) included(ctx context.Context) ([]string, error) {
+	patterns, err := statefile.Read(t.lead().path(includeFile), textLimit)
+	if os.IsNotExist(err) {
+		return nil, nil
+	}
+	decoded, _ := t.own().stateFile("ciurma-include") // git reads no UTF-16
+	if err := cmp.Or(err, os.WriteFile(decoded, patterns, 0o600)); err != nil {
+		return nil, err
+	}
+	matching, listErr := t.lead().git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+decoded)
+	ignored, checkErr := output(ctx, t.lead().command(ctx, matching, "check-ignore", "-z", "--stdin"))
+	if exited(checkErr, 1) { // none is
+		checkErr = nil
+	}
+	// A stray match among the packages would leave a folder in the way of the set-up's link.
+	unnamed := func(folder string) bool {
+		return isPackages(folder) && !bytes.Contains(patterns, []byte(filepath.Base(folder)))
+	}
+	stray := func(path string) bool { return slices.ContainsFunc(lineage(path), unnamed) }
+	return slices.DeleteFunc(splitNUL(ignored), stray), errors.Join(listErr, checkErr)
 }
 
 // Setup runs a shell command at the top of the worktree. env is its whole

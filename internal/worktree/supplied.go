@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"ciurma/internal/statefile"
+	"ciurma/internal/worktree/globs"
 )
 
 const (
@@ -29,7 +30,8 @@ const (
 type suppliedFile struct {
 	Digest  string `json:"digest"`            // of what was supplied; empty for a tracked file that was taken away
 	Copy    bool   `json:"copy,omitempty"`    // it is from the lead's checkout
-	Ignored bool   `json:"ignored,omitempty"` // the repository's own rules keep it out of commits
+	Ignored bool   `json:"ignored,omitempty"` // the branch's own rules keep it out of commits
+	Private bool   `json:"private,omitempty"` // it may hold a secret, so it stays out of commits even once it is edited
 }
 
 // A supply is the record of a checkout's supplied files, by path.
@@ -44,7 +46,7 @@ type supply struct {
 func (c checkout) stateFile(name string) (path string, isWorktree bool) {
 	link, _ := os.ReadFile(c.path(".git")) // it is a folder in a main checkout
 	dir, isWorktree := strings.CutPrefix(strings.TrimSpace(string(link)), gitLinkPrefix)
-	return filepath.Join(absolute(string(c), dir), name), isWorktree
+	return filepath.Join(absolute(globs.Resolve(string(c)), dir), name), isWorktree
 }
 
 func (c checkout) supply() (supply, error) {
@@ -55,13 +57,15 @@ func (c checkout) supply() (supply, error) {
 	return s, nil
 }
 
-// add records files as they are now, and hides them from git.
-func (s supply) add(ctx context.Context, added map[string]suppliedFile) error {
+// add records files as they are now, and hides them from git. Those that git
+// ignores in the lead's checkout are private, whatever the branch's rules say.
+func (s supply) add(ctx context.Context, lead checkout, added map[string]suppliedFile) error {
 	if len(added)+len(s.files) == 0 {
 		return nil
 	}
-	changes, err := s.changes(ctx)
-	if err != nil {
+	changes, changesErr := s.changes(ctx)
+	ignoredByLead, leadErr := lead.ignored(ctx)
+	if err := errors.Join(changesErr, leadErr); err != nil {
 		return err
 	}
 	seen := paths(changes)
@@ -69,9 +73,20 @@ func (s supply) add(ctx context.Context, added map[string]suppliedFile) error {
 		_, shows := slices.BinarySearch(seen, path)
 		former, known := s.files[path]
 		file.Ignored = !shows && (!known || former.Ignored)
+		file.Private = file.Private || slices.ContainsFunc(lineage(path), func(path string) bool { return ignoredByLead[path] })
 		s.files[path] = file
 	}
 	return s.hide(ctx)
+}
+
+// ignored returns the files that git ignores, with a folder in the place of all that it holds.
+func (c checkout) ignored(ctx context.Context) (map[string]bool, error) {
+	out, err := c.git(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	ignored := map[string]bool{}
+	for _, path := range splitNUL(out) {
+		ignored[filepath.Clean(path)] = true
+	}
+	return ignored, err
 }
 
 // intact reports whether path is just as it was supplied. A path that ends in a
@@ -90,15 +105,19 @@ func (s supply) intact(path string) bool {
 }
 
 // work takes the supplied files out of changes, and adds those that were edited
-// since, which git may not see. Edits of ignored files are added only if asked for.
-func (c checkout) work(ctx context.Context, changes []change, ignoredToo bool) ([]change, error) {
+// since, which git may not see. Edits that are not to be committed are added only if asked for.
+func (c checkout) work(ctx context.Context, changes []change, uncommittableToo bool) ([]change, error) {
 	s, err := c.supply()
 	if len(s.files) == 0 || err != nil {
 		return changes, err
 	}
-	changes = slices.DeleteFunc(changes, func(c change) bool { return !c.staged() && s.intact(c.path) })
+	changes = slices.DeleteFunc(changes, func(c change) bool { return !c.staged() && (s.files[c.path].Private || s.intact(c.path)) })
 	touched := slices.DeleteFunc(slices.Collect(maps.Keys(s.files)), func(path string) bool {
-		return s.files[path].Ignored && !ignoredToo || s.intact(path)
+		file := s.files[path]
+		if file.Private && strings.HasPrefix(file.Digest, linkTo) && digest(c.path(path)) == notAFile {
+			return true // packages were installed in the place of a link to the user's
+		}
+		return (file.Ignored || file.Private) && !uncommittableToo || s.intact(path)
 	})
 	states, err := c.states(ctx, touched)
 	for _, path := range touched {
@@ -137,6 +156,9 @@ func (c checkout) states(ctx context.Context, paths []string) (map[string]fileSt
 // notAFile is the digest of a folder, or of what cannot be read.
 const notAFile = "?"
 
+// linkTo begins the digest of a symlink.
+const linkTo = "-> "
+
 // addedSchema matches the line that an agent may add to its settings as it starts, which is nobody's work.
 var addedSchema = regexp.MustCompile(`^\{\n *"\$schema": "[^"]*",`)
 
@@ -147,7 +169,7 @@ func digest(path string) string {
 		return ""
 	}
 	if target, err := os.Readlink(path); err == nil {
-		return "-> " + target
+		return linkTo + target
 	}
 	if !info.Mode().IsRegular() {
 		return notAFile
@@ -186,6 +208,10 @@ func copyFile(from, to string) error {
 	}
 	_, err = io.Copy(target, source)
 	return errors.Join(err, target.Close())
+}
+
+func symlink(target, path string) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.Symlink(target, path))
 }
 
 func removeFile(path string) error {
