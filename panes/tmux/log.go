@@ -9,10 +9,15 @@ import (
 
 // logCall records a call in the diagnostic log. Of the output it keeps only the
 // answers to our own formats: the rest is the user's options, or their hooks'.
+// What follows a tab in an answer is a pane's command, and so the user's too.
 func logCall(args []string, sc script, output string, err error, began time.Time) {
 	// Quotes within quotes would be mostly backslashes.
 	commands := strings.NewReplacer(`\`, "", `"`, "").Replace(withoutLabelTexts(sc.String()))
-	process.Log("tmux", strings.Join(args, " ")+" < "+commands, strings.Join(answers(output), "\n"), err, began)
+	answered := answers(output)
+	for i := range answered {
+		answered[i], _, _ = strings.Cut(answered[i], "\t")
+	}
+	process.Log("tmux", strings.Join(args, " ")+" < "+commands, strings.Join(answered, "\n"), err, began)
 }
 
 // withoutLabelTexts takes the text out of each label in a script, since it may

@@ -17,6 +17,7 @@ func TestTheLogHasEachCallAndNothingPrivate(t *testing.T) {
 	srv.Setenv("API_KEY", "canary")
 	srv.startServer(60, 20)
 	srv.Tmux("set", "-w", "@token", "canary")
+	srv.Tmux("new-window", "-d", "exec env TOKEN=canary cat")
 	readLog := testkit.CaptureLog(t)
 
 	b := srv.lead("%0", "crew")
@@ -29,7 +30,7 @@ func TestTheLogHasEachCallAndNothingPrivate(t *testing.T) {
 	log := readLog()
 	assert.Regexp(t, `msg=tmux request=-V answer="tmux .+" took=\d`, log)
 	assert.Regexp(t, `msg=tmux request=.* list-panes -a .* answer="%0 0 lead .* took=\d`, log)
-	assert.Regexp(t, `msg=tmux request=.* new-window .* answer="%1\\nconfirmed" took=\d`, log)
+	assert.Regexp(t, `msg=tmux request=.* new-window .* answer="%2\\nconfirmed" took=\d`, log)
 	assert.Regexp(t, `msg=tmux request=.* ada \S+ \(omitted\) .* ada \S+ \(omitted\) `, log)
 	assert.Regexp(t, `msg=tmux request=.* error="no server running.* took=\d`, log)
 	assert.Contains(t, log, `msg=fallback to="a new tmux window"`)

@@ -17,13 +17,14 @@ func TestASidebarDoesNotKeepTheSession(t *testing.T) {
 		"a shell":           `after-new-session 'split-window -dh -l 20'`,
 		"that takes focus":  `after-new-session 'split-window -bh -l 20 "exec cat"'`,
 		"from a script":     `session-created 'run-shell -b "tmux split-window -dh -l 20 cat"'`,
+		"from a slow one":   `session-created 'run-shell -b "tmux wait-for opened; tmux split-window -dh -l 20 cat"'`,
 		"for a later event": `after-rename-window 'split-window -dh -l 20 "exec cat -u"'`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			srv := unstartedServer(t, "set -g default-shell /bin/sh", "set -g default-command 'exec /bin/sh'", "set-hook -g "+hook)
 			b, lead := srv.openSession("crew")
-			srv.Tmux("rename-window", "-t", b.Place().Lead, "renamed")
+			srv.Tmux("rename-window", "-t", b.Place().Lead, "renamed", ";", "wait-for", "-S", "opened")
 			srv.Await("the sidebar", func() bool { return len(srv.Panes()) == 2 })
 			open(t, b, 1)
 
@@ -45,6 +46,33 @@ func TestTheUsersOwnPanesOutliveTheTeam(t *testing.T) {
 
 	require.NoError(t, b.Release(t.Context()))
 	assert.ElementsMatch(t, before, srv.Panes())
+}
+
+func TestAPaneThatOnlyLooksLikeASidebarStays(t *testing.T) {
+	t.Parallel()
+	const sidebar = `split-window -dh -l 20 "exec cat"`
+	for name, test := range map[string]struct {
+		event, hook string
+		user        []string
+	}{
+		"the hook brought it":     {"after-new-session", "join-pane -d -s %1", []string{"has-session"}},
+		"the user took it away":   {"after-new-session", sidebar, []string{"break-pane", "-d", "-s", "%3", "-t", "work:"}},
+		"it has its own window":   {"after-rename-window", sidebar, []string{"new-window", "-d", "-t", "ciurma-crew:", "exec cat"}},
+		"it has the same command": {"after-rename-window", sidebar, []string{"rename-window", "-t", "%2", "x", ";", "split-window", "-d", "-t", "%2", "exec cat"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			srv := newTestServer(t, 80, 24)
+			srv.create("split-window", "-t", "%0")
+			srv.Tmux("set-hook", "-g", test.event, test.hook)
+			b, _ := srv.openSession("crew")
+			srv.Tmux(test.user...)
+			before := srv.Panes()
+
+			require.NoError(t, b.Release(t.Context()))
+			assert.ElementsMatch(t, before, srv.Panes())
+		})
+	}
 }
 
 func TestASidebarThatTheUserWorksInStays(t *testing.T) {

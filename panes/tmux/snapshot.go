@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ type pane struct {
 	windowLayout string
 	labelsAt     string // "top", "bottom" or "off"
 	zoomed       bool
+	windowOurs   bool // see openedOption
 	borrowed     bool // a team has replaced the border options of the window
 
 	session     string
@@ -48,6 +50,11 @@ func (p pane) isOurs() bool     { return p.isLead() || p.isTeammate() }
 // this name. After a restart of tmux and a resume, an old ID may be another teammate's.
 func (p pane) answersTo(name string) bool {
 	return p.isLead() || p.isTeammate() && (name == "" || name == p.name())
+}
+
+// isNewerThan goes by the IDs, which a server counts up.
+func (p pane) isNewerThan(other pane) bool {
+	return cmp.Or(cmp.Compare(len(p.id), len(other.id)), cmp.Compare(p.id, other.id)) > 0
 }
 
 func (p pane) isInOurSession() bool { return p.sessionOurs }
@@ -72,6 +79,7 @@ func (p *pane) fields(mark string) (formats []string, values []any) {
 	field("#{window_layout}", &p.windowLayout)
 	field("#{pane-border-status}", &p.labelsAt)
 	field("#{window_zoomed_flag}", &p.zoomed)
+	field(string(equal(openedOption, mark)), &p.windowOurs)
 	field("#{?"+borrowedOption+",1,0}", &p.borrowed)
 	field("#{session_id}", &p.session)
 	field("#{?session_attached,1,0}", &p.attached)
