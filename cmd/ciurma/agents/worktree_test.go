@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,7 +33,7 @@ func TestAClaudeInAWorktreeHasTheProjectsSettings(t *testing.T) {
 	c.WriteFile("CLAUDE.md", "An old note.")
 	c.commitAll()
 	const settings = `{"permissions": %s, "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "\"$CLAUDE_PROJECT_DIR\"/.claude/hooks/note %s"}]}]}}`
-	c.WriteFile(".claude/settings.json", fmt.Sprintf(settings, `{"deny": ["Bash(echo:*)"]}`, "project"))
+	c.WriteFile(".claude/settings.json", fmt.Sprintf(settings, `{"deny": ["Bash(echo:*)", "Read(/`+c.Dir+`/key)"]}`, "project"))
 	c.WriteFile(".claude/settings.local.json", fmt.Sprintf(settings, `{"allow": ["Bash"]}`, "local"))
 	c.WriteFile(".claude/hooks/note", "#!/bin/sh\necho $1 ${PWD##*/} >>"+log+"\n")
 	c.WriteFile(".claude/rules/style.md", "An ignored rule.")
@@ -40,8 +41,9 @@ func TestAClaudeInAWorktreeHasTheProjectsSettings(t *testing.T) {
 	c.WriteFile("CLAUDE.local.md", "An untracked note.")
 	m.On("ana", "try it", model.Shell("echo unguarded"), stageAll)
 	c.start()
-	c.Must("spawn", "ana", "--agent", "claude", "--worktree", "--prompt", "try it")
+	spawn := c.Run("spawn", "ana", "--agent", "claude", "--worktree", "--prompt", "try it")
 
+	require.Contains(t, spawn.Stderr, "deny rules that name your checkout do not cover the worktree: Read(")
 	m.Await("ana", "echo unguarded has been denied")
 	request := m.Await("ana", "staged[]")
 	for _, text := range []string{"An ignored rule.", "An uncommitted note.", "An untracked note."} {
@@ -71,10 +73,16 @@ func TestCodexAndOpenCodeInAWorktreeHaveTheProjectsSettings(t *testing.T) {
 	c.WriteFile("opencode.json", `{"permission": {"webfetch": "deny"}}`)
 	c.WriteFile(".agents/skills/knots/SKILL.md", "---\nname: knots\ndescription: An untracked skill.\n---\n")
 	c.start()
+	var spawns sync.WaitGroup
 	for _, agent := range []string{"codex", "opencode"} {
 		m.On(agent, "try it", stageAll)
-		c.Must("spawn", agent, "--agent", agent, "--worktree", "--permission-mode", "bypassPermissions", "--prompt", "try it")
+		spawn := c.Command("ciurma", "spawn", agent, "--agent", agent, "--worktree", "--permission-mode", "bypassPermissions", "--prompt", "try it")
+		spawns.Go(func() {
+			out, err := spawn.CombinedOutput()
+			assert.NoError(t, err, "%s", out)
+		})
 	}
+	spawns.Wait()
 
 	codex := m.Await("codex", "staged[]")
 	assert.Equal(t, "the-projects", codex.Model)
