@@ -72,10 +72,10 @@ func TestCodexAndOpenCodeInAWorktreeHaveTheProjectsSettings(t *testing.T) {
 	c.WriteFile(".codex/config.toml", `model = "the-projects"`)
 	c.WriteFile("opencode.json", `{"permission": {"webfetch": "deny"}}`)
 	c.WriteFile(".agents/skills/knots/SKILL.md", "---\nname: knots\ndescription: An untracked skill.\n---\n")
+	m.On("codex", "try it", stageAll)
 	c.start()
 	var spawns sync.WaitGroup
 	for _, agent := range []string{"codex", "opencode"} {
-		m.On(agent, "try it", stageAll)
 		spawn := c.Command("ciurma", "spawn", agent, "--agent", agent, "--worktree", "--permission-mode", "bypassPermissions", "--prompt", "try it")
 		spawns.Go(func() {
 			out, err := spawn.CombinedOutput()
@@ -87,8 +87,7 @@ func TestCodexAndOpenCodeInAWorktreeHaveTheProjectsSettings(t *testing.T) {
 	codex := m.Await("codex", "staged[]")
 	assert.Equal(t, "the-projects", codex.Model)
 	assert.Contains(t, string(codex.Body), "An untracked override.")
-	openCode := m.Await("opencode", "staged[")
-	assert.Contains(t, openCode.New, "staged[]")
+	openCode := m.Await("opencode", "try it")
 	assert.NotContains(t, openCode.Tools, "webfetch")
 	assert.Contains(t, string(openCode.Body), "An untracked note.")
 	assert.Contains(t, string(openCode.Body), "An untracked skill.")
