@@ -18,7 +18,7 @@ type Policy struct {
 	Inbound     string `json:"inbound,omitempty"`     // crossSessionInbound
 	HooksOff    bool   `json:"hooksOff,omitempty"`    // the agent will not run ciurma's hooks
 	ToolsOff    bool   `json:"toolsOff,omitempty"`    // the agent will not load ciurma's MCP server
-	ToolsAsk    bool   `json:"toolsAsk,omitempty"`    // a team tool may need the user's approval
+	ToolsAsk    bool   `json:"toolsAsk,omitempty"`    // rules that ciurma must keep to may hold a team tool back
 	ToolsByName bool   `json:"toolsByName,omitempty"` // the server is allowed only as the command "ciurma mcp"
 	NoMCPFlag   bool   `json:"noMcpFlag,omitempty"`   // the agent takes no MCP server on its command line
 

@@ -134,5 +134,5 @@ func (l *launch) rulesFor(p profile, role toolLimits) ruleset {
 		mode = team.ModePlan
 	}
 	servers := slices.Concat(slices.Sorted(maps.Keys(l.setup.config.MCP)), slices.Sorted(maps.Keys(l.spec.Role.MCPServers)))
-	return append(role.narrow(p.Permission, modeLimits(mode, servers)), p.teamRules()...)
+	return append(role.narrow(p.Permission, modeLimits(mode, servers)), p.teamRules(l.spec.Policy)...)
 }

@@ -3,9 +3,12 @@ package opencode
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
@@ -17,56 +20,90 @@ const (
 	toolsRuled    = "denies team tools or makes them wait for your approval"
 )
 
-// managedPath is an administrator's configuration, which stands above ciurma's own layer.
-func managedPath() string {
+// managedDir holds an administrator's configuration, which stands above ciurma's own layer.
+func managedDir() string {
 	if runtime.GOOS == "darwin" {
-		return "/Library/Application Support/opencode/opencode.json"
+		return "/Library/Application Support/opencode"
 	}
-	return "/etc/opencode/opencode.json"
+	return "/etc/opencode"
 }
 
 // ReadPolicy implements agent.PolicyReader. What it cannot read shows once OpenCode has started.
-func (Driver) ReadPolicy(settings.Settings, team.Member) agent.Policy {
-	config, _ := os.ReadFile(managedPath()) // few systems have it
-	return policyOf(config)
-}
-
-func policyOf(managed []byte) (p agent.Policy) {
-	var config struct {
-		MCP        map[string]struct{ Enabled *bool }
-		Permission map[string]action
-	}
-	_ = json.Unmarshal(managed, &config) // a value of another shape is left empty, and the rest are read
-	if enabled := config.MCP["team"].Enabled; enabled != nil && !*enabled {
-		p.ToolsOff, p.Losses = true, []string{"mcp.team.enabled in " + managedPath() + " is false, " + agent.NoTeamTools}
-		return p
-	}
-	for name, action := range config.Permission {
-		if (rule{name, everything, action}).limitsTeamTools() {
-			p.Losses = []string{"permission in " + managedPath() + " " + toolsRuled}
+func (Driver) ReadPolicy(settings.Settings, team.Member) (p agent.Policy) {
+	for _, name := range []string{"opencode.jsonc", "opencode.json"} {
+		path := filepath.Join(managedDir(), name)
+		config, _ := os.ReadFile(path) // few systems have it
+		if p = policyOf(path, config); p.Losses != nil {
+			break
 		}
 	}
 	return p
 }
 
-// limitsTeamTools reports whether a rule was written to hold back team tools.
-// One about every tool was not, and so the team tools are excepted from it.
-func (r rule) limitsTeamTools() bool {
-	return (r.Action == deny || r.Action == ask) && (strings.HasPrefix(r.Permission, "team_") || r.Permission == "team*")
+func policyOf(path string, managed []byte) (p agent.Policy) {
+	var config struct {
+		MCP        map[string]struct{ Enabled *bool }
+		Permission json.RawMessage
+	}
+	managed, _ = hujson.Standardize(managed) // OpenCode itself reports a broken file
+	_ = json.Unmarshal(managed, &config)     // a value of another shape is left empty, and the rest are read
+	switch enabled := config.MCP["team"].Enabled; {
+	case enabled != nil && !*enabled:
+		p.ToolsOff, p.Losses = true, []string{"mcp.team.enabled in " + path + " is false, " + agent.NoTeamTools}
+	case parseRules(config.Permission).forTeamTools().holdsBack():
+		p.ToolsAsk, p.Losses = true, []string{"permission in " + path + " " + toolsRuled}
+	}
+	return p
+}
+
+// parseRules reads a configuration's "permission". In it, an action alone stands for {"*": action}.
+func parseRules(permission json.RawMessage) (rs ruleset) {
+	entries := func(value any) (o object) {
+		data, _ := json.Marshal(value) // what was decoded encodes
+		if json.Unmarshal(data, &o) != nil {
+			return object{{everything, value}}
+		}
+		return o
+	}
+	for _, tool := range entries(permission) {
+		patterns := entries(tool.value)
+		for _, pattern := range patterns {
+			r := rule{Permission: tool.key, Pattern: pattern.key}
+			patterns.decode(pattern.key, &r.Action)
+			rs = append(rs, r)
+		}
+	}
+	return rs
+}
+
+// forTeamTools returns the rules that can still decide a call of a team tool.
+func (rs ruleset) forTeamTools() (live ruleset) {
+	for _, r := range rs {
+		switch {
+		case !matches(r.Pattern, everything): // such a call has no other subject
+		case matches(r.Permission, teamTools):
+			live = ruleset{{teamTools, everything, r.Action}}
+		case r.namesTeamTools():
+			live = live.with(r)
+		}
+	}
+	return live
+}
+
+func (rs ruleset) holdsBack() bool { return rs.has(deny) || rs.has(ask) }
+
+func (r rule) namesTeamTools() bool {
+	return strings.HasPrefix(r.Permission, "team_") || r.Permission == "team*"
 }
 
 // teamRules allow the team tools, but for what the agent's own rules say of them.
-func (p profile) teamRules() ruleset {
+// A user's rule about every tool was not written for them. An administrator's stands.
+func (p profile) teamRules(policy agent.Policy) ruleset {
 	if !p.selectable() {
 		return ruleset{{teamTools, everything, deny}} // a subagent would speak in the member's name
 	}
-	rules := ruleset{{teamTools, everything, allow}}
-	for _, r := range p.Permission {
-		if r.limitsTeamTools() || strings.HasPrefix(r.Permission, "team_") {
-			rules = rules.with(r)
-		}
-	}
-	return rules
+	own := slices.DeleteFunc(slices.Clone(p.Permission), func(r rule) bool { return !policy.ToolsAsk && !r.namesTeamTools() })
+	return append(ruleset{{teamTools, everything, allow}}, own...).forTeamTools()
 }
 
 // reportLosses tells of what the running OpenCode keeps from the member, if its policy did not.
@@ -75,7 +112,7 @@ func (s *session) reportLosses(disabled bool) {
 	case p.Losses != nil:
 	case disabled:
 		s.host.Report(p.Limited(toolsDisabled))
-	case slices.ContainsFunc(s.setup.profile(s.workAgent).teamRules(), rule.limitsTeamTools):
+	case s.setup.profile(s.workAgent).teamRules(p).holdsBack():
 		s.host.Report(p.Limited("permission in an opencode.json " + toolsRuled))
 	}
 }
