@@ -97,7 +97,7 @@ func (l limits) differences() string {
 		off = append(off, "web search")
 	}
 	if l.someMCP {
-		off = append(off, "apps, plugins or MCP tools beyond the role's")
+		off = append(off, "apps, plugins (nor their hooks) or MCP tools beyond the role's")
 	}
 	if off != nil {
 		parts = append(parts, "it has no "+strings.Join(off, ", "))

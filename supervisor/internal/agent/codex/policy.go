@@ -2,11 +2,14 @@ package codex
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"ciurma/internal/roles"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -20,24 +23,38 @@ const requirementsPath = "/etc/codex/requirements.toml"
 const toolsTimeout = 5 * time.Second
 
 // ReadPolicy implements agent.PolicyReader.
-func (Driver) ReadPolicy(settings.Settings, team.Member) agent.Policy {
+func (Driver) ReadPolicy(_ settings.Settings, m team.Member) agent.Policy {
 	requirements, _ := os.ReadFile(requirementsPath) // few systems have it
-	return policyOf(requirements)
+	return policyOf(requirements, m)
 }
 
-func policyOf(requirements []byte) (p agent.Policy) {
+func policyOf(requirements []byte, m team.Member) (p agent.Policy) {
 	var file struct {
 		Servers *map[string]struct {
 			Identity struct{ Command any } // a program, or a table that matches one
 		} `toml:"mcp_servers"`
+		Sandboxes []any `toml:"allowed_sandbox_modes"`
+		Approvals []any `toml:"allowed_approval_policies"` // names, or tables of rules
 	}
-	if toml.Unmarshal(requirements, &file) != nil || file.Servers == nil { // Codex itself reports a broken file
+	if toml.Unmarshal(requirements, &file) != nil { // Codex itself reports a broken file
 		return p
 	}
-	server, listed := (*file.Servers)[teamServer]
-	p.ToolsOff, p.ToolsByName = !listed, server.Identity.Command == "ciurma"
+	if file.Servers != nil {
+		server, listed := (*file.Servers)[teamServer]
+		p.ToolsOff, p.ToolsByName = !listed, server.Identity.Command == "ciurma"
+	}
 	if p.ToolsOff {
 		p.Losses = []string{"mcp_servers in " + requirementsPath + ` keeps out the MCP server "team" (ciurma mcp), ` + agent.NoTeamTools}
+	}
+	check := func(key string, allowed []any, wanted string) {
+		if allowed != nil && !slices.Contains(allowed, any(wanted)) {
+			p.Losses = append(p.Losses, fmt.Sprintf("%s in %s leaves out %q, so Codex chooses another", key, requirementsPath, wanted))
+		}
+	}
+	limits, _ := limitsOf(roles.Role{Tools: m.RoleTools, DisallowedTools: m.RoleDisallowed}) // Check makes the refusal
+	if wanted := launchPermissions(m.Options, limits); wanted != nil {
+		check("allowed_sandbox_modes", file.Sandboxes, string(wanted.Sandbox))
+		check("allowed_approval_policies", file.Approvals, string(wanted.Approval))
 	}
 	return p
 }
