@@ -55,7 +55,7 @@ hooks:
 	assert.NotContains(t, c.Must("inbox", "--as", team.Lead), "Too early.")
 	assert.Contains(t, c.Must("log"), "not applied from role swab: memory")
 
-	for _, step := range [][]string{{"Members", "C-]"}, {"Coiled.", "Up", "Enter"}, {"/context", "-l", "/context"}, {"123k", "Enter"}} {
+	for _, step := range [][]string{{"Members", "C-]"}, {"for shortcuts", "Up", "Enter"}, {"/context", "-l", "/context"}, {"123k", "Enter"}} {
 		c.Tmux(append([]string{"send-keys", "-t", terminal}, step[1:]...)...)
 		c.AwaitScreen(terminal, step[0])
 	}
