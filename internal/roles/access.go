@@ -59,6 +59,12 @@ func (r Role) Lists(tool string) bool { return r.Tools == nil || anyCovers(r.All
 // Denies reports whether the role takes the whole of a tool away.
 func (r Role) Denies(tool string) bool { return anyCovers(r.DisallowedTools, tool) }
 
+// IsNamedBy reports whether a permission rule is about this role, as "Agent(Explore)" is.
+func (r Role) IsNamedBy(rule string) bool {
+	tool, name := SplitRule(rule)
+	return (tool == "Agent" || tool == "Task") && name != "" && name == r.Name
+}
+
 func anyCovers(rules []string, tool string) bool {
 	return slices.ContainsFunc(rules, func(rule string) bool { return Covers(rule, tool) })
 }

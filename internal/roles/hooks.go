@@ -29,6 +29,14 @@ type HookHandler map[string]json.RawMessage
 // Guard reports whether the hooks can keep a tool from running.
 func (h Hooks) Guard() bool { return len(h[guardEvent]) > 0 }
 
+// Describe names the hooks for a remark that they are not applied.
+func (h Hooks) Describe() string {
+	if h.Guard() {
+		return "hooks, with the " + guardEvent + " guard"
+	}
+	return "hooks"
+}
+
 func mentionsGuard(text string) bool { return strings.Contains(fold(text), fold(guardEvent)) }
 
 // sessionEvent returns Claude Code's spelling of an event that a teammate's

@@ -46,7 +46,7 @@ func TestHooksRunOnlyFromATrustedFolder(t *testing.T) {
 	m.role("added", "db", guard)
 	role := m.find("db", m.top+"/added")
 	assert.Nil(t, role.Hooks)
-	assert.Equal(t, []string{"hooks (run `ciurma trust` in the added folder)"}, role.Unapplied)
+	assert.Equal(t, []string{"hooks, with the PreToolUse guard (run `ciurma trust` in the added folder)"}, role.Unapplied)
 
 	m.trust("added")
 	assert.True(t, m.find("db", m.top+"/added").Hooks.Guard())

@@ -86,8 +86,8 @@ func (l *loader) add(source settings.RoleSource, path, defaultName, text string)
 	name := qualify(source, path, cmp.Or(role.Name, stem(path)))
 	switch {
 	case errors.Is(err, errNotARole):
-	case source.Restricted:
-		l.catalog.Unusable[name] = "the lead's --restricted leaves out " + path + ": define it with --agents, or in a --plugin-dir"
+	case source.Off != "":
+		l.catalog.Unusable[name] = source.Off + " leaves out " + path + ", but not the roles of a plugin"
 	case role.Name != "" && !l.reserveName(name, nameOwner{source.Path, path}):
 	case err != nil:
 		l.reject(name, err)
@@ -123,6 +123,9 @@ func (l *loader) dropForbidden(source settings.RoleSource, role Role) Role {
 	case source.Untrusted && (role.MCPServers != nil || role.Hooks != nil):
 		role.DropCommands("run `ciurma trust` in the added folder")
 		l.warn(role.Path + ": hooks and mcpServers are left out until `ciurma trust` is run in the added folder")
+	case source.ServersOff != "" && role.MCPServers != nil:
+		role.Skip("mcpServers", "forbidden by "+source.ServersOff)
+		role.MCPServers = nil
 	}
 	return role
 }

@@ -9,12 +9,14 @@ import (
 	"unicode"
 
 	"ciurma/internal/color"
+	"ciurma/internal/plain"
 )
 
 // A parser turns one file's fields into a role.
 type parser struct {
 	role     Role
 	seen     map[string]field // the first field with each known key
+	unused   []string         // the names of the fields that mean nothing to a teammate
 	warnings []string
 	problem  error // the first thing that makes the role unusable
 }
@@ -117,7 +119,7 @@ func (p *parser) readUnknown(f field) {
 		p.fail(f.line, fmt.Errorf("%q is not a key of a role, so it would limit nothing: write it as %q, or remove it", f.name, meant))
 	}
 	if !f.isEmpty() {
-		p.role.Skip(fmt.Sprintf("%.40s", f.name), "")
+		p.unused = append(p.unused, fmt.Sprintf("%.40s", f.name))
 	}
 }
 
@@ -181,6 +183,9 @@ func (p *parser) readServers(f field) {
 }
 
 func (p *parser) finish() {
+	if p.unused != nil {
+		p.role.Skip(plain.ListFirst(12, p.unused), "")
+	}
 	switch name := p.role.Name; {
 	case name == "":
 		p.fail(1, errors.New(`the front matter has no "name"`))

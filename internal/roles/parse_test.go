@@ -124,7 +124,7 @@ func TestEveryFieldHoweverTheFileWasSaved(t *testing.T) {
 		Name: "reviewer", Description: "Reviews.", Path: "a.md", Prompt: "# Title\n\n---\nMore.", DisallowedTools: []string{"Write"},
 		Model: "claude-opus-4-6[1m]", Effort: "high", Color: "blue", PermissionMode: "default", Isolation: "worktree",
 		MCPServers:   map[string]json.RawMessage{"db": []byte(`{"args":["--port",5432],"command":"db-server"}`)},
-		NamedServers: []string{"github"}, AutoCompactWindow: 200_000, Unapplied: []string{"memory", "maxTurns", "skills"},
+		NamedServers: []string{"github"}, AutoCompactWindow: 200_000, Unapplied: []string{"memory, maxTurns, skills"},
 		Hooks: Hooks{"Stop": {{Handlers: []HookHandler{{"type": []byte(`"command"`), "command": []byte(`"echo \"name: other\"\n"`)}}}}},
 	}
 	for _, text := range []string{

@@ -58,7 +58,7 @@ func (r *Role) Skip(what, why string) {
 // DropCommands takes away what would run a command: the hooks and MCP servers.
 func (r *Role) DropCommands(why string) {
 	if r.Hooks != nil {
-		r.Skip("hooks", why)
+		r.Skip(r.Hooks.Describe(), why)
 	}
 	if r.MCPServers != nil {
 		r.Skip("mcpServers", why)

@@ -153,7 +153,7 @@ func TestPluginRoles(t *testing.T) {
 	const why = " (not for a plugin's role)"
 	assert.Equal(t, Role{
 		Name: "kit:review:audit", Description: "x", Path: m.top + "/kit/agents/review/audit.md",
-		Unapplied: []string{"hooks" + why, "mcpServers" + why, "permissionMode" + why},
+		Unapplied: []string{"hooks, with the PreToolUse guard" + why, "mcpServers" + why, "permissionMode" + why},
 	}, m.find("Audit"))
 	_, err := m.load().Find("lint")
 	assert.ErrorContains(t, err, "kit:lint, kit:review:audit, solo:lint")
@@ -166,4 +166,32 @@ func TestTheExampleRolesLoadAndHaveNoEditTools(t *testing.T) {
 	assert.Equal(t, []string{"Read", "Grep", "Glob"}, m.find("security-reviewer").Tools)
 	assert.Equal(t, []string{"Read", "Grep", "Glob", "Bash"}, m.find("test-reviewer").Tools)
 	assert.Equal(t, []string{"Edit", "Write", "NotebookEdit"}, m.find("performance-reviewer").DisallowedTools)
+}
+
+func TestAnAdministratorsLockLeavesOutTheRolesOfUsersAndProjects(t *testing.T) {
+	m := newMachine(t)
+	m.trust("repo/app")
+	for folder, name := range map[string]string{"home": "mine", "repo/app": "ours", "added": "added", "managed": "theirs"} {
+		m.role(folder, name)
+	}
+	for _, lock := range []string{"true", `["agents"]`} {
+		m.write("managed/managed-settings.json", `{"strictPluginOnlyCustomization": `+lock+"}")
+		catalog := m.load(m.top + "/added")
+		assert.Equal(t, []string{"Explore", "Plan", "general-purpose", "theirs"}, names(catalog))
+		_, err := catalog.Find("mine")
+		require.ErrorContains(t, err, "strictPluginOnlyCustomization in "+m.top+"/managed/managed-settings.json leaves out "+m.top+"/home")
+	}
+}
+
+func TestAnAdministratorsLockLeavesOutTheServersThatAUsersRoleDefines(t *testing.T) {
+	m := newMachine(t)
+	m.role("home", "mine", "mcpServers: [theirs, {db: {command: serve}}]")
+	m.role("managed", "theirs", "mcpServers: [{db: {command: serve}}]")
+	m.write("managed/managed-settings.json", `{"strictPluginOnlyCustomization": ["mcp"]}`)
+
+	mine := m.find("mine")
+	assert.Nil(t, mine.MCPServers)
+	assert.Equal(t, []string{"theirs"}, mine.NamedServers)
+	assert.Equal(t, []string{"mcpServers (forbidden by strictPluginOnlyCustomization in " + m.top + "/managed/managed-settings.json)"}, mine.Unapplied)
+	assert.Len(t, m.find("theirs").MCPServers, 1)
 }

@@ -126,7 +126,7 @@ func TestADescriptionMayMentionTheKeys(t *testing.T) {
 func TestOtherToolsKeysAreOnlyNamed(t *testing.T) {
 	role, warnings := mustParse(t, file("mode: subagent\nrole: plan\ngoals:\n  - Write tests\nlanguage: Bash\ntags: []\n"+
 		"capabilities:\n  allowed_tools:\n    - Read\nskills: a\nmemory: user\nmaxTurns: 3\nmcpServers:\n  db:\n    tools: ['*']"))
-	assert.Equal(t, []string{"mode", "role", "goals", "language", "capabilities", "skills", "memory", "maxTurns"}, role.Unapplied)
+	assert.Equal(t, []string{"mode, role, goals, language, capabilities, skills, memory, maxTurns"}, role.Unapplied)
 	assert.Nil(t, role.Tools)
 	assert.Empty(t, warnings)
 }

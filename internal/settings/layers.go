@@ -40,10 +40,11 @@ type layer struct {
 	layerFile
 	path  string
 	scope scope
+	flag  string // the value of --settings, in that scope
 }
 
-// layers lists the settings files in use, lowest first.
-func (src Sources) layers() []layer {
+// layers lists the settings files in use and some values of --settings, lowest first.
+func (src Sources) layers(flags ...string) []layer {
 	src = src.withoutRestricted()
 	var layers []layer
 	add := func(s scope, path string) { layers = append(layers, layer{path: path, scope: s}) }
@@ -54,7 +55,9 @@ func (src Sources) layers() []layer {
 	if src.uses(localScope) {
 		add(localScope, within(src.Dir, ".claude", "settings.local.json"))
 	}
-	add(flagScope, "--settings")
+	for _, flag := range flags {
+		layers = append(layers, layer{path: settingsFlag, scope: flagScope, flag: flag})
+	}
 	add(managedScope, filepath.Join(src.managedDir(), "managed-settings.json"))
 	dropIns := filepath.Join(src.managedDir(), "managed-settings.d")
 	entries, _ := os.ReadDir(dropIns) // few systems have the folder
@@ -67,10 +70,10 @@ func (src Sources) layers() []layer {
 }
 
 func (s *Settings) readLayers(checks []Check) ([]layer, error) {
-	layers := s.Sources.layers()
+	layers := s.Sources.layers(s.Sources.Flag)
 	for i := range layers {
 		l := &layers[i]
-		data, err := l.read(s.Sources)
+		data, err := l.read(s.Sources.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -95,10 +98,10 @@ func (s *Settings) readLayers(checks []Check) ([]layer, error) {
 	return layers, nil
 }
 
-// read returns the layer's JSON, or nil if it has none.
-func (l *layer) read(src Sources) (json.RawMessage, error) {
+// read returns the layer's JSON, or nil if it has none. A relative path starts at dir.
+func (l *layer) read(dir string) (json.RawMessage, error) {
 	if l.scope == flagScope {
-		return readFlag(src.Flag, src.Dir)
+		return readFlag(l.flag, dir)
 	}
 	var data json.RawMessage
 	err := readOptional(l.path, &data)

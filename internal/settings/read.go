@@ -7,15 +7,18 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"unicode/utf8"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/lenient"
 	"ciurma/internal/statefile"
 )
 
-const fileLimit = 1 << 20
+const (
+	fileLimit    = 1 << 20
+	settingsFlag = "--settings"
+)
 
 // readOptional decodes the file at path into target. A file that is missing or
 // blank leaves it as it is.
@@ -59,29 +62,12 @@ func ReadFlag(flag string) (json.RawMessage, error) {
 		return nil, err
 	}
 	// Only a dropped guard matters here: Load gives the warnings.
-	return object, new(Settings).report("--settings", lenient.Unmarshal(object, &layerFile{}))
+	return object, new(Settings).report(settingsFlag, lenient.Unmarshal(object, &layerFile{}))
 }
 
-func readFlag(flag, dir string) (object json.RawMessage, err error) {
-	switch {
-	case flag == "":
-	case strings.HasPrefix(strings.TrimSpace(flag), "{"):
-		err = decode([]byte(flag), &object)
-	case filepath.IsAbs(flag):
-		err = statefile.ReadJSON(flag, fileLimit, &object)
-	default:
-		err = statefile.ReadJSON(filepath.Join(dir, flag), fileLimit, &object)
+func readFlag(value, dir string) (json.RawMessage, error) {
+	if value != "" && !agentflags.IsJSON(value) && !filepath.IsAbs(value) {
+		value = filepath.Join(dir, value)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("--settings: %w", err)
-	}
-	return object, nil
-}
-
-// decode is for JSON that is not a whole file, and so has no line to point at.
-func decode(data []byte, target any) error {
-	if err := json.Unmarshal(data, target); err != nil {
-		return errors.New(statefile.Cause(err))
-	}
-	return nil
+	return ReadConfig(settingsFlag, value)
 }

@@ -44,15 +44,15 @@ type Restrictions struct {
 	settings Settings
 }
 
-// Restrictions reads the files afresh, as a Claude Code with this --settings
-// and these --setting-sources will. An untrusted folder's count too, since
-// Claude Code asks for trust itself.
-func (s Settings) Restrictions(flag string, only []string) Restrictions {
+// Restrictions reads the files afresh, as a Claude Code with these --setting-sources
+// will, and with each of flags as --settings, the last on top. An untrusted
+// folder's count too, since Claude Code asks for trust itself.
+func (s Settings) Restrictions(only []string, flags ...string) Restrictions {
 	src := s.Sources
-	src.Root, src.Flag, src.Only = "", flag, only
-	layers := src.layers()
+	src.Root, src.Only = "", only
+	layers := src.layers(flags...)
 	for i := range layers {
-		data, err := layers[i].read(src)
+		data, err := layers[i].read(src.Dir)
 		diag.Ignore("read a settings file", err) // Claude Code leaves it out too, and says so
 		lenient.Unmarshal(data, &layers[i].layerFile)
 	}
@@ -88,7 +88,7 @@ func (r Restrictions) hooksOff(s scope) string {
 	if s == managedScope {
 		return r.managed().allHooksOff()
 	}
-	return cmp.Or(r.managedHooksOnly(), r.pluginHooksOnly(), r.allHooksOff())
+	return cmp.Or(r.managedHooksOnly(), r.pluginsOnly("hooks"), r.allHooksOff())
 }
 
 // runsHooksOf reports whether a plugin's hooks run. Those of one that an administrator enables are managed hooks.
@@ -111,7 +111,8 @@ func (r Restrictions) managedHooksOnly() string {
 	return on(r.managed(), "allowManagedHooksOnly", func(l layer) *lock { return l.ManagedHooksOnly })
 }
 
-func (r Restrictions) pluginHooksOnly() string {
+// pluginsOnly says why "agents", "hooks" or "mcp" may come only from plugins and managed settings.
+func (r Restrictions) pluginsOnly(kind string) string {
 	return on(r.managed(), "strictPluginOnlyCustomization", func(l layer) *bool {
 		var locked []string
 		switch {
@@ -119,7 +120,7 @@ func (r Restrictions) pluginHooksOnly() string {
 			return nil
 		case json.Unmarshal(l.PluginsOnly, &locked) != nil:
 			return new(text(l.PluginsOnly) != "false")
-		case slices.Contains(locked, "hooks"):
+		case slices.Contains(locked, kind):
 			return new(true)
 		}
 		return nil // lists add up

@@ -18,8 +18,10 @@ type RoleSource struct {
 	Plugin string
 	// Definitions holds the roles of --agents by name, which have no files.
 	Definitions map[string]Definition
-	// Restricted is set if the lead's --restricted shuts its roles out.
-	Restricted bool
+	// Off names the flag or setting that shuts its roles out, if one does.
+	Off string
+	// ServersOff likewise names what forbids the MCP servers that they define.
+	ServersOff string
 }
 
 // A Definition is a role as JSON: the fields of a role file, and its body as "prompt".
@@ -33,9 +35,13 @@ func (s Settings) RoleSources(addDirs []string) []RoleSource {
 	if s.flagRoles != nil {
 		sources = append(sources, RoleSource{Path: AgentsFlag, Definitions: s.flagRoles})
 	}
+	addOwn := func(source RoleSource) {
+		source.Off, source.ServersOff = s.rolesOff, s.roleServersOff
+		sources = append(sources, source)
+	}
 	if s.Trusted {
 		for _, path := range src.projectRoleDirs() {
-			sources = append(sources, RoleSource{Path: path, Project: true, Restricted: src.restricted()})
+			addOwn(RoleSource{Path: path, Project: true})
 		}
 	}
 	for _, dir := range addDirs {
@@ -43,11 +49,11 @@ func (s Settings) RoleSources(addDirs []string) []RoleSource {
 			dir = filepath.Join(src.Dir, dir)
 		}
 		if folder := src.projectDir(dir); folder != "" {
-			sources = append(sources, RoleSource{Path: filepath.Join(folder, "agents"), Project: true, Untrusted: !src.trusts(dir), Restricted: src.restricted()})
+			addOwn(RoleSource{Path: filepath.Join(folder, "agents"), Project: true, Untrusted: !src.trusts(dir)})
 		}
 	}
 	for _, dir := range slices.Backward(src.userDirs()) {
-		sources = append(sources, RoleSource{Path: filepath.Join(dir, "agents"), Restricted: src.restricted()})
+		addOwn(RoleSource{Path: filepath.Join(dir, "agents")})
 	}
 	for _, plugin := range s.Plugins {
 		for _, path := range plugin.rolePaths() {
@@ -90,5 +96,16 @@ func (s *Settings) noteUntrustedRoles() {
 	}
 	if !s.Trusted && slices.ContainsFunc(s.Sources.projectRoleDirs(), hasFiles) {
 		s.LeftOut = append(s.LeftOut, "roles")
+	}
+}
+
+// restrictRoles notes what forbids the role files of users and projects, or their servers.
+func (s *Settings) restrictRoles(r Restrictions) {
+	s.rolesOff, s.roleServersOff = r.pluginsOnly("agents"), r.pluginsOnly("mcp")
+	switch {
+	case s.rolesOff != "":
+		s.Warnings = append(s.Warnings, s.rolesOff+" leaves out your own and the project's roles")
+	case s.Sources.restricted():
+		s.rolesOff = "the lead's --restricted"
 	}
 }

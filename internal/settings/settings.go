@@ -47,6 +47,9 @@ type Settings struct {
 	Sources Sources `json:"-"`
 
 	flagRoles map[string]Definition // those of --agents
+
+	// What forbids the role files of users and projects, and the MCP servers that they define.
+	rolesOff, roleServersOff string
 }
 
 // Load reads every layer. A missing file is an empty one; a broken file is an
@@ -84,6 +87,7 @@ func Load(src Sources, checks ...Check) (Settings, error) {
 		return Settings{}, err
 	}
 	s.noteUntrustedRoles()
+	s.restrictRoles(Restrictions{layers: layers})
 	return s, nil
 }
 

@@ -34,6 +34,7 @@ func (c *crew) tryOut(name, agent string) (remarks, why string, tools []string) 
 	c.model.On(name, "say who you are", model.Say("I am "+name+"."))
 	spawned := c.Run("spawn", name, "--agent", agent, "--prompt", "say who you are")
 	require.Zero(c.t, spawned.Code, spawned.Stderr)
+	assert.NotContains(c.t, spawned.Stdout, "/etc/", "a loss is said once, as a remark")
 	tools = c.model.Await(name, "say who you are").Tools
 	why = c.await(name, team.Idle).Reason
 	c.Must("shutdown", name, "--force")
@@ -62,6 +63,13 @@ func TestAnAdministratorsChoicesAreKeptAndNamed(t *testing.T) {
 				assert.Regexp(t, "allowManagedHooksOnly in "+managedSettings+" .* no final answers", said)
 			}
 			assert.Contains(t, tools, claudeTeamTool)
+		})
+		t.Run("no rules but theirs", func(t *testing.T) {
+			c.administer(t, managedSettings, `{"allowManagedPermissionRulesOnly": true}`)
+			_, why, tools := c.tryOut("eve", "claude")
+			assert.Regexp(t, "allowManagedPermissionRulesOnly in "+managedSettings+" .* your approval", why)
+			assert.Contains(t, tools, claudeTeamTool)
+			assert.NotContains(t, tools, "ListAgents")
 		})
 		t.Run("neither", func(t *testing.T) {
 			c.administer(t, managedSettings, `{"allowManagedHooksOnly": true, "allowedMcpServers": []}`)

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"ciurma/internal/plain"
 	"ciurma/internal/roles"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
-	"ciurma/supervisor/internal/drivers"
 	"ciurma/supervisor/internal/terminals"
 )
 
@@ -77,25 +77,31 @@ func (m *member) withinRole(mode team.Mode) team.Mode {
 	return mode
 }
 
-// checkRole refuses a role whose guard the agent would not run, and otherwise
-// adds a remark that names each part of it that will have no effect.
-func (s *supervisor) checkRole(p *spawnPlan) error {
+// checkRole refuses a role that a rule denies, or whose guard the agent would not
+// run. Otherwise it adds a remark that names each part of it that will have no effect.
+func (p *spawnPlan) checkRole(r settings.Restrictions, terminalMode string) error {
 	role, isClaude := p.role, p.driver.Traits().ClaudeSettings
-	hooksOff := drivers.Policy(s.settings, p.Member).HooksOff
-	if role.Hooks.Guard() && !isClaude {
+	cause := r.Denied(role.IsNamedBy)
+	if slices.ContainsFunc(p.Options.Disallowed, role.IsNamedBy) {
+		cause = "--disallowedTools"
+	}
+	switch {
+	case cause != "":
+		return team.Refusef("%s forbids the role %s: choose another", cause, role.Name)
+	case role.Hooks.Guard() && !isClaude:
 		return team.Refusef("role %s has a PreToolUse hook, which only Claude Code runs: choose another role or agent", role.Name)
 	}
-	hasModel, hasList := p.Kind == team.Model, role.Tools != nil
+	hooksOff, hasModel := r.FlagHooksOff(), p.Kind == team.Model
 	for _, part := range []struct {
 		isLost    bool
 		what, why string
 	}{
 		{role.Hooks != nil && !isClaude, "hooks", "only Claude Code runs them"},
-		{role.Hooks != nil && isClaude && hooksOff, "hooks", "your settings switch them off"},
-		{hasList && isClaude && hooksOff, "its limit on MCP tools", "that needs hooks"},
+		{role.Hooks != nil && isClaude && hooksOff != "", role.Hooks.Describe(), "switched off by " + hooksOff},
+		{role.Tools != nil && isClaude && hooksOff != "", "its limit on MCP tools", "that needs hooks"},
 		{hasPatterns(role) && isClaude, "the patterns in tools", "it gets each whole tool, under your permission rules"},
 		{hasModel && p.RoleMode != "" && p.RoleMode.WiderThan(p.Options.Mode) && p.Options.Mode != team.ModePlan, "permissionMode " + role.PermissionMode, "a role only narrows the mode"},
-		{role.AutoCompactWindow != 0 && (!isClaude || !terminals.OnConsole(s.Terminal.Mode)), "autoCompactWindow", "only for Claude Code in-process"},
+		{role.AutoCompactWindow != 0 && (!isClaude || !terminals.OnConsole(terminalMode)), "autoCompactWindow", "only for Claude Code in-process"},
 		{!hasModel && needsModel(role), "its body, model, effort, permissionMode and mcpServers", "a " + p.Agent + " member has no model"},
 	} {
 		if part.isLost {
@@ -103,7 +109,7 @@ func (s *supervisor) checkRole(p *spawnPlan) error {
 		}
 	}
 	if role.Unapplied != nil {
-		p.remarks = append(p.remarks, plain.Line(fmt.Sprintf("not applied from role %s: %s", role.Name, plain.ListFirst(12, role.Unapplied))))
+		p.remarks = append(p.remarks, plain.Line(fmt.Sprintf("not applied from role %s: %s", role.Name, strings.Join(role.Unapplied, ", "))))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -92,12 +93,34 @@ func TestASpawnSaysWhatOfItsRoleIsNotApplied(t *testing.T) {
 
 func TestASpawnSaysThatSettingsSwitchOffARolesHooks(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		r.writeRole("guarded", "tools: Bash\n"+hookOn("PreToolUse", "x"))
+		fields := "tools: Bash\n" + hookOn("PreToolUse", "x")
+		for i := range 30 {
+			fields += fmt.Sprintf("\nkey%d: x", i)
+		}
+		r.writeRole("guarded", fields)
 		r.config.Lead.Options.Settings = `{"disableAllHooks": true}`
 		r.start()
-		remarks, err := r.spawnAs("guarded", "")
+
+		spawned, err := r.s.spawn(t.Context(), r.User(), control.SpawnRequest{Name: "ann", Role: "guarded", Words: []string{"--settings", "{}"}})
 		require.NoError(t, err)
-		assert.Contains(t, remarks, "not applied from role guarded: hooks (your settings switch them off), its limit on MCP tools (that needs hooks)")
+		require.Len(t, spawned.Remarks, 2)
+		assert.Contains(t, spawned.Remarks[0], "hooks, with the PreToolUse guard (switched off by disableAllHooks in --settings), its limit on MCP tools")
+		assert.Contains(t, spawned.Remarks[1], "no final answers")
+	})
+}
+
+func TestARoleThatARuleDeniesIsRefused(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.config.Lead.Options.Settings = `{"permissions": {"deny": ["Agent(Explore)"]}}`
+		r.config.Lead.Options.Disallowed = []string{"Task(Plan)"}
+		r.start()
+
+		_, err := r.spawnAs("Explore", "")
+		require.ErrorContains(t, err, "permissions.deny in --settings forbids the role Explore")
+		_, err = r.spawnAs("Plan", "")
+		require.ErrorContains(t, err, "--disallowedTools forbids the role Plan")
+		_, err = r.spawnAs("general-purpose", "")
+		assert.NoError(t, err)
 	})
 }
 

@@ -61,14 +61,21 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if err := p.chooseMode(a, r, lead); err != nil {
 		return p, err
 	}
-	if err := s.checkRole(&p); err != nil {
+	fixed, err := s.fixedOptions(p.Member)
+	if err != nil {
+		return p, err
+	}
+	if err := p.checkRole(s.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings), s.Terminal.Mode); err != nil {
 		return p, err
 	}
 	if r.Model, err = s.runSpawnHook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {
 		return p, err
 	}
 	p.chooseModel(s.settings, s.Env, r.Model, lead)
-	remarks, err := drivers.Check(p.driver, agent.Spec{Member: p.Member, Role: p.role, Policy: drivers.Policy(s.settings, p.Member), Env: s.agentEnv})
+	spec := agent.Spec{Member: p.Member, Role: p.role, Env: s.agentEnv}
+	spec.Member.Options.LeadSettings, spec.Member.Options.Settings = fixed.LeadSettings, fixed.Settings
+	spec.Policy = drivers.Policy(s.settings, spec.Member)
+	remarks, err := drivers.Check(p.driver, spec)
 	if err != nil {
 		return p, err
 	}

@@ -69,7 +69,7 @@ func TestARoleNarrowsTheLeadsToolsAndNeverTheTeams(t *testing.T) {
 		Role:   roles.Role{Name: "rev", Tools: []string{"Read", "Write", "Bash(git diff:*)", "mcp__docs"}, DisallowedTools: []string{"mcp__team", "Task"}},
 	})
 	assert.Equal(t, "Read,Bash", after(t, r.Command().Argv, "--tools"))
-	assert.Equal(t, "Task", after(t, r.Command().Argv, "--disallowedTools"))
+	assert.Contains(t, strings.Join(r.Command().Argv, " "), "--disallowedTools Task SendMessage ListAgents ")
 	for tool, allowed := range map[string]bool{"mcp__docs__search": true, "mcp__team__task_list": true, "mcp__docs2__search": false, "mcp__db__drop": false} {
 		assert.Equal(t, allowed, r.hook(hookCall{Event: "PreToolUse", Tool: tool}).Stdout == nil, tool)
 	}

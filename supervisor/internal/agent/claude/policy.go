@@ -28,7 +28,7 @@ func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 
 // ReadPolicy implements agent.PolicyReader.
 func (Driver) ReadPolicy(s settings.Settings, m team.Member) agent.Policy {
-	r := s.Restrictions(m.Options.Settings, m.Options.Sources)
+	r := s.Restrictions(m.Options.Sources, m.Options.LeadSettings, m.Options.Settings)
 	server := settings.Server{Name: "team", Command: []string{"ciurma", "mcp"}}
 	hooksOff, toolsOff := r.FlagHooksOff(), r.ServerOff(server)
 	p := policy{agent.Policy{
@@ -41,7 +41,7 @@ func (Driver) ReadPolicy(s settings.Settings, m team.Member) agent.Policy {
 		p.lose(hidden, "leaves out mcp__team, "+agent.NoTeamTools)
 	} else {
 		p.lose(r.Denied(namesTeamTool), "takes away some of the team tools")
-		p.lose(r.Unapproved(coversTeamTools), "gives no leave for mcp__team, so a call of a team tool waits for your approval")
+		p.lose(r.Unapproved(coversTeamTools), "keeps ciurma from allowing mcp__team, so each call of a team tool waits for your approval")
 		p.lose(r.Asked(touchesTeamTools), "makes calls of team tools wait for your approval")
 	}
 	p.ToolsAsk = r.Unapproved(coversTeamTools) != "" || r.Asked(touchesTeamTools) != ""

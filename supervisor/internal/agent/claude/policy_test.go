@@ -63,6 +63,8 @@ func TestASettingThatDisablesAPartIsNamedWithItsFile(t *testing.T) {
 		{files: settingsFiles{projectFile: `{"disableAllHooks": true}`}, want: hooksOff, loss: "disableAllHooks in " + projectFile},
 		{files: settingsFiles{userFile: `{"disableAllHooks": true}`}, options: team.Options{Sources: []string{"project"}}},
 		{options: team.Options{Settings: `{"disableAllHooks": true}`}, want: hooksOff, loss: "disableAllHooks in --settings"},
+		{options: team.Options{LeadSettings: `{"disableAllHooks": true}`, Settings: "{}"}, want: hooksOff, loss: "disableAllHooks in --settings"},
+		{options: team.Options{LeadSettings: `{"disableAllHooks": true}`, Settings: `{"disableAllHooks": false}`}},
 
 		{files: settingsFiles{managedFile: `{"allowedMcpServers": []}`}, want: toolsOff, loss: "allowedMcpServers in " + managedFile},
 		{files: settingsFiles{managedFile: `{"allowedMcpServers": []}`, userFile: `{"allowedMcpServers": [{"serverName": "team"}]}`}},
@@ -121,12 +123,10 @@ func TestAMemberThatNoMessageCouldReachIsRefused(t *testing.T) {
 }
 
 func TestWhatARoleLosesToAPolicyIsSaid(t *testing.T) {
-	role := roles.Role{Name: "rev", Tools: []string{"Read"}, MCPServers: object{"db": []byte("{}")}}
-	for remark, p := range map[string]agent.Policy{"does not limit MCP tools": {HooksOff: true}, "does not get its MCP servers": {NoMCPFlag: true}} {
-		remarks, err := Driver{}.Check(agent.Spec{Role: role, Policy: p})
-		require.NoError(t, err)
-		assert.Contains(t, strings.Join(remarks, "\n"), remark)
-	}
+	role := roles.Role{Name: "rev", MCPServers: object{"db": []byte("{}")}}
+	remarks, err := Driver{}.Check(agent.Spec{Role: role, Policy: agent.Policy{NoMCPFlag: true}})
+	require.NoError(t, err)
+	assert.Contains(t, strings.Join(remarks, "\n"), "does not get its MCP servers")
 }
 
 func TestPlanModeDoesNotAllowATeamToolThatMustBeAskedFor(t *testing.T) {

@@ -30,7 +30,8 @@ func (l *launch) limitTools() {
 	if tools != nil {
 		l.argv = append(l.argv, "--tools", strings.Join(tools, ","))
 	}
-	denied := slices.Concat(l.Member.Options.Disallowed, l.Role.DisallowedTools)
+	// Our settings deny competingTools too, but allowManagedPermissionRulesOnly leaves only this flag.
+	denied := slices.Concat(l.Member.Options.Disallowed, l.Role.DisallowedTools, competingTools)
 	l.flag("--disallowedTools", slices.DeleteFunc(denied, isTeamTool)...)
 }
 

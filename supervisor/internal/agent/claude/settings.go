@@ -2,7 +2,6 @@ package claude
 
 import (
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,7 +124,7 @@ func mergedSettings(spec agent.Spec) ([]byte, error) {
 	}
 	theirs, err := settings.ReadFlag(spec.Member.Options.Settings)
 	if err != nil {
-		return nil, fmt.Errorf("--settings: %w", err)
+		return nil, err
 	}
 	return merge(merge(theirs, roleSettings(spec)), ours), nil
 }
