@@ -11,17 +11,18 @@ import (
 type serverRule struct {
 	Name    string   `json:"serverName"`
 	Command []string `json:"serverCommand"`
+	URL     string   `json:"serverUrl"`
 }
 
-// A Server is an MCP server that runs as a command.
+// A Server is an MCP server.
 type Server struct {
 	Name    string
-	Command []string // with no folder in the program's name
+	Command []string // nil if it is reached by a URL
 }
 
 // runs reports whether a command is the server's, wherever its program is installed.
 func (s Server) runs(command []string) bool {
-	return len(command) > 0 && filepath.Base(command[0]) == s.Command[0] && slices.Equal(command[1:], s.Command[1:])
+	return len(command) > 0 && len(s.Command) > 0 && filepath.Base(command[0]) == filepath.Base(s.Command[0]) && slices.Equal(command[1:], s.Command[1:])
 }
 
 func (r Restrictions) managedServersPath() string {
@@ -57,23 +58,24 @@ func (r Restrictions) AllowsCommand(server Server) bool {
 	return byCommand
 }
 
-// allowList looks for a server in allowedMcpServers. Once that has a command in it, names no longer count.
+// allowList looks for a server in allowedMcpServers. Once that has a command in it,
+// the names of commands no longer count. Any pattern for URLs is taken to match.
 func (r Restrictions) allowList(server Server) (byCommand bool, unlisted string) {
 	if on(r.managed(), "allowManagedMcpServersOnly", func(l layer) *lock { return l.ManagedServersOnly }) != "" {
 		r = r.managed()
 	}
-	var byName, hasCommands bool
+	var rules []serverRule
 	for _, l := range r.layers {
 		if l.AllowedServers != nil {
-			unlisted = l.cause("allowedMcpServers")
-		}
-		for _, rule := range l.AllowedServers {
-			byCommand = byCommand || slices.Equal(rule.Command, server.Command)
-			byName = byName || rule.Name == server.Name
-			hasCommands = hasCommands || rule.Command != nil
+			rules, unlisted = append(rules, l.AllowedServers...), l.cause("allowedMcpServers")
 		}
 	}
-	if byCommand || byName && !hasCommands {
+	matches := func(rule serverRule) bool { return rule.Name == server.Name || server.Command == nil && rule.URL != "" }
+	byCommand = server.Command != nil && slices.ContainsFunc(rules, func(rule serverRule) bool { return rule.Command != nil })
+	if byCommand {
+		matches = func(rule serverRule) bool { return slices.Equal(rule.Command, server.Command) }
+	}
+	if slices.ContainsFunc(rules, matches) {
 		return byCommand, ""
 	}
 	return false, unlisted

@@ -2,6 +2,7 @@ package lead
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"ciurma/internal/roles"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/terminals"
 )
 
@@ -79,7 +81,7 @@ func (m *member) withinRole(mode team.Mode) team.Mode {
 
 // checkRole refuses a role that a rule denies, or whose guard the agent would not
 // run. Otherwise it adds a remark that names each part of it that will have no effect.
-func (p *spawnPlan) checkRole(r settings.Restrictions, terminalMode string) error {
+func (s *supervisor) checkRole(p *spawnPlan, r settings.Restrictions) error {
 	role, isClaude := p.role, p.driver.Traits().ClaudeSettings
 	cause := r.Denied(role.IsNamedBy)
 	if slices.ContainsFunc(p.Options.Disallowed, role.IsNamedBy) {
@@ -101,17 +103,33 @@ func (p *spawnPlan) checkRole(r settings.Restrictions, terminalMode string) erro
 		{role.Tools != nil && isClaude && hooksOff != "", "its limit on MCP tools", "that needs hooks"},
 		{hasPatterns(role) && isClaude, "the patterns in tools", "it gets each whole tool, under your permission rules"},
 		{hasModel && p.RoleMode != "" && p.RoleMode.WiderThan(p.Options.Mode) && p.Options.Mode != team.ModePlan, "permissionMode " + role.PermissionMode, "a role only narrows the mode"},
-		{role.AutoCompactWindow != 0 && (!isClaude || !terminals.OnConsole(terminalMode)), "autoCompactWindow", "only for Claude Code in-process"},
+		{role.AutoCompactWindow != 0 && (!isClaude || !terminals.OnConsole(s.Terminal.Mode)), "autoCompactWindow", "only for Claude Code in-process"},
 		{!hasModel && needsModel(role), "its body, model, effort, permissionMode and mcpServers", "a " + p.Agent + " member has no model"},
 	} {
 		if part.isLost {
 			role.Skip(part.what, part.why)
 		}
 	}
+	if isClaude {
+		s.skipForbiddenServers(&role, r)
+	}
 	if role.Unapplied != nil {
 		p.remarks = append(p.remarks, plain.Line(fmt.Sprintf("not applied from role %s: %s", role.Name, strings.Join(role.Unapplied, ", "))))
 	}
 	return nil
+}
+
+// skipForbiddenServers notes each MCP server of the role's that Claude Code will not load.
+func (s *supervisor) skipForbiddenServers(role *roles.Role, r settings.Restrictions) {
+	for _, name := range slices.Sorted(maps.Keys(role.MCPServers)) {
+		server := settings.Server{Name: name}
+		if defined, err := agent.ParseMCPServer(role.MCPServers[name], s.agentEnv); err == nil && defined.Command != "" {
+			server.Command = append([]string{defined.Command}, defined.Args...)
+		}
+		if cause := r.ServerOff(server); cause != "" {
+			role.Skip(fmt.Sprintf("the MCP server %q", name), "kept out by "+cause)
+		}
+	}
 }
 
 // hasPatterns reports whether the role lists only a part of some tool, as with "Bash(git diff:*)".

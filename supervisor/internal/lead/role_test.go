@@ -109,6 +109,27 @@ func TestASpawnSaysThatSettingsSwitchOffARolesHooks(t *testing.T) {
 	})
 }
 
+func TestASpawnNamesTheServersOfARoleThatSettingsKeepOut(t *testing.T) {
+	const ours = `{"serverName": "team"}`
+	for allowed, want := range map[string][]string{
+		ours: {`not applied from role dba: the MCP server "db" (kept out by allowedMcpServers in --settings), the MCP server "wiki" (kept out by allowedMcpServers in --settings)`},
+		ours + `, {"serverName": "db"}, {"serverName": "wiki"}`:                                            nil,
+		`{"serverCommand": ["ciurma", "mcp"]}, {"serverCommand": ["serve", "-v"]}, {"serverName": "wiki"}`: nil,
+		ours + `, {"serverName": "db"}, {"serverUrl": "https://*.example/*"}`:                              nil,
+	} {
+		t.Run(allowed, func(t *testing.T) {
+			withRig(t, func(t *testing.T, r *rig) {
+				r.writeRole("dba", "mcpServers: {db: {command: serve, args: [-v]}, wiki: {type: http, url: 'https://wiki.example/mcp'}}")
+				r.config.Lead.Options.Settings = `{"allowedMcpServers": [` + allowed + "]}"
+				r.start()
+				remarks, err := r.spawnAs("dba", "")
+				require.NoError(t, err)
+				assert.Equal(t, want, remarks)
+			})
+		})
+	}
+}
+
 func TestARoleThatARuleDeniesIsRefused(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.config.Lead.Options.Settings = `{"permissions": {"deny": ["Agent(Explore)"]}}`

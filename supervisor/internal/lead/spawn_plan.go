@@ -65,7 +65,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if err != nil {
 		return p, err
 	}
-	if err := p.checkRole(s.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings), s.Terminal.Mode); err != nil {
+	if err := s.checkRole(&p, s.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings)); err != nil {
 		return p, err
 	}
 	if r.Model, err = s.runSpawnHook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {

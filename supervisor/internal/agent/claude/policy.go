@@ -20,9 +20,6 @@ const noHooks = "so there are no final answers, queued approvals or file ownersh
 // Check implements agent.Driver. Claude Code enforces all that a role can ask, unless a setting is in the way.
 func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 	_, remarks = holdRoleToFlags(spec)
-	if spec.Policy.NoMCPFlag && len(spec.Role.MCPServers) > 0 {
-		remarks = append(remarks, "your administrator allows no --mcp-config, so role "+spec.Role.Name+" does not get its MCP servers")
-	}
 	return remarks, nil
 }
 

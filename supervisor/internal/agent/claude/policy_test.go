@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"ciurma/internal/roles"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -120,13 +119,6 @@ func TestAMemberThatNoMessageCouldReachIsRefused(t *testing.T) {
 		assert.Regexp(t, cause, p.Refusal)
 	}
 	assert.NoError(t, policyFrom(t, noHooks, team.Options{}, "CLAUDE_CODE_SAFE_MODE=0").Err())
-}
-
-func TestWhatARoleLosesToAPolicyIsSaid(t *testing.T) {
-	role := roles.Role{Name: "rev", MCPServers: object{"db": []byte("{}")}}
-	remarks, err := Driver{}.Check(agent.Spec{Role: role, Policy: agent.Policy{NoMCPFlag: true}})
-	require.NoError(t, err)
-	assert.Contains(t, strings.Join(remarks, "\n"), "does not get its MCP servers")
 }
 
 func TestPlanModeDoesNotAllowATeamToolThatMustBeAskedFor(t *testing.T) {
