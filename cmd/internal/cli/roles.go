@@ -63,7 +63,9 @@ func (a *app) loadRoles(addDirs []string) (roles.Catalog, error) {
 	if err != nil {
 		return roles.Catalog{}, err
 	}
-	return roles.Load(s, addDirs), nil
+	catalog := roles.Load(s, addDirs)
+	catalog.Warnings = append(catalog.Warnings, s.Warnings...) // a setting may be why a role is missing
+	return catalog, nil
 }
 
 func printRoles(list []roles.Role, asJSON bool) error {
