@@ -91,7 +91,7 @@ func (d *decoder) decode(e entry, v reflect.Value) bool {
 }
 
 func decodesItself(v reflect.Value) bool {
-	_, ok := v.Addr().Interface().(json.Unmarshaler)
+	_, ok := reflect.TypeAssert[json.Unmarshaler](v.Addr())
 	return ok
 }
 

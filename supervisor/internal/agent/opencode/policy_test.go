@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func TestAnAdministratorsLimitsOnTheTeamToolsAreNamed(t *testing.T) {
 func TestTheTeamToolsAreNoExceptionToAnAdministratorsRuleAboutEveryTool(t *testing.T) {
 	l := launch{mode: team.ModeBypass, spec: agent.Spec{Policy: policyOf("", []byte(`{"permission": {"*": "deny", "team_task_list": "allow"}}`))}}
 	own := rules("deny * *", "allow team_task_list *")
-	rs := append(own, l.rulesFor(profile{Mode: "primary", Permission: own}, toolLimits{only: []string{"read"}})...)
+	rs := slices.Concat(own, l.rulesFor(profile{Mode: "primary", Permission: own}, toolLimits{only: []string{"read"}}))
 	assert.Equal(t, deny, rs.decide("team_send_message", everything))
 	assert.Equal(t, allow, rs.decide("team_task_list", everything))
 }
