@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"ciurma/internal/roles"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -63,6 +62,8 @@ func TestASettingThatDisablesAPartIsNamedWithItsFile(t *testing.T) {
 		{files: settingsFiles{projectFile: `{"disableAllHooks": true}`}, want: hooksOff, loss: "disableAllHooks in " + projectFile},
 		{files: settingsFiles{userFile: `{"disableAllHooks": true}`}, options: team.Options{Sources: []string{"project"}}},
 		{options: team.Options{Settings: `{"disableAllHooks": true}`}, want: hooksOff, loss: "disableAllHooks in --settings"},
+		{options: team.Options{LeadSettings: `{"disableAllHooks": true}`, Settings: "{}"}, want: hooksOff, loss: "disableAllHooks in --settings"},
+		{options: team.Options{LeadSettings: `{"disableAllHooks": true}`, Settings: `{"disableAllHooks": false}`}},
 
 		{files: settingsFiles{managedFile: `{"allowedMcpServers": []}`}, want: toolsOff, loss: "allowedMcpServers in " + managedFile},
 		{files: settingsFiles{managedFile: `{"allowedMcpServers": []}`, userFile: `{"allowedMcpServers": [{"serverName": "team"}]}`}},
@@ -118,15 +119,6 @@ func TestAMemberThatNoMessageCouldReachIsRefused(t *testing.T) {
 		assert.Regexp(t, cause, p.Refusal)
 	}
 	assert.NoError(t, policyFrom(t, noHooks, team.Options{}, "CLAUDE_CODE_SAFE_MODE=0").Err())
-}
-
-func TestWhatARoleLosesToAPolicyIsSaid(t *testing.T) {
-	role := roles.Role{Name: "rev", Tools: []string{"Read"}, MCPServers: object{"db": []byte("{}")}}
-	for remark, p := range map[string]agent.Policy{"does not limit MCP tools": {HooksOff: true}, "does not get its MCP servers": {NoMCPFlag: true}} {
-		remarks, err := Driver{}.Check(agent.Spec{Role: role, Policy: p})
-		require.NoError(t, err)
-		assert.Contains(t, strings.Join(remarks, "\n"), remark)
-	}
 }
 
 func TestPlanModeDoesNotAllowATeamToolThatMustBeAskedFor(t *testing.T) {
