@@ -24,7 +24,10 @@ func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, 
 			h.asking[&request] = true
 			h.announceBlock()
 		})
-		defer h.update(func(*team.Activity) { delete(h.asking, &request) })
+		defer h.update(func(*team.Activity) {
+			delete(h.asking, &request)
+			h.announceBlock() // another dialog may lie behind
+		})
 	}
 	return h.runner.link.ask(ctx, request)
 }

@@ -26,3 +26,12 @@ func TestADialogWithNoRequestIsAnnounced(t *testing.T) {
 	assert.Equal(t, agent.Question, announced.Kind)
 	assert.JSONEq(t, `{"message": "dialog: auto mode"}`, string(announced.Input), "the first is not announced again")
 }
+
+func TestADialogThatOutlastsARequestIsAnnounced(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	go g.Ask(t.Context(), agent.Request{Kind: agent.Permission, Tool: "Bash"}) //nolint:errcheck // it is answered below
+	receiveOne(t, g.asks)
+	g.Report(agent.State{State: team.Blocked, Reason: "dialog open"})
+	g.answers <- agent.Decision{Allow: true}
+	assert.Equal(t, agent.Question, receiveOne(t, g.asks).Request.Kind)
+}
