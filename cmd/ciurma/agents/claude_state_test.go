@@ -5,6 +5,7 @@ package agents_test
 import (
 	"net/http"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -78,6 +79,22 @@ func TestTheStateOfClaudeIsTrue(t *testing.T) {
 		c.await("alice", team.Idle)
 	})
 
+	t.Run("at the token cap", func(t *testing.T) {
+		before := len(m.Requests("alice"))
+		c.Await("the count", func() bool { return c.member("alice").Tokens.Output == int64(before*model.OutputTokens) })
+		c.Must("continue", "--max-tokens", strconv.FormatInt(c.member("alice").Tokens.Spent()+1, 10))
+		m.On("alice", "spend", waitInShell("spent"), model.Say("All spent."))
+		c.Must("send", "alice", "spend")
+		c.awaitReason("alice", stopsSoon)
+		c.WriteFile("spent", "")
+		c.await("alice", team.Idle)
+		assert.Len(t, m.Requests("alice"), before+1)
+
+		c.Must("continue", "--max-tokens", "0")
+		c.awaitOutput("All spent.", "inbox", "--as", team.Lead)
+		c.await("alice", team.Idle)
+	})
+
 	t.Run("paused in a subagent", func(t *testing.T) {
 		c.delegate("tide")
 		before := len(m.Requests("alice")) + len(m.Requests(""))
@@ -143,5 +160,5 @@ func TestWithHooksOffADialogIsAnnouncedAndAPauseOwnsUpToItsKey(t *testing.T) {
 	assert.Contains(t, c.Run("pause").Stderr, "alice is blocked")
 	c.Tmux("send-keys", "-t", c.member("alice").Pane, "Enter")
 	c.awaitApprovals(0)
-	assert.Equal(t, team.Idle, c.awaitReason("alice", "stopped with Esc, since hooks are off").State)
+	assert.Equal(t, team.Idle, c.awaitReason("alice", "stopped with Esc, since ciurma's hooks do not run").State)
 }

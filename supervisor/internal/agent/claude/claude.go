@@ -69,6 +69,8 @@ type session struct {
 	model         string          // the one that the user has chosen, if that is known
 	yield         yield           // the latest request to end turns
 	scheduled     []scheduledTask // as of the last Stop
+	servers       int             // how many of our MCP servers are connected; a new one can overlap the old
+	serverGone    bool            // true from the end of the last of them until the next connects
 
 	keyUnanswered atomic.Bool // true from a key that the driver presses until the next output
 
@@ -95,8 +97,7 @@ func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
 func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 	switch helper {
 	case agent.ToolsHelper:
-		s.toolsSign.set()
-		s.sender.serveRelay(ctx, conn, s.toolsListed.set)
+		s.serveTools(conn)
 	case team.HookTool:
 		s.toolsIn.set()
 		s.serveHook(ctx, conn)

@@ -58,7 +58,6 @@ type sender struct {
 	seenRefs     map[string]bool // mail that entered a turn after it was sent by both routes, so that the copy can be blocked
 	posts        int             // how many there have been
 	relay        *wire.Conn      // to the MCP server process, which writes to the socket; nil if it is not running
-	relayLost    bool            // true from the end of that process until the next connects
 	byHook       bool            // true while the waking hook is used in place of the socket
 	timesIgnored int             // times in a row that an idle session has ignored its mail
 }
@@ -246,14 +245,14 @@ func (s *sender) markUnsent() {
 }
 
 // serveRelay posts through the MCP server process for as long as that lives.
-func (s *sender) serveRelay(_ context.Context, conn *wire.Conn, connected func()) {
+func (s *sender) serveRelay(conn *wire.Conn, connected func()) {
 	for {
 		var report relayReport
 		if conn.Receive(&report) != nil {
 			break
 		}
 		s.mu.Lock()
-		s.setRelay(conn)
+		s.relay = conn
 		s.byHook = report.Broken != ""
 		if s.byHook {
 			diag.Fallback(s.route(), report.Broken)
@@ -266,31 +265,8 @@ func (s *sender) serveRelay(_ context.Context, conn *wire.Conn, connected func()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.relay == conn {
-		s.setRelay(nil)
+		s.relay = nil
 		diag.Log("Claude Code's MCP server has gone")
 	}
 	s.notify()
-}
-
-// setRelay has status say when the MCP server has gone, and when it is back. It is called with the lock held.
-func (s *sender) setRelay(conn *wire.Conn) {
-	wasLost := s.relayLost
-	s.relay, s.relayLost = conn, conn == nil
-	if s.relayLost != wasLost {
-		s.host.Report(agent.MailDelayed{Reason: s.warning()})
-	}
-}
-
-// warning says what does not work in this session, if anything. It is called with the lock held.
-func (s *sender) warning() string {
-	if s.relayLost {
-		return "its MCP server team has stopped, so it has no team tools and may not edit files: reconnect it with /mcp in its pane"
-	}
-	return ""
-}
-
-func (s *sender) serverGone() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.relayLost
 }

@@ -47,10 +47,9 @@ func (s *sender) markSeen(refs []string) {
 	if recovered {
 		s.timesIgnored = 0
 	}
-	warning := s.warning()
 	s.mu.Unlock()
 	if recovered {
-		s.host.Report(agent.MailDelayed{Reason: warning})
+		s.host.Report(agent.MailDelayed{})
 	}
 	if ids != nil {
 		s.host.Report(agent.MailSeen{IDs: ids})

@@ -78,13 +78,6 @@ func TestAGuardedToolIsRefusedWhileItsHookCannotRun(t *testing.T) {
 	assert.Equal(t, []string{"Edit", "NotebookEdit", "Write", "mcp__db__drop"}, refused(roles.Role{Tools: []string{"Read"}}))
 }
 
-func TestATurnShowsWhileTheServerIsGone(t *testing.T) {
-	r := startRig(t, agent.Spec{})
-	r.sender.setRelay(nil)
-	r.play("idle", "working")
-	assert.Contains(t, agenttest.Reported[agent.State](r.host), agent.State{State: team.Working})
-}
-
 func TestEveryHookIsAProcessWhereTheServerIsNotAllowed(t *testing.T) {
 	for event, groups := range ownHooks(agent.Spec{Member: team.Member{Name: team.Lead}, Policy: agent.Policy{ToolsOff: true}}) {
 		for _, group := range groups {

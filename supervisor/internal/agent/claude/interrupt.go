@@ -32,19 +32,18 @@ func (s *session) Interrupt(ctx context.Context) error {
 // endByKey presses one key after another until the turn is over. Esc may do no more than
 // leave vim's insert mode or close a picker, or be unbound, and it spares subagents.
 func (s *session) endByKey(ctx context.Context, end agent.TurnEnded) error {
-	s.mu.Lock()
-	turn, inTurn, frozen := s.turnsEnded, s.inTurn, s.turn.keyed != nil && s.keyUnanswered.Load()
-	s.mu.Unlock()
-	switch {
-	case !inTurn:
-		return nil
-	case frozen: // more keys would pile up, and reach the prompt
-		return errFrozen
+	over, err := s.beginKeys()
+	if over == nil {
+		return err
 	}
-	over := func() bool { return s.turnsEnded != turn }
+	defer s.mu.Update(func() {
+		if !over() {
+			s.turn.pressing = false
+		}
+	})
 	for _, key := range []string{escape, stopSubagents, ctrlC} {
 		s.mu.Lock()
-		wanted := s.wants(key)
+		wanted := s.wants(key) && ctx.Err() == nil
 		if wanted && !over() {
 			s.turn.keyed = &end
 			s.keyUnanswered.Store(true)
@@ -56,6 +55,21 @@ func (s *session) endByKey(ctx context.Context, end agent.TurnEnded) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// beginKeys returns a test for the end of the turn in progress, or nil if no key is to be pressed.
+func (s *session) beginKeys() (over func() bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case !s.inTurn, s.turn.pressing:
+		return nil, nil
+	case s.turn.keyed != nil && s.keyUnanswered.Load(): // more keys would pile up, and reach the prompt
+		return nil, errFrozen
+	}
+	s.turn.pressing = true
+	turn := s.turnsEnded
+	return func() bool { return s.turnsEnded != turn }, nil
 }
 
 // wants reports whether a key could help to end the turn. It is called with the lock held, as is afterKey.
@@ -74,7 +88,7 @@ func (s *session) wants(key string) bool {
 func (s *session) afterKey() string {
 	const remedy = "it goes back to that work only when you type in its pane"
 	if s.turn.keyed != nil && s.turn.keyed.Yielded {
-		return "stopped with Esc, since hooks are off: " + remedy
+		return "stopped with Esc, since ciurma's hooks do not run: " + remedy
 	}
 	return "interrupted: " + remedy
 }
@@ -85,14 +99,24 @@ type yield struct {
 	why string
 }
 
-// Yield implements agent.Yielder. It needs a key only where hooks are off.
+func (y yield) inForce() bool { return y.ctx != nil && y.ctx.Err() == nil }
+
+// Yield implements agent.Yielder. It needs a key only where no hook runs in a turn.
 func (s *session) Yield(ctx context.Context, why string) error {
 	var needsKey bool
 	s.mu.Update(func() { s.yield, s.turn.typed, needsKey = yield{ctx, why}, false, s.turnsUnhooked() })
-	if needsKey && s.mu.Await(ctx, func() bool { return s.state != team.Blocked }) {
-		return s.endByKey(ctx, agent.TurnEnded{Interrupted: true, Yielded: true})
+	if needsKey {
+		return s.yieldByKey(ctx)
 	}
 	return nil
+}
+
+// yieldByKey first waits for a dialog to close, since the key would answer it.
+func (s *session) yieldByKey(ctx context.Context) error {
+	if !s.mu.Await(ctx, func() bool { return s.state != team.Blocked }) {
+		return nil
+	}
+	return s.endByKey(ctx, agent.TurnEnded{Interrupted: true, Yielded: true})
 }
 
 // ending returns how the turn is to end and why, or nil if it may go on. Hooks also end one that
@@ -101,7 +125,7 @@ func (s *session) ending() (end *agent.TurnEnded, why string) {
 	switch {
 	case s.turn.keyed != nil:
 		return s.turn.keyed, "The turn was interrupted."
-	case s.yield.ctx != nil && s.yield.ctx.Err() == nil && !s.turn.typed:
+	case s.yield.inForce() && !s.turn.typed:
 		return &agent.TurnEnded{Interrupted: true, Yielded: true}, s.yield.why
 	}
 	return nil, ""

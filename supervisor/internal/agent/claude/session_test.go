@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -23,7 +24,8 @@ import (
 // A rig is a session whose hooks and status reports the test plays one by one.
 type rig struct {
 	*session
-	host *agenttest.Host
+	host     *agenttest.Host
+	terminal sync.Mutex // one goroutine at a time writes to it
 }
 
 func startRig(t *testing.T, spec agent.Spec) *rig {
@@ -46,7 +48,9 @@ func (r *rig) play(steps ...string) {
 		if step[0] < 'a' {
 			r.hook(hookCall{Event: step, Answer: fmt.Sprint("said at ", i)})
 		} else {
+			r.terminal.Lock()
 			r.Output([]byte(statusOpening + "state=" + step + "\x1b\\"))
+			r.terminal.Unlock()
 		}
 	}
 }

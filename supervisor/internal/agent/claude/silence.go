@@ -2,12 +2,15 @@ package claude
 
 // Settings from a server or a device profile cannot be read. This file notices
 // them by their effect: a hook that never calls, or tools that are never listed.
+// It also notices the end of the MCP server, which costs the same.
 
 import (
 	"time"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/wire"
 )
 
 // hookTimeout is how long after the session has begun its first hook may come.
@@ -16,8 +19,11 @@ const hookTimeout = 5 * time.Second
 const (
 	hooksSilent = "Claude Code has run none of ciurma's hooks, " + noHooks +
 		"; look in its /status for allowManagedHooksOnly, disableAllHooks, strictPluginOnlyCustomization or a mistake in --settings"
-	toolsSilent = `Claude Code has not loaded the MCP server "team", ` + agent.NoTeamTools +
+	toolsSilent = `Claude Code has not loaded the MCP server "team", ` + noServer +
 		"; see its /mcp, and look in its /status for allowedMcpServers or deniedMcpServers"
+	serverStopped = `its MCP server "team" has stopped, ` + noServer + "; reconnect it with /mcp in its pane"
+
+	noServer = agent.NoTeamTools + ", and may not edit files"
 )
 
 // A sign is the first word from ciurma's hooks, or from its MCP server.
@@ -29,13 +35,13 @@ type sign struct {
 // turnsUnhooked reports whether prompts and tool calls pass with no hook of ours: a setting says so, none
 // has called in time, or the server that they go through is missing. It is called with the lock held.
 func (s *session) turnsUnhooked() bool {
-	return s.spec.Policy.HooksOff || s.hookSign.overdue || s.toolsSign.overdue || s.sender.serverGone()
+	return s.spec.Policy.HooksOff || s.hookSign.overdue || s.toolsSign.overdue || s.serverGone
 }
 
 // watchSilence reports the signs that do not come, and lets the start go on without them.
 func (s *session) watchSilence() {
 	if !s.spec.Policy.HooksOff {
-		go s.expect(&s.hookSign, hookTimeout, s.noteUnannouncedTurn)
+		go s.expect(&s.hookSign, hookTimeout, func() {})
 	}
 	if s.spec.Policy.ToolsOff {
 		s.toolsListed.set()
@@ -50,24 +56,15 @@ func (s *session) watchSilence() {
 	})
 }
 
-// noteUnannouncedTurn shows a turn that began while a hook was still expected to tell of it.
-func (s *session) noteUnannouncedTurn() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.statusWorking && !s.inTurn {
-		s.beginTurn()
-	}
-}
-
 // expect waits for a sign, and calls overdue if it takes too long. One that comes late is no longer reported.
 func (s *session) expect(sign *sign, limit time.Duration, overdue func()) {
 	if !s.await(s.started, nil) || s.await(sign.latch, time.After(limit)) || s.ctx.Err() != nil {
 		return
 	}
-	s.setOverdue(sign, true)
+	s.updateLosses(func() { sign.overdue = true })
 	overdue()
 	if s.await(sign.latch, nil) {
-		s.setOverdue(sign, false)
+		s.updateLosses(func() { sign.overdue = false })
 	}
 }
 
@@ -80,16 +77,43 @@ func (s *session) await(l *latch, timeout <-chan time.Time) bool {
 	return l.isSet()
 }
 
-func (s *session) setOverdue(sign *sign, overdue bool) {
+// serveTools serves the MCP server process for as long as that lives.
+func (s *session) serveTools(conn *wire.Conn) {
+	s.toolsSign.set()
+	s.updateLosses(func() { s.servers, s.serverGone = s.servers+1, false })
+	s.sender.serveRelay(conn, s.toolsListed.set)
+	s.updateLosses(func() { s.servers, s.serverGone = s.servers-1, s.servers == 1 })
+}
+
+// updateLosses makes a change, and reports what is then missing. If that is the
+// hooks of a turn, it makes up for what they were expected to do.
+func (s *session) updateLosses(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sign.overdue = overdue
-	var seen []string
+	wasUnhooked := s.turnsUnhooked()
+	change()
+	s.host.Report(s.spec.Policy.Limited(s.seenLosses()...))
+	if wasUnhooked || !s.turnsUnhooked() {
+		return
+	}
+	if s.statusWorking && !s.inTurn {
+		s.beginTurn()
+	}
+	if y := s.yield; y.inForce() && !s.turn.typed {
+		go func() { diag.Ignore("end a turn for a pause", s.yieldByKey(y.ctx)) }() // status shows a turn that goes on
+	}
+}
+
+// seenLosses is called with the lock held.
+func (s *session) seenLosses() (losses []string) {
 	if s.hookSign.overdue {
-		seen = append(seen, hooksSilent)
+		losses = append(losses, hooksSilent)
 	}
 	if s.toolsSign.overdue {
-		seen = append(seen, toolsSilent)
+		losses = append(losses, toolsSilent)
 	}
-	s.host.Report(s.spec.Policy.Limited(seen...))
+	if s.serverGone {
+		losses = append(losses, serverStopped)
+	}
+	return losses
 }

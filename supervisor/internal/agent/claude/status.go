@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"regexp"
 	"strings"
@@ -37,6 +38,14 @@ func (s status) backgroundJobs() string {
 		return match[1]
 	}
 	return ""
+}
+
+// dialog says what blocks the session.
+func (s status) dialog() string {
+	if s.kind == "" || s.message == "" {
+		return cmp.Or(s.kind, s.message, "a dialog is open")
+	}
+	return s.kind + ": " + s.message
 }
 
 // A statusScanner finds the reports in output, however that is cut up.

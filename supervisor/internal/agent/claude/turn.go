@@ -19,6 +19,7 @@ type turn struct {
 	delegated bool             // subagents may be running
 	retrying  string           // the reason to show while Claude Code retries after an error
 	typed     bool             // the user has written in it since the last Yield
+	pressing  bool             // endByKey is at work, and a second call must add no keys
 	keyed     *agent.TurnEnded // how it ends, once the driver has pressed a key to end it
 }
 
@@ -70,7 +71,7 @@ func (s *session) applyStatus(report status) {
 		}
 	case report.state == "blocked":
 		if s.started.isSet() {
-			s.enter(team.Blocked, strings.TrimSuffix(cmp.Or(report.kind, "dialog")+": "+report.message, ": "))
+			s.enter(team.Blocked, report.dialog())
 		}
 	case report.state == "done":
 		s.endTurn(agent.TurnEnded{})

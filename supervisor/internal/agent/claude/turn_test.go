@@ -163,6 +163,21 @@ func TestKeysDoNotPileUpForAFrozenSession(t *testing.T) {
 	})
 }
 
+func TestInterruptsThatOverlapShareTheirKey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startQuietTurn(t)
+		for _, drawn := range []string{"", "a frame of the spinner", "another"} {
+			go func() { assert.NoError(t, r.Interrupt(t.Context())) }()
+			synctest.Wait()
+			if drawn != "" {
+				r.Output([]byte(drawn))
+			}
+		}
+		r.play("idle")
+		assert.Equal(t, escape, r.host.Typed())
+	})
+}
+
 func TestWhichHooksEndATurnThatIsToYield(t *testing.T) {
 	prompt := func(text string) hookCall { return hookCall{Event: "UserPromptSubmit", Prompt: text} }
 	batch := hookCall{Event: "PostToolBatch"}
@@ -201,9 +216,18 @@ func TestWithHooksOffATurnYieldsToAKeyAndSaysSo(t *testing.T) {
 	r.host.OnType = func(string) { go r.play("idle") }
 	require.NoError(t, r.Yield(t.Context(), "Not now."))
 	assert.Equal(t, []agent.TurnEnded{{Interrupted: true, Yielded: true}}, r.ended())
-	assert.Contains(t, r.needs(), "hooks are off")
+	assert.Contains(t, r.needs(), "stopped with Esc")
 	r.play("working")
 	assert.Empty(t, r.needs())
+}
+
+func TestAPauseThatIsOverPressesNoMoreKeys(t *testing.T) {
+	r := startTurn(t, agent.Policy{HooksOff: true})
+	ctx, withdraw := context.WithCancel(t.Context())
+	defer withdraw()
+	r.host.OnType = func(string) { withdraw() }
+	require.ErrorIs(t, r.Yield(ctx, "Not now."), context.Canceled)
+	assert.Equal(t, escape, r.host.Typed())
 }
 
 func (r *rig) needs() string {
