@@ -74,6 +74,7 @@ func TestClaudesHooksGoThroughTheTeamServer(t *testing.T) {
 		turn("delegate", model.Tool("Agent", model.Args{"subagent_type": "scribe", "description": "notes", "prompt": "Take notes."}))
 		c.model.Await("", "bobs/notes belongs to bob")
 		c.awaitFile("notes")
+		assert.NoFileExists(t, filepath.Join(c.Dir, "bobs/notes"))
 		c.await("alice", team.Idle)
 	})
 
@@ -82,7 +83,7 @@ func TestClaudesHooksGoThroughTheTeamServer(t *testing.T) {
 		i := slices.IndexFunc(processes, func(p testkit.Process) bool { return slices.Equal(p.Args[1:], []string{"mcp"}) })
 		require.NotEqual(t, -1, i)
 		require.NoError(t, syscall.Kill(processes[i].PID, syscall.SIGKILL))
-		c.awaitOutput("reconnect it with /mcp", "status")
+		c.awaitReason("alice", "may not edit files; reconnect it with /mcp")
 
 		turn("alone", write("bobs/unguarded", "x"), model.Shell("touch ran"))
 		assert.NoFileExists(t, filepath.Join(c.Dir, "bobs/unguarded"))

@@ -152,13 +152,13 @@ func TestWithHooksOffADialogIsAnnouncedAndAPauseOwnsUpToItsKey(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.WriteFile(filepath.Join(c.Home, ".claude/settings.json"), `{"disableAllHooks": true}`)
 	c.WriteFile(filepath.Join(c.Home, ".claude/keybindings.json"), `{"bindings": [{"context": "Chat", "bindings": {"escape": null}}]}`)
-	c.model.On("alice", "wait", waitInShell("ever"))
+	c.model.On("bob", "wait", waitInShell("ever"))
 	c.start()
-	c.spawnClaude("alice", "--prompt", "wait")
+	c.spawnClaude("bob", "--prompt", "wait")
 	assert.Equal(t, "question", c.awaitApprovals(1)[0].Kind)
 
-	assert.Contains(t, c.Run("pause").Stderr, "alice is blocked")
-	c.Tmux("send-keys", "-t", c.member("alice").Pane, "Enter")
+	assert.Contains(t, c.Run("pause").Stderr, "bob is blocked")
+	c.Tmux("send-keys", "-t", c.member("bob").Pane, "Enter")
 	c.awaitApprovals(0)
-	assert.Equal(t, team.Idle, c.awaitReason("alice", "stopped with Esc, since ciurma's hooks do not run").State)
+	assert.Equal(t, team.Idle, c.awaitReason("bob", "stopped with Esc, since ciurma's hooks do not run").State)
 }
