@@ -141,6 +141,9 @@ func (s *session) checkEnding() error {
 
 // isOwnPrompt reports whether the session gave itself a prompt, for a background job or on a schedule.
 func (s *session) isOwnPrompt(prompt string) bool {
+	if s.turn.keyed != nil && strings.Contains(prompt, " stopped by the user") { // how 2.1.328 tells of the subagents that a key has stopped
+		return true
+	}
 	return strings.HasPrefix(prompt, "<task-notification>") || slices.Contains(s.scheduled, scheduledTask{prompt})
 }
 

@@ -117,6 +117,7 @@ func TestAPromptThatFollowsAKey(t *testing.T) {
 	}{
 		"queued mail has a turn of its own":   {hookCall{Event: "PreToolUse"}, agent.Frame(agenttest.Mail("a")), true},
 		"word of a stopped subagent has none": {withSubagent, notification, false},
+		"nor as older releases put it":        {withSubagent, `Background agent "wait" was stopped by the user.`, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := startTurn(t, agent.Policy{})
