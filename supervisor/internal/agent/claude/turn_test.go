@@ -175,6 +175,7 @@ func TestInterruptsThatOverlapShareTheirKey(t *testing.T) {
 			}
 		}
 		r.play("idle")
+		synctest.Wait()
 		assert.Equal(t, escape, r.host.Typed())
 	})
 }
