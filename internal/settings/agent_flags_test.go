@@ -62,3 +62,10 @@ func TestABrokenAgentsFlagIsAnError(t *testing.T) {
 		assert.ErrorContains(t, err, want, value)
 	}
 }
+
+func TestBrokenSettingsOnTheCommandLineAreDescribed(t *testing.T) {
+	src := machine(t, nil)
+	src.Flag = `{"a":`
+	_, err := Load(src)
+	assert.ErrorContains(t, err, "--settings: its JSON breaks off or goes wrong at byte 5")
+}

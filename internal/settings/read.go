@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
-	"strings"
 	"syscall"
 	"unicode/utf8"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/lenient"
 	"ciurma/internal/statefile"
 )
@@ -62,26 +61,6 @@ func ReadFlag(flag string) (json.RawMessage, error) {
 	return object, new(Settings).report("--settings", lenient.Unmarshal(object, &layerFile{}))
 }
 
-func readFlag(flag, dir string) (object json.RawMessage, err error) {
-	switch {
-	case flag == "":
-	case strings.HasPrefix(strings.TrimSpace(flag), "{"):
-		err = decode([]byte(flag), &object)
-	case filepath.IsAbs(flag):
-		err = statefile.ReadJSON(flag, fileLimit, &object)
-	default:
-		err = statefile.ReadJSON(filepath.Join(dir, flag), fileLimit, &object)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("--settings: %w", err)
-	}
-	return object, nil
-}
-
-// decode is for JSON that is not a whole file, and so has no line to point at.
-func decode(data []byte, target any) error {
-	if err := json.Unmarshal(data, target); err != nil {
-		return errors.New(statefile.Cause(err))
-	}
-	return nil
+func readFlag(flag, dir string) (json.RawMessage, error) {
+	return ReadConfig("--settings", agentflags.Config.Within(dir, flag))
 }
