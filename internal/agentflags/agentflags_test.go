@@ -46,25 +46,37 @@ func TestASentenceAmongTheFlagsIsThePrompt(t *testing.T) {
 	}
 }
 
+func TestSoIsAWordThatIsNoSubcommand(t *testing.T) {
+	_, prompt, err := Claude.Parse(args("--model opus /review"))
+	require.NoError(t, err)
+	assert.Equal(t, "/review", prompt)
+}
+
+func TestTheFolderThatAMemberHasAnywayMayBeNamed(t *testing.T) {
+	line, _, err := OpenCode.Parse(args(". --pure"))
+	require.NoError(t, err)
+	assert.Equal(t, "--pure", written(line))
+}
+
 func TestARefusalSaysWhatToDoInstead(t *testing.T) {
 	for line, want := range map[string]string{
-		"claude --bg":               "use 'ciurma start --detach'",
-		"claude --safe-mode":        "try --restricted",
-		"claude -cp":                "--print, because a member is an interactive session",
-		"claude --max-budget-usd 5": "--max-tokens",
-		"claude --tmux=classic":     "--teammate-mode tmux",
-		"claude mcp list":           `"mcp" is not a flag`,
-		"claude one_prompt or_two":  "give a prompt before --",
-		"claude --plugin-dir":       "--plugin-dir needs a value",
-		"codex resume --last":       "use /resume",
-		"codex -":                   "is not a flag",
-		"codex --yolo=no":           "takes no value",
-		"codex -C /elsewhere":       "start ciurma there",
-		"codex --remote=ws://":      "a server of its own",
-		"codex -p work":             "with -c key=value",
-		"opencode --port 80":        "keeps its server private",
-		"opencode --mini":           "ordinary screen",
-		"opencode my_project":       "is not a flag",
+		"claude --bg":              "use 'ciurma start --detach'",
+		"claude --safe-mode":       "try --restricted",
+		"claude -cp":               "--print, because a member is an interactive session",
+		"claude update":            `"update" is not a flag`,
+		"claude --tmux=classic":    "--teammate-mode tmux",
+		"claude mcp list":          `"mcp" is not a flag`,
+		"claude one_prompt or_two": "give a prompt before --",
+		"claude --plugin-dir":      "--plugin-dir needs a value",
+		"codex resume --last":      "use /resume",
+		"codex -":                  "is not a flag",
+		"codex --yolo=no":          "takes no value",
+		"codex -C /elsewhere":      "start ciurma there",
+		"codex --remote=ws://":     "a server of its own",
+		"codex -p work":            "with -c key=value",
+		"opencode --port 80":       "keeps its server private",
+		"opencode --mini":          "ordinary screen",
+		"opencode my_project":      "is not a flag",
 	} {
 		table, _ := For(args(line)[0])
 		_, _, err := table.Parse(args(line)[1:])
@@ -87,8 +99,9 @@ func TestGuardsAndUnknownFlagsAreNamedWithoutTheirSecrets(t *testing.T) {
 }
 
 func TestOnlyRelativePathsAreTakenFromAFolder(t *testing.T) {
-	line := Of("claude", args("--mcp-config m.json {} /n.json --plugin-dir ../p --name n"))
-	assert.Equal(t, "--mcp-config=/a/b/m.json --mcp-config={} --mcp-config=/n.json --plugin-dir=/a/p --name=n", written(line.Within("/a/b")))
+	t.Setenv("HOME", "/home")
+	line := Of("claude", args("--mcp-config m.json {} /n.json --plugin-dir ../p --name n --add-dir=~/d"))
+	assert.Equal(t, "--mcp-config=/a/b/m.json --mcp-config={} --mcp-config=/n.json --plugin-dir=/a/p --name=n --add-dir=/home/d", written(line.Within("/a/b")))
 	assert.Equal(t, []string{"../p"}, line.Values("--plugin-dir"))
 }
 

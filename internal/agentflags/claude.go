@@ -3,10 +3,16 @@ package agentflags
 const (
 	needsPrint = "it works only with --print, and a member is an interactive session: leave it out"
 	cutsOff    = "it switches off the hooks and the tools that join it to the team: leave it out, or try --restricted or --strict-mcp-config"
+
+	doesNothing = "does nothing in an interactive session"
+	capsNothing = "caps nothing in an interactive session: use 'ciurma start --max-tokens'"
+
+	claudeCommands = `accept-program agents attach auth auto-mode doctor gateway import install kill logs mcp plugin plugins
+		purge remote-control respawn rm setup-token stop ultrareview update upgrade`
 )
 
 // Claude is Claude Code's table.
-var Claude = Table{Agent: "claude", Prompt: true, Resume: "--continue or --resume", Flags: []Flag{
+var Claude = Table{Agent: "claude", Prompt: true, Commands: claudeCommands, Resume: "--continue or --resume", Flags: []Flag{
 	// A teammate's model, effort and mode follow what the lead has at the spawn.
 	{Names: "--model", Takes: One},
 	{Names: "--effort", Takes: One},
@@ -69,28 +75,30 @@ var Claude = Table{Agent: "claude", Prompt: true, Resume: "--continue or --resum
 	{Names: "--remote-control --rc", Takes: Optional},
 	{Names: "--remote-control-session-name-prefix", Takes: One},
 
+	// The lead's alone too, but they do less than they seem to.
+	{Names: "--teleport", Takes: Optional, Remark: "fetches the session again at each restart or resume: to avoid that, run 'claude --teleport' first, and give --continue"},
+	{Names: "--teammate-mode", Takes: One, Remark: "does nothing after --, since ciurma makes the panes: give it to 'ciurma start' itself"},
+	{Names: "--max-budget-usd", Takes: One, Remark: capsNothing},
+	{Names: "--max-turns", Takes: One, Remark: capsNothing},
+	{Names: "--allow-account-switch", Remark: doesNothing},
+	{Names: "--include-hook-events", Remark: doesNothing},
+	{Names: "--input-format", Takes: One, Remark: doesNothing},
+	{Names: "--json-schema", Takes: One, Remark: doesNothing},
+	{Names: "--output-format", Takes: One, Remark: doesNothing},
+	{Names: "--permission-prompt-tool", Takes: One, Remark: doesNothing},
+	{Names: "--permission-prompts", Takes: One, Remark: doesNothing},
+
 	{Names: "--bare", Refused: cutsOff},
 	{Names: "--safe-mode", Refused: cutsOff},
 	{Names: "--bg --background", Refused: "its session would not run in its pane: use 'ciurma start --detach'"},
 	{Names: "--cloud --remote", Takes: Optional, Refused: runsAway},
 	{Names: "--desktop", Refused: runsAway},
 	{Names: "--environment", Takes: One, Refused: runsAway},
-	{Names: "--teleport", Takes: Optional, Refused: "each restart would fetch the session again: run 'claude --teleport' first, and then give --continue"},
 	{Names: "--tmux", Refused: "ciurma makes the panes: use 'ciurma start --teammate-mode tmux'"},
-	{Names: "--teammate-mode", Takes: One, Refused: "ciurma makes the panes: give it to 'ciurma start', before --"},
 	{Names: "--print -p", Refused: "a member is an interactive session: give 'ciurma start' the prompt, with --detach if there is no terminal"},
-	{Names: "--max-budget-usd", Takes: One, Refused: "it caps nothing without --print: use 'ciurma start --max-tokens'"},
-	{Names: "--max-turns", Takes: One, Refused: "it caps nothing without --print: use 'ciurma start --max-tokens'"},
-	{Names: "--allow-account-switch", Refused: needsPrint},
 	{Names: "--forward-subagent-text", Refused: needsPrint},
-	{Names: "--include-hook-events", Refused: needsPrint},
 	{Names: "--include-partial-messages", Refused: needsPrint},
-	{Names: "--input-format", Takes: One, Refused: needsPrint},
-	{Names: "--json-schema", Takes: One, Refused: needsPrint},
 	{Names: "--no-session-persistence", Refused: needsPrint},
-	{Names: "--output-format", Takes: One, Refused: needsPrint},
-	{Names: "--permission-prompt-tool", Takes: One, Refused: needsPrint},
-	{Names: "--permission-prompts", Takes: One, Refused: needsPrint},
 	{Names: "--replay-user-messages", Refused: needsPrint},
 	{Names: "--init-only", Refused: "it runs the hooks and exits: run the CLI by itself for that"},
 	{Names: "--help -h", Refused: exitsAtOnce},

@@ -3,10 +3,13 @@ package agentflags
 const (
 	ownServer   = "ciurma gives it a server of its own: leave it out"
 	notOnServer = "codex app-server has no such flag: give those settings with -c key=value"
+
+	codexCommands = `agents app app-server archive completion debug delete doctor e exec exec-server features fork help login
+		logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control resume review sandbox unarchive update`
 )
 
 // Codex is Codex's table.
-var Codex = Table{Agent: "codex", Prompt: true, Resume: "/resume in its pane", Flags: []Flag{
+var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume: "/resume in its pane", Flags: []Flag{
 	// A teammate's model and mode follow what the lead has at the spawn.
 	{Names: "--model -m", Takes: One},
 	{Names: "--approve-for-me"},

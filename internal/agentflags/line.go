@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ciurma/internal/typed"
 )
 
 // A Use is a flag on a command line.
@@ -81,6 +83,16 @@ func (l Line) Guards() (guards []string) {
 	return guards
 }
 
+// Remarks says of each flag that does less than it seems to what that is.
+func (l Line) Remarks() (remarks []string) {
+	for _, use := range l {
+		if use.Remark != "" {
+			remarks = append(remarks, use.Name()+" "+use.Remark)
+		}
+	}
+	return remarks
+}
+
 // Unknown names the flags that the table does not have.
 func (l Line) Unknown() (names []string) {
 	for _, use := range l {
@@ -106,7 +118,10 @@ func (l Line) Within(dir string) Line {
 // Within returns a value of this kind, taken from dir if it is a relative path.
 func (k Kind) Within(dir, value string) string {
 	isPath := k == Path || k == Config && !IsJSON(value)
-	if !isPath || value == "" || filepath.IsAbs(value) {
+	if !isPath || value == "" {
+		return value
+	}
+	if value = typed.Path(value); filepath.IsAbs(value) {
 		return value
 	}
 	return filepath.Join(dir, value)

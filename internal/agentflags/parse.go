@@ -20,9 +20,9 @@ func (t Table) Parse(args []string) (line Line, prompt string, err error) {
 		}
 	}
 	switch {
-	case len(words) == 0:
+	case len(words) == 0, slices.Equal(words, []string{"."}): // which is the folder that it has anyway
 		return line, "", nil
-	case len(words) == 1 && t.Prompt && hasSpace(words[0]): // a single word may be a subcommand
+	case len(words) == 1 && t.Prompt && words[0] != "-" && !slices.Contains(strings.Fields(t.Commands), words[0]):
 		return line, words[0], nil
 	}
 	return nil, "", fmt.Errorf("%.40q is not a flag, and a member runs none of %s's subcommands: give a prompt before --, and to go back to a conversation use %s",
@@ -107,7 +107,5 @@ func untilFlag(args []string) (n int) {
 // IsFlag tells a flag from a text that begins with a dash, such as "- be brief".
 func IsFlag(arg string) bool {
 	name, _, _ := strings.Cut(arg, "=")
-	return len(name) > 1 && name[0] == '-' && !hasSpace(name)
+	return len(name) > 1 && name[0] == '-' && !strings.ContainsAny(name, " \t\n")
 }
-
-func hasSpace(text string) bool { return strings.ContainsAny(text, " \t\n") }

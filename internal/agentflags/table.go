@@ -16,8 +16,10 @@ type Table struct {
 	Agent string // its name for --agent
 	Flags []Flag
 
-	// Prompt says that the CLI reads an argument that is no flag as a prompt.
-	Prompt bool
+	// Prompt says that the CLI reads an argument that is no flag as a prompt,
+	// unless it is one of Commands, which has spaces between them.
+	Prompt   bool
+	Commands string
 	// Resume is how a member goes back to a conversation, for whoever tries a subcommand.
 	Resume string
 }
@@ -31,6 +33,7 @@ type Flag struct {
 	Inherited bool   // teammates of the same agent get the lead's
 	Except    string // a value with which they do not
 	Guard     bool   // it may restrict the agent, so another agent must not shed it unnoticed
+	Remark    string // what it does not do, and what to do instead
 	Refused   string // why no member can have it, and what to do instead
 }
 
@@ -57,7 +60,7 @@ const (
 	Setting      // key=value, where the value may be a secret
 )
 
-// Tables returns every table, in the order in which a lead's agent is chosen.
+// Tables returns every table.
 func Tables() []Table { return []Table{Claude, Codex, OpenCode} }
 
 // For returns an agent's table. An agent that is no CLI has none.

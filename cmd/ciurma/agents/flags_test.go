@@ -24,6 +24,7 @@ func TestConformanceOfTheFlagTablesToEachHelp(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallClaude, (*testkit.World).InstallCodex, (*testkit.World).InstallOpenCode)
 	// An entry is a flag's spellings, the name of its value, and the lines that are indented further.
 	entry := regexp.MustCompile(`(?m)^ {2,6}(-[\w-]+(?:, -[\w-]+)*)( [<\[]\S+)?(.*(?:\n {7,}.*)*)`)
+	subcommand := regexp.MustCompile(`(?m)^  ([a-z][a-z|-]*) `)
 	for _, table := range agentflags.Tables() {
 		help, err := c.Command(table.Agent, "--help").CombinedOutput()
 		require.NoError(t, err, "%s", help)
@@ -35,6 +36,16 @@ func TestConformanceOfTheFlagTablesToEachHelp(t *testing.T) {
 				if assert.True(t, found, "%s has a new flag: add it to internal/agentflags\n%s", table.Agent, e[0]) {
 					assert.Contains(t, aritiesInHelp(e[2], e[3]), flag.Takes, "the values of %s\n%s", table.Agent, e[0])
 				}
+			}
+		}
+		_, commands, _ := strings.Cut(string(help), "\nCommands:")
+		commands, _, _ = strings.Cut(commands, "\n\n")
+		listed := subcommand.FindAllStringSubmatch(commands, -1)
+		require.NotEmpty(t, listed, "%s", help)
+		for _, e := range listed {
+			for name := range strings.SplitSeq(e[1], "|") {
+				_, _, err := table.Parse([]string{name})
+				assert.Error(t, err, "%s has a new subcommand, %s: add it to internal/agentflags", table.Agent, name)
 			}
 		}
 	}

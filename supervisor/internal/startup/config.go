@@ -3,6 +3,7 @@ package startup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -47,6 +48,9 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 		return c, err
 	}
 	c.Prompt = given.Prompt
+	for _, remark := range given.Remarks {
+		o.remark("%s", remark)
+	}
 	if unknown := c.Lead.Flags().Unknown(); unknown != nil {
 		o.remark("ciurma does not know %s, so the lead gets that and teammates do not", strings.Join(unknown, ", "))
 	}
@@ -62,8 +66,12 @@ func leadDriver(o Options) (agent.Driver, error) {
 		return drivers.Named(o.Agent)
 	}
 	driver := drivers.Installed(o.Env)
-	if driver.Traits().Kind == team.Command && len(o.Words) == 0 {
+	switch {
+	case driver.Traits().Kind != team.Command:
+	case len(o.Words) == 0:
 		o.remark("no agent CLI is on PATH, so the lead is your shell: try 'ciurma spawn w1 --agent worker' in it")
+	case agentflags.IsFlag(o.Words[0]):
+		return nil, errors.New("no agent CLI is on PATH to take the flags after --: 'ciurma doctor' says how to install one")
 	}
 	return driver, nil
 }
