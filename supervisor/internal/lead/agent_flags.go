@@ -43,8 +43,11 @@ func (s *supervisor) fixedOptions(m team.Member) (o team.Options, err error) {
 	}
 	line := m.Flags().Within(s.Meta.Dir)
 	for _, use := range line {
-		for i := 0; i < len(use.Values) && use.Value == agentflags.Config; i++ {
-			if use.Values[i], err = s.fixedConfig(m, use.Name(), use.Values[i]); err != nil {
+		if use.Value != agentflags.Config {
+			continue
+		}
+		for i, value := range use.Values {
+			if use.Values[i], err = s.fixedConfig(m, use.Name(), value); err != nil {
 				return o, err
 			}
 		}

@@ -3,6 +3,7 @@ package lead
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,10 +69,15 @@ func TestTheLeadsFilesAreFixedUntilAResumeAndATeammatesAtItsSpawn(t *testing.T) 
 
 func TestATeammatesOwnSettingsDoNotReplaceTheLeads(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		r.config.Lead.Options.Settings = `{"permissions":{"deny":["Edit"]}}`
+		r.config.Lead.Options.Settings = `{"disableAllHooks":true}`
 		r.start()
 		assert.Empty(t, r.launchedWith("ann").LeadSettings)
-		assert.Equal(t, r.config.Lead.Options.Settings, r.launchedWith("bob", "--settings", "{}").LeadSettings)
+		spawned, err := r.s.spawn(t.Context(), r.User(), control.SpawnRequest{Name: "bob", Words: []string{"--settings", "{}"}})
+		require.NoError(t, err)
+		launch := r.launched("bob")[0]
+		assert.Equal(t, r.config.Lead.Options.Settings, launch.Member.Options.LeadSettings)
+		assert.True(t, launch.Policy.HooksOff)
+		assert.Contains(t, strings.Join(spawned.Remarks, "\n"), "disableAllHooks in --settings")
 	})
 }
 
@@ -103,5 +109,13 @@ func TestAnotherAgentShedsTheLeadsGuardsOnlyIfTheUserKnows(t *testing.T) {
 		_, err = r.s.approvals.Answer(waiting[0].ID, agent.Decision{})
 		require.NoError(t, err)
 		assert.ErrorContains(t, other.error(), "the user did not allow the spawn")
+	})
+}
+
+func TestAFlagThatDoesNothingIsLetThroughWithARemark(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		spawned, err := r.s.spawn(t.Context(), r.User(), control.SpawnRequest{Name: "ann", Words: []string{"--max-turns", "5"}})
+		require.NoError(t, err)
+		assert.Equal(t, []string{"--max-turns caps nothing in an interactive session: use 'ciurma start --max-tokens'"}, spawned.Remarks)
 	})
 }

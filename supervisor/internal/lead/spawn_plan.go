@@ -55,6 +55,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 		RoleTools: p.role.Tools, RoleDisallowed: p.role.DisallowedTools,
 		Color: p.role.Color, Prompt: given.Prompt, Dir: s.Meta.Dir, Options: inherited(s.Lead, traits.Name, given.Options),
 	}
+	p.remarks = given.Remarks
 	if guards := s.lostGuards(p); guards != nil {
 		p.remarks = append(p.remarks, fmt.Sprintf("%s does not keep to the lead's %s", p.Agent, strings.Join(guards, ", ")))
 	}
@@ -68,7 +69,11 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 		return p, err
 	}
 	p.chooseModel(s.settings, s.Env, r.Model, lead)
-	remarks, err := drivers.Check(p.driver, agent.Spec{Member: p.Member, Role: p.role, Policy: drivers.Policy(s.settings, p.Member), Env: s.agentEnv})
+	launched := p.Member
+	if launched.Options, err = s.fixedOptions(p.Member); err != nil {
+		return p, err
+	}
+	remarks, err := drivers.Check(p.driver, agent.Spec{Member: p.Member, Role: p.role, Policy: drivers.Policy(s.settings, launched), Env: s.agentEnv})
 	if err != nil {
 		return p, err
 	}

@@ -44,6 +44,14 @@ func splitList(values []string) []string {
 	return list
 }
 
+// settingsFlag returns a member's --settings, with the lead's under a teammate's own so that no rule or hook is lost.
+func settingsFlag(o team.Options) string {
+	if o.LeadSettings == "" {
+		return o.Settings
+	}
+	return string(merge([]byte(o.LeadSettings), []byte(o.Settings)))
+}
+
 // restrictedTools are the built-in tools that --restricted is known to leave.
 var restrictedTools = []string{
 	"Agent", "AskUserQuestion", "Edit", "EnterPlanMode", "ExitPlanMode", "Glob", "Grep", "MultiEdit",

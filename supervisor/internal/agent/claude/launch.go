@@ -62,7 +62,7 @@ func (s *session) prepare() (agent.Command, error) {
 	if o.Sources != nil {
 		l.argv = append(l.argv, "--setting-sources", strings.Join(o.Sources, ","))
 	}
-	l.keepLeadSettings()
+	l.Member.Options.Settings = settingsFlag(o)
 	l.limitTools()
 	l.addSystemPrompt(&args)
 	l.addMCPServers(&args)
@@ -114,11 +114,4 @@ func (l *launch) privateConfigs(values []string) []string {
 		}
 	}
 	return values
-}
-
-// keepLeadSettings puts the lead's --settings under a teammate's own, so that no rule or hook is lost.
-func (l *launch) keepLeadSettings() {
-	if o := &l.Member.Options; o.LeadSettings != "" {
-		o.Settings = string(merge([]byte(o.LeadSettings), []byte(o.Settings)))
-	}
 }

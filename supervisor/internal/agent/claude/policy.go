@@ -28,7 +28,7 @@ func (Driver) Check(spec agent.Spec) (remarks []string, err error) {
 
 // ReadPolicy implements agent.PolicyReader.
 func (Driver) ReadPolicy(s settings.Settings, m team.Member) agent.Policy {
-	r := s.Restrictions(m.Options.Settings, m.Options.Sources)
+	r := s.Restrictions(settingsFlag(m.Options), m.Options.Sources)
 	server := settings.Server{Name: "team", Command: []string{"ciurma", "mcp"}}
 	hooksOff, toolsOff := r.FlagHooksOff(), r.ServerOff(server)
 	p := policy{agent.Policy{
