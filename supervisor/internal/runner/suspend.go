@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"syscall"
 	"time"
 
@@ -16,9 +17,12 @@ import (
 
 const notSuspended = "ciurma: a member is not suspended; 'ciurma pause' holds the team"
 
-// hasCtrlZ knows the key in its legacy, kitty and modifyOtherKeys forms.
+// ctrlZ is how the key begins in its legacy and modifyOtherKeys forms, and in
+// kitty's, which also tells of Caps Lock and Num Lock.
+var ctrlZ = []string{"\x1a", "\x1b[27;5;122~", "\x1b[122;5", "\x1b[122;69", "\x1b[122;133", "\x1b[122;197"}
+
 func hasCtrlZ(keys []byte) bool {
-	return bytes.IndexByte(keys, 0x1a) >= 0 || bytes.Contains(keys, []byte("\x1b[122;5")) || bytes.Contains(keys, []byte("\x1b[27;5;122~"))
+	return slices.ContainsFunc(ctrlZ, func(form string) bool { return bytes.Contains(keys, []byte(form)) })
 }
 
 // refuseSuspend is called before the child gets a Ctrl-Z. No shell could bring
