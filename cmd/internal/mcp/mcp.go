@@ -8,6 +8,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"ciurma/internal/diag"
@@ -54,16 +55,21 @@ type noInput struct{}
 const reads, writes = true, false
 
 func add[In any](server *sdk.Server, name, description string, readOnly bool, run func(context.Context, In) (string, error)) {
-	tool := &sdk.Tool{Name: name, Description: description}
+	schema, _ := jsonschema.For[In](nil) // AddTool panics without one
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schema}
 	if readOnly {
 		tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
 	}
-	sdk.AddTool(server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
-		text, err := run(ctx, in)
+	server.AddTool(tool, func(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		var text string
+		in, err := readArguments[In](schema, call.Params.Arguments)
+		if err == nil {
+			text, err = run(ctx, in)
+		}
 		if err != nil {
 			text = plain.Error(err)
 		}
-		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: plain.Unframed(text)}}}, nil, nil
+		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: plain.Unframed(text)}}}, nil
 	})
 }
 

@@ -69,7 +69,7 @@ type spawnInput struct {
 func (t tools) spawnTeammate(ctx context.Context, in spawnInput) (string, error) {
 	spawned, err := supervisor.Spawn(ctx, t.actor, supervisor.SpawnRequest{
 		Name: typed.Name(in.Name), Prompt: in.Prompt, Task: typed.TaskID(in.Task), Agent: typed.Choice(in.Agent, supervisor.Agents()...),
-		Role: in.Role, Model: in.Model, Plan: in.Plan, Worktree: in.Worktree,
+		Role: typed.Name(in.Role), Model: in.Model, Plan: in.Plan, Worktree: in.Worktree,
 	})
 	if err != nil {
 		return "", err
