@@ -34,8 +34,15 @@ func letters(text string) string {
 	}, text)
 }
 
-// Name returns a name without the @ of a mention.
-func Name(text string) string { return strings.TrimPrefix(strings.TrimSpace(text), "@") }
+// Name returns a name without the marks of a mention, as in "@alice:".
+func Name(text string) string {
+	return strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(text), "@"), ":,")
+}
+
+// RequestID returns the id of a request for approval as it is stored, for "#4F2A91".
+func RequestID(text string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.TrimSpace(text), "#"))
+}
 
 // Path fills in a leading ~/, which a shell leaves as it is in quotes or after an equals sign.
 func Path(text string) string {

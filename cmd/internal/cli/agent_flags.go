@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -14,24 +13,27 @@ import (
 
 	"ciurma/internal/agentflags"
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
+	"ciurma/supervisor"
 )
 
-// correctsAgentFlags has a command answer an agent's flag before -- with the line
-// that was meant. defaultAgent is the agent that it runs without --agent, if that is known.
-func correctsAgentFlags(cmd *cobra.Command, defaultAgent func(teamName string) string) {
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		if correction := correctAgentFlags(cmd, os.Args[1:], defaultAgent); correction != nil {
-			printError(correction) // here, so that nothing is added to the line
-			return exitStatus(exitUsage)
-		}
-		return cmd.Parent().FlagErrorFunc()(cmd, err)
-	})
-}
-
-// correctAgentFlags returns nil unless some agent has all the flags that the command does not.
-func correctAgentFlags(cmd *cobra.Command, args []string, defaultAgent func(teamName string) string) error {
-	named := valueIn(args, "--agent")
-	agent := cmp.Or(named, defaultAgent(valueIn(args, "--team")))
+// correctAgentFlags answers an agent's flag before -- with the line that was
+// meant. It returns nil unless some agent has all the flags that the command does not.
+func correctAgentFlags(cmd *cobra.Command, args []string) error {
+	if !cmd.HasParent() {
+		cmd, args = asStart(cmd, args)
+	}
+	named := typed.Choice(valueIn(args, "--agent"), supervisor.Agents()...)
+	var agent string
+	switch cmd.Name() {
+	case "start":
+		agent = cmp.Or(named, installedAgent())
+	case "spawn":
+		lead, _ := (&app{teamName: valueIn(args, "--team")}).lead() // without one, any agent's flags will do
+		agent = cmp.Or(named, lead.Agent)
+	default:
+		return nil
+	}
 	var tables []agentflags.Table
 	if table, found := agentflags.For(agent); found {
 		tables = append(tables, table)
@@ -56,6 +58,16 @@ func correctAgentFlags(cmd *cobra.Command, args []string, defaultAgent func(team
 		return fmt.Errorf("%s is a flag of %s, and goes after --: %s", name, table.Agent, shellescape.QuoteCommand(corrected))
 	}
 	return nil
+}
+
+// asStart reads a line such as "ciurma --continue" as one of start, unless it names another command.
+func asStart(root *cobra.Command, args []string) (*cobra.Command, []string) {
+	named := func(cmd *cobra.Command) bool { return cmd.Name() != "start" && slices.Contains(args, cmd.Name()) }
+	start, _, err := root.Find([]string{"start"})
+	if err != nil || slices.ContainsFunc(root.Commands(), named) {
+		return root, args
+	}
+	return start, append([]string{"start"}, slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "start" })...)
 }
 
 // sortArgs divides a command line into the command's own arguments, the other
@@ -108,19 +120,14 @@ func valueIn(args []string, flag string) (value string) {
 }
 
 // installedAgent returns the agent that a new team's lead would be, if that is a CLI.
-func installedAgent(string) string {
-	for _, table := range agentflags.Tables() {
-		if _, err := exec.LookPath(table.Agent); err == nil {
-			return table.Agent
+func installedAgent() string {
+	for _, agent := range supervisor.Agents() {
+		_, isCLI := agentflags.For(agent)
+		if _, err := exec.LookPath(agent); isCLI && err == nil {
+			return agent
 		}
 	}
 	return ""
-}
-
-// leadAgent returns the agent of a team's lead, if there is such a team.
-func leadAgent(teamName string) string {
-	lead, _ := (&app{teamName: teamName}).lead() // without one, any agent's flags will do
-	return lead.Agent
 }
 
 // lead returns the record of the lead of the team that the command names, or that runs here.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -39,6 +40,14 @@ func root(caller team.Caller) (string, error) {
 	return team.Root()
 }
 
+func workingDir() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", errors.New("the current folder is gone, or cannot be read: change to another")
+	}
+	return dir, nil
+}
+
 func (a *app) findTeam(caller team.Caller, mode access) (team.Team, error) {
 	if a.teamName == "" && caller.Team.Name != "" && (!caller.Person || os.Getenv(team.EnvTeam) == "") {
 		return caller.Team, nil
@@ -50,7 +59,7 @@ func (a *app) findTeam(caller team.Caller, mode access) (team.Team, error) {
 	if name := cmp.Or(a.teamName, os.Getenv(team.EnvTeam)); name != "" {
 		return team.Named(root, name)
 	}
-	dir, err := os.Getwd()
+	dir, err := workingDir()
 	if err != nil {
 		return team.Team{}, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
+	"ciurma/internal/typed"
 	"ciurma/supervisor"
 )
 
@@ -59,7 +60,7 @@ func (a *app) approve() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.approvalIDs),
 		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
-			verdict.ID = args[0]
+			verdict.ID = typed.RequestID(args[0])
 			return supervisor.Decide(ctx, actor, verdict)
 		}),
 	}
@@ -75,7 +76,7 @@ func (a *app) deny() *cobra.Command {
 		Args:              takes(1, math.MaxInt),
 		ValidArgsFunction: completeArgs(a.approvalIDs),
 		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
-			return supervisor.Decide(ctx, actor, supervisor.Verdict{ID: args[0], Reason: strings.Join(args[1:], " ")})
+			return supervisor.Decide(ctx, actor, supervisor.Verdict{ID: typed.RequestID(args[0]), Reason: strings.Join(args[1:], " ")})
 		}),
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"ciurma/internal/plain"
 	"ciurma/internal/roles"
 	"ciurma/internal/settings"
+	"ciurma/internal/typed"
 	"ciurma/supervisor"
 )
 
@@ -24,6 +25,9 @@ func (a *app) roles() *cobra.Command {
 		Example: "  ciurma roles",
 		Args:    takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
+			for i, dir := range addDirs {
+				addDirs[i] = typed.Path(dir)
+			}
 			catalog, err := a.loadRoles(addDirs)
 			if err != nil {
 				return err

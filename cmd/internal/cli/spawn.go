@@ -28,7 +28,7 @@ Agent flags, after --, are passed to the agent's CLI. For --agent command they a
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, args []string) (err error) {
-		r.Name, r.Task = typed.Name(args[0]), typed.TaskID(r.Task)
+		r.Name, r.Role, r.Task = typed.Name(args[0]), typed.Name(r.Role), typed.TaskID(r.Task)
 		_, r.Words = splitAtDash(cmd, args)
 		if r.Prompt, err = textOrStdin(ctx, r.Prompt); err != nil {
 			return err
@@ -55,6 +55,5 @@ Agent flags, after --, are passed to the agent's CLI. For --agent command they a
 	complete(cmd, "role", a.roleNames)
 	complete(cmd, "permission-mode", team.ModeNames)
 	complete(cmd, "task", a.taskIDs)
-	correctsAgentFlags(cmd, leadAgent)
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }

@@ -32,7 +32,7 @@ code is the lead's.`,
 		Args: takesBeforeDash(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			own, agentFlags := splitAtDash(cmd, args)
-			o.Prompt, o.Words, o.Settings = strings.Join(own, ""), agentFlags, typed.Path(o.Settings)
+			o.Prompt, o.Words = strings.Join(own, ""), agentFlags
 			if cmd.Flags().Changed("setting-sources") {
 				o.SettingSources = typed.List(strings.ToLower(strings.Join(o.SettingSources, ",")))
 			}
@@ -46,7 +46,6 @@ code is the lead's.`,
 	flags.StringVar(&o.Settings, "settings", "", "more settings, as a `FILE|JSON`")
 	flags.StringArrayVar(&o.SettingSources, "setting-sources", nil, "read only these `LAYERS` of settings: user, project, local")
 	complete(cmd, "permission-mode", team.ModeNames)
-	correctsAgentFlags(cmd, installedAgent)
 	return leadFlags(cmd, &o)
 }
 
@@ -111,6 +110,6 @@ func withProcessInfo(o supervisor.Options) (_ supervisor.Options, err error) {
 	}
 	o.Env, o.Terminal = os.Environ(), isTerminal(os.Stdin) && isTerminal(os.Stdout)
 	o.Stdin, o.Stdout, o.Stderr = os.Stdin, os.Stdout, os.Stderr
-	o.Dir, err = os.Getwd()
+	o.Dir, err = workingDir()
 	return o, err
 }

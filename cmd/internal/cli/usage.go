@@ -3,11 +3,15 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"ciurma/internal/agentflags"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/internal/typed"
@@ -24,7 +28,13 @@ func usageError(cmd *cobra.Command, err error) error {
 	} else if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
 		problem = missingValue(missing.GetFlag())
 	} else if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		problem = unknownFlag(cmd, unknown)
+		given := spelling(unknown)
+		if problem = misspelledFlag(cmd, given); problem == "" {
+			if correction := correctAgentFlags(cmd, os.Args[1:]); correction != nil {
+				return team.UsageError(correction.Error()) // with nothing after the line to copy
+			}
+			problem = "unknown flag: " + given
+		}
 	}
 	return team.Usagef("%s (see '%s --help')", plain.Line(problem), cmd.CommandPath())
 }
@@ -45,34 +55,53 @@ func missingValue(flag *pflag.Flag) string {
 	return fmt.Sprintf("--%s needs its %s", flag.Name, value)
 }
 
-// unknownFlag gives the right spelling of such as -team and --max_tokens.
-func unknownFlag(cmd *cobra.Command, err *pflag.NotExistError) string {
-	given := "--" + err.GetSpecifiedName()
-	if letters := err.GetSpecifiedShortnames(); letters != "" {
-		given, _, _ = strings.Cut("-"+letters, "=")
+// spelling returns an unknown flag as it was typed.
+func spelling(err *pflag.NotExistError) string {
+	if letters, _, _ := strings.Cut(err.GetSpecifiedShortnames(), "="); letters != "" {
+		return "-" + letters
 	}
+	return "--" + err.GetSpecifiedName()
+}
+
+// misspelledFlag says how to write something of the command's own, for such as
+// -team, --max_tokens, an agent's -m for --model, and --prompt for PROMPT.
+func misspelledFlag(cmd *cobra.Command, given string) string {
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-	if meant := typed.Choice(given, names...); meant != given {
-		return fmt.Sprintf("unknown flag: %s; write %s", given, meant)
+	meant := typed.Choice(given, names...)
+	for _, table := range agentflags.Tables() {
+		if flag, _ := table.Find(given); slices.Contains(names, flag.Name()) {
+			meant = flag.Name()
+		}
 	}
-	if strings.Contains(given, " ") {
+	argument := strings.ToUpper(strings.TrimPrefix(given, "--"))
+	switch {
+	case meant != given:
+		return fmt.Sprintf("unknown flag: %s; write %s", given, meant)
+	case slices.Contains(strings.FieldsFunc(cmd.Use, func(r rune) bool { return !unicode.IsUpper(r) }), argument):
+		return fmt.Sprintf("%s is given with no flag; %s", argument, usage(cmd))
+	case strings.Contains(given, " "), strings.Trim(given, "-0123456789.") == "":
 		return fmt.Sprintf("%.70q was taken for a flag: put -- before a text that begins with a dash", given)
 	}
-	return "unknown flag: " + given
+	return ""
+}
+
+func usage(cmd *cobra.Command) string {
+	return fmt.Sprintf("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)
 }
 
 // takes checks the number of a command's arguments, and says what they should be.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		usage := fmt.Sprintf("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)
 		switch {
 		case len(args) < least && strings.Contains(cmd.Use, " ID"):
-			return fmt.Errorf("%s; %s", usage, hashHint)
+			return fmt.Errorf("%s; %s", usage(cmd), hashHint)
 		case len(args) > most && (strings.Contains(cmd.Use, "PROMPT") || strings.Contains(cmd.Use, "SUBJECT")):
-			return fmt.Errorf("%s; put a text or a list with spaces in quotes", usage)
+			return fmt.Errorf("%s; put a text or a list with spaces in quotes", usage(cmd))
+		case len(args) == 1 && most == 0 && team.CheckName(args[0]) == nil:
+			return fmt.Errorf("%s; for a team, write --team %s", usage(cmd), args[0])
 		case len(args) < least || len(args) > most:
-			return errors.New(usage)
+			return errors.New(usage(cmd))
 		}
 		return nil
 	}

@@ -60,10 +60,12 @@ func choiceFlag(cmd *cobra.Command, value *string, name string, choices func() [
 	complete(cmd, name, choices)
 }
 
-// recipientsAndText splits send's arguments. A list of names goes on after a comma, as in "alice, bob".
+// recipientsAndText splits send's arguments. A list of names goes on after a
+// comma, as in "alice, bob", and from one mention to the next, as in "@alice @bob".
 func recipientsAndText(args []string) (names []string, text string) {
+	isMention := func(arg string) bool { return strings.HasPrefix(arg, "@") && len(strings.Fields(arg)) == 1 }
 	n := 1
-	for n < len(args)-1 && strings.HasSuffix(args[n-1], ",") {
+	for n < len(args)-1 && (strings.HasSuffix(args[n-1], ",") || isMention(args[n-1]) && isMention(args[n])) {
 		n++
 	}
 	return typed.List(args[:n]...), strings.Join(args[n:], " ")
