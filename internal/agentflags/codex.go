@@ -4,8 +4,8 @@ const (
 	ownServer   = "ciurma gives it a server of its own: leave it out"
 	notOnServer = "codex app-server has no such flag: give those settings with -c key=value"
 
-	codexCommands = `agents app app-server archive completion debug delete doctor e exec exec-server features fork help login
-		logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control resume review sandbox unarchive update`
+	codexCommands = `agents app app-server apply archive cloud completion debug delete doctor e exec exec-server features fork
+		help login logout mcp migrate-nfs-db migrate-rollouts plugin queue remote-control resume review sandbox unarchive update`
 )
 
 // Codex is Codex's table.
