@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"syscall"
 	"unicode/utf8"
 
@@ -66,8 +65,5 @@ func ReadFlag(flag string) (json.RawMessage, error) {
 }
 
 func readFlag(value, dir string) (json.RawMessage, error) {
-	if value != "" && !agentflags.IsJSON(value) && !filepath.IsAbs(value) {
-		value = filepath.Join(dir, value)
-	}
-	return ReadConfig(settingsFlag, value)
+	return ReadConfig(settingsFlag, agentflags.Config.Within(dir, value))
 }

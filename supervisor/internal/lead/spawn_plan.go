@@ -55,6 +55,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 		RoleTools: p.role.Tools, RoleDisallowed: p.role.DisallowedTools,
 		Color: p.role.Color, Prompt: given.Prompt, Dir: s.Meta.Dir, Options: inherited(s.Lead, traits.Name, given.Options),
 	}
+	p.remarks = given.Remarks
 	if guards := s.lostGuards(p); guards != nil {
 		p.remarks = append(p.remarks, fmt.Sprintf("%s does not keep to the lead's %s", p.Agent, strings.Join(guards, ", ")))
 	}
