@@ -6,6 +6,7 @@ package terminals
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -127,8 +128,9 @@ func Attach(ctx context.Context, env []string, place panes.Place) error {
 		return err
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s could not show the team: %w", place.Backend, err)
+	err = cmd.Run()
+	if _, hasSaidWhy := errors.AsType[*exec.ExitError](err); hasSaidWhy {
+		return fmt.Errorf("%s could not show the team: mend what it says above, or look with 'ciurma status'", place.Backend)
 	}
-	return nil
+	return err
 }

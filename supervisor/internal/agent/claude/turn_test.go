@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"sync"
 	"testing"
 	"testing/synctest"
 
@@ -215,8 +216,10 @@ func TestWhichHooksEndATurnThatIsToYield(t *testing.T) {
 
 func TestWithHooksOffATurnYieldsToAKeyAndSaysSo(t *testing.T) {
 	r := startTurn(t, agent.Policy{HooksOff: true})
-	r.host.OnType = func(string) { go r.play("idle") }
+	var screen sync.WaitGroup
+	r.host.OnType = func(string) { screen.Go(func() { r.play("idle") }) }
 	require.NoError(t, r.Yield(t.Context(), "Not now."))
+	screen.Wait()
 	assert.Equal(t, []agent.TurnEnded{{Interrupted: true, Yielded: true}}, r.ended())
 	assert.Contains(t, r.needs(), "stopped with Esc")
 	r.play("working")
