@@ -57,11 +57,10 @@ type (
 		Mode          team.Mode
 	}
 
-	// TokenUsage is all that this run has spent so far. Its Conversation is a key
-	// that no other run has, since a member's count is the sum over all keys.
+	// TokenUsage is all that this run has spent so far.
 	TokenUsage struct {
-		Conversation string
-		Tokens       team.Tokens
+		Run    string // a key that no other run has: a member's count is the sum over all keys
+		Tokens team.Tokens
 	}
 
 	// MailDelayed says why messages do not get through. Empty means that they do.

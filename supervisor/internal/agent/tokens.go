@@ -27,7 +27,7 @@ func (c *TokenCounter) Count(request string, used team.Tokens) {
 		return
 	}
 	c.requests[request] = used
-	total := TokenUsage{Conversation: c.run}
+	total := TokenUsage{Run: c.run}
 	for _, tokens := range c.requests {
 		total.Tokens = total.Tokens.Plus(tokens)
 	}

@@ -336,7 +336,7 @@ func (m *member) closePane() {
 		l.Order(runner.Order{Close: true})
 		select {
 		case <-l.gone:
-		case <-time.After(runner.ExitTimeout):
+		case <-time.After(runner.ExitTimeout + runner.TidyTimeout):
 			diag.Fallback("killing the runner of "+m.record.Name, "it did not exit in time")
 		}
 		m.killRunner()

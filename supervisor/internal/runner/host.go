@@ -213,7 +213,7 @@ func (h *host) apply(event agent.Event) {
 	case agent.TokenUsage:
 		usage := map[string]team.Tokens{}
 		maps.Copy(usage, a.Usage)
-		usage[e.Conversation], a.Usage = e.Tokens, usage
+		usage[e.Run], a.Usage = e.Tokens, usage
 	case agent.MailDelayed:
 		h.sessionDelay = e.Reason
 	case agent.Limited:

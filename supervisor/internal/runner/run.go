@@ -70,10 +70,10 @@ func (r *runner) start(ctx context.Context, launch Launch) *run {
 	return run
 }
 
-// tidy gives a Tidier as long as a runner that is closing can spare.
+// tidy has a Tidier do its work, even in a runner that is closing.
 func (run *run) tidy(ctx context.Context) {
 	if tidier, ok := run.session.(agent.Tidier); ok {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ExitTimeout-2*SweepGrace)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), TidyTimeout)
 		defer cancel()
 		tidier.Tidy(ctx)
 	}

@@ -12,6 +12,8 @@ const (
 	ConnectTimeout = 15 * time.Second
 	// ExitTimeout is how long a runner has to end its agent, sweep and exit.
 	ExitTimeout = 8 * time.Second
+	// TidyTimeout is how much longer it may take over an agent.Tidier.
+	TidyTimeout = 15 * time.Second
 )
 
 // AwaitExit waits for the runners of members, which are ending by themselves.

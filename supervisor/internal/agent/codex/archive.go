@@ -1,20 +1,14 @@
 package codex
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
-	"time"
 
 	"ciurma/internal/diag"
-	"ciurma/internal/plain"
-	"ciurma/internal/proc"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -53,24 +47,14 @@ func unarchive(ctx context.Context, spec agent.Spec) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
-	return runCodex(ctx, spec, "unarchive", spec.Resume.ID)
+	if err := runCodex(ctx, spec, "unarchive", spec.Resume.ID); err != nil {
+		return fmt.Errorf("bring back its conversation, as 'codex unarchive %s' does: %w", spec.Resume.ID, err)
+	}
+	return nil
 }
 
 // runCodex runs one of Codex's commands on a conversation.
 func runCodex(ctx context.Context, spec agent.Spec, command, id string) error {
-	var output bytes.Buffer
 	config := slices.DeleteFunc(slices.Clone(spec.Member.Options.Args), func(arg string) bool { return !isServerFlag(arg) })
-	cmd := exec.CommandContext(ctx, spec.Program, append([]string{command, id}, config...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = spec.Scratch, spec.Env, &output // a worktree may be gone by now
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}           // and so may the pane
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	err := proc.Start(cmd)
-	if err == nil {
-		err = cmd.Wait()
-	}
-	if err != nil {
-		return fmt.Errorf("codex %s %s: %w: %s", command, id, err, plain.Short(output.String(), 500))
-	}
-	return nil
+	return agent.RunSubcommand(ctx, spec, command, append([]string{id}, config...)...)
 }

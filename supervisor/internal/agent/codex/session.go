@@ -41,7 +41,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
-	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Conversation: uuid.NewString()}, aside: map[string]team.Conversation{}}
+	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Run: uuid.NewString()}, aside: map[string]team.Conversation{}}
 	if spec.Resume.Aside {
 		s.aside[spec.Resume.ID] = spec.Resume
 	}

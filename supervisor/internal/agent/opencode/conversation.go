@@ -2,81 +2,87 @@ package opencode
 
 import (
 	"context"
-	"encoding/json"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
-	"ciurma/internal/bell"
+	"ciurma/supervisor/internal/agent"
 )
 
-// OpenCode has no way to hide a conversation that can be typed in, and --continue opens
-// whichever was updated last. So a teammate's are marked as archived, which tells them from
-// the user's, and after each change to one the user's latest is marked as updated.
+// A teammate's conversations are archived, which ciurma's --continue and OpenCode's web app
+// respect. Its own --continue and picker go by the date alone, so between runs they are backdated too.
 
 // A conversationChange leaves alone what it leaves out.
 type conversationChange struct {
-	Title    string          `json:"title,omitempty"`
-	Metadata json.RawMessage `json:"metadata,omitempty"`
-	Time     struct {
+	Title string `json:"title,omitempty"`
+	Time  struct {
 		Archived int64 `json:"archived"`
 	} `json:"time,omitzero"`
 }
 
-func (c *client) change(ctx context.Context, id string, change conversationChange) (changed conversation, err error) {
-	err = c.call(ctx, http.MethodPatch, conversationPath(id), change, &changed)
-	return changed, err
+func (c *client) change(ctx context.Context, id string, change conversationChange) error {
+	return c.call(ctx, http.MethodPatch, conversationPath(id), change, nil)
 }
 
-// latestConversation returns the latest that the filter matches and that is not archived, or a zero one.
-func (c *client) latestConversation(ctx context.Context, filter url.Values) (conversation, error) {
+// latestConversation returns the id of the folder's latest that is not archived, if it has one.
+func (c *client) latestConversation(ctx context.Context, dir string) (string, error) {
 	var list []conversation
-	err := c.get(ctx, "/session?roots=true&limit=1000&"+filter.Encode(), &list)
+	err := c.get(ctx, "/session?roots=true&limit=1000&directory="+url.QueryEscape(dir), &list)
 	for _, found := range list {
 		if found.Time.Archived == 0 {
-			return found, err
+			return found.ID, err
 		}
 	}
-	return conversation{}, err
+	return "", err
 }
 
-// setAside marks a conversation as a teammate's. It serves the teammate even if that fails.
-func (c *client) setAside(ctx context.Context, id string) {
+// archive marks a conversation, which can be typed in all the same.
+func (c *client) archive(ctx context.Context, id string) {
 	var change conversationChange
 	change.Time.Archived = time.Now().UnixMilli()
-	archived, err := c.change(ctx, id, change)
-	if err == nil {
-		err = c.touchLatest(ctx, archived.Path)
-	}
-	logIgnored("set a conversation aside", err)
+	logIgnored("archive a conversation", c.change(ctx, id, change))
 }
 
-// touchLatest dates the user's latest conversation in a folder anew, by writing back its metadata.
-func (c *client) touchLatest(ctx context.Context, path string) error {
-	latest, err := c.latestConversation(ctx, url.Values{"path": {path}})
-	if err != nil || latest.ID == "" {
-		return err
+// Tidy implements agent.Tidier. OpenCode's API has no way to set a date.
+func (s *session) Tidy(ctx context.Context) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var ids []string
+	for _, id := range slices.Sorted(maps.Keys(s.aside)) {
+		ids = append(ids, "'"+strings.ReplaceAll(id, "'", "''")+"'")
 	}
-	if latest.Metadata == nil {
-		latest.Metadata = json.RawMessage("{}")
+	if ids != nil {
+		query := fmt.Sprintf("UPDATE session SET time_updated = 0 WHERE id IN (%s)", strings.Join(ids, ", "))
+		logIgnored("backdate conversations", agent.RunSubcommand(ctx, s.spec, "db", query))
 	}
-	_, err = c.change(ctx, latest.ID, conversationChange{Metadata: latest.Metadata})
-	return err
+}
+
+// reportConversation names the one that a later run should resume.
+func (s *session) reportConversation() {
+	s.host.Report(agent.ConversationChanged{ID: s.current, Aside: s.aside[s.current]})
 }
 
 // untitleLead gives a new conversation of the lead's the kind of title that OpenCode replaces at the
 // first prompt. It cannot have one from the start, since the screen then sets no title for Output to see.
 func (s *session) untitleLead(id string) {
 	if !s.spec.IsTeammate() {
-		_, err := s.api.change(s.ctx, id, conversationChange{Title: "New session - " + time.Now().UTC().Format("2006-01-02T15:04:05.000Z")})
-		logIgnored("leave a conversation's title to OpenCode", err)
+		title := "New session - " + time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
+		logIgnored("leave a conversation's title to OpenCode", s.api.change(s.ctx, id, conversationChange{Title: title}))
 	}
 }
 
 func (s *session) onConversationCreated(c conversation) {
 	s.created[c.ID] = c.Time.Created
 	if c.ParentID == "" && s.spec.IsTeammate() {
-		go s.api.setAside(s.ctx, c.ID)
+		s.aside[c.ID] = true
+		if c.ID == s.current { // mail has gone there ahead of this event
+			s.reportConversation()
+		}
+		go s.api.archive(s.ctx, c.ID)
 	}
 	s.onConversation(c)
 }
@@ -84,24 +90,6 @@ func (s *session) onConversationCreated(c conversation) {
 func (s *session) onConversation(c conversation) {
 	if c.ParentID != "" {
 		s.subagents[c.ID] = true
-	} else if c.Time.Archived != 0 && s.spec.IsTeammate() {
-		s.asidePath = c.Path
-		bell.Nudge(s.asideUpdated)
-	}
-}
-
-// keepUsersLatest keeps the user's latest conversation ahead of the teammate's, until the run ends.
-func (s *session) keepUsersLatest() {
-	for {
-		select {
-		case <-s.asideUpdated:
-			s.mu.Lock()
-			path := s.asidePath
-			s.mu.Unlock()
-			logIgnored("keep the user's conversation the latest", s.api.touchLatest(s.ctx, path))
-		case <-s.ctx.Done():
-			return
-		}
 	}
 }
 

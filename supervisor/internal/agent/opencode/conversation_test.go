@@ -1,14 +1,52 @@
 package opencode
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/agent/agenttest"
 )
+
+func TestOnlyConversationsBegunForATeammateAreBackdated(t *testing.T) {
+	for name, c := range map[string]struct {
+		member string
+		fresh  bool
+		resume team.Conversation
+		want   string
+	}{
+		"a teammate's first run":     {member: "alice", fresh: true, want: "IN ('ses_1', 'ses_2')"},
+		"a later run":                {member: "alice", resume: team.Conversation{ID: "ses_1", Aside: true}, want: "IN ('ses_1', 'ses_2')"},
+		"a run in one of the user's": {member: "alice", resume: team.Conversation{ID: "ses_1"}, want: "IN ('ses_2')"},
+		"the lead":                   {member: team.Lead, fresh: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			program := filepath.Join(t.TempDir(), "opencode")
+			require.NoError(t, os.Symlink("/bin/sh", program)) // which runs the script "db"
+			r := newRig(t, team.ModeManual, func(r *rig) {
+				r.spec.Program, r.spec.Member.Name, r.spec.Resume, r.fresh = program, c.member, c.resume, c.fresh
+				r.session = newSession(t.Context(), r.launch, r.host)
+			})
+			require.NoError(t, os.WriteFile(filepath.Join(r.spec.Scratch, "db"), []byte(`echo "$1" >query`), 0o600))
+			r.emit("session.created", `{"info": {"id": "ses_sub", "parentID": "ses_1"}}`)
+			r.user("ses_theirs", buildAgent, "picked from the list")
+			r.host.Await(agent.ConversationChanged{ID: "ses_theirs"})
+			r.emit("session.created", `{"info": {"id": "ses_2"}}`)
+			r.user("ses_2", buildAgent, "a new start")
+			r.host.Await(agent.ConversationChanged{ID: "ses_2", Aside: c.want != ""})
+
+			r.Tidy(t.Context())
+			query, err := os.ReadFile(filepath.Join(r.spec.Scratch, "query"))
+			assert.Equal(t, c.want != "", err == nil)
+			assert.Contains(t, string(query), c.want)
+		})
+	}
+}
 
 func TestOnlyTheRepliesOfThisRunAreCountedAndEachOnce(t *testing.T) {
 	r := newRig(t, team.ModeManual)

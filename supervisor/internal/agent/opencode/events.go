@@ -140,7 +140,7 @@ func (s *session) onDeleted(id string) {
 // switchTo sends mail to another conversation from now on. With none, the next prompt begins one.
 func (s *session) switchTo(id string) {
 	s.current, s.needsRecap = id, true
-	s.host.Report(agent.ConversationChanged{ID: id})
+	s.reportConversation()
 }
 
 // onMessage follows the user: to the conversation that they write in, and

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -97,11 +96,9 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, given sess
 		l.firstConversation, l.prompt = given.session, strings.TrimSpace(given.prompt+"\n\n"+l.prompt)
 	}
 	if l.firstConversation == "" && given.latest {
-		latest, err := api.latestConversation(ctx, url.Values{"directory": {l.spec.Member.Dir}})
-		if err != nil {
+		if l.firstConversation, err = api.latestConversation(ctx, l.spec.Member.Dir); err != nil {
 			return err
 		}
-		l.firstConversation = latest.ID
 	}
 	if held, err := api.hasConversation(ctx, l.firstConversation); err != nil || held {
 		return err
@@ -112,7 +109,7 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, given sess
 	l.fresh = true
 	l.firstConversation, err = api.createConversation(ctx, l.spec.Member.Name)
 	if err == nil && l.spec.IsTeammate() {
-		api.setAside(ctx, l.firstConversation)
+		api.archive(ctx, l.firstConversation)
 	}
 	return err
 }

@@ -20,8 +20,6 @@ type event struct {
 type conversation struct {
 	ID       string
 	ParentID string // set for a subagent's
-	Path     string // its folder, from the top of the checkout
-	Metadata json.RawMessage
 	Time     struct{ Created, Archived int64 }
 }
 

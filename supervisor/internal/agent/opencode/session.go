@@ -35,10 +35,9 @@ type session struct {
 	grantedMode team.Mode       // the launch's mode, until a plan is approved
 	needsRecap  bool            // true if the next prompt must begin with Host.Recap
 
-	created      map[string]int64 // when the conversations that this run began were made, by id
-	tokens       *agent.TokenCounter
-	asidePath    string        // the conversation.Path of a teammate's own
-	asideUpdated chan struct{} // receives after a change to one of those
+	created map[string]int64 // when the conversations that this run began were made, by id
+	aside   map[string]bool  // the ids of a teammate's own conversations
+	tokens  *agent.TokenCounter
 
 	mail     mailTracker
 	busy     map[string]status // of the conversations that are not idle, by id
@@ -49,13 +48,17 @@ type session struct {
 }
 
 func newSession(ctx context.Context, l *launch, host agent.Host) *session {
-	return &session{
+	s := &session{
 		launch: l, ctx: ctx, host: host,
 		current: l.firstConversation, subagents: map[string]bool{}, deleted: map[string]bool{},
 		selected: l.firstSelection, grantedMode: l.mode, needsRecap: l.spec.Resume.ID != "",
 		mail: newMailTracker(), busy: map[string]status{},
-		created: map[string]int64{}, tokens: agent.NewTokenCounter(host), asideUpdated: make(chan struct{}, 1),
+		created: map[string]int64{}, aside: map[string]bool{}, tokens: agent.NewTokenCounter(host),
 	}
+	if l.fresh && l.spec.IsTeammate() || l.spec.Resume.Aside {
+		s.aside[l.firstConversation] = true
+	}
+	return s
 }
 
 func (s *session) Command() agent.Command { return s.command }
@@ -92,7 +95,7 @@ func (s *session) fail(err error) {
 func (s *session) connect(ctx context.Context) error {
 	// The user may have turned titles off.
 	const screenTimeout = 10 * time.Second
-	s.host.Report(agent.ConversationChanged{ID: s.firstConversation})
+	s.mu.Update(s.reportConversation)
 	if err := s.api.awaitUp(ctx); err != nil {
 		return err
 	}
@@ -146,7 +149,6 @@ func (s *session) open() (err error) {
 		s.reportState()
 		s.host.Report(agent.Ready{})
 	})
-	go s.keepUsersLatest()
 	go s.whenStuck(s.needsResend, s.resend)
 	go s.whenStuck(s.needsWake, s.wake)
 	return nil
