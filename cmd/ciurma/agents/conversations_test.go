@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -78,26 +80,32 @@ func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
 	c.switchConversation("alice", "/branch")
 	c.tellAlice("words in a branch")
 	c.switchConversation("alice", "/resume "+borrowed)
+	c.tellAlice("words in theirs")
 	c.switchConversation("alice", "/clear")
 	c.tellAlice("last words")
 	c.assertCounted("alice")
 	c.Must("send", team.Lead, "a word with the lead", "--wait")
 	c.assertCounted(team.Lead)
-	c.tellAlice("the very last words")
-	c.assertCounted("alice")
+	c.spawnClaude("bob", "--", "--resume", continued, "--fork-session")
+	c.Must("send", "bob", "words in a fork")
+	assert.Contains(t, c.model.Await("bob", "words in a fork").All, "my own words")
+	c.assertCounted("bob")
 	c.killEverything()
 
-	c.byHand("my own words", "claude", "--permission-mode", "manual", "--continue")
+	assert.NotContains(t, c.byHand("my own words", "claude", "--permission-mode", "manual", "--continue"), "words in a fork")
 	picker := c.byHand("ago", "claude", "--permission-mode", "manual", "--resume")
-	for _, title := range []string{"alice", "Branch", team.Lead} {
+	for _, title := range []string{"alice", "bob", "Branch", team.Lead} {
 		assert.NotContains(t, picker, title)
 	}
 	theirs, err := filepath.Glob(filepath.Join(c.Home, ".claude/projects/*", borrowed+".jsonl"))
 	require.NoError(t, err)
-	assert.Len(t, theirs, 1, "a conversation that was resumed in her pane stays where it was")
+	require.Len(t, theirs, 1, "a conversation that was resumed in her pane stays where it was")
+	rows, err := os.ReadFile(theirs[0])
+	require.NoError(t, err)
+	assert.Empty(t, regexp.MustCompile(`"customTitle":"\w*"`).FindAllString(string(rows), 1), "and gets no name")
 
 	c.output("claude", "--print", "--resume", first, "hers, by hand")
-	assert.Contains(t, c.model.Await("alice", "hers, by hand").All, "first words")
+	assert.Contains(t, c.model.Await("", "hers, by hand").All, "first words", "it goes on, with no briefing")
 }
 
 // killEverything is a power cut: no process has a chance to tidy up.
@@ -130,6 +138,7 @@ func TestTheUsersCodexConversationsStayTheirs(t *testing.T) {
 
 	c.Must("resume", "--detach")
 	c.tellAlice("back again")
+	assert.Equal(t, 1, c.shown("alice", "first words"))
 	assert.Equal(t, 1, c.shown("alice", "last words"))
 	c.assertCounted("alice")
 }
@@ -140,16 +149,21 @@ func TestTheUsersOpenCodeConversationsStayTheirs(t *testing.T) {
 	c.model.Await(team.Lead, "the lead's words")
 	own := c.await(team.Lead, team.Idle).Conversation
 	c.Must("spawn", "alice", "--agent", "opencode")
+	spawned := time.Now().UnixMilli()
 	c.model.On("alice", "last words", model.NewGate(), model.Say("never said"))
 	c.Must("send", "alice", "last words")
 	c.model.Await("alice", "last words")
 	c.Must("stop")
 
-	var latest []struct{ ID, Title string }
+	var latest []struct {
+		ID, Title string
+		Updated   int64
+	}
 	require.NoError(t, json.Unmarshal(c.output("opencode", "session", "list", "--format", "json"), &latest))
 	require.Len(t, latest, 2)
 	assert.Equal(t, own, latest[0].ID)
 	assert.Equal(t, "Untitled", latest[0].Title, "the title that the scripted model gives")
+	assert.Less(t, latest[0].Updated, spawned, "nothing that she does changes it")
 
 	c.start("--agent", "opencode", "one more thing", "--", "--continue")
 	assert.Contains(t, c.model.Await(team.Lead, "one more thing").All, "the lead's words")

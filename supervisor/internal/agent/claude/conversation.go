@@ -11,34 +11,40 @@ import (
 )
 
 // chooseConversation resumes the member's own if Claude Code still has it,
-// or else starts the one that the user named, or else a new one. A --name is
-// stored as the conversation's title, so only a teammate's new one gets ours.
+// or else starts the one that the user named, or else a new one, which a teammate's fork is too.
+// A --name is stored as the conversation's title, so only a teammate's new one gets ours.
 func (s *session) chooseConversation(l *launch, args *flags.Args) {
+	// A recorded prompt would keep the briefing out of an old conversation, and in this one once the team is gone.
+	l.flag("--system-prompt-snapshot", "off")
 	name := args.Value("--name", "-n")
 	others := *args
-	named := others.Values("--resume", "-r", "--session-id", "--from-pr") != nil
-	named = others.AnySwitch("--continue", "-c", "--fork-session") || named
+	hasID := others.Values("--session-id") != nil
+	resumes := others.Values("--resume", "-r", "--from-pr") != nil
+	continues, forks := others.Switch("--continue", "-c"), others.Switch("--fork-session")
 	switch {
 	case s.transcript.open(l.Resume):
 		*args = others
 		l.flag("--resume", l.Resume.ID)
-		l.flag("--system-prompt-snapshot", "off") // or the old briefing would be used again
-	case named && l.Resume.ID == "":
-		l.flag("--system-prompt-snapshot", "off")
+	case l.Resume.ID != "":
+		diag.Fallback("a new conversation", "Claude Code has no turn of "+l.Resume.ID)
+		*args = others
+		s.beginConversation(l, name)
+	case hasID, (resumes || continues) && (!forks || !l.IsTeammate()):
 		l.flag("--name", name)
 	default:
-		if l.Resume.ID != "" {
-			diag.Fallback("a new conversation", "Claude Code has no turn of "+l.Resume.ID)
-		}
-		*args = others
-		fresh := team.Conversation{ID: uuid.NewString(), Aside: l.IsTeammate()}
-		if fresh.Aside {
-			name = cmp.Or(name, l.Member.Name)
-		}
-		s.transcript.open(fresh)
-		l.flag("--session-id", fresh.ID)
-		l.flag("--name", name)
+		s.beginConversation(l, name)
 	}
+}
+
+// beginConversation has Claude Code begin one under an id of ours.
+func (s *session) beginConversation(l *launch, name string) {
+	fresh := team.Conversation{ID: uuid.NewString(), Aside: l.IsTeammate()}
+	if fresh.Aside {
+		name = cmp.Or(name, l.Member.Name)
+	}
+	s.transcript.open(fresh)
+	l.flag("--session-id", fresh.ID)
+	l.flag("--name", name)
 }
 
 // onConversation turns to the conversation that a SessionStart hook names.

@@ -86,6 +86,17 @@ func TestOnlyConversationsBegunForATeammateAreSetAside(t *testing.T) {
 	assert.False(t, isAside(startRig(t, memberSpec("bob", "--session-id", "named")).enterConversation(t, project, "named", "startup")))
 }
 
+func TestAForkThatATeammateIsSpawnedInIsItsOwn(t *testing.T) {
+	r := startRig(t, memberSpec("alice", "--resume", "theirs", "--fork-session"))
+	argv := r.Command().Argv
+	assert.Subset(t, argv, []string{"--resume", "theirs", "--fork-session", "--name", "alice"})
+	assert.True(t, isAside(r.enterConversation(t, newProject(t), after(t, argv, "--session-id"), "fork")))
+
+	assert.NotContains(t, startRig(t, memberSpec(team.Lead, "-c", "--fork-session")).Command().Argv, "--session-id")
+	named := startRig(t, memberSpec("bob", "-c", "--fork-session", "--session-id", "named"))
+	assert.False(t, isAside(named.enterConversation(t, newProject(t), "named", "fork")))
+}
+
 func TestSettingATranscriptAsideLosesNoRow(t *testing.T) {
 	project := newProject(t)
 	path, aside := filepath.Join(project, "a.jsonl"), filepath.Join(project, "..", asideFolder, "a.jsonl")

@@ -22,14 +22,6 @@ func (a *Args) Switch(names ...string) (on bool) {
 	return len(uses) > 0 && !slices.Equal(uses[len(uses)-1], []string{"false"})
 }
 
-// AnySwitch is Switch for different flags, and not for the spellings of one.
-func (a *Args) AnySwitch(names ...string) (on bool) {
-	for _, name := range names {
-		on = a.Switch(name) || on
-	}
-	return on
-}
-
 // Value removes a flag that has one value, and returns the last one given.
 func (a *Args) Value(names ...string) string {
 	values := a.Values(names...)

@@ -24,12 +24,6 @@ func TestTheLastUseOfASwitchCounts(t *testing.T) {
 	assert.True(t, (&Args{"--on=false", "--on"}).Switch("--on"))
 }
 
-func TestOneSwitchDoesNotTurnAnotherOff(t *testing.T) {
-	args := Args{"--print", "--bare=false", "x"}
-	assert.True(t, args.AnySwitch("--print", "--bare"))
-	assert.Equal(t, Args{"x"}, args)
-}
-
 func TestAFlagWithNoValueIsToldFromNoFlag(t *testing.T) {
 	args := Args{"--resume", "--settings={ }"}
 	assert.Nil(t, args.Values("--session"))
