@@ -56,6 +56,9 @@ func (s *session) onConversation(call hookCall) {
 		c.Aside = s.spec.IsTeammate() && (call.Source == "clear" || isAside(c.Transcript))
 	}
 	s.transcript.open(c)
+	if call.Source != "compact" {
+		s.transcript.countFromNow() // a fork also copies what its source has spent since our launch
+	}
 	if c.Aside && call.Source == "clear" {
 		s.transcript.follow() // its file is written before it has a turn
 	}

@@ -144,11 +144,21 @@ func TestSettingATranscriptAsideLosesNoRow(t *testing.T) {
 	})
 }
 
+func replyRow(id string, age time.Duration, output int) string {
+	return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"message":{"id":%q,"usage":{"output_tokens":%d}}}`+"\n",
+		time.Now().Add(-age).Format(time.RFC3339Nano), id, output)
+}
+
+func TestAForkDoesNotCountWhatItsSourceSpentWhileItStarted(t *testing.T) {
+	r := startRig(t, memberSpec("alice", "--continue", "--fork-session"))
+	r.transcript.tokens.since = time.Now().Add(-time.Hour) // the launch was slow
+	path := r.enterConversation(t, newProject(t), after(t, r.Command().Argv, "--session-id"), "fork")
+	appendRows(t, path, replyRow("the lead's", time.Minute, 1000), replyRow("own", 0, 1))
+	r.Close()
+	assert.Equal(t, team.Tokens{Output: 1}, agenttest.Next[agent.TokenUsage](r.host).Tokens)
+}
+
 func TestOnlyTheRepliesOfThisRunAreCountedAndEachOnce(t *testing.T) {
-	reply := func(id string, age time.Duration, output int) string {
-		return fmt.Sprintf(`{"type":"assistant","timestamp":%q,"message":{"id":%q,"usage":{"output_tokens":%d}}}`+"\n",
-			time.Now().Add(-age).Format(time.RFC3339Nano), id, output)
-	}
 	r, project := startRig(t, memberSpec(team.Lead, "--continue")), newProject(t)
 	file := func(name string) string { return filepath.Join(project, name) }
 	spent := func() int64 {
@@ -157,25 +167,25 @@ func TestOnlyTheRepliesOfThisRunAreCountedAndEachOnce(t *testing.T) {
 		return reports[len(reports)-1].Tokens.Output
 	}
 
-	old := reply("old", time.Hour, 1000)
+	old := replyRow("old", time.Hour, 1000)
 	appendRows(t, file("a.jsonl"), old)
-	appendRows(t, file("a/subagents/agent-1.jsonl"), reply("old subagent's", time.Hour, 1000))
+	appendRows(t, file("a/subagents/agent-1.jsonl"), replyRow("old subagent's", time.Hour, 1000))
 	r.enterConversation(t, project, "a", "resume")
 	assert.Zero(t, spent(), "a conversation that is continued")
 
-	own := reply("own", 0, 2)
-	appendRows(t, file("a.jsonl"), reply("own", 0, 1), own, own, `{"type":"assistant","message":{"model":"<synthetic>","usage":{"output_tokens":9}}}`+"\n")
+	own := replyRow("own", 0, 2)
+	appendRows(t, file("a.jsonl"), replyRow("own", 0, 1), own, own, `{"type":"assistant","message":{"model":"<synthetic>","usage":{"output_tokens":9}}}`+"\n")
 	assert.EqualValues(t, 2, spent(), "a reply of several rows")
 
-	appendRows(t, file("a/subagents/workflows/w/agent-2.jsonl"), reply("subagent's", 0, 10))
+	appendRows(t, file("a/subagents/workflows/w/agent-2.jsonl"), replyRow("subagent's", 0, 10))
 	appendRows(t, file("a/subagents/model-calls/calls.jsonl.record"),
 		`{"uuid":"u","attachment":{"type":"model_call","source":"compact","came":{"usage":{"output_tokens":20}}}}`+"\n")
 	r.enterConversation(t, project, "b", "fork")
 	appendRows(t, file("b.jsonl"), old, own)
 	assert.EqualValues(t, 32, spent(), "a subagent, a compaction, and a fork whose copies come late")
 
-	appendRows(t, file("a.jsonl"), reply("made outside the team meanwhile", 0, 1000))
+	appendRows(t, file("a.jsonl"), replyRow("made outside the team meanwhile", 0, 1000))
 	r.enterConversation(t, project, "a", "resume")
-	appendRows(t, file("a.jsonl"), reply("next", 0, 100))
+	appendRows(t, file("a.jsonl"), replyRow("next", 0, 100))
 	assert.EqualValues(t, 132, spent(), "a conversation that is come back to")
 }

@@ -27,6 +27,10 @@ type tokenCount struct {
 	subagents map[string]*jsonl.Reader // by path
 }
 
+func (c *tokenCount) begin() {
+	c.since = time.Now().Truncate(time.Millisecond) // as rows are dated
+}
+
 func (c *tokenCount) add(r row) {
 	written, err := time.Parse(time.RFC3339, r.Timestamp)
 	switch {

@@ -64,9 +64,16 @@ func (t *transcript) open(c team.Conversation) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.tokens.since.IsZero() {
-		t.tokens.since = time.Now().Truncate(time.Millisecond) // as rows are dated
+		t.tokens.begin()
 	}
 	return t.hasTurn
+}
+
+// countFromNow leaves out the tokens of older rows that are still to be read.
+func (t *transcript) countFromNow() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.tokens.begin()
 }
 
 func (t *transcript) current() team.Conversation {
