@@ -54,12 +54,12 @@ func (c *crew) assertCounted(name string) {
 	assert.Equal(c.t, spent, counted, "the tokens of %s", name)
 }
 
-// switchConversation types a command in a member's pane, and waits for the conversation that it opens.
-func (c *crew) switchConversation(name, command string) {
+// switchConversation types a command in alice's pane, and waits for the conversation that it opens.
+func (c *crew) switchConversation(command string) {
 	c.t.Helper()
-	before := c.member(name).Conversation
-	c.say(name, command)
-	c.Await("another conversation", func() bool { return c.member(name).Conversation != before })
+	before := c.member("alice").Conversation
+	c.say("alice", command)
+	c.Await("another conversation", func() bool { return c.member("alice").Conversation != before })
 }
 
 func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
@@ -77,11 +77,11 @@ func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
 	c.spawnClaude("alice")
 	c.tellAlice("first words")
 	first := c.member("alice").Conversation
-	c.switchConversation("alice", "/branch")
+	c.switchConversation("/branch")
 	c.tellAlice("words in a branch")
-	c.switchConversation("alice", "/resume "+borrowed)
+	c.switchConversation("/resume "+borrowed)
 	c.tellAlice("words in theirs")
-	c.switchConversation("alice", "/clear")
+	c.switchConversation("/clear")
 	c.tellAlice("last words")
 	c.assertCounted("alice")
 	c.Must("send", team.Lead, "a word with the lead", "--wait")
@@ -127,7 +127,7 @@ func TestTheUsersCodexConversationsStayTheirs(t *testing.T) {
 	c.model.Await(team.Lead, "the lead's words")
 	c.Must("spawn", "alice", "--agent", "codex")
 	c.tellAlice("first words")
-	c.switchConversation("alice", "/fork")
+	c.switchConversation("/fork")
 	c.tellAlice("last words")
 	c.Must("stop")
 
