@@ -79,7 +79,7 @@ func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
 	first := c.member("alice").Conversation
 	c.switchConversation("/branch")
 	c.tellAlice("words in a branch")
-	c.switchConversation("/resume "+borrowed)
+	c.switchConversation("/resume " + borrowed)
 	c.tellAlice("words in theirs")
 	c.switchConversation("/clear")
 	c.tellAlice("last words")
