@@ -209,6 +209,9 @@ const (
 	BypassDelivery RequestKind = "passage"  // mail for a member in bypass mode
 )
 
+// DialogTool is the Tool of a Question that stands for whatever blocks a member with no request of its own.
+const DialogTool = "dialog"
+
 // A Request is something that a member needs an approval or an answer for.
 type Request struct {
 	Kind  RequestKind     `json:"kind"`

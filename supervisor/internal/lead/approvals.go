@@ -126,10 +126,7 @@ func (s *supervisor) answer(a team.Actor, id string, decision agent.Decision) er
 // announce tells the user of a new request, without taking a keystroke.
 func (s *supervisor) announce(e approvals.Entry) {
 	const timeout = 30 * time.Second
-	text := fmt.Sprintf("%s waits for approval: %s", e.Member, e.Tool)
-	if e.Kind == agent.Question {
-		text = e.Member + " has a question for you, in its pane"
-	}
+	text := announcement(e)
 	s.console.Announce(text, true)
 	s.outbox.log(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
 	if s.settings.NotifyCommand == "" {
@@ -147,4 +144,14 @@ func (s *supervisor) announce(e approvals.Entry) {
 			s.outbox.log(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
 		}
 	}()
+}
+
+func announcement(e approvals.Entry) string {
+	switch {
+	case e.Kind != agent.Question:
+		return fmt.Sprintf("%s waits for approval: %s", e.Member, e.Tool)
+	case e.Tool == agent.DialogTool:
+		return e.Member + " is blocked: see its pane"
+	}
+	return e.Member + " has a question for you, in its pane"
 }

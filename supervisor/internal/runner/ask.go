@@ -58,7 +58,7 @@ func (h *host) announceBlock() {
 	input, _ := json.Marshal(map[string]string{"message": h.agent.Reason}) // strings always encode
 	go func() {
 		if poll.Sleep(ctx, askDelay) == nil {
-			_, _ = h.runner.link.ask(ctx, agent.Request{Kind: agent.Question, Tool: "dialog", Input: input}) // it is answered in the pane
+			_, _ = h.runner.link.ask(ctx, agent.Request{Kind: agent.Question, Tool: agent.DialogTool, Input: input}) // it is answered in the pane
 		}
 	}()
 }
