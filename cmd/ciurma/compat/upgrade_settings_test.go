@@ -97,8 +97,9 @@ func (w *world) launchFlags(member string) map[string][]string {
 	var flag string
 	for arg := range strings.FieldsSeq(string(argv)) {
 		if strings.HasPrefix(arg, "--") {
-			flag = arg
-		} else {
+			flag, arg, _ = strings.Cut(arg, "=")
+		}
+		if arg != "" {
 			flags[flag] = append(flags[flag], arg)
 		}
 	}
