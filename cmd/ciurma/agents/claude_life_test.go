@@ -124,7 +124,7 @@ func TestATokenCapWarnsTheLeadAndThenPauses(t *testing.T) {
 func TestDoctorRehearsesWithClaude(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	report := c.Must("doctor", "--live", "--agent", "claude")
-	assert.Regexp(t, `ok +claude +2\.1\.328`, report)
+	assert.Regexp(t, `ok +claude +\d+\.\d+\.\d+`, report)
 	assert.Contains(t, report, "a claude teammate opened (tmux), took a message and left nothing behind")
 	c.model.Await("probe", "check of ciurma's delivery")
 	c.AwaitNoLeftovers()

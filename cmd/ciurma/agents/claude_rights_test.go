@@ -132,6 +132,18 @@ func TestOnlyThePersonAnswersAClaudesRequests(t *testing.T) {
 	})
 }
 
+// planFile returns the file that holds alice's plan. Claude Code names it after her first tool call, which must create a task.
+func (c *crew) planFile() string {
+	c.t.Helper()
+	file := regexp.MustCompile(`/[\w./-]+/plans/[\w-]+\.md`).FindString(string(c.model.Await("alice", "Created task 1").Body))
+	require.NotEmpty(c.t, file)
+	return file
+}
+
+func writeFile(path, text string) model.Step {
+	return model.Tool("Write", model.Args{"file_path": path, "content": text})
+}
+
 func TestALeadReviewsAClaudesPlan(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
@@ -145,14 +157,8 @@ func TestALeadReviewsAClaudesPlan(t *testing.T) {
 	m.On(team.Lead, "1. Back it up first", review(true, ""), model.Say("Approved."))
 	c.start("--agent", "claude", "--permission-mode", "acceptEdits", "get a plan")
 
-	// A plan is whatever is in the file that Claude Code names, after the first tool call.
-	file := regexp.MustCompile(`/[\w./-]+/plans/[\w-]+\.md`).FindString(string(m.Await("alice", "Created task 1").Body))
-	require.NotEmpty(t, file)
-	write := func(path, text string) model.Step {
-		return model.Tool("Write", model.Args{"file_path": path, "content": text})
-	}
-	submit := model.Tool("ExitPlanMode", nil)
-	m.On("alice", "0/1 tasks done", write(file, "1. Drop the table"), submit, write(file, "1. Back it up first"), submit, write(c.Dir+"/backup", "x"), model.Say("Backed up."))
+	file, submit := c.planFile(), model.Tool("ExitPlanMode", nil)
+	m.On("alice", "0/1 tasks done", writeFile(file, "1. Drop the table"), submit, writeFile(file, "1. Back it up first"), submit, writeFile(c.Dir+"/backup", "x"), model.Say("Backed up."))
 	planning.Open()
 
 	m.Await("alice", "keep the data")
@@ -165,10 +171,13 @@ func TestThePlanOfATeammateOfAPlanningLeadIsApprovedAsItArrives(t *testing.T) {
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	m.On(team.Lead, "explore", spawn("alice", "look around"), model.Say("Waiting."))
-	m.On("alice", "look around", model.Tool("ExitPlanMode", model.Args{"plan": "1. Write it"}), model.Tool("Write", model.Args{"file_path": c.Dir + "/it", "content": "x"}))
+	planning := model.NewGate()
+	m.On("alice", "look around", model.Team("task_create", model.Args{"subject": "look"}), planning, model.Team("task_list", nil))
 	c.start("--agent", "claude", "--permission-mode", "plan", "--settings", `{"useAutoModeDuringPlan": false}`, "explore")
+	m.On("alice", "0/1 tasks done", writeFile(c.planFile(), "1. Write it"), model.Tool("ExitPlanMode", nil), writeFile(c.Dir+"/it", "x"))
+	planning.Open()
 
-	m.Await("alice", "approved")
+	m.Await("alice", "approved your plan")
 	c.awaitOutput(`"tool": "Write"`, "approvals", "--json") // manual, since the lead's mode is plan
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// storeTimeout is how long OpenCode has to store a prompt that it accepted.
+	// storeTimeout is how long OpenCode has to store a prompt that it accepted, and to begin its turn.
 	storeTimeout = 30 * time.Second
 	// settleTime is how long mail may lie unread outside a turn, in case one is about to begin.
 	settleTime = 2 * time.Second
@@ -47,6 +47,9 @@ func (s *session) postUnsent(ctx context.Context) error {
 		}
 		s.mail.dropUnread(s.isAbandoned)
 		mail, reviewing = s.sendable(), s.review.Pending()
+		if len(mail) > 0 && !reviewing && s.turn == nil {
+			s.turnDue = true
+		}
 	})
 	if len(mail) == 0 {
 		return nil
@@ -76,10 +79,17 @@ func (s *session) isAbandoned(conversation string) bool {
 	return conversation != s.current && !running
 }
 
-// whenStuck calls act each time that cond has held for settleTime, until the run ends.
-func (s *session) whenStuck(cond func() bool, act func()) {
+// watchMail keeps mail from lying unread, until the run ends.
+func (s *session) watchMail() {
+	go s.whenStuck(settleTime, s.needsResend, s.resend)
+	go s.whenStuck(settleTime, s.needsWake, s.wake)
+	go s.whenStuck(storeTimeout, func() bool { return s.turnDue }, func() { s.mu.Update(func() { s.turnDue = false }) })
+}
+
+// whenStuck calls act each time that cond has held for so long, until the run ends.
+func (s *session) whenStuck(limit time.Duration, cond func() bool, act func()) {
 	for s.mu.Await(s.ctx, cond) {
-		passed := s.mu.AwaitFor(s.ctx, settleTime, func() bool { return !cond() })
+		passed := s.mu.AwaitFor(s.ctx, limit, func() bool { return !cond() })
 		if !passed && s.ctx.Err() == nil {
 			act()
 		}
@@ -93,7 +103,7 @@ func (s *session) needsResend() bool {
 
 // needsWake reports whether OpenCode is idle on unread mail: it came as a turn
 // was ending, or just before a crash.
-func (s *session) needsWake() bool { return s.turn == nil && s.mail.hasUnread(s.current) }
+func (s *session) needsWake() bool { return s.turn == nil && !s.turnDue && s.mail.hasUnread(s.current) }
 
 // resend posts what is unsent, and says in status while that fails.
 func (s *session) resend() {

@@ -40,6 +40,7 @@ type session struct {
 	tokens  *agent.TokenCounter
 
 	mail     mailTracker
+	turnDue  bool              // true from a prompt outside a turn until that begins, which on a slow machine takes seconds
 	busy     map[string]status // of the conversations that are not idle, by id
 	turn     *turn             // nil between turns
 	reported agent.State       // the last that the host was told
@@ -149,8 +150,7 @@ func (s *session) open() (err error) {
 		s.reportState()
 		s.host.Report(agent.Ready{})
 	})
-	go s.whenStuck(s.needsResend, s.resend)
-	go s.whenStuck(s.needsWake, s.wake)
+	s.watchMail()
 	return nil
 }
 

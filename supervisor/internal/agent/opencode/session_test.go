@@ -44,6 +44,16 @@ func TestMailThatComesAsATurnEndsStartsAnother(t *testing.T) {
 	assert.Contains(t, r.nextPost(), wakePrompt)
 }
 
+func TestATurnThatIsSlowToBeginIsNotPromptedTwice(t *testing.T) {
+	r := newRig(t, team.ModeManual)
+	r.deliver("a")
+	r.mu.Update(func() { assert.False(t, r.needsWake()) })
+
+	r.status("busy")
+	r.status("idle")
+	assert.Contains(t, r.nextPost(), wakePrompt, "the turn left it unread")
+}
+
 func TestMailInTheStoreIsNotShownAgain(t *testing.T) {
 	read := agenttest.Mail("read")
 	r := newRig(t, team.ModeManual, func(r *rig) {

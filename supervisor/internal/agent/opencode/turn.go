@@ -66,7 +66,7 @@ func (t *turn) outcome() agent.TurnEnded {
 }
 
 func (s *session) beginTurn() {
-	s.turn = &turn{inputs: map[string]json.RawMessage{}}
+	s.turn, s.turnDue = &turn{inputs: map[string]json.RawMessage{}}, false
 	s.reportState()
 }
 
