@@ -9,6 +9,8 @@ if [ "${1:-}" != lead ]; then
 	CIURMA_HOME=$(mktemp -d)
 	export CIURMA_HOME
 	trap 'rm -rf "$CIURMA_HOME"' EXIT
+	# iTerm2's own panes need its API, which is off by default. So there too, use tmux.
+	unset ITERM_SESSION_ID
 	bin/ciurma start --team "demo-$$" --agent command --teammate-mode tmux -- scripts/demo.sh lead
 	exit
 fi

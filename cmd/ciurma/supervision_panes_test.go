@@ -129,33 +129,101 @@ func TestATeamLivesItsWholeLifeInTheStandInITerm2(t *testing.T) {
 			t.Parallel()
 			s := newShip(t)
 			app := fakeit2.Start(t, fakeit2.Options{Env: s.Env, Flavor: flavor})
-			app.Type(app.First(), "cd "+s.Dir+`; ciurma start --agent command; echo "ended with $?." >ending`+"\r")
+			awaitTitle := func(pane, text string) {
+				t.Helper()
+				s.Await("the title "+text, func() bool { return strings.Contains(app.Session(pane).Name, text) })
+			}
+			app.NewTab() // the user's, about which nothing is asked
+			app.Click(app.First())
+			app.Type(app.First(), "cd "+s.Dir+`; printf '\033]0;mine\007'; ciurma start --agent command; echo "ended with $?." >ending`+"\r")
 			s.awaitState(team.Lead, team.Working)
 			assert.Contains(t, app.Output(app.First()), "the team runs in iTerm2 panes")
 
+			app.Calls()
 			s.Must("spawn", "ann", "--agent", "worker")
+			assert.LessOrEqual(t, len(app.Calls()), 4, "calls for a spawn")
 			ann := s.member("ann").Pane
 			assert.Contains(t, s.seats(), `"backendType": "iterm2"`)
 			assert.Contains(t, s.seats(), `"tmuxPaneId": "`+app.Session(ann).ID+`"`)
 			assert.Equal(t, app.First(), app.Focused())
-			s.Must("task", "add", "chore", "--run", "true")
-			s.Must("wait")
+			s.Must("task", "add", "chore", "--run", "until-file go")
+			awaitTitle(ann, "working · task 1")
+			s.WriteFile("go", "")
+			awaitTitle(app.First(), "1/1 tasks")
+			assert.Empty(t, app.Calls(), "calls for changes of state")
 			s.Must("focus", "ann")
 			assert.Equal(t, ann, app.Focused())
 
 			app.CloseByHand(ann)
-			s.awaitState("ann", team.Stopped)
 			s.Must("spawn", "bob", "--agent", "worker")
+			app.Maximize(s.member("bob").Pane)
 			s.Must("spawn", "cy", "--agent", "worker")
+			require.Error(t, s.Command("ciurma", "spawn", "dud", "--", "/no/such/program").Run())
 			s.Must("shutdown", "bob")
-			s.Await("the pane of bob to close", func() bool { return len(app.Sessions()) == 2 })
+			s.awaitState("ann", team.Stopped)
+			s.Await("the panes of bob and dud to close", func() bool { return len(app.Sessions()) == 3 })
 
+			cy := s.member("cy").Pane
+			app.Maximize(app.First())
+			app.Calls()
 			s.Must("stop")
 			s.awaitFile("ending", "ended with 0.")
-			s.Await("the last pane to close", func() bool { return len(app.Sessions()) == 1 })
-			assert.Zero(t, app.Dialogs())
+			assert.Equal(t, []string{"session close -f -s " + cy}, app.Calls())
+			assert.Len(t, app.Sessions(), 2)
+			awaitTitle(app.First(), "mine (sh)")
+			assert.Zero(t, app.Alerts())
 		})
 	}
+}
+
+func TestATeamInTheStandInITerm2OutlivesItsLeadProcess(t *testing.T) {
+	t.Parallel()
+	s := newShip(t)
+	app := fakeit2.Start(t, fakeit2.Options{Env: s.Env, Flavor: fakeit2.Swift, KeepsPanes: true})
+	s.Env = append(s.Env, "CIURMA_IT2="+app.Program())
+	users := app.NewTab()
+	crash := func() {
+		s.signal(s.supervisor(), syscall.SIGKILL)
+		s.awaitTeam(team.TeamOrphaned)
+	}
+	app.Type(app.First(), "cd "+s.Dir+"; ciurma start --agent command; stty sane; echo yes >crashed\r")
+	s.awaitState(team.Lead, team.Working)
+	s.Must("spawn", "ann", "--agent", "worker")
+	ann := s.member("ann").Pane
+	crash()
+	s.awaitFile("crashed", "yes")
+
+	app.Type(app.First(), "ciurma resume\r")
+	s.Await("the lead to be back", func() bool { return s.Command("ciurma", "focus", "ann").Run() == nil })
+	assert.Equal(t, ann, app.Focused())
+	s.Must("task", "add", "chore", "--run", "until-file never")
+	s.Await("ann's title", func() bool { return strings.Contains(app.Session(ann).Name, "ann: working · task 1") })
+
+	app.Maximize(app.First())
+	crash()
+	s.Must("stop")
+	assert.Empty(t, app.Session(ann).ID)
+	assert.NotContains(t, strings.Join(app.Calls(), "\n"), users)
+}
+
+func TestUnderAControlClientTheLabelsAreTitles(t *testing.T) {
+	t.Parallel()
+	h := newHelm(t, "200", "50")
+	h.onTerminal("tmux", "-CC", "attach").read()
+	h.Await("the client", func() bool { return h.Tmux("list-clients") != "" })
+	h.Tmux("select-pane", "-t", h.pane, "-T", "mine")
+	awaitTitle := func(pane, text string) {
+		t.Helper()
+		h.Await("the title "+text, func() bool { return strings.HasPrefix(h.format(pane, "#{pane_title}"), text) })
+	}
+	h.lead("")
+	h.Must("spawn", "ann", "--agent", "worker")
+	awaitTitle(h.member("ann").Pane, "ann: idle")
+	awaitTitle(h.pane, team.Lead)
+	assert.Equal(t, "off", h.format(h.pane, "#{pane-border-status}"))
+
+	h.Must("stop")
+	awaitTitle(h.pane, "mine")
 }
 
 func TestInITerm2WithoutIt2ThePersonIsAskedOnce(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"ciurma/panes/inline/internal/frame"
+	"ciurma/internal/frame"
 )
 
 const (

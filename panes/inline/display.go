@@ -5,8 +5,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"ciurma/internal/frame"
 	"ciurma/internal/spool"
-	"ciurma/panes/inline/internal/frame"
 )
 
 // cancel makes a terminal abandon the sequence that it is in the middle of.

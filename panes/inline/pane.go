@@ -3,8 +3,8 @@ package inline
 import (
 	"sync"
 
+	"ciurma/internal/frame"
 	"ciurma/panes"
-	"ciurma/panes/inline/internal/frame"
 	"ciurma/panes/inline/internal/screen"
 )
 

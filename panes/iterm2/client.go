@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"ciurma/internal/diag"
@@ -20,6 +21,9 @@ import (
 const (
 	// callTimeout is ours to set: the Python it2 waits for ever.
 	callTimeout = 15 * time.Second
+
+	exitNoConnection = 2
+	exitNoSession    = 3
 
 	installAdvice = "install it with `uv tool install it2` or `pipx install it2`, or set CIURMA_IT2 to its path"
 	enableAdvice  = `turn on "Enable Python API" in iTerm2, under Settings > General > Magic`
@@ -66,24 +70,50 @@ func (all sessions) find(id string) (session, bool) {
 	return session{}, false
 }
 
-// A client is the one door to it2.
+// A client is the one door to it2. A call takes about half a second.
 type client struct {
-	env     process.Env
-	program string
+	env         process.Env
+	program     string
+	cookieSpent atomic.Bool
 }
 
-func newClient(env process.Env) client {
-	return client{env: env, program: cmp.Or(env.Get("CIURMA_IT2"), "it2")}
+func newClient(env process.Env) *client {
+	return &client{env: env, program: cmp.Or(env.Get("CIURMA_IT2"), "it2")}
 }
 
-func (c client) call(ctx context.Context, args ...string) (string, error) {
+// call uses $ITERM2_COOKIE until it is refused: most open only one connection.
+// With none, it2 asks iTerm2 for one.
+func (c *client) call(ctx context.Context, args ...string) (string, error) {
+	if c.env.Get("ITERM2_COOKIE") != "" && !c.cookieSpent.Load() {
+		out, err := c.run(ctx, c.env, args)
+		if exitCode(err) != exitNoConnection {
+			return out, err
+		}
+		diag.Fallback("it2 without ITERM2_COOKIE", "iTerm2 refused it")
+		c.cookieSpent.Store(true)
+	}
+	return c.run(ctx, c.env.Without("ITERM2_COOKIE").Without("ITERM2_KEY"), args)
+}
+
+// exitCode is 0 unless it2 itself reported err.
+func exitCode(err error) int {
+	if failure, ok := errors.AsType[*process.Failure](err); ok {
+		return failure.Code
+	}
+	return 0
+}
+
+func (c *client) run(ctx context.Context, env process.Env, args []string) (string, error) {
 	began := time.Now()
-	out, err := c.env.Run(ctx, process.Call{Program: c.program, Args: args, Timeout: callTimeout})
+	out, err := env.Run(ctx, process.Call{Program: c.program, Args: args, Timeout: callTimeout})
 	if diag.On() {
 		logCall(args, out, err, began)
 	}
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", fmt.Errorf("%s is not installed: %s; then %s", c.program, installAdvice, enableAdvice)
+	}
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		err = fmt.Errorf("%w; iTerm2 may be busy, or waiting for you to answer a dialog", err)
 	}
 	if err != nil {
 		return "", fmt.Errorf("it2 %s %s: %w", args[0], args[1], err)
@@ -91,9 +121,10 @@ func (c client) call(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(out), nil
 }
 
-func (c client) list(ctx context.Context) (sessions, error) {
+// list leaves out buried sessions, and those that a maximized pane hides.
+func (c *client) list(ctx context.Context) (sessions, error) {
 	out, err := c.call(ctx, "session", "list", "--json")
-	if _, failed := errors.AsType[*process.Failure](err); failed || errors.Is(err, context.DeadlineExceeded) {
+	if exitCode(err) != 0 {
 		return nil, fmt.Errorf("%w; %s", err, enableAdvice)
 	}
 	if err != nil {
@@ -103,31 +134,39 @@ func (c client) list(ctx context.Context) (sessions, error) {
 	if err := json.Unmarshal([]byte(out), &all); err != nil {
 		return nil, fmt.Errorf("%s printed no list of sessions (%w): %s", c.program, err, installAdvice)
 	}
+	for i, s := range all { // the bundled it2 leaves iTerm2's escapes in
+		all[i].Name, all[i].TTY = strings.ReplaceAll(s.Name, `\/`, "/"), strings.ReplaceAll(s.TTY, `\/`, "/")
+	}
 	return all, nil
 }
 
-// callOnSession makes a call that concerns one session, and returns errNoSession if
-// it is gone. Not every command says so, hence the look at the list.
-func (c client) callOnSession(ctx context.Context, id string, args ...string) (string, error) {
+// callOnSession makes a call that concerns one session, hidden or not, and
+// returns errNoSession if it is gone.
+func (c *client) callOnSession(ctx context.Context, id string, args ...string) (string, error) {
 	if !isSessionID(id) {
 		return "", errNoSession
 	}
 	out, err := c.call(ctx, append([]string{"session"}, args...)...)
-	failure, failed := errors.AsType[*process.Failure](err)
-	if failed && (failure.Code == 3 || c.isGone(ctx, id)) {
+	if exitCode(err) == exitNoSession || process.StderrContains(err, "Get variable failed with status 1") {
 		return "", errNoSession
 	}
 	return out, err
 }
 
-// isGone is false if iTerm2 cannot be asked.
-func (c client) isGone(ctx context.Context, id string) bool {
-	all, err := c.list(ctx)
-	_, found := all.find(id)
-	return err == nil && !found
+// focused returns the ID of the session that has the keyboard, or "" if iTerm2 names none.
+func (c *client) focused(ctx context.Context) (string, error) {
+	out, err := c.call(ctx, "session", "get-var", "id") // the one call that is meant for whichever has the focus
+	if id := unquote(out); isSessionID(id) {
+		return id, nil
+	}
+	if err != nil && exitCode(err) == 0 {
+		return "", err
+	}
+	diag.Fallback("leaving the focus to iTerm2", "it did not say which pane has it")
+	return "", nil
 }
 
-func (c client) split(ctx context.Context, id string, d layout.Direction) (string, error) {
+func (c *client) split(ctx context.Context, id string, d layout.Direction) (string, error) {
 	args := []string{"split", "-s", id}
 	if d == layout.Across {
 		args = append(args, "-v")
@@ -142,52 +181,60 @@ func (c client) split(ctx context.Context, id string, d layout.Direction) (strin
 	return "", fmt.Errorf("it2 session split named no session: %q", out)
 }
 
-// newTab returns the ID of the new tab's session.
-func (c client) newTab(ctx context.Context, window string) (string, error) {
-	out, err := c.call(ctx, "tab", "new", "-w", window)
+// newTab opens a tab in a window, or with "" in the current one, and returns its session.
+func (c *client) newTab(ctx context.Context, window string) (session, error) {
+	args := []string{"tab", "new"}
+	if window != "" {
+		args = append(args, "-w", window)
+	}
+	out, err := c.call(ctx, args...)
 	if err != nil {
-		return "", err
+		return session{}, err
 	}
 	all, err := c.list(ctx)
 	if err != nil {
-		return "", err
+		return session{}, err
 	}
 	_, tab, _ := strings.Cut(out, "Created new tab: ")
 	if in := all.where(func(s session) bool { return s.Tab == tab }); tab != "" && len(in) == 1 {
-		return in[0].ID, nil
+		return in[0], nil
 	}
-	return "", fmt.Errorf("it2 tab new made no session: %q", out)
+	return session{}, fmt.Errorf("it2 tab new made no session: %q", out)
 }
 
 // typeLine types text, and Return.
-func (c client) typeLine(ctx context.Context, id, text string) error {
+func (c *client) typeLine(ctx context.Context, id, text string) error {
 	_, err := c.callOnSession(ctx, id, "run", "-s", id, "--", text)
 	return err
 }
 
-func (c client) focus(ctx context.Context, id string) error {
+func (c *client) focus(ctx context.Context, id string) error {
 	_, err := c.callOnSession(ctx, id, "focus", id)
 	return err
 }
 
-func (c client) close(ctx context.Context, id string) error {
+func (c *client) close(ctx context.Context, id string) error {
 	_, err := c.callOnSession(ctx, id, "close", "-f", "-s", id)
 	return err
 }
 
-func (c client) setName(ctx context.Context, id, name string) error {
+func (c *client) setName(ctx context.Context, id, name string) error {
 	_, err := c.callOnSession(ctx, id, "set-name", "-s", id, "--", name)
 	return err
 }
 
-func (c client) setVar(ctx context.Context, id, name, value string) error {
-	_, err := c.callOnSession(ctx, id, "set-var", "-s", id, name, value)
+// setVar stores a value that needs no escaping in JSON. The bundled it2 unsets a
+// variable whose value is not JSON, and the Python one keeps the quotes.
+func (c *client) setVar(ctx context.Context, id, name, value string) error {
+	_, err := c.callOnSession(ctx, id, "set-var", "-s", id, name, `"`+value+`"`)
 	return err
 }
 
-// getVar returns a value that needs no escaping in JSON, which is how the
-// bundled it2 prints it. For an unset variable it returns a remark instead.
-func (c client) getVar(ctx context.Context, id, name string) (string, error) {
+// getVar returns what setVar stored. For an unset variable it returns a remark instead.
+func (c *client) getVar(ctx context.Context, id, name string) (string, error) {
 	out, err := c.callOnSession(ctx, id, "get-var", "-s", id, name)
-	return strings.Trim(out, `"`), err
+	return unquote(out), err
 }
+
+// unquote takes off the quotes of setVar, and those of the JSON that the bundled it2 prints.
+func unquote(value string) string { return strings.Trim(value, "\"\\\n") }

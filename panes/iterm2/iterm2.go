@@ -10,8 +10,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"ciurma/panes"
 	"ciurma/panes/internal/process"
@@ -21,11 +23,14 @@ import (
 // A Backend keeps one team's sessions, as iTerm2 calls its panes.
 type Backend struct {
 	place panes.Place
-	it2   client
+	it2   *client
 	marks *marks
 
-	// splitting is held from the choice of a pane to split until the new one is marked.
+	adopted atomic.Pointer[[]string] // the IDs given to Adopt; nil until it is called
+
+	// splitting is held from the choice of a pane to split until the new one is known.
 	splitting sync.Mutex
+	seen      map[string]session // each session as it was last listed or split; guarded by splitting
 }
 
 var _ panes.Backend = (*Backend)(nil)
@@ -49,11 +54,11 @@ func Probe(ctx context.Context, env []string) error {
 // At returns the backend for a place that Here gave. It does no I/O.
 func At(env []string, place panes.Place) *Backend {
 	it2 := newClient(env)
-	return &Backend{place: place, it2: it2, marks: newMarks(it2, place.Tag)}
+	return &Backend{place: place, it2: it2, marks: newMarks(it2, place.Tag), seen: map[string]session{}}
 }
 
-// Here makes the session that env describes the lead's, and borrows its name
-// until Release. Teammates that have the same tag are adopted.
+// Here makes the session that env describes the lead's. Teammates that
+// have the same tag are adopted.
 func Here(ctx context.Context, env []string, team, tag string) (*Backend, error) {
 	if !Inside(env) {
 		return nil, errors.New("not inside iTerm2: start from one of its windows, outside tmux")
@@ -66,19 +71,65 @@ func Here(ctx context.Context, env []string, team, tag string) (*Backend, error)
 }
 
 func (b *Backend) markLead(ctx context.Context) error {
+	if err := b.look(ctx); err != nil {
+		return err
+	}
+	// The mark of a lead that died here may hold the name from before its label.
+	id := b.place.Lead
+	if m, err := b.marks.get(ctx, id); err != nil || m.role == leadRole {
+		return err
+	}
+	if err := b.marks.set(ctx, id, mark{role: leadRole}); err != nil {
+		return fmt.Errorf("mark session %s: %w", id, err)
+	}
+	// it2 reports success even for a value that iTerm2 dropped.
+	b.marks.forget(id)
+	if m, err := b.marks.get(ctx, id); err != nil || m.role == leadRole {
+		return err
+	}
+	return fmt.Errorf("iTerm2 did not keep the variable that %s set, so the team's panes could not be told from yours: try the other it2, or start inside tmux", b.it2.program)
+}
+
+// Adopt names all the panes that other processes may have left to the team. Each
+// still has to have its mark. Without it the backend has to ask every session in
+// iTerm2, and cannot find those that are hidden. It does no I/O.
+func (b *Backend) Adopt(stored []panes.Pane) {
+	ids := make([]string, len(stored))
+	for i, pane := range stored {
+		ids[i] = pane.ID
+	}
+	b.adopted.Store(&ids)
+}
+
+// ShowsTitles reports that a pane's label is the title that its program sets. A
+// caller that controls the program can save the calls that Label makes.
+func (b *Backend) ShowsTitles() bool { return true }
+
+// members returns the team's sessions, of which some may be gone by now.
+func (b *Backend) members(ctx context.Context) ([]member, error) {
+	var err error
+	if ids := b.adopted.Load(); ids != nil {
+		err = b.marks.learn(ctx, *ids)
+	} else {
+		_, err = b.search(ctx)
+	}
+	return b.marks.members(), err
+}
+
+// search reads the mark of each session that iTerm2 lists, and returns the list.
+func (b *Backend) search(ctx context.Context) (sessions, error) {
 	all, err := b.it2.list(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	lead, ok := all.find(b.place.Lead)
-	if !ok {
-		return fmt.Errorf("iTerm2 has no session %s", b.place.Lead)
+	ids := []string{b.place.Lead}
+	for _, s := range all.where(func(s session) bool { return s.ID != b.place.Lead }) {
+		ids = append(ids, s.ID)
 	}
-	// A lead that died here has left its label, and the name from before it.
-	if m, err := b.marks.get(ctx, lead.ID); err != nil || m.role == leadRole {
-		return err
+	if adopted := b.adopted.Load(); adopted != nil {
+		ids = append(ids, *adopted...)
 	}
-	return b.marks.set(ctx, lead.ID, mark{role: leadRole, name: lead.Name})
+	return all, b.marks.learn(ctx, ids)
 }
 
 // Place says where the panes are.
@@ -86,25 +137,26 @@ func (b *Backend) Place() panes.Place { return b.place }
 
 // List returns the teammates' panes.
 func (b *Backend) List(ctx context.Context) ([]panes.Pane, error) {
-	members, err := b.members(ctx)
+	listed, err := b.search(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list iTerm2 panes: %w", err)
 	}
 	var list []panes.Pane
-	for _, m := range members {
-		if m.role == teammateRole {
-			list = append(list, panes.Pane{ID: m.ID, Name: m.name})
+	for _, m := range b.marks.members() {
+		if m.role != teammateRole {
+			continue
 		}
+		if _, ok := listed.find(m.id); !ok { // it is gone, or only hidden
+			_, err := b.it2.getVar(ctx, m.id, b.marks.variable)
+			if errors.Is(err, errNoSession) {
+				continue
+			} else if err != nil {
+				return nil, fmt.Errorf("list iTerm2 panes: %w", err)
+			}
+		}
+		list = append(list, panes.Pane{ID: m.id, Name: m.name})
 	}
 	return list, nil
-}
-
-func (b *Backend) members(ctx context.Context) ([]member, error) {
-	all, err := b.it2.list(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return b.marks.membersOf(ctx, all)
 }
 
 // Focus gives a pane the keyboard, and raises its window.
@@ -124,9 +176,14 @@ func (b *Backend) Focus(ctx context.Context, pane panes.Pane) error {
 }
 
 // Label sets the sessions' names, with one call each. A name has no colour.
+// A stock profile shows it only once the pane's program has set a title, as a
+// teammate's has. The lead's name is borrowed until Release.
 func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
-	return inParallel(labels, func(_ int, l panes.Label) error {
+	return inParallel(labels, func(l panes.Label) error {
 		m, err := b.marks.get(ctx, l.Pane.ID)
+		if m.role == leadRole && m.name == "" {
+			err = b.borrowName(ctx, l.Pane.ID)
+		}
 		if err == nil && m.answersTo(l.Pane.Name) {
 			err = b.it2.setName(ctx, l.Pane.ID, sessionName(l.Pane.Name, l.Text))
 		}
@@ -137,6 +194,26 @@ func (b *Backend) Label(ctx context.Context, labels []panes.Label) error {
 	})
 }
 
+func (b *Backend) borrowName(ctx context.Context, lead string) error {
+	all, err := b.it2.list(ctx)
+	if err != nil {
+		return err
+	}
+	s, ok := all.find(lead)
+	if !ok {
+		return errNoSession // a name that could not be put back is left alone
+	}
+	return b.marks.set(ctx, lead, mark{role: leadRole, name: s.Name})
+}
+
+// splitTitle takes apart a name as it is listed, which is the whole title: "Default (vim)", or only "vim".
+func splitTitle(title string) (name, job string) {
+	if parts := regexp.MustCompile(`^(.*) \(([^()]*)\)$`).FindStringSubmatch(title); parts != nil {
+		return parts[1], parts[2]
+	}
+	return title, title
+}
+
 func sessionName(name, rest string) string {
 	if rest != "" {
 		name += "  " + rest
@@ -145,15 +222,16 @@ func sessionName(name, rest string) string {
 	return strings.ReplaceAll(text.Line(name), `\(`, `\ (`)
 }
 
-// inParallel hides the half second that the Python it2 takes to start.
-func inParallel[T any](items []T, do func(int, T) error) error {
+// inParallel hides the half second that the Python it2 takes to start. The
+// wait for a turn is no part of a call's time limit.
+func inParallel[T any](items []T, do func(T) error) error {
 	errs := make([]error, len(items))
 	slots := make(chan struct{}, 4)
 	var wg sync.WaitGroup
 	for i, item := range items {
 		slots <- struct{}{}
 		wg.Go(func() {
-			errs[i] = do(i, item)
+			errs[i] = do(item)
 			<-slots
 		})
 	}

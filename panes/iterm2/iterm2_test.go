@@ -48,6 +48,13 @@ func (m mac) lead(id, team string) *iterm2.Backend {
 
 func (m mac) crew() *iterm2.Backend { return m.lead(m.First(), "crew") }
 
+// entitle has a session's shell set a title, as many prompts do.
+func (m mac) entitle(id, title string) {
+	m.t.Helper()
+	m.Type(id, `printf '\033]0;`+title+`\007'`+"\r")
+	m.world.Await("the title", func() bool { return strings.HasPrefix(m.Session(id).Name, title) })
+}
+
 func eachFlavor(t *testing.T, test func(*testing.T, fakeit2.Options)) {
 	t.Parallel()
 	for _, flavor := range []fakeit2.Flavor{fakeit2.Python, fakeit2.Swift} {
@@ -62,7 +69,7 @@ func TestContract(t *testing.T) {
 	eachFlavor(t, func(t *testing.T, o fakeit2.Options) {
 		panetest.Run(t, func(t *testing.T) panetest.Fixture {
 			m := newMac(t, o)
-			t.Cleanup(func() { assert.Zero(t, m.Dialogs(), "a pane was closed with its program running") })
+			m.entitle(m.First(), "Default")
 			return panetest.Fixture{
 				Backend:   m.crew(),
 				At:        func(p panes.Place) panes.Backend { return iterm2.At(m.env(), p) },
@@ -126,6 +133,7 @@ func TestATerminalThatCannotBeAskedIsAnError(t *testing.T) {
 		defer cancel()
 		_, err = b.List(ctx)
 		require.ErrorIs(t, err, context.DeadlineExceeded)
+		assert.NotContains(t, err.Error(), "Python API")
 	})
 }
 
@@ -216,6 +224,7 @@ func TestAFailedOpenLeavesNothing(t *testing.T) {
 	left, err := os.ReadDir(m.world.Getenv("TMPDIR"))
 	require.NoError(t, err)
 	assert.Empty(t, left)
+	assert.Zero(t, m.Alerts())
 }
 
 func TestTheLeadsNameComesBackAfterAResume(t *testing.T) {
@@ -223,13 +232,14 @@ func TestTheLeadsNameComesBackAfterAResume(t *testing.T) {
 	m := newMac(t, fakeit2.Options{})
 	crashed := m.crew()
 	ada := panetest.Open(t, crashed, "ada")
+	m.entitle(m.First(), "Default")
 	require.NoError(t, crashed.Label(t.Context(), []panes.Label{{Pane: panes.Pane{ID: m.First(), Name: "-lead"}, Text: `\(tab.title)`}}))
-	require.Equal(t, `-lead  \ (tab.title)`, m.Session(m.First()).Name)
+	require.Equal(t, `-lead  \ (tab.title) (sh)`, m.Session(m.First()).Name)
 
 	resumed := m.crew()
 	panetest.AwaitList(t, resumed, ada)
 	fromAda := iterm2.At(slices.Concat(m.world.Env, m.EnvIn(ada.Pane.ID)), resumed.Place())
 	require.NoError(t, fromAda.Release(t.Context()))
-	assert.Equal(t, "Default", m.Session(m.First()).Name)
+	assert.Equal(t, "Default (sh)", m.Session(m.First()).Name)
 	panetest.AwaitList(t, resumed)
 }

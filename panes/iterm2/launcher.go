@@ -5,25 +5,45 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"ciurma/internal/diag"
 	"ciurma/panes/internal/process"
 )
 
-// goAhead is the last line that we type into a session.
-const goAhead = "ciurma-go-ahead"
-
-// launcherText says that it runs, then swallows all input up to goAhead. So no
-// repeat of the line that started it, and no stray key, reaches the program.
-const launcherText = `echo $$ >"$0.pid"
-while IFS= read -r line; do
-	case $line in *` + goAhead + `)
-		printf '\033[H\033[2J'
-		exec %s
-	esac
+// launcherText is run three times over.
+//
+// With "check" it refuses a shell that is inside a multiplexer, before that shell
+// is replaced. With no argument it keeps the session for three seconds, since iTerm2
+// raises an alert about one that ends sooner.
+//
+// With "program" it says that it runs, and waits for the text that it is to print.
+// Then it asks for the terminal's status, and swallows all input up to the answer. So
+// no repeat of the line that started it, and no stray key, reaches the program.
+const launcherText = `case $1 in
+check)
+	[ -z "$TMUX$STY$ZELLIJ" ] && exit
+	: >"$0.nested"
+	exit 1 ;;
+'')
+	sleep 3 &
+	/bin/sh "$0" program
+	wait
+	exit 0 ;;
+esac
+echo $$ "$(tty)" >"$0.pid"
+until [ -s "$0.print" ]; do
+	[ -e "$0" ] && kill -0 %d && sleep 0.02 || exit
 done
+modes=$(stty -g) && stty -icanon -echo min 1 time 0 && cat "$0.print" || exit
+printf '\033[H\033[2J\033[5n'
+input=
+until [ "${input#*'[0n'}" != "$input" ]; do
+	[ -e "$0" ] && input=$input$(dd bs=1024 count=1 2>/dev/null) || exit
+done
+stty "$modes"
+rm -f "$0.pid"
+exec %s
 `
 
 // A launcher is a script in a private folder. Since it holds the command, the
@@ -49,7 +69,7 @@ func newLauncher(env process.Env, argv []string) (launcher, error) {
 		words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 	}
 	l := launcher{filepath.Join(dir, "launch")}
-	if err := os.WriteFile(l.path, fmt.Appendf(nil, launcherText, strings.Join(words, " ")), 0o600); err != nil {
+	if err := os.WriteFile(l.path, fmt.Appendf(nil, launcherText, os.Getpid(), strings.Join(words, " ")), 0o600); err != nil {
 		l.remove()
 		return launcher{}, err
 	}
@@ -58,13 +78,32 @@ func newLauncher(env process.Env, argv []string) (launcher, error) {
 
 // line begins with Ctrl-U, which erases what the user typed while the new
 // pane had the focus, and a space, which keeps it out of many a history.
-func (l launcher) line() string { return "\x15 exec /bin/sh " + l.path }
+func (l launcher) line(shell string) string {
+	if filepath.Base(shell) == "nu" { // which has no &&
+		return "\x15 exec /bin/sh " + l.path
+	}
+	return "\x15 /bin/sh " + l.path + " check && exec /bin/sh " + l.path
+}
 
-// pid is 0 until the launcher runs. The program will have the same one.
-func (l launcher) pid() int {
+// waiting returns the process that is about to become the program, and its
+// terminal. The pid is 0 before the launcher runs, and once it has handed over.
+func (l launcher) waiting() (pid int, tty string) {
 	data, _ := os.ReadFile(l.path + ".pid")
-	pid, _ := strconv.Atoi(strings.TrimSpace(string(data)))
-	return pid
+	if _, err := fmt.Sscan(string(data), &pid, &tty); err != nil {
+		return 0, ""
+	}
+	return pid, tty
+}
+
+// nested reports whether the line was run inside a multiplexer.
+func (l launcher) nested() bool {
+	_, err := os.Stat(l.path + ".nested")
+	return err == nil
+}
+
+// proceed has the launcher print text and start the program. Nothing may be typed after it.
+func (l launcher) proceed(text string) error {
+	return os.WriteFile(l.path+".print", []byte(text), 0o600)
 }
 
 func (l launcher) remove() { _ = os.RemoveAll(filepath.Dir(l.path)) }

@@ -19,7 +19,7 @@ func logCall(args []string, answer string, err error, began time.Time) {
 	case "list":
 		answer = describeSessions(answer)
 	case "get-var":
-		answer = parseMark(strings.Trim(answer, "\"\n")).role
+		answer = parseMark(unquote(answer)).role
 	case "set-name", "set-var": // it2 repeats the last argument, and may do so in an error
 		args = slices.Concat(args[:len(args)-1], []string{process.Omitted})
 		answer = process.Omitted

@@ -18,13 +18,13 @@ func TestTheLogHasEachCallAndNothingPrivate(t *testing.T) {
 		t.Run(string(flavor), func(t *testing.T) {
 			m := newMac(t, fakeit2.Options{Flavor: flavor})
 			m.world.Setenv("ITERM2_COOKIE", "canary")
-			require.NoError(t, m.world.Command(m.Program(), "session", "set-name", "-s", m.First(), "canary").Run())
+			m.entitle(m.First(), "canary")
 			m.SetFault(fakeit2.CannotSplit)
 			readLog := testkit.CaptureLog(t)
 
 			b := m.crew()
 			ada := panetest.Open(t, b, "ada")
-			require.NoError(t, b.Label(t.Context(), []panes.Label{{Pane: ada.Pane, Text: "canary"}}))
+			require.NoError(t, b.Label(t.Context(), []panes.Label{{Pane: ada.Pane, Text: "canary"}, {Pane: panes.Pane{ID: m.First()}}}))
 			require.NoError(t, iterm2.At(m.env(), b.Place()).Release(t.Context()))
 
 			log := readLog()

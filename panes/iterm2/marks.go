@@ -1,7 +1,9 @@
 package iterm2
 
 import (
+	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/url"
@@ -21,8 +23,9 @@ const (
 // A mark says what a session is to the team. Someone else's has the zero mark.
 type mark struct {
 	role string
-	name string // a teammate's name, or what the lead's session was called before
+	name string // a teammate's name, or what the lead's session was called before Label
 	pid  int    // the process id of a teammate's program; 0 until it has started
+	tty  string // that program's terminal; an earlier release left it out
 }
 
 // answersTo reports whether this is the session that a caller means by its ID and this name.
@@ -31,34 +34,35 @@ func (m mark) answersTo(name string) bool {
 }
 
 func (m mark) String() string {
-	return fmt.Sprintf("%s:%s:%d", m.role, url.QueryEscape(m.name), m.pid)
+	return fmt.Sprintf("%s:%s:%d:%s", m.role, url.QueryEscape(m.name), m.pid, url.QueryEscape(m.tty))
 }
 
 func parseMark(value string) mark {
-	parts := strings.Split(value, ":")
-	if len(parts) != 3 || parts[0] != leadRole && parts[0] != teammateRole {
+	parts := strings.Split(value+":", ":")
+	if len(parts) < 4 || parts[0] != leadRole && parts[0] != teammateRole {
 		return mark{}
 	}
 	name, _ := url.QueryUnescape(parts[1])
 	pid, _ := strconv.Atoi(parts[2])
-	return mark{role: parts[0], name: name, pid: pid}
+	tty, _ := url.QueryUnescape(parts[3])
+	return mark{role: parts[0], name: name, pid: pid, tty: tty}
 }
 
 // A member is a session of the team.
 type member struct {
-	session
+	id string
 	mark
 }
 
 // marks reads and writes one team's marks. Reading one takes a call, so it
 // remembers them: a session's ID is never used again.
 type marks struct {
-	it2      client
+	it2      *client
 	variable string
 	known    sync.Map // of session ID to mark
 }
 
-func newMarks(it2 client, tag string) *marks {
+func newMarks(it2 *client, tag string) *marks {
 	return &marks{it2: it2, variable: "user.ciurma_" + text.Key(tag)}
 }
 
@@ -76,20 +80,43 @@ func (ms *marks) get(ctx context.Context, id string) (mark, error) {
 }
 
 func (ms *marks) set(ctx context.Context, id string, m mark) error {
-	ms.known.Store(id, m)
+	ms.remember(id, m)
 	return ms.it2.setVar(ctx, id, ms.variable, m.String())
 }
 
-// forget makes get ask again, to see what other processes have marked since.
-func (ms *marks) forget() { ms.known.Clear() }
+// remember notes a mark without telling iTerm2.
+func (ms *marks) remember(id string, m mark) { ms.known.Store(id, m) }
 
-// membersOf returns those of the sessions that are the team's.
-func (ms *marks) membersOf(ctx context.Context, all sessions) ([]member, error) {
-	members := make([]member, len(all))
-	err := inParallel(all, func(i int, s session) error {
-		m, err := ms.get(ctx, s.ID)
-		members[i] = member{s, m}
+// forget makes get ask again.
+func (ms *marks) forget(id string) { ms.known.Delete(id) }
+
+// forgetOthers is forget for each session that had no mark: another process may have given it one since.
+func (ms *marks) forgetOthers() {
+	for id := range ms.known.Range {
+		ms.known.CompareAndDelete(id, mark{})
+	}
+}
+
+// sequence returns the escape sequence that marks the session it is printed in.
+func (ms *marks) sequence(m mark) string {
+	return "\x1b]1337;SetUserVar=" + strings.TrimPrefix(ms.variable, "user.") + "=" + base64.StdEncoding.EncodeToString([]byte(m.String())) + "\a"
+}
+
+// learn reads the marks of those sessions that it has not read yet.
+func (ms *marks) learn(ctx context.Context, ids []string) error {
+	return inParallel(ids, func(id string) error {
+		_, err := ms.get(ctx, id)
 		return err
 	})
-	return slices.DeleteFunc(members, func(m member) bool { return m.role == "" }), err
+}
+
+// members returns the sessions that are known to be the team's.
+func (ms *marks) members() (members []member) {
+	for id, m := range ms.known.Range {
+		if m := m.(mark); m.role != "" {
+			members = append(members, member{id.(string), m})
+		}
+	}
+	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.pid, b.pid), cmp.Compare(a.id, b.id)) })
+	return members
 }

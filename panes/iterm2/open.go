@@ -1,11 +1,10 @@
 package iterm2
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"maps"
 
 	"ciurma/internal/diag"
 	"ciurma/panes"
@@ -14,8 +13,8 @@ import (
 )
 
 // Open starts a teammate beside the lead, or in a further tab if there is no
-// room, and gives the focus to the lead. It returns once spec.Started is
-// closed. If it fails, it leaves no pane behind.
+// room. If iTerm2 moves the focus to it, that is given back. It returns once
+// spec.Started is closed. If it fails, it leaves no pane behind.
 func (b *Backend) Open(ctx context.Context, spec panes.Spec) (panes.Pane, error) {
 	id, err := b.newSession(ctx, spec.Name)
 	if err == nil {
@@ -34,79 +33,85 @@ func (b *Backend) Open(ctx context.Context, spec panes.Spec) (panes.Pane, error)
 func (b *Backend) newSession(ctx context.Context, name string) (string, error) {
 	b.splitting.Lock()
 	defer b.splitting.Unlock()
-	all, err := b.it2.list(ctx)
+	members, err := b.members(ctx)
 	if err != nil {
 		return "", err
 	}
-	lead, ok := all.find(b.place.Lead)
-	if !ok {
-		return "", errors.New("the lead's pane is gone")
-	}
-	members, err := b.marks.membersOf(ctx, all.where(func(s session) bool { return s.Window == lead.Window }))
+	focused, err := b.it2.focused(ctx)
 	if err != nil {
 		return "", err
 	}
-	// To give up between the split and the mark would leave a pane that nobody owns.
+	// To give up in the middle of a split would leave a pane that nobody owns.
 	ctx = context.WithoutCancel(ctx)
-	id, err := b.makeRoom(ctx, all, lead, members)
+	made, from, err := b.makeRoom(ctx, members, focused)
 	if err != nil {
 		return "", err
 	}
-	return id, errors.Join(b.it2.focus(ctx, lead.ID), b.marks.set(ctx, id, mark{role: teammateRole, name: name}))
+	b.seen[made.ID] = made
+	b.marks.remember(made.ID, mark{role: teammateRole, name: name})
+	// A new tab is selected. A split takes the focus only from the pane that was split.
+	if focused != "" && (from == "" || from == focused) {
+		diag.Ignore("give the focus back", b.it2.focus(ctx, focused))
+	}
+	return made.ID, nil
 }
 
-func (b *Backend) makeRoom(ctx context.Context, before sessions, lead session, members []member) (string, error) {
-	anchor, direction, ok := chooseSplit(lead, members)
-	if !ok {
-		diag.Fallback("a new iTerm2 tab", "no pane of the team has room to split")
-		return b.it2.newTab(ctx, lead.Window)
+// makeRoom returns a new session, and the ID of the one that it was split from, if any.
+func (b *Backend) makeRoom(ctx context.Context, members []member, focused string) (made session, from string, err error) {
+	if len(b.seen) == 0 {
+		if err := b.look(ctx); err != nil {
+			return session{}, "", err
+		}
 	}
+	if anchor, direction, ok := chooseSplit(b.measure(b.place.Lead, ""), b.measureTeammates(members), focused); ok {
+		made, err := b.split(ctx, anchor, direction)
+		switch {
+		case errors.Is(err, errNoSession) && anchor.ID == b.place.Lead:
+			return session{}, "", errors.New("the lead's pane is gone")
+		case errors.Is(err, errNoSession):
+			b.marks.remember(anchor.ID, mark{})
+			return b.makeRoom(ctx, b.marks.members(), focused)
+		case !process.StderrContains(err, "CANNOT_SPLIT", "Cannot split"):
+			return made, anchor.ID, err
+		}
+	}
+	diag.Fallback("a new iTerm2 tab", "no pane of the team could be split")
+	made, err = b.it2.newTab(ctx, b.seen[b.place.Lead].Window)
+	return made, "", err
+}
+
+func (b *Backend) split(ctx context.Context, anchor session, direction layout.Direction) (session, error) {
 	id, err := b.it2.split(ctx, anchor.ID, direction)
-	if err == nil {
-		return id, nil
+	if err != nil {
+		return b.madeDespite(ctx, anchor, err)
 	}
-	if errors.Is(err, errNoSession) || process.StderrContains(err, "CANNOT_SPLIT", "Cannot split") {
-		diag.Fallback("a new iTerm2 tab", "the chosen pane could not be split")
-		return b.it2.newTab(ctx, lead.Window)
+	half := anchor
+	if direction == layout.Across {
+		half.Cols = (half.Cols - 1) / 2
+	} else {
+		half.Rows = (half.Rows - 1) / 2
 	}
-	// it2 can fail after iTerm2 has made the pane.
-	after, _ := b.it2.list(ctx)
-	made := after.where(func(s session) bool {
-		_, old := before.find(s.ID)
-		return !old && s.Tab == anchor.Tab
-	})
-	if len(made) != 1 {
-		return "", err
+	b.seen[anchor.ID] = half
+	half.ID, half.TTY = id, ""
+	return half, nil
+}
+
+// madeDespite returns the pane that a split made although it2 failed, or else that failure.
+func (b *Backend) madeDespite(ctx context.Context, anchor session, failure error) (session, error) {
+	if now := b.measure(anchor.ID, anchor.TTY); now.Cols*now.Rows >= anchor.Cols*anchor.Rows {
+		return session{}, failure
+	}
+	before := maps.Clone(b.seen)
+	diag.Ignore("look for a new pane", b.look(ctx))
+	var made sessions
+	for id, s := range b.seen {
+		if _, old := before[id]; !old && s.Tab == anchor.Tab {
+			made = append(made, s)
+		}
+	}
+	if len(made) != 1 { // one may be the user's
+		return session{}, failure
 	}
 	diag.Fallback("the pane that appeared", "it2 reported that the split failed")
-	return made[0].ID, nil
-}
-
-// chooseSplit halves the lead once, and after that the largest teammate that
-// has room, in the lead's tab if it can.
-func chooseSplit(lead session, members []member) (session, layout.Direction, bool) {
-	var beside, elsewhere sessions
-	for _, m := range members {
-		switch {
-		case m.role != teammateRole:
-		case m.Tab == lead.Tab:
-			beside = append(beside, m.session)
-		default:
-			elsewhere = append(elsewhere, m.session)
-		}
-	}
-	if len(beside) == 0 && layout.FitsAcross(lead.Cols, lead.Rows) {
-		return lead, layout.Across, true
-	}
-	for _, s := range slices.Concat(largestFirst(beside), largestFirst(elsewhere)) {
-		if direction, ok := layout.Halve(s.Cols, s.Rows); ok {
-			return s, direction, true
-		}
-	}
-	return session{}, 0, false
-}
-
-func largestFirst(all sessions) sessions {
-	slices.SortStableFunc(all, func(a, b session) int { return cmp.Compare(b.Cols*b.Rows, a.Cols*a.Rows) })
-	return all
+	return made[0], nil
 }

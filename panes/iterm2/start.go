@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/poll"
@@ -19,7 +22,7 @@ const (
 
 // start replaces the shell of a new session with the teammate's program.
 func (b *Backend) start(ctx context.Context, id string, spec panes.Spec) error {
-	late := fmt.Errorf("it did not start within %v: does your shell wait for input when it starts?", startTimeout)
+	late := fmt.Errorf("it did not start within %v: does your shell wait for input when it starts, or your default profile run something else?", startTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, late)
 	defer cancel()
 	l, err := newLauncher(b.it2.env, spec.Argv)
@@ -28,39 +31,63 @@ func (b *Backend) start(ctx context.Context, id string, spec panes.Spec) error {
 	}
 	defer l.remove()
 
-	if err := b.it2.setName(ctx, id, sessionName(spec.Name, spec.Text)); err != nil {
+	m := mark{role: teammateRole, name: spec.Name}
+	if m.pid, m.tty, err = b.runLauncher(ctx, id, l); err != nil {
 		return err
 	}
-	pid, err := b.runLauncher(ctx, id, l)
-	if err != nil {
+	b.marks.remember(id, m)
+	if err := l.proceed(b.marks.sequence(m) + ansi.SetIconNameWindowTitle(sessionName(spec.Name, spec.Text))); err != nil {
 		return err
 	}
-	if err := b.marks.set(ctx, id, mark{role: teammateRole, name: spec.Name, pid: pid}); err != nil {
-		return err
+	if poll.Until(ctx, pollInterval, func() bool { pid, _ := l.waiting(); return pid == 0 || !exists(pid) }) != nil {
+		return context.Cause(ctx)
 	}
-	if err := b.it2.typeLine(ctx, id, goAhead); err != nil {
-		return err
-	}
-	return b.awaitStart(ctx, id, spec.Started)
+	return awaitStart(ctx, m.pid, spec.Started)
 }
 
 // runLauncher types until the launcher runs: a shell that is still starting
 // may read a line for its own purposes, or throw it away.
-func (b *Backend) runLauncher(ctx context.Context, id string, l launcher) (pid int, err error) {
+func (b *Backend) runLauncher(ctx context.Context, id string, l launcher) (pid int, tty string, err error) {
 	for {
-		if err := b.it2.typeLine(ctx, id, l.line()); err != nil {
-			return 0, err
+		err := b.it2.typeLine(ctx, id, l.line(b.it2.env.Get("SHELL")))
+		if errors.Is(err, errNoSession) {
+			return 0, "", profileError("a program that has ended")
+		} else if err != nil {
+			return 0, "", err
 		}
-		if await(ctx, retypeAfter, func() bool { return l.pid() != 0 }) {
-			return l.pid(), nil
+		await(ctx, retypeAfter, func() bool {
+			pid, tty = l.waiting()
+			return pid != 0 || l.nested()
+		})
+		if pid != 0 {
+			return pid, tty, nil
+		}
+		if l.nested() {
+			return 0, "", profileError("tmux or another multiplexer")
+		}
+		if job := b.jobIn(ctx, id); slices.Contains([]string{"ssh", "mosh-client", "tmux", "screen"}, job) {
+			return 0, "", profileError(job)
 		}
 		diag.Fallback("typing the command again", "the shell of the new iTerm2 pane has not run it")
 	}
 }
 
-func (b *Backend) awaitStart(ctx context.Context, id string, started <-chan struct{}) error {
-	for gone := false; started != nil; gone = b.it2.isGone(ctx, id) {
-		// A pane that is gone gets one more wait: word of its start may be on its way.
+func profileError(program string) error {
+	return fmt.Errorf("a new pane gets iTerm2's default profile, which runs %s: make one with a plain local shell the default, or start inside tmux", program)
+}
+
+// jobIn returns the program that a session runs, if its title says.
+func (b *Backend) jobIn(ctx context.Context, id string) string {
+	all, err := b.it2.list(ctx)
+	diag.Ignore("see what a new pane runs", err)
+	s, _ := all.find(id)
+	_, job := splitTitle(s.Name)
+	return job
+}
+
+func awaitStart(ctx context.Context, pid int, started <-chan struct{}) error {
+	for gone := false; started != nil; gone = !exists(pid) {
+		// A program that is gone gets one more wait: word of its start may be on its way.
 		select {
 		case <-started:
 			return nil

@@ -22,7 +22,7 @@ const borderFormat = "#{?" + labelOption + ",#{?pane_active,#[reverse],}#{" + la
 	"#{T:" + savedPrefix + formatOption + "}}"
 
 // borrow turns labels on in a window, for which show-options printed own.
-func borrow(window, own string) command {
+func (b *Backend) borrow(window, own string) command {
 	s := script{setWindow(window, borrowedOption, "1")}
 	for _, option := range borrowedOptions {
 		s = append(s, copyOption(window, option, savedPrefix+option))
@@ -30,9 +30,10 @@ func borrow(window, own string) command {
 			s = append(s, setWindow(window, ownPrefix+option, "1"))
 		}
 	}
-	s = append(s,
-		setWindow(window, formatOption, borderFormat),
-		when(window, equal(statusOption, "off"), setWindow(window, statusOption, "top")))
+	s = append(s, setWindow(window, formatOption, borderFormat))
+	if !b.controlled { // its client would not draw the row that this takes
+		s = append(s, when(window, equal(statusOption, "off"), setWindow(window, statusOption, "top")))
+	}
 	return when(window, has(borrowedOption).not(), s...)
 }
 

@@ -97,7 +97,7 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 	id := answered[0]
 	if confirmed := len(answered) > 1; !confirmed {
 		diag.Fallback("setting the pane up in a second call", "the tmux window changed as the pane opened")
-		err = b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), borrow(id, ""))...)})
+		err = b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), b.borrow(id, ""))...)})
 	}
 	if opensWindow {
 		b.markSidebars(ctx, id)
@@ -125,7 +125,7 @@ func (b *Backend) plan(all snapshot, l launch) (s script, opensWindow bool, err 
 
 func (b *Backend) newWindow(session, index string, l launch) script {
 	target := session + ":" + index
-	setUp := append(l.setUp(target), setWindow(target, "allow-rename", "off"), borrow(target, ""))
+	setUp := append(l.setUp(target), setWindow(target, "allow-rename", "off"), b.borrow(target, ""))
 	return script{
 		cmd("new-window", l.creatorArgs("-t", target, "-n", b.windowName())...),
 		confirm(target, equal("session_id", session).and(equal("window_index", index)), 1, setUp),

@@ -30,6 +30,10 @@ type Backend struct {
 	// own, so that a pane of one can lead another.
 	mark string
 
+	// controlled says that, when Here was called, only clients in control mode
+	// showed the lead's session, as iTerm2 does under 'tmux -CC'.
+	controlled bool
+
 	// changing makes this process's changes take turns. Those of another
 	// process are caught by the check that each script begins with.
 	changing sync.Mutex
@@ -87,18 +91,27 @@ func (b *Backend) adoptLeadPane(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
+	clients, err := b.server.run(ctx, script{cmd("list-clients", "-t", lead.session, "-F", answerPrefix+"#{client_control_mode}")})
+	if err != nil {
+		return err
+	}
+	b.controlled = slices.Equal(slices.Compact(answers(clients)), []string{"1"})
 	var s script
 	for _, former := range all.panes(pane.isLead) {
 		s = append(s, b.unmark(former.id))
 	}
 	s = append(s, b.markLead(id)...)
-	s = append(s, borrow(lead.window, own))
+	s = append(s, b.borrow(lead.window, own))
 	b.place.Lead = id
 	return b.apply(ctx, slices.Concat(s, giveBack(all)))
 }
 
 // Place says where the panes are.
 func (b *Backend) Place() panes.Place { return b.place }
+
+// ShowsTitles reports whether the user sees the titles that the panes' programs
+// set, and no labels: a client in control mode draws borders of its own.
+func (b *Backend) ShowsTitles() bool { return b.controlled }
 
 // List returns the teammates' panes, window by window.
 func (b *Backend) List(ctx context.Context) ([]panes.Pane, error) {

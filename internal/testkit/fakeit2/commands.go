@@ -1,10 +1,10 @@
 package fakeit2
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -72,9 +72,12 @@ var sessionCommands = map[string]struct {
 }
 
 // handle reports false if there is to be no reply.
-func (a *App) handle(args []string) (reply, bool) {
+func (a *App) handle(cookie string, args []string) (reply, bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.calls = append(a.calls, strings.Join(args, " "))
+	spent := a.spent[cookie]
+	a.spent[cookie] = cookie != ""
 	r, valid := parse(args)
 	switch {
 	case args[0] == "--version":
@@ -87,11 +90,12 @@ func (a *App) handle(args []string) (reply, bool) {
 			reply{2, "Error: Failed to connect to iTerm2 socket at /private/socket: No such file or directory"}), true
 	case a.fault == Silent:
 		return reply{}, false
+	case spent && a.options.Flavor == Swift: // Python gets itself another
+		return reply{2, "Error: Failed to connect to iTerm2"}, true
 	case r.command == "session list" && r.json:
-		list, _ := json.MarshalIndent(a.list(), "", "  ")
-		return ok("%s", list), true
-	case r.command == "tab new" && r.window == windowID:
-		return a.tabNew(), true
+		return a.list(), true
+	case r.command == "tab new":
+		return a.tabNew(cmp.Or(r.window, a.window)), true
 	}
 	return a.onSession(r), true
 }
@@ -103,6 +107,9 @@ func (a *App) onSession(r request) reply {
 	}
 	if r.command == "session focus" {
 		r.session = r.args[0]
+	}
+	if r.command == "session get-var" && r.session == "" {
+		r.session = a.active[a.window]
 	}
 	if uuid.Validate(r.session) != nil {
 		a.t.Errorf("it2 %s was given the session %q, which would reach someone else's pane", r.command, r.session)
@@ -120,8 +127,27 @@ func (a *App) onSession(r request) reply {
 	return a.either(named, swift)
 }
 
-func (a *App) tabNew() reply {
-	s, err := a.newTab()
+// escapeSlashes writes text as iTerm2's JSON does.
+func escapeSlashes(text string) string { return strings.ReplaceAll(text, "/", `\/`) }
+
+func (a *App) list() reply {
+	listed := []Session{}
+	for _, s := range a.sessions {
+		if m := a.maximized; m != nil && m != s && m.Tab == s.Tab {
+			continue
+		}
+		entry := s.describe()
+		if a.options.Flavor == Swift {
+			entry.Name, entry.TTY = escapeSlashes(entry.Name), escapeSlashes(entry.TTY)
+		}
+		listed = append(listed, entry)
+	}
+	list, _ := json.MarshalIndent(listed, "", "  ")
+	return ok("%s", list)
+}
+
+func (a *App) tabNew(window string) reply {
+	s, err := a.newTab(window)
 	if err != nil {
 		return reply{1, "Error: " + err.Error()}
 	}
@@ -137,7 +163,13 @@ func (a *App) split(s *session, r request) reply {
 		return a.either(traceback("iterm2.session.SplitPaneException: CANNOT_SPLIT"), reply{1, "Error: Cannot split: pane may be too small"})
 	}
 	s.resize(keptCols, keptRows)
-	created, err := a.newSession(s.Tab, cols, rows)
+	if a.maximized != nil && a.maximized.Tab == s.Tab {
+		a.maximized = nil
+	}
+	created, err := a.newSession(s.Window, s.Tab, cols, rows)
+	if err == nil && a.active[s.Window] == s.ID {
+		a.active[s.Window] = created.ID
+	}
 	if err != nil || a.fault == FailsAfterSplit {
 		return a.either(traceback("ConnectionClosedError"), reply{1, "Error: No split response"})
 	}
@@ -145,7 +177,6 @@ func (a *App) split(s *session, r request) reply {
 }
 
 func (a *App) run(s *session, r request) reply {
-	s.typedInto = true
 	_, _ = s.pty.WriteString(r.args[0] + "\r") // it2 does not learn whether it was read.
 	return reply{}
 }
@@ -154,29 +185,34 @@ func (a *App) close(s *session, r request) reply {
 	if !r.force {
 		return reply{1, "Aborted!"}
 	}
-	if s.busy() {
-		a.dialogs++
-	}
-	a.remove(s)
+	a.closeUndoably(s)
 	return ok("Session closed")
 }
 
 func (a *App) focus(s *session, _ request) reply {
-	a.focused = s.ID
+	a.activate(s)
 	return ok("Focused session: %s", s.ID)
 }
 
 func (a *App) setName(s *session, r request) reply {
-	s.Name, s.Title = r.args[0], r.args[0]
-	return ok("Session name set to: %s", s.Name)
+	s.title.name = r.args[0]
+	return ok("Session name set to: %s", r.args[0])
 }
 
 func (a *App) setVar(s *session, r request) reply {
 	name, value := r.args[0], r.args[1]
-	if !strings.HasPrefix(name, "user.") {
+	if !strings.HasPrefix(name, "user.") || strings.Count(name, ".") > 1 {
 		return a.either(traceback("iterm2.rpc.RPCException: INVALID_NAME"), reply{1, "Error: Set variable failed with status 2"})
 	}
 	s.variables[name] = value
+	if a.options.Flavor == Swift { // it leaves the encoding to its caller
+		var decoded string
+		err := json.Unmarshal([]byte(value), &decoded)
+		s.variables[name] = decoded
+		if err != nil {
+			delete(s.variables, name)
+		}
+	}
 	return ok("Set %s = %s", name, value)
 }
 
@@ -185,5 +221,6 @@ func (a *App) getVar(s *session, r request) reply {
 	if !set {
 		return ok("Variable '%s' not set", r.args[0])
 	}
-	return a.either(ok("%s", value), ok("%s", strconv.Quote(value)))
+	encoded, _ := json.Marshal(value)
+	return a.either(ok("%s", value), ok("%s", escapeSlashes(string(encoded))))
 }

@@ -1,9 +1,10 @@
 // Package fakeit2 stands in for iTerm2 and its it2 command.
 //
 // It keeps to the commands, outputs and exit codes recorded from both programs
-// named it2, and each session is a real shell on a real PTY. Where nothing was
-// recorded it takes the awkward reading: a new pane takes the focus, a split
-// halves, and a pane with a program in it puts up a dialog when it is closed.
+// named it2, and to what iTerm2's source and manual say of a stock profile: how
+// variables travel, which panes are listed, what a title shows, when the focus
+// moves and how a pane closes. Each session is a real shell on a real PTY. A call
+// is charged for by being counted, and takes no time.
 //
 //	app := fakeit2.Start(t, fakeit2.Options{Env: world.Env})
 //	world.Env = append(world.Env, app.Env()...)
@@ -33,6 +34,7 @@ type Options struct {
 	Env        []string // the shells' environment; $SHELL names the shell
 	Flavor     Flavor   // Python by default
 	Cols, Rows int      // of a tab; 200x50 by default
+	KeepsPanes bool     // the profile keeps a pane whose program has ended
 }
 
 // A Fault is a way in which iTerm2 misbehaves.
@@ -47,7 +49,7 @@ const (
 	FailsAfterSplit       // a split happens, but it2 reports an error
 )
 
-// An App is a running stand-in, with one window. It lasts until the test ends.
+// An App is a running stand-in. It lasts until the test ends.
 type App struct {
 	t       testing.TB
 	options Options
@@ -55,28 +57,35 @@ type App struct {
 	first   string
 	running sync.WaitGroup
 
-	mu       sync.Mutex
-	sessions []*session
-	tabs     int
-	focused  string
-	fault    Fault
-	dialogs  int
+	mu        sync.Mutex
+	sessions  []*session
+	closed    []*session // those that could still be brought back, or once could
+	tabs      int
+	active    map[string]string // the active pane of each window's current tab
+	window    string            // the one that has the keyboard
+	maximized *session
+	spent     map[string]bool // cookies
+	fault     Fault
+	calls     []string
+	alerts    int
 }
 
-// Start opens a window with one session. The test fails if any call lacks a
-// valid session ID, since the real it2 would act on the focused session.
+// Start opens a window with one session. The test fails if a call that changes a session
+// lacks a valid ID, since the real it2 would act on the focused session.
 func Start(t testing.TB, o Options) *App {
 	t.Helper()
 	o.Flavor, o.Cols, o.Rows = cmp.Or(o.Flavor, Python), cmp.Or(o.Cols, 200), cmp.Or(o.Rows, 50)
-	a := &App{t: t, options: o, dir: t.TempDir()}
+	a := &App{t: t, options: o, dir: t.TempDir(), window: firstWindow, active: map[string]string{}, spent: map[string]bool{}}
 	a.first = a.NewTab()
 	stop, err := a.listen()
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		stop()
-		for _, s := range a.Sessions() {
-			a.CloseByHand(s.ID)
+		a.mu.Lock()
+		for _, s := range slices.Concat(a.sessions, a.closed) {
+			a.hangUp(s)
 		}
+		a.mu.Unlock()
 		a.running.Wait()
 	})
 	return a
@@ -97,11 +106,15 @@ func (a *App) Program() string { return filepath.Join(a.dir, "bin", "it2") }
 // First returns the ID of the session that the window began with.
 func (a *App) First() string { return a.first }
 
-// Sessions returns the sessions that exist now, oldest first.
+// Sessions returns the sessions that exist now, hidden or not, oldest first.
 func (a *App) Sessions() []Session {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.list()
+	var all []Session
+	for _, s := range a.sessions {
+		all = append(all, s.describe())
+	}
+	return all
 }
 
 // Session returns one session, or the zero Session if it is gone.
@@ -117,14 +130,39 @@ func (a *App) Session(id string) Session {
 func (a *App) Focused() string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.focused
+	return a.active[a.window]
 }
 
-// Dialogs counts the times that the user was asked to confirm a close.
-func (a *App) Dialogs() int {
+// Alerts counts the sessions that ended so soon after they opened that the user was told.
+func (a *App) Alerts() int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.dialogs
+	return a.alerts
+}
+
+// Calls returns the command lines of the calls to it2 since it was last asked.
+// Each would have cost about half a second.
+func (a *App) Calls() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	calls := a.calls
+	a.calls = nil
+	return calls
+}
+
+// Click gives a session the keyboard as the user would.
+func (a *App) Click(id string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.activate(a.find(id))
+}
+
+// Maximize has a session fill its tab, and hide the others there.
+func (a *App) Maximize(id string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.maximized = a.find(id)
+	a.activate(a.maximized)
 }
 
 // SetFault applies to the calls that follow.
@@ -134,12 +172,18 @@ func (a *App) SetFault(f Fault) {
 	a.fault = f
 }
 
-// NewTab opens a tab as the user would, and returns its session's ID.
-func (a *App) NewTab() string {
+// NewTab opens a tab in the first window as the user would, and returns its session's ID.
+func (a *App) NewTab() string { return a.openByHand(firstWindow) }
+
+// NewWindow is NewTab in a window of its own.
+func (a *App) NewWindow() string { return a.openByHand("pty-" + newID()) }
+
+func (a *App) openByHand(window string) string {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	s, err := a.newTab()
+	s, err := a.newTab(window)
 	require.NoError(a.t, err)
+	a.activate(s)
 	return s.ID
 }
 
@@ -165,11 +209,12 @@ func (a *App) Output(id string) string {
 	return ""
 }
 
-// CloseByHand closes a session as the user would.
+// CloseByHand closes a session as the user would. Its program is hung up on
+// only once that can no longer be undone.
 func (a *App) CloseByHand(id string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if s := a.find(id); s != nil {
-		a.remove(s)
+		a.closeUndoably(s)
 	}
 }

@@ -24,6 +24,7 @@ func TestASessionIsAShellOnATerminal(t *testing.T) {
 
 	app.Type(id, "exit\r")
 	w.Await("the session to go", func() bool { return len(app.Sessions()) == 1 })
+	assert.Len(t, app.Calls(), 2)
 }
 
 func TestEachFlavorHasItsOwnErrors(t *testing.T) {

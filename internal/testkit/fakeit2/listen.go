@@ -10,12 +10,12 @@ import (
 	"syscall"
 )
 
-// clientText is it2: a script, so that nothing has to be built. It leaves its
-// arguments in a file, announces itself on one FIFO and waits on another.
+// clientText is it2: a script, so that nothing has to be built. It leaves its cookie
+// and arguments in a file, announces itself on one FIFO and waits on another.
 const clientText = `#!/bin/sh
 PATH=/usr/bin:/bin
 call=$(mktemp -d %[1]q/call.XXXXXX) && mkfifo "$call/done" || exit 1
-printf '%%s\0' "$@" >"$call/args"
+printf '%%s\0' "$ITERM2_COOKIE" "$@" >"$call/args"
 exec 3<>"$call/done"
 echo "$call" 1<>%[1]q/calls
 read -r code stream <&3
@@ -61,7 +61,8 @@ func (a *App) install() error {
 // answer ignores errors, which mean that the caller has been killed.
 func (a *App) answer(call string) {
 	args, _ := os.ReadFile(filepath.Join(call, "args"))
-	r, ok := a.handle(strings.Split(strings.TrimSuffix(string(args), "\x00"), "\x00"))
+	cookie, line, _ := strings.Cut(strings.TrimSuffix(string(args), "\x00"), "\x00")
+	r, ok := a.handle(cookie, strings.Split(line, "\x00"))
 	if !ok {
 		return
 	}

@@ -3,7 +3,7 @@ package fakeit2
 import (
 	"os"
 	"os/exec"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,12 +16,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const windowID = "pty-6E1B0D52-3F7A-4C0B-9A51-0C2D7E8F4A13"
+const (
+	firstWindow = "pty-6E1B0D52-3F7A-4C0B-9A51-0C2D7E8F4A13"
+
+	undoDelay = 5 * time.Second // for which a closed pane can be brought back
+	shortLife = 3 * time.Second // a session that ends sooner raises an alert
+)
 
 // A Session is a pane, as `it2 session list --json` prints it.
 type Session struct {
 	ID     string `json:"id"`
-	Name   string `json:"name"`
+	Name   string `json:"name"` // the title as the user sees it
 	Title  string `json:"title"`
 	TTY    string `json:"tty"`
 	Rows   int    `json:"rows"`
@@ -39,18 +44,25 @@ type session struct {
 	exited    chan struct{}
 	variables map[string]string
 	output    []byte
-	typedInto bool
+	title     title
+	opened    time.Time
+	undo      *time.Timer // set once the pane is closed
+	hungUp    bool
 }
 
 func (s *session) text() string { return ansi.Strip(string(s.output)) }
 
-func (a *App) list() []Session {
-	all := []Session{}
-	for _, s := range a.sessions {
-		all = append(all, s.Session)
-	}
-	return all
+func (s *session) describe() Session {
+	described := s.Session
+	described.Name = s.title.render(filepath.Base(s.shell.Path))
+	described.Title = described.Name
+	return described
 }
+
+func newID() string { return strings.ToUpper(uuid.NewString()) }
+
+// activate selects a session's tab and raises its window.
+func (a *App) activate(s *session) { a.window, a.active[s.Window] = s.Window, s.ID }
 
 func (a *App) find(id string) *session {
 	if i := slices.IndexFunc(a.sessions, func(s *session) bool { return s.ID == id }); i >= 0 {
@@ -59,23 +71,29 @@ func (a *App) find(id string) *session {
 	return nil
 }
 
-func (a *App) newTab() (*session, error) {
+func (a *App) newTab(window string) (*session, error) {
 	a.tabs++
-	return a.newSession(strconv.Itoa(a.tabs), a.options.Cols, a.options.Rows)
+	s, err := a.newSession(window, strconv.Itoa(a.tabs), a.options.Cols, a.options.Rows)
+	if err == nil {
+		a.active[window] = s.ID
+	}
+	return s, err
 }
 
-func (a *App) newSession(tab string, cols, rows int) (*session, error) {
-	id := strings.ToUpper(uuid.NewString())
+func (a *App) newSession(window, tab string, cols, rows int) (*session, error) {
+	id := newID()
 	s := &session{
-		Session:   Session{ID: id, Name: "Default", Title: "Default", Window: windowID, Tab: tab},
+		Session:   Session{ID: id, Window: window, Tab: tab},
 		shell:     a.shell(id),
 		exited:    make(chan struct{}),
-		variables: map[string]string{},
+		variables: map[string]string{"id": id},
+		title:     title{name: "Default"},
+		opened:    time.Now(),
 	}
 	if err := s.start(cols, rows); err != nil {
 		return nil, err
 	}
-	a.sessions, a.focused = append(a.sessions, s), id
+	a.sessions = append(a.sessions, s)
 	a.running.Go(func() { a.record(s) })
 	a.running.Go(func() { a.reap(s) })
 	return s, nil
@@ -122,37 +140,64 @@ func (s *session) resize(cols, rows int) {
 	}
 }
 
-// deviceQuery is the one question that a terminal must answer: fish waits for it.
-var deviceQuery = regexp.MustCompile(`\x1b\[0?c`)
-
 func (a *App) record(s *session) {
-	buf := make([]byte, 4096)
+	buf, parser := make([]byte, 4096), s.newParser()
 	for {
 		n, err := s.pty.Read(buf)
 		if err != nil {
 			return
 		}
-		if deviceQuery.Match(buf[:n]) {
-			_, _ = s.pty.WriteString("\x1b[?62c") // The next read sees any error.
-		}
 		a.mu.Lock()
-		s.output = append(s.output, buf[:n]...)
+		if s.undo == nil {
+			s.output = append(s.output, buf[:n]...)
+			for _, b := range buf[:n] {
+				parser.Advance(b)
+			}
+		}
 		a.mu.Unlock()
 	}
 }
 
 func (a *App) reap(s *session) {
-	_ = s.shell.Wait() // However it ended, its pane goes.
+	_ = s.shell.Wait() // How it ended makes no difference.
 	close(s.exited)
-	a.CloseByHand(s.ID)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !s.hungUp && time.Since(s.opened) < shortLife {
+		a.alerts++
+	}
+	if !a.options.KeepsPanes {
+		a.remove(s)
+		a.hangUp(s)
+	}
 }
 
-// remove hangs up on a session. Its neighbours do not grow into its room.
+// remove takes a pane off the screen. Its neighbours do not grow into its room.
 func (a *App) remove(s *session) {
 	a.sessions = slices.DeleteFunc(a.sessions, func(other *session) bool { return other == s })
-	if a.focused == s.ID && len(a.sessions) > 0 {
-		a.focused = a.sessions[0].ID
+	if a.maximized == s {
+		a.maximized = nil
 	}
+	if i := slices.IndexFunc(a.sessions, func(other *session) bool { return other.Window == s.Window }); i >= 0 && a.active[s.Window] == s.ID {
+		a.active[s.Window] = a.sessions[i].ID
+	}
+}
+
+func (a *App) closeUndoably(s *session) {
+	a.remove(s)
+	a.closed = append(a.closed, s)
+	s.undo = time.AfterFunc(undoDelay, func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.hangUp(s)
+	})
+}
+
+func (a *App) hangUp(s *session) {
+	if s.hungUp {
+		return
+	}
+	s.hungUp = true
 	_ = s.shell.Process.Signal(syscall.SIGHUP) // It may have exited.
 	s.pty.Close()
 	a.running.Go(func() {
@@ -162,9 +207,4 @@ func (a *App) remove(s *session) {
 			_ = s.shell.Process.Kill() // So that no test waits for ever.
 		}
 	})
-}
-
-// busy reports whether a program that it2 started is still running.
-func (s *session) busy() bool {
-	return s.typedInto && s.shell.Process.Signal(syscall.Signal(0)) == nil
 }

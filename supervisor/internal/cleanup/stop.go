@@ -114,7 +114,7 @@ func EndCrashed(ctx context.Context, t team.Team, env []string) (left []string, 
 		return nil, err
 	}
 	defer lock.Release()
-	places := placesOf(t)
+	stored := storedPanesOf(t)
 	meta, _ := t.Meta() // without it, the jobs cannot be found
 	unrecorded := t.End(ctx)
 	dismissRunners(ctx, t)
@@ -126,7 +126,7 @@ func EndCrashed(ctx context.Context, t team.Team, env []string) (left []string, 
 	}
 	left = t.RemoveWorktrees(job.WithMark(ctx, meta.JobMark()), team.All)
 	t.EndJobs(meta)
-	left = append(left, releasePanes(ctx, env, places)...)
+	left = append(left, stored.release(ctx, env)...)
 	return left, notRecorded(t, unrecorded)
 }
 
@@ -152,7 +152,7 @@ func dismissRunners(ctx context.Context, t team.Team) {
 // ends, since the caller may be in one of the team's panes.
 func endByForce(ctx context.Context, t team.Team, env []string) (left []string, err error) {
 	meta, _ := t.Meta() // without it, the jobs cannot be found
-	places := placesOf(t)
+	stored := storedPanesOf(t)
 	if supervisor := t.SupervisorPID(); supervisor != 0 { // first, or it would bring members back
 		// Its children are left to their marks: one may be the user's own, or a git that needs TERM to remove its locks.
 		alone := proc.Family{Includes: func(pid int) bool { return pid == supervisor }, Shared: func(p proc.Program) bool { return p.PID != supervisor }}
@@ -179,7 +179,7 @@ func endByForce(ctx context.Context, t team.Team, env []string) (left []string, 
 		step(forcedGitTimeout, func(ctx context.Context) { left = t.RemoveWorktrees(job.WithMark(ctx, meta.JobMark()), team.All) })
 	}
 	t.EndJobs(meta)
-	step(forcedStepTimeout, func(ctx context.Context) { left = append(left, releasePanes(ctx, env, places)...) })
+	step(forcedStepTimeout, func(ctx context.Context) { left = append(left, stored.release(ctx, env)...) })
 	return left, notRecorded(t, err)
 }
 
@@ -211,17 +211,29 @@ func notRecorded(t team.Team, cause error) error {
 	return t.EndNotRecorded(cause)
 }
 
-// placesOf returns where the team has panes, as far as its files tell.
-func placesOf(t team.Team) []panes.Place {
+// storedPanes says where a team has panes, as far as its files tell.
+type storedPanes struct {
+	places  []panes.Place
+	members []team.Member
+	whole   bool // no member's record is damaged
+}
+
+func storedPanesOf(t team.Team) storedPanes {
 	meta, _ := t.Meta()
-	members, _ := t.OwnMembers()
+	members, err := t.OwnMembers()
 	places := []panes.Place{meta.Place}
 	for _, m := range members {
 		places = append(places, m.Place)
 	}
-	return places
+	return storedPanes{places, members, err == nil}
 }
 
-func releasePanes(ctx context.Context, env []string, places []panes.Place) (failures []string) {
-	return terminals.Release(ctx, places, func(place panes.Place) panes.Backend { return terminals.Reach(env, place) })
+func (s storedPanes) release(ctx context.Context, env []string) (failures []string) {
+	return terminals.Release(ctx, s.places, func(place panes.Place) panes.Backend {
+		backend := terminals.Reach(env, place)
+		if s.whole {
+			terminals.Adopt(backend, s.members)
+		}
+		return backend
+	})
 }

@@ -18,11 +18,12 @@ import (
 // A behaviour is how a member's fake runner and agent act. The zero value comes
 // up at once and obeys every order.
 type behaviour struct {
-	noPane    bool         // its pane cannot be opened
-	neverCall bool         // its pane opens, but no runner starts in it
-	neverUp   bool         // its agent hangs as it starts
-	exit      *runner.Exit // its agent exits as it starts
-	frozen    bool         // its runner obeys no order
+	noPane    bool          // its pane cannot be opened
+	queued    time.Duration // its pane waits this long for its turn to be opened
+	neverCall bool          // its pane opens, but no runner starts in it
+	neverUp   bool          // its agent hangs as it starts
+	exit      *runner.Exit  // its agent exits as it starts
+	frozen    bool          // its runner obeys no order
 }
 
 // A machine stands in for the processes and the terminal. It is the
@@ -89,7 +90,11 @@ func (m *machine) Sweep(member team.Member) { m.set(func() { delete(m.prepared, 
 
 func (m *machine) Place() panes.Place { return panes.Place{Backend: "fake", Lead: "%0"} }
 
-func (m *machine) Open(_ context.Context, spec panes.Spec) (panes.Pane, error) {
+func (m *machine) Open(ctx context.Context, spec panes.Spec) (panes.Pane, error) {
+	time.Sleep(m.behaviour(spec.Name).queued)
+	if err := ctx.Err(); err != nil {
+		return panes.Pane{}, err
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	b := m.behaviours[spec.Name]

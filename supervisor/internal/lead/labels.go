@@ -8,6 +8,7 @@ import (
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/panes"
+	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/terminals"
 )
 
@@ -42,9 +43,12 @@ func (s *supervisor) keepLabels(states <-chan teamState) {
 func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
 	waiting := len(s.approvals.List())
 	summary := now.teamLabel(waiting, s.settings.BoardKey)
-	if waiting > 0 || terminals.OnConsole(s.Terminal.Mode) {
+	switch {
+	case terminals.ShowsTitles(s.panes):
+		s.console.Announce(title(team.Lead, summary), false)
+	case waiting > 0 || terminals.OnConsole(s.Terminal.Mode):
 		s.console.Announce(s.Team.Name+": "+summary, false)
-	} else {
+	default:
 		s.console.Announce("", false)
 	}
 	changes := map[panes.Place][]panes.Label{}
@@ -56,7 +60,19 @@ func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
 			delete(shown, label.Pane)
 			continue
 		}
-		if m.PaneID != "" && shown[label.Pane] != label {
+		if m.PaneID == "" || shown[label.Pane] == label {
+			continue
+		}
+		titled := m.Name == team.Lead // by the console, above
+		if l := s.linkOf(m.Name); l != nil && l.titled {
+			l.Order(runner.Order{Title: title(m.Name, label.Text)})
+			titled = true
+		} else if l == nil && !titled && !terminals.HasBorders(m.Place) {
+			continue // its runner has yet to call
+		}
+		if titled && !terminals.HasBorders(m.Place) {
+			shown[label.Pane] = label
+		} else { // also for a runner of an earlier release, which keeps no title
 			changes[m.Place] = append(changes[m.Place], label)
 		}
 	}
@@ -73,6 +89,8 @@ func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
 		}
 	}
 }
+
+func title(name, text string) string { return name + ": " + text }
 
 // starting reports whether a pane's first label still holds. It does for the
 // moment between being up and taking the prompt, which is not worth a call to the terminal.

@@ -19,6 +19,7 @@ const hangupDelay = 60 * time.Millisecond
 type link struct {
 	runnerConn
 	gone    chan struct{} // closed when the runner is
+	titled  bool          // the runner keeps its pane's title
 	leaving bool          // true once the runner has said that it is going
 
 	interrupts []chan<- runner.Interrupted // the requests that wait for its answer, oldest first
@@ -35,13 +36,16 @@ func (l *link) open() bool {
 
 // serveRunner passes what a runner reports to its member, for as long as it lives.
 func (s *supervisor) serveRunner(hello runner.Hello, conn runnerConn) {
-	l := &link{runnerConn: conn, gone: make(chan struct{})}
+	l := &link{runnerConn: conn, gone: make(chan struct{}), titled: hello.Titled}
 	m, err := s.member(hello.Member)
 	accepted := err == nil && m.accept(hello.Spawn, l)
 	diag.Log("a runner called", slog.String("member", hello.Member), slog.Int("pid", hello.PID), slog.Bool("accepted", accepted))
 	if !accepted {
 		l.Order(runner.Order{Close: true})
 		return
+	}
+	if l.titled {
+		s.Team.Changed() // so that it is given its label
 	}
 	statuses := make(chan runner.Status, 16) // so that gone closes even while the member is busy
 	go func() {

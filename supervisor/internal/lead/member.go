@@ -46,6 +46,7 @@ type member struct {
 	published team.Member
 	phase     lifecycle.Phase
 	spawned   bool
+	linked    *link
 	changed   chan struct{} // closed when those above may have changed
 	connected func()        // tells the backend that is opening its pane that the runner has called
 }
@@ -74,7 +75,7 @@ func (m *member) do(fn func()) {
 	fn()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.published, m.phase, m.spawned = m.record, m.life.Phase, m.life.Spawned
+	m.published, m.phase, m.spawned, m.linked = m.record, m.life.Phase, m.life.Spawned, m.link
 	close(m.changed)
 	m.changed = make(chan struct{})
 }
@@ -89,6 +90,17 @@ func (m *member) spawnedRecord() (team.Member, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.published, m.spawned
+}
+
+// linkOf returns the link to a member's runner, or nil. Outside do, it is good only for orders.
+func (s *supervisor) linkOf(name string) *link {
+	m := s.lookUp(name)
+	if m == nil {
+		return nil
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.linked
 }
 
 func (m *member) settled() bool {

@@ -174,6 +174,9 @@ func (m *member) launch() {
 
 // openPane starts a runner in a new pane, and gives it a while to call.
 func (m *member) openPane(launch runner.Launch) error {
+	if !m.isLead() && terminals.ShowsTitles(m.s.panes) {
+		launch.Title = title(m.record.Name, string(team.Starting))
+	}
 	argv, err := m.s.runners.Prepare(launch)
 	if err != nil {
 		return err
@@ -183,13 +186,12 @@ func (m *member) openPane(launch runner.Launch) error {
 	m.connected = sync.OnceFunc(func() { close(connected) })
 	m.mu.Unlock()
 
-	ctx, cancel := context.WithTimeout(m.s.ctx, time.Minute)
-	defer cancel()
 	backend := m.s.panes
 	if m.isLead() {
 		backend = m.s.console
 	}
-	pane, err := backend.Open(ctx, panes.Spec{Name: m.record.Name, Color: m.record.Color, Text: string(team.Starting), Argv: argv, Started: connected})
+	// A backend bounds each of its own steps. A limit here would count the wait behind other spawns.
+	pane, err := backend.Open(m.s.ctx, panes.Spec{Name: m.record.Name, Color: m.record.Color, Text: string(team.Starting), Argv: argv, Started: connected})
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,14 @@ func TestASpawnGivesAPaneAPromptAndATask(t *testing.T) {
 	})
 }
 
+func TestWaitingForTheTerminalCountsAgainstNoDeadline(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		r.behave("ana", behaviour{queued: 5 * time.Minute})
+		_, err := r.trySpawn(t.Context(), control.SpawnRequest{Name: "ana"})
+		assert.NoError(t, err)
+	})
+}
+
 func TestAFailedSpawnLeavesNothing(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {

@@ -108,6 +108,7 @@ func (s *supervisor) loadMembers() error {
 	if damage != nil {
 		s.outbox.report("Some members could not be brought back: %v", damage)
 	}
+	terminals.Adopt(s.panes, slices.DeleteFunc(slices.Clone(records), func(m team.Member) bool { return m.Phase.Down() }))
 	s.members[team.Lead] = s.newMember(s.Lead, true)
 	for _, record := range records {
 		if record.Name != team.Lead {
@@ -296,7 +297,13 @@ func (s *supervisor) backendAt(place panes.Place) panes.Backend {
 	if terminals.Same(place, s.panes.Place()) {
 		return s.panes
 	}
-	return terminals.Reach(s.Env, place)
+	var records []team.Member
+	for _, m := range s.everyone() {
+		records = append(records, m.snapshot())
+	}
+	backend := terminals.Reach(s.Env, place)
+	terminals.Adopt(backend, records)
+	return backend
 }
 
 // sleep waits for a while, or until the team must end.

@@ -74,14 +74,14 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 	t.passSize()
 	go func() {
 		defer close(c.drained)
-		c.passOutput(watch, log)
+		c.passOutput(watch, t.screen(), log)
 	}()
 	return c, nil
 }
 
 // passOutput copies the child's output to the log and the pane, until it ends.
 // A pane that has gone must not block the child, so write errors are dropped.
-func (c *child) passOutput(watch func([]byte), log io.Writer) {
+func (c *child) passOutput(watch func([]byte), screen, log io.Writer) {
 	output, pacer := make([]byte, chunk), c.pane.NewPacer()
 	afterStop, afterExit := 0, 0 // bytes read since each
 	for {
@@ -90,7 +90,7 @@ func (c *child) passOutput(watch func([]byte), log io.Writer) {
 			return
 		}
 		watch(output[:n])
-		_, _ = c.pane.Write(output[:n])
+		_, _ = screen.Write(output[:n])
 		_, _ = log.Write(output[:n])
 		switch {
 		case c.running.Err() == nil:

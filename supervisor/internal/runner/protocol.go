@@ -21,6 +21,9 @@ type Launch struct {
 	Grace  time.Duration `json:"grace"`          // how long to outlive the supervisor
 
 	SharedTerminal bool `json:"sharedTerminal,omitempty"` // see agent.Spec
+
+	// Title, in a runner's first launch, has it keep the pane's title in place of the agent.
+	Title string `json:"title,omitempty"`
 }
 
 // A Call opens a runner's connection to the supervisor. One field is set.
@@ -35,6 +38,7 @@ type Hello struct {
 	Member string `json:"member"`
 	Spawn  string `json:"spawn"`
 	PID    int    `json:"pid"`
+	Titled bool   `json:"titled,omitempty"` // it takes orders with a Title
 }
 
 // An Ask waits for an agent.Decision. Hanging up withdraws it.
@@ -72,6 +76,7 @@ type Order struct {
 	Finish    bool    `json:"finish,omitempty"` // leave after the work in hand
 	Stop      bool    `json:"stop,omitempty"`   // TERM, then KILL
 	Close     bool    `json:"close,omitempty"`  // stop, and exit
+	Title     string  `json:"title,omitempty"`  // the pane's new title
 }
 
 // A HelperHello opens a helper's connection to its runner.

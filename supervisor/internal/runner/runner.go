@@ -67,11 +67,11 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 	if err := errors.Join(r.caller.Declare(r.dir.Dir), proc.AdoptOrphans(ctx)); err != nil {
 		return false, err
 	}
-	r.term = openTerminal(ctx)
+	r.term = openTerminal(ctx, launch.Title)
 	defer r.term.restore()
 	go wire.Serve(r.dir.Listener, r.serveHelper)
 
-	r.link = newLink(r.team, Hello{Member: r.caller.Name, Spawn: r.caller.Spawn, PID: os.Getpid()})
+	r.link = newLink(r.team, Hello{Member: r.caller.Name, Spawn: r.caller.Spawn, PID: os.Getpid(), Titled: launch.Title != ""})
 	defer r.link.close()
 	defer r.term.flush() // first, since the supervisor closes the pane once the link is closed
 	return r.serve(ctx, launch, signals), nil
@@ -96,6 +96,8 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			case order.Close:
 				run.stop(Exit{Cause: "shut down", Wanted: true})
 				return false
+			case order.Title != "":
+				r.term.title.set(order.Title)
 			case order.Launch != nil:
 				<-run.done
 				launch = *order.Launch

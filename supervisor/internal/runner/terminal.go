@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/signal"
 	"sync"
@@ -28,13 +29,17 @@ const resetModes = "\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[
 type terminal struct {
 	in     *os.File
 	out    *spool.Writer
+	title  *title      // nil if the title is the child's to set
 	cooked *term.State // nil if the input is no terminal
 	child  atomic.Pointer[child]
 	sizing sync.Mutex // or an older size could overtake a newer
 }
 
-func openTerminal(ctx context.Context) *terminal {
+func openTerminal(ctx context.Context, firstTitle string) *terminal {
 	t := &terminal{in: os.Stdin, out: spool.New(os.Stdout)}
+	if firstTitle != "" {
+		t.title = borrowTitle(t.out, firstTitle)
+	}
 	var err error
 	t.cooked, err = term.MakeRaw(int(t.in.Fd()))
 	diag.Ignore("put the pane in raw mode", err)
@@ -54,8 +59,19 @@ func openTerminal(ctx context.Context) *terminal {
 	return t
 }
 
-// flush gives the pane what is left of the output, unless it is not being read.
-func (t *terminal) flush() { t.out.Flush() }
+// flush gives the pane its title back and what is left of the output, unless it is not being read.
+func (t *terminal) flush() {
+	t.title.giveBack()
+	t.out.Flush()
+}
+
+// screen returns where a new child's output goes.
+func (t *terminal) screen() io.Writer {
+	if t.title == nil {
+		return t.out
+	}
+	return t.title.newFilter()
+}
 
 func (t *terminal) restore() {
 	if t.cooked != nil {

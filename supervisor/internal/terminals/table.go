@@ -14,7 +14,7 @@ import (
 var table = []*backend{
 	sessionHost,
 	{
-		mode: "iterm2", title: "iTerm2", program: "it2", variables: []string{"ITERM_SESSION_ID", "ITERM_PROFILE"},
+		mode: "iterm2", title: "iTerm2", program: "it2", variables: []string{"ITERM_SESSION_ID", "ITERM_PROFILE"}, titlesOnly: true,
 		inside: iterm2.Inside, probe: iterm2.Probe, here: hereFunc(iterm2.Here), at: atFunc(iterm2.At),
 	},
 }
@@ -43,6 +43,9 @@ type backend struct {
 	// answersInOrder says that it answers a call only after it has closed all
 	// the panes that it was closing.
 	answersInOrder bool
+
+	// titlesOnly says that a pane has no label but its title.
+	titlesOnly bool
 
 	inside func(env []string) bool                       // whether env is that of one of its panes
 	probe  func(ctx context.Context, env []string) error // why it cannot be used, if it cannot

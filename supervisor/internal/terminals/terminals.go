@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/team"
 	"ciurma/panes"
 )
 
@@ -60,6 +61,30 @@ func Reach(env []string, place panes.Place) panes.Backend {
 		return b.at(env, place)
 	}
 	return nil
+}
+
+// Adopt tells a backend which panes the team's records name, if it is one that
+// would otherwise have to search for them.
+func Adopt(terminal panes.Backend, members []team.Member) {
+	if adopter, ok := terminal.(interface{ Adopt([]panes.Pane) }); ok {
+		stored := make([]panes.Pane, len(members))
+		for i, m := range members {
+			stored[i] = m.Pane()
+		}
+		adopter.Adopt(stored)
+	}
+}
+
+// ShowsTitles reports whether the user sees, on each pane, the title that its program sets.
+func ShowsTitles(terminal panes.Backend) bool {
+	titled, ok := terminal.(interface{ ShowsTitles() bool })
+	return ok && titled.ShowsTitles()
+}
+
+// HasBorders reports whether the panes of a place have labels apart from their titles.
+func HasBorders(place panes.Place) bool {
+	b := named(place.Backend)
+	return b == nil || !b.titlesOnly
 }
 
 // OnConsole reports whether teammates of a mode are on the lead's own terminal.
