@@ -38,7 +38,7 @@ done
 modes=$(stty -g) && stty -icanon -echo min 1 time 0 && cat "$0.print" || exit
 printf '\033[H\033[2J\033[5n'
 input=
-until [ "${input#*'[0n'}" != "$input" ]; do
+until case $input in *'[0n'*) true ;; *) false ;; esac; do
 	[ -e "$0" ] && input=$input$(dd bs=1024 count=1 2>/dev/null) || exit
 done
 stty "$modes"
