@@ -59,7 +59,7 @@ func (b *Box) Send(msgs ...Message) (Report, error) {
 	if err := checkTexts(msgs); err != nil {
 		return Report{}, err
 	}
-	return b.change(func(q *queue) ([]byte, error) {
+	return b.change(statefile.Persist, func(q *queue) ([]byte, error) {
 		for _, m := range msgs {
 			if q.isWaiting(m) {
 				continue
@@ -108,11 +108,15 @@ func (b *Box) Repair() (Report, error) {
 // there is nothing to write.
 type editFunc func(*queue) ([]byte, error)
 
+// A writeFunc stores that content. Only new mail has to survive a power cut: any
+// other change that is undone by one merely repeats a message.
+type writeFunc func(path string, data []byte) error
+
 // change calls edit with the file locked, read and free of damage.
-func (b *Box) change(edit editFunc) (Report, error) {
+func (b *Box) change(write writeFunc, edit editFunc) (Report, error) {
 	var report Report
 	err := statefile.WriterLocked(b.writer, b.path, b.path+statefile.WriterLockSuffix, func() error {
-		return statefile.DirLockedBy(b.writer, b.path, func() error { return b.rewrite(edit, &report) })
+		return statefile.DirLockedBy(b.writer, b.path, func() error { return b.rewrite(write, edit, &report) })
 	})
 	return report, err
 }
@@ -121,11 +125,11 @@ func (b *Box) changeIfPresent(edit editFunc) (Report, error) {
 	if _, err := os.Stat(b.path); errors.Is(err, fs.ErrNotExist) {
 		return Report{}, nil
 	}
-	return b.change(edit)
+	return b.change(statefile.Write, edit)
 }
 
 // rewrite is the part of change that runs under the locks.
-func (b *Box) rewrite(edit editFunc, report *Report) error {
+func (b *Box) rewrite(write writeFunc, edit editFunc, report *Report) error {
 	q, raw, err := b.load()
 	if err != nil {
 		return err
@@ -140,7 +144,7 @@ func (b *Box) rewrite(edit editFunc, report *Report) error {
 	if err != nil || data == nil {
 		return err
 	}
-	return b.store(data, len(q.messages), report)
+	return b.store(write, data, len(q.messages), report)
 }
 
 func (b *Box) load() (q *queue, raw []byte, err error) {
@@ -154,8 +158,8 @@ func (b *Box) load() (q *queue, raw []byte, err error) {
 	return parse(statefile.Text(raw)), raw, nil
 }
 
-func (b *Box) store(data []byte, waiting int, report *Report) error {
-	if err := statefile.Write(b.path, data); err != nil {
+func (b *Box) store(write writeFunc, data []byte, waiting int, report *Report) error {
+	if err := write(b.path, data); err != nil {
 		return err
 	}
 	report.Waiting = waiting

@@ -17,7 +17,7 @@ func (b *Box) replaceDamaged(q *queue, raw []byte, report *Report) error {
 	}
 	report.Kept = kept
 	q.needsRewrite = false
-	return b.store(format(q.messages), len(q.messages), report)
+	return b.store(statefile.Write, format(q.messages), len(q.messages), report)
 }
 
 // saveCopy stores the bytes of a damaged file and returns the path. The copy is

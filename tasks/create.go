@@ -75,5 +75,5 @@ func (l *List) insert(t Task) error {
 	if err := l.writeJournal(t.ID, t.BlockedBy); err != nil {
 		return err
 	}
-	return statefile.Write(l.path(t.ID), data)
+	return statefile.Persist(l.path(t.ID), data)
 }

@@ -43,7 +43,7 @@ func (s *Staged) Commit() error {
 		return pathError("write", s.path, err)
 	}
 	s.temp = ""
-	return syncFolderOf(s.path)
+	return flushFolderOf(s.path, Barrier)
 }
 
 // Discard removes content that was not committed.

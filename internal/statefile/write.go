@@ -2,25 +2,33 @@ package statefile
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"syscall"
 
 	"ciurma/internal/diag"
 )
 
 // Write replaces the file at path with data, in mode 0600. Once it returns nil
-// the new content survives a power cut. A failure leaves the old file and no
-// temporary one; the exception is a disk that fails while the folder is being
-// flushed, and then the error says that the change was made.
+// the new content has passed a Barrier: a power cut that undoes it undoes every
+// later write to that drive too. A failure leaves the old file and no temporary
+// one; the exception is a disk that fails while the folder is being flushed,
+// and then the error says that the change was made.
 func Write(path string, data []byte) error {
-	if err := replace(path, data, (*os.File).Sync); err != nil {
+	if err := replace(path, data, Barrier); err != nil {
 		return err
 	}
-	return syncFolderOf(path)
+	return flushFolderOf(path, Barrier)
+}
+
+// Persist is Write with one Flush: once it returns nil, the new content survives
+// a power cut on every system.
+func Persist(path string, data []byte) error {
+	if err := replace(path, data, Barrier); err != nil {
+		return err
+	}
+	return flushFolderOf(path, Flush)
 }
 
 // Publish is Write without waiting for the disk, for content that means
@@ -34,7 +42,7 @@ func Remove(path string) error {
 	if err := os.Remove(path); err != nil {
 		return err
 	}
-	return syncFolderOf(path)
+	return flushFolderOf(path, Barrier)
 }
 
 func replace(path string, data []byte, flush func(*os.File) error) error {
@@ -56,19 +64,6 @@ func replace(path string, data []byte, flush func(*os.File) error) error {
 		return pathError("write", path, err)
 	}
 	return nil
-}
-
-func syncFolderOf(path string) error {
-	folder, err := os.Open(filepath.Dir(path))
-	if err == nil {
-		defer folder.Close()
-		err = folder.Sync()
-	}
-	// Some filesystems cannot flush a folder at all.
-	if err == nil || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
-		return nil
-	}
-	return fmt.Errorf("%s was changed, but that may not survive a power cut: %w", path, err)
 }
 
 // pathError describes err in terms of the file the caller asked for, which is not

@@ -12,6 +12,7 @@ import (
 	"ciurma/internal/diag"
 	"ciurma/internal/jsonl"
 	"ciurma/internal/outputlog"
+	"ciurma/internal/statefile"
 )
 
 // An EventKind says what an event is about.
@@ -67,7 +68,8 @@ func (t Team) TryLog(kind EventKind, who, text string) error {
 func (t Team) logEvent(e Event) { diag.Ignore("add to the history", t.appendHistory(false, e)) }
 
 // appendHistory adds events in one write. It costs the same however long the history is.
-func (t Team) appendHistory(durable bool, events ...Event) error {
+// If ordered, no later write outlasts them in a power cut.
+func (t Team) appendHistory(ordered bool, events ...Event) error {
 	f, err := os.OpenFile(t.historyFile(), os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
@@ -85,10 +87,10 @@ func (t Team) appendHistory(durable bool, events ...Event) error {
 			return err
 		}
 	}
-	if _, err := f.Write(lines.Bytes()); err != nil || !durable {
+	if _, err := f.Write(lines.Bytes()); err != nil || !ordered {
 		return err
 	}
-	return f.Sync()
+	return statefile.Barrier(f)
 }
 
 // torn reports whether a crash or a full disk left the last line unfinished.

@@ -80,6 +80,7 @@ type Spec struct {
 	Program  string            // the path of Traits.Program
 	Ciurma   string            // the path of the program that serves 'mcp' and the helpers
 	Scratch  string            // a private folder with a short path, gone after the run
+	Inboxes  string            // the folder of the team's inboxes, for NewTranscript alone
 	Briefing string            // for the system prompt
 	Prompt   string            // the user's first prompt, for a lead
 	Resume   team.Conversation // the conversation to go on with, if the agent still has it

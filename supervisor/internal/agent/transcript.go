@@ -1,12 +1,11 @@
 package agent
 
 import (
-	"errors"
 	"os"
-	"syscall"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/jsonl"
+	"ciurma/internal/statefile"
 )
 
 // A Transcript follows the JSONL files in which an agent stores its
@@ -23,9 +22,10 @@ type Transcript struct {
 // NewTranscript returns one that has read nothing. It calls promptIn for each
 // line, to get the text that went to the model as a prompt, if any did. A
 // tool's result is no prompt: it may quote mail that was never delivered.
-func NewTranscript(promptIn func(line []byte) string) *Transcript {
+// Inboxes is that of the Spec.
+func NewTranscript(inboxes string, promptIn func(line []byte) string) *Transcript {
 	return &Transcript{
-		promptIn: promptIn, sync: syncFile,
+		promptIn: promptIn, sync: func(path string) error { return syncFile(path, inboxes) },
 		files: map[string]*jsonl.Reader{}, unsynced: map[string][]string{}, refs: map[string]bool{},
 	}
 }
@@ -43,7 +43,7 @@ func (t *Transcript) Read(path string) (refs []string) {
 	if refs == nil {
 		return nil
 	}
-	if err := t.sync(path); err != nil && !cannotSync(err) {
+	if err := t.sync(path); err != nil && !statefile.CannotFlush(err) {
 		diag.Ignore("sync a transcript", err)
 		t.unsynced[path] = refs
 		return nil
@@ -55,18 +55,13 @@ func (t *Transcript) Read(path string) (refs []string) {
 	return refs
 }
 
-func syncFile(path string) error {
+func syncFile(path, inboxes string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return file.Sync()
-}
-
-// cannotSync reports whether a filesystem has no sync at all, so that a file is as safe as it will get.
-func cannotSync(err error) bool {
-	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.EINVAL)
+	return statefile.BarrierBefore(file, inboxes)
 }
 
 // Rewind has every file read from its start again. The mail that was found stays known.

@@ -19,16 +19,17 @@ func transcriptWithMail(t *testing.T) (transcript *Transcript, path, ref string)
 	mail := team.Mail{Message: inbox.NewMessage("bob", "hello")}
 	path = filepath.Join(t.TempDir(), "transcript.jsonl")
 	require.NoError(t, os.WriteFile(path, []byte("a prompt\n"), 0o600))
-	return NewTranscript(func([]byte) string { return FrameOne(mail) }), path, Ref(mail)
+	return NewTranscript(t.TempDir(), func([]byte) string { return FrameOne(mail) }), path, Ref(mail)
 }
 
 func TestMailIsFoundOnceAFailedSyncSucceeds(t *testing.T) {
 	transcript, path, ref := transcriptWithMail(t)
+	working := transcript.sync
 	transcript.sync = func(string) error { return syscall.ENOSPC }
 	assert.Empty(t, transcript.Read(path))
 	assert.False(t, transcript.Holds(ref))
 
-	transcript.sync = syncFile
+	transcript.sync = working
 	assert.Equal(t, []string{ref}, transcript.Read(path))
 	assert.True(t, transcript.Holds(ref))
 	assert.Empty(t, transcript.Read(path), "it is new only once")

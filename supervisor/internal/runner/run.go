@@ -145,7 +145,7 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 	spec = agent.Spec{
 		Member: m, Role: launch.Role, Policy: launch.Policy, Env: run.host.actor.Env, Prompt: launch.Prompt,
 		Ciurma: filepath.Join(r.team.BinDir(), "ciurma"), Scratch: r.scratchDir(), Resume: last.Conversation,
-		FirstMode: launch.Member.Options.Mode, SharedTerminal: launch.SharedTerminal,
+		FirstMode: launch.Member.Options.Mode, SharedTerminal: launch.SharedTerminal, Inboxes: r.team.InboxDir(),
 	}
 	traits := r.driver.Traits()
 	if traits.Kind == team.Model {

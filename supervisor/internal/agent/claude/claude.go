@@ -82,7 +82,7 @@ func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session 
 	s.started, s.toolsListed, s.toolsIn = newLatch(), newLatch(), newLatch()
 	s.hookSign.latch, s.toolsSign.latch = newLatch(), newLatch()
 	s.sender = newSender(spec, host, s.idle)
-	s.transcript = newTranscript(ctx, spec.Env, host, s.onMailInTranscript)
+	s.transcript = newTranscript(ctx, spec, host, s.onMailInTranscript)
 	return s
 }
 

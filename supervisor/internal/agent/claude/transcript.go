@@ -35,10 +35,10 @@ type transcript struct {
 	hasTurn      bool // a conversation with no turn cannot be resumed
 }
 
-func newTranscript(ctx context.Context, env []string, host agent.Host, onMail func([]string)) *transcript {
-	home := cmp.Or(environ.Get(env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(env, "HOME"), ".claude"))
+func newTranscript(ctx context.Context, spec agent.Spec, host agent.Host, onMail func([]string)) *transcript {
+	home := cmp.Or(environ.Get(spec.Env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(spec.Env, "HOME"), ".claude"))
 	t := &transcript{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, onMail: onMail}
-	t.files, t.check.IsMessage = agent.NewTranscript(t.readRow), isMessage
+	t.files, t.check.IsMessage = agent.NewTranscript(spec.Inboxes, t.readRow), isMessage
 	t.tokens = tokenCount{counter: agent.NewTokenCounter(host), subagents: map[string]*jsonl.Reader{}}
 	return t
 }

@@ -98,7 +98,7 @@ func (s *session) open(c *connection, o openResult) {
 		s.abandonTurn(s.previous)
 	}
 	s.previous = nil
-	t := &thread{conn: c, id: o.Thread.ID, transcript: newTranscript(o.Thread.Path), waitsForUser: len(o.Thread.Status.ActiveFlags) > 0}
+	t := &thread{conn: c, id: o.Thread.ID, transcript: newTranscript(o.Thread.Path, s.spec.Inboxes), waitsForUser: len(o.Thread.Status.ActiveFlags) > 0}
 	t.ctx, t.cancel = context.WithCancel(c.ctx)
 	context.AfterFunc(t.ctx, func() { s.mu.Update(func() { s.onScreenLeft(t) }) })
 	if running {

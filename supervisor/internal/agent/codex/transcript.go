@@ -22,8 +22,8 @@ type transcript struct {
 	mail *agent.Transcript
 }
 
-func newTranscript(path string) *transcript {
-	return &transcript{path: path, check: agent.TranscriptCheck{IsMessage: isMessage}, mail: agent.NewTranscript(promptIn)}
+func newTranscript(path, inboxes string) *transcript {
+	return &transcript{path: path, check: agent.TranscriptCheck{IsMessage: isMessage}, mail: agent.NewTranscript(inboxes, promptIn)}
 }
 
 func (t *transcript) read() {
