@@ -3,6 +3,9 @@
 //
 // The folder is found by process id alone. Its place does not depend on the
 // environment, which a caller could change, and is short enough for a socket.
+//
+// Whatever tidies /tmp may take files from it. The process can put them off with
+// Refresh, and undo their work with Restore.
 package rundir
 
 import (
@@ -13,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -38,10 +42,19 @@ func (d Dir) Socket() string { return d.File("sock") }
 // LockFile returns the path of the lock that the folder's process holds.
 func (d Dir) LockFile() string { return d.File("alive") }
 
-// Live reports whether the process that made the folder is still running.
+// Live reports whether the process that made the folder is still running. Its
+// lock says so, or else its socket, which macOS leaves when it removes the lock.
 func (d Dir) Live() bool {
 	held, _ := statefile.IsHeld(d.LockFile())
-	return held && checkPrivate(base()) == nil
+	return (held || d.listens()) && checkPrivate(base()) == nil
+}
+
+func (d Dir) listens() bool {
+	conn, err := net.Dial("unix", d.Socket())
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
 }
 
 // A Claim is the caller's own folder, with its socket listening.
@@ -49,6 +62,9 @@ type Claim struct {
 	Dir
 	Listener net.Listener
 	alive    *statefile.Held
+
+	mu   sync.Mutex
+	kept map[string]keptFile // by path
 }
 
 // Open makes the caller's folder.
@@ -56,7 +72,7 @@ func Open() (*Claim, error) {
 	if err := makeBase(); err != nil {
 		return nil, err
 	}
-	c := &Claim{Dir: Of(os.Getpid())}
+	c := &Claim{Dir: Of(os.Getpid()), kept: map[string]keptFile{}}
 	c.RemoveIfDead() // an earlier process had this id
 	if err := os.Mkdir(string(c.Dir), 0o700); err != nil {
 		return nil, err
@@ -79,41 +95,6 @@ func makeBase() error {
 	return checkPrivate(base())
 }
 
-// Intact reports whether the folder still has its lock and its socket, which
-// whatever tidies /tmp may remove.
-func (c *Claim) Intact() bool {
-	_, err := os.Lstat(c.Socket())
-	return err == nil && c.alive.Intact()
-}
-
-// Restore makes the folder, its lock and its socket again. Once it succeeds
-// there is a new Listener to serve. Connections that are open stay so.
-func (c *Claim) Restore() error {
-	const removalTime = 200 * time.Millisecond // a file that came back sooner would fail the remover
-	time.Sleep(removalTime)
-	if err := makeBase(); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(string(c.Dir), 0o700); err != nil {
-		return err
-	}
-	if !c.alive.Intact() {
-		alive, err := statefile.Hold(c.LockFile())
-		if err != nil {
-			return err
-		}
-		c.alive.Release()
-		c.alive = alive
-	}
-	c.Listener.Close() // which removes its socket, if that is still there
-	listener, err := net.Listen("unix", c.Socket())
-	if err != nil {
-		return err
-	}
-	c.Listener = listener
-	return nil
-}
-
 // Close removes the folder.
 func (c *Claim) Close() {
 	c.Listener.Close()
@@ -130,17 +111,26 @@ func (d Dir) RemoveIfDead() {
 
 // Prune removes the folders of all such processes.
 func Prune() {
-	const setupTime = time.Minute // a new folder is not locked yet
 	entries, _ := os.ReadDir(base())
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && (!proc.Exists(pid) || time.Since(info.ModTime()) > setupTime) {
-			Of(pid).RemoveIfDead()
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			prune(pid)
 		}
 	}
+}
+
+func prune(pid int) {
+	if !proc.Exists(pid) || Of(pid).lockIsProof() {
+		Of(pid).RemoveIfDead()
+	}
+}
+
+// lockIsProof reports whether a free lock would show that the folder's process
+// has gone. A socket that does not answer is no proof: its queue may be full.
+func (d Dir) lockIsProof() bool {
+	const setupTime = time.Minute // a new folder is not locked yet
+	info, err := os.Lstat(string(d))
+	return err == nil && time.Since(info.ModTime()) > setupTime && exists(d.LockFile())
 }
 
 // OutOfSight reports whether a live folder belongs to a process that the caller
@@ -151,6 +141,11 @@ func OutOfSight() bool {
 		pid, err := strconv.Atoi(entry.Name())
 		return err == nil && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) && Of(pid).Live()
 	})
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func checkPrivate(dir string) error {

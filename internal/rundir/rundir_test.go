@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,6 +52,25 @@ func TestALiveFolderIsNeverRemoved(t *testing.T) {
 
 	assert.Error(t, err)
 	assert.True(t, claim.Live())
+}
+
+func TestAFolderThatLostItsLockIsNotPruned(t *testing.T) {
+	claim := opened(t)
+	old := time.Now().Add(-time.Hour)
+	require.NoError(t, os.Remove(claim.LockFile()))
+	require.NoError(t, os.Chtimes(string(claim.Dir), old, old))
+	assert.True(t, claim.Live(), "its socket answers")
+
+	// On macOS a socket with a full queue refuses a call, as this one does.
+	claim.Listener.(*net.UnixListener).SetUnlinkOnClose(false)
+	claim.Listener.Close()
+	prune(os.Getpid())
+	assert.FileExists(t, claim.Socket())
+
+	require.NoError(t, os.WriteFile(claim.LockFile(), nil, 0o600))
+	require.NoError(t, os.Chtimes(string(claim.Dir), old, old))
+	prune(os.Getpid())
+	assert.NoDirExists(t, string(claim.Dir), "a free lock shows that the id is another process's now")
 }
 
 func TestAPlaceThatOthersCouldReachIsRefused(t *testing.T) {

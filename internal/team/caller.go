@@ -47,33 +47,30 @@ func (c Caller) Declare(dir rundir.Dir) error {
 	return statefile.Publish(dir.File(callerFile), data)
 }
 
-// Declared reports whether dir still has what Declare put there.
-func Declared(dir rundir.Dir) bool { return exists(dir.File(callerFile)) }
-
 // Identify finds out who is calling. The nearest runner among the caller's
 // ancestors says, whatever the environment claims.
 func Identify() Caller {
 	t := Team{Root: os.Getenv(EnvHome), Name: os.Getenv(EnvTeam)}
-	var underRunner bool // true if the nearest one has lost its folder
+	var runner rundir.Dir // set if the nearest one has lost its files
 	for pid := range proc.Ancestors() {
 		c := Caller{Runner: rundir.Of(pid)}
 		if statefile.ReadJSON(c.Runner.File(callerFile), maxFile, &c) == nil && c.Runner.Live() {
 			return c
 		}
 		if own := runnerOf(pid); own != (Team{}) {
-			t, underRunner = own, true
+			t, runner = own, c.Runner
 			break
 		}
 	}
 	// An agent's sandbox may hide its ancestors, and an orphan has lost them.
 	// Neither turns into the user by that.
 	spawn := os.Getenv(EnvSpawn)
-	if spawn == "" && !underRunner && !rundir.OutOfSight() {
+	if spawn == "" && runner == "" && !rundir.OutOfSight() {
 		return Caller{Name: User, Person: true}
 	}
 	diag.Fallback("knowing the caller by its environment", "no runner among its ancestors says who it is")
 	if m, err := t.readMember(os.Getenv(EnvMember)); err == nil && m.Spawn == spawn {
-		return Caller{Team: t, Name: m.Name, Spawn: spawn, Agent: m.Agent}
+		return Caller{Team: t, Name: m.Name, Spawn: spawn, Agent: m.Agent, Runner: runner}
 	}
 	return Caller{Team: t} // with no name, it can change nothing
 }

@@ -15,7 +15,6 @@ import (
 
 	"ciurma/inbox"
 	"ciurma/internal/bell"
-	"ciurma/internal/rundir"
 	"ciurma/internal/statefile"
 	"ciurma/tasks"
 )
@@ -137,8 +136,8 @@ func (t Team) WatchMember(ctx context.Context, name string) <-chan struct{} {
 
 // WatchAsRunner is WatchMember for the member's runner, which counts on the
 // supervisor to ring again for mail that it has missed. It also receives after
-// a change in the runner's own folder.
-func (t Team) WatchAsRunner(ctx context.Context, name string, own rundir.Dir) <-chan struct{} {
+// a change to any of the runner's own paths.
+func (t Team) WatchAsRunner(ctx context.Context, name string, own []string) <-chan struct{} {
 	t.Wake(name) // which makes the file
-	return bell.WatchIdly(ctx, t.memberFile(name, "bell"), string(own))
+	return bell.WatchIdly(ctx, append([]string{t.memberFile(name, "bell")}, own...)...)
 }

@@ -3,13 +3,17 @@
 package compat_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/rundir"
 	"ciurma/internal/testkit"
 )
 
@@ -71,10 +75,39 @@ func TestRunningTeammatesAreAdoptedByANewSupervisor(t *testing.T) {
 	team.changeMembersAndStop()
 }
 
+func TestARunningTeamObeysTheNewCommandsAfterTheNightlyCleaner(t *testing.T) {
+	t.Parallel()
+	testkit.WithPrivateMounts(t, func(t *testing.T) {
+		// The run folders get a disk of their own, or the release would prune this one from another test.
+		testkit.Mount(t, filepath.Dir(string(rundir.Of(0))), 16<<20, 0)
+		w := newWorld(t, released(t, "ciurma"))
+		w.startTeam()
+		// The release does not make its lock again, and a new folder is never pruned.
+		dir, old := rundir.Of(w.supervisor()), time.Now().Add(-time.Hour)
+		require.NoError(t, os.Remove(dir.LockFile()))
+		require.NoError(t, os.Chtimes(string(dir), old, old))
+
+		w.InstallCiurma()
+		w.startTeam("--team", "other")
+
+		require.FileExists(t, dir.Socket())
+		w.Must("spawn", "wes", "--agent", "worker")
+		assert.Equal(t, refused, w.Run("resume", "--detach").Code, "it is known to be running")
+		w.Must("stop", "--team", "other")
+		w.Must("stop")
+		w.AwaitNoLeftovers()
+	})
+}
+
 func (w *world) killSupervisor() {
+	w.t.Helper()
+	require.NoError(w.t, syscall.Kill(w.supervisor(), syscall.SIGKILL))
+}
+
+func (w *world) supervisor() int {
 	w.t.Helper()
 	processes := w.Leftovers()
 	i := slices.IndexFunc(processes, func(p testkit.Process) bool { return len(p.Args) > 1 && p.Args[1] == "lead" })
 	require.NotEqual(w.t, -1, i, "no supervisor among %q", processes)
-	require.NoError(w.t, syscall.Kill(processes[i].PID, syscall.SIGKILL))
+	return processes[i].PID
 }

@@ -79,7 +79,7 @@ type Spec struct {
 	// The runner adds these; Check does not see them.
 	Program  string            // the path of Traits.Program
 	Ciurma   string            // the path of the program that serves 'mcp' and the helpers
-	Scratch  string            // a private folder with a short path, gone after the run
+	Scratch  string            // a private folder with a short path, gone after the run; a file that Start fills there comes back if it is removed
 	Inboxes  string            // the folder of the team's inboxes, for NewTranscript alone
 	Briefing string            // for the system prompt
 	Prompt   string            // the user's first prompt, for a lead

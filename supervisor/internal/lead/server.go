@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net"
 	"sync"
 	"time"
 
@@ -43,17 +44,17 @@ func newServer(s *supervisor) *server {
 // listen takes connections at the socket in dir, and makes dir anew whenever it
 // is removed, until stop is called.
 func (s *server) listen(dir *rundir.Claim) (stop func()) {
-	go wire.Serve(dir.Listener, s.serve)
+	serve := func(listener net.Listener) { wire.Serve(listener, s.serve) }
+	go serve(dir.Listener)
 	ctx, cancel := context.WithCancel(context.WithoutCancel(s.ctx))
 	var keeping sync.WaitGroup
 	keeping.Go(func() {
 		for awaitLoss(ctx, dir) {
-			if err := dir.Restore(); err != nil {
+			if err := dir.Restore(serve); err != nil {
 				diag.Ignore("restore the run folder", err)
 				_ = poll.Sleep(ctx, time.Second) // awaitLoss sees a context that has ended
 				continue
 			}
-			go wire.Serve(dir.Listener, s.serve)
 			s.Team.WakeAll() // for a runner that called meanwhile
 		}
 	})
@@ -64,11 +65,13 @@ func (s *server) listen(dir *rundir.Claim) (stop func()) {
 }
 
 // awaitLoss returns true once dir is no longer intact, or false when ctx ends.
+// Meanwhile it keeps the files in use.
 func awaitLoss(ctx context.Context, dir *rundir.Claim) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	changed := bell.WatchIdly(ctx, string(dir.Dir))
+	changed := bell.WatchIdly(ctx, dir.Watched()...)
 	for ctx.Err() == nil && dir.Intact() {
+		dir.Refresh()
 		select {
 		case <-ctx.Done():
 		case <-changed:

@@ -119,6 +119,7 @@ func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) 
 		diag.Log("the driver could not start") // the history has the cause, which may quote the agent
 		return nil, err
 	}
+	diag.Ignore("keep a copy of the agent's files", r.dir.Keep(spec.Scratch))
 	watch := func([]byte) {}
 	if watcher, ok := session.(agent.Watcher); ok {
 		watch = watcher.Output

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"sync/atomic"
@@ -64,12 +65,12 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 		return false, err
 	}
 	defer r.dir.Close()
-	if err := errors.Join(r.caller.Declare(r.dir.Dir), proc.AdoptOrphans(ctx)); err != nil {
+	if err := errors.Join(r.caller.Declare(r.dir.Dir), r.dir.Keep(string(r.dir.Dir)), proc.AdoptOrphans(ctx)); err != nil {
 		return false, err
 	}
 	r.term = openTerminal(ctx)
 	defer r.term.restore()
-	go wire.Serve(r.dir.Listener, r.serveHelper)
+	go r.serveHelpers(r.dir.Listener)
 
 	r.link = newLink(r.team, Hello{Member: r.caller.Name, Spawn: r.caller.Spawn, PID: os.Getpid()})
 	defer r.link.close()
@@ -85,6 +86,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 		return r.orphaned(launch) // the supervisor died before anything was started
 	}
 	run := r.start(ctx, launch)
+	started := run.started
 	defer func() { <-run.done }()
 	for {
 		select {
@@ -99,16 +101,22 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			case order.Launch != nil:
 				<-run.done
 				launch = *order.Launch
+				r.dir.Forget(r.scratchDir())
+				r.watchAnew(ctx)
 				run = r.start(ctx, launch)
+				started = run.started
 			default:
 				run.obey(order)
 			}
+		case <-started:
+			started = nil
+			r.watchAnew(ctx) // for the files that the driver has written
 		case <-r.rung:
 			if meta, err := r.team.Meta(); err == nil && meta.Ended() {
 				run.stop(Exit{Cause: "the team ended", Wanted: true})
 				return false
 			}
-			diag.Ignore("restore the run folder", r.restoreRunDir(ctx)) // the next ring tries again
+			diag.Ignore("restore the run folder", r.tendRunDir(ctx)) // the next ring tries again
 			r.restoreFiles()
 			if grace != nil && r.link.connect() {
 				grace = nil
@@ -173,19 +181,23 @@ func (r *runner) restoreFiles() {
 	}
 }
 
-// restoreRunDir makes the runner's folder anew, if it was removed. The files
-// that the driver had put there come back only with the next run.
-func (r *runner) restoreRunDir(ctx context.Context) error {
-	if r.dir.Intact() && team.Declared(r.dir.Dir) {
+// tendRunDir keeps the runner's files in use, and makes anew those that were removed.
+func (r *runner) tendRunDir(ctx context.Context) error {
+	r.dir.Refresh()
+	if r.dir.Intact() {
 		return nil
 	}
-	if err := r.dir.Restore(); err != nil {
+	if err := r.dir.Restore(r.serveHelpers); err != nil {
 		return err
 	}
-	go wire.Serve(r.dir.Listener, r.serveHelper)
-	r.watch(ctx)               // the old watch may cling to the old folder
+	r.watchAnew(ctx) // the old watch may cling to the old folder
+	return nil
+}
+
+// watchAnew is watch for a runner that has a watch already.
+func (r *runner) watchAnew(ctx context.Context) {
+	r.watch(ctx)
 	r.team.Wake(r.caller.Name) // for a ring that came between the two
-	return errors.Join(r.caller.Declare(r.dir.Dir), os.MkdirAll(r.scratchDir(), 0o700))
 }
 
 // watch sets rung, in place of any earlier watch.
@@ -194,10 +206,12 @@ func (r *runner) watch(ctx context.Context) {
 		r.stopWatching()
 	}
 	ctx, r.stopWatching = context.WithCancel(ctx)
-	r.rung = r.team.WatchAsRunner(ctx, r.caller.Name, r.dir.Dir)
+	r.rung = r.team.WatchAsRunner(ctx, r.caller.Name, r.dir.Watched())
 }
 
 func (r *runner) scratchDir() string { return r.dir.File("run") }
+
+func (r *runner) serveHelpers(listener net.Listener) { wire.Serve(listener, r.serveHelper) }
 
 func (r *runner) serveHelper(hello HelperHello, conn *wire.Conn) {
 	run := r.current.Load()
