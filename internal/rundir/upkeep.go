@@ -29,6 +29,10 @@ func (c *Claim) Refresh() {
 		return
 	}
 	now := time.Now()
+	if err := os.Chtimes(c.LockFile(), now, now); err != nil {
+		diag.Ignore("mark a file as used", err)
+		return // or each mark would wake a watcher, to make the next
+	}
 	_ = filepath.WalkDir(string(c.Dir), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			// Only as read, since an agent may act on a change.
@@ -36,7 +40,6 @@ func (c *Claim) Refresh() {
 		}
 		return nil
 	})
-	diag.Ignore("mark a file as used", os.Chtimes(c.LockFile(), now, now))
 }
 
 // A keptFile is the copy from which Restore makes a file or a folder again.
