@@ -119,6 +119,7 @@ func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) 
 		diag.Log("the driver could not start") // the history has the cause, which may quote the agent
 		return nil, err
 	}
+	diag.Ignore("keep a copy of the agent's files", r.dir.Keep(spec.Scratch))
 	watch := func([]byte) {}
 	if watcher, ok := session.(agent.Watcher); ok {
 		watch = watcher.Output
@@ -145,7 +146,7 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 	spec = agent.Spec{
 		Member: m, Role: launch.Role, Policy: launch.Policy, Env: run.host.actor.Env, Prompt: launch.Prompt,
 		Ciurma: filepath.Join(r.team.BinDir(), "ciurma"), Scratch: r.scratchDir(), Resume: last.Conversation,
-		FirstMode: launch.Member.Options.Mode, SharedTerminal: launch.SharedTerminal,
+		FirstMode: launch.Member.Options.Mode, SharedTerminal: launch.SharedTerminal, Inboxes: r.team.InboxDir(),
 	}
 	traits := r.driver.Traits()
 	if traits.Kind == team.Model {
