@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
+	"ciurma/internal/spelling"
 	"ciurma/internal/statefile"
 )
 
@@ -36,7 +36,7 @@ func (src Sources) trusts(dir string) bool {
 	var ours trustFile
 	err = readOptional(trustPath(src.Root), &ours)
 	diag.Ignore("read the trusted folders", err)
-	if err == nil && slices.Contains(ours.Folders, folder) {
+	if err == nil && spelling.Among(ours.Folders, folder) {
 		return true
 	}
 	return src.claudeTrusts(folder, filepath.Clean(dir))
@@ -50,9 +50,15 @@ func (src Sources) claudeTrusts(names ...string) bool {
 		} `json:"projects"`
 	}
 	path := within(cmp.Or(environ.Get(src.Env, "CLAUDE_CONFIG_DIR"), environ.Get(src.Env, "HOME")), ".claude.json")
-	accepted := func(name string) bool { return state.Projects[name].Accepted }
-	err := statefile.ReadJSON(path, claudeStateLimit, &state)
-	return err == nil && slices.ContainsFunc(names, accepted)
+	if statefile.ReadJSON(path, claudeStateLimit, &state) != nil {
+		return false
+	}
+	for folder, project := range state.Projects {
+		if project.Accepted && spelling.Among(names, folder) {
+			return true
+		}
+	}
+	return false
 }
 
 // Trust records under ciurma's root that the user trusts dir.
@@ -69,7 +75,7 @@ func Decline(ctx context.Context, root, dir string) error {
 func Declined(root, dir string) bool {
 	var file trustFile
 	folder, err := realPath(dir)
-	return err == nil && readOptional(trustPath(root), &file) == nil && slices.Contains(file.Declined, folder)
+	return err == nil && readOptional(trustPath(root), &file) == nil && spelling.Among(file.Declined, folder)
 }
 
 func recordAnswer(ctx context.Context, root, dir string, list func(*trustFile) *[]string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/hooks"
+	"ciurma/internal/testkit"
 )
 
 func TestAnUntrustedProjectRunsAndWidensNothing(t *testing.T) {
@@ -76,4 +77,19 @@ func TestTrustGivenAtOnceIsAllKept(t *testing.T) {
 	for _, dir := range dirs {
 		assert.True(t, Trusted(Sources{Root: root, Dir: dir}))
 	}
+}
+
+func TestAnAnswerHoldsForEverySpellingOfItsFolder(t *testing.T) {
+	testkit.OnBothDisks(t, func(t *testing.T, dir string, ignoresCase bool) {
+		src := machine(t, files{"home/.claude.json": `{"projects": {"` + dir + `/theirs": {"hasTrustDialogAccepted": true}}}`})
+		for _, name := range []string{"ours", "Ours", "theirs", "Theirs", "declined", "Declined"} {
+			require.NoError(t, os.MkdirAll(filepath.Join(dir, name), 0o700))
+		}
+		require.NoError(t, Trust(t.Context(), src.Root, dir+"/ours"))
+		require.NoError(t, Decline(t.Context(), src.Root, dir+"/declined"))
+
+		assert.Equal(t, ignoresCase, src.trusts(dir+"/Ours"))
+		assert.Equal(t, ignoresCase, src.trusts(dir+"/Theirs"))
+		assert.Equal(t, ignoresCase, Declined(src.Root, dir+"/Declined"))
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/spelling"
 )
 
 // A Summary is one line of 'ciurma teams'.
@@ -84,6 +85,7 @@ func Named(root, name string) (Team, error) {
 	if err := CheckName(name); err != nil {
 		return t, err
 	}
+	t = t.asListed()
 	_, err := t.Meta()
 	if errors.Is(err, ErrNoTeam) {
 		names, _ := teamNames(root, "ciurma", "teams") // err stands if they cannot be listed
@@ -92,6 +94,16 @@ func Named(root, name string) (Team, error) {
 		}
 	}
 	return t, err
+}
+
+// asListed returns the team whose files t's name leads to. That is t itself,
+// unless the disk ignores case and the team was made under another spelling.
+func (t Team) asListed() Team {
+	dir := t.sharedDir()
+	if !exists(dir) {
+		dir = t.privatePath()
+	}
+	return Team{Root: t.Root, Name: spelling.Listed(dir)}
 }
 
 // Find picks the team that a command means when it names none: the one live
@@ -127,7 +139,7 @@ func Find(root, dir string, anywhere bool) (Team, error) {
 func (t Team) runsIn(dir string) bool {
 	meta, err := t.Meta()
 	supervised, _ := t.Supervised()
-	return err == nil && supervised && resolved(meta.Dir) == resolved(dir)
+	return err == nil && supervised && spelling.Same(resolved(meta.Dir), resolved(dir))
 }
 
 // Latest returns the team that ciurma last ran in dir or its git repository.
@@ -148,13 +160,15 @@ func Latest(root, dir string) (Team, error) {
 func near(teams []Summary, dir string) []Summary {
 	for _, place := range []func(string) string{resolved, repository} {
 		here := place(dir)
-		found := slices.DeleteFunc(slices.Clone(teams), func(s Summary) bool { return s.Dir == "" || place(s.Dir) != here })
+		found := slices.DeleteFunc(slices.Clone(teams), func(s Summary) bool { return s.Dir == "" || !spelling.Same(place(s.Dir), here) })
 		if len(found) > 0 {
 			return found
 		}
 	}
 	beside := filepath.Dir(repository(dir))
-	return slices.DeleteFunc(slices.Clone(teams), func(s Summary) bool { return resolved(s.Team.privatePath("worktrees")) != beside })
+	return slices.DeleteFunc(slices.Clone(teams), func(s Summary) bool {
+		return !spelling.Same(resolved(s.Team.privatePath("worktrees")), beside)
+	})
 }
 
 func resolved(dir string) string {

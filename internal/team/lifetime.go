@@ -35,7 +35,7 @@ func (t Team) HoldSupervisorLock() (*statefile.Held, error) {
 }
 
 func (t Team) refuseRunning() error {
-	return Refusef("team %s is already running: see it with 'ciurma attach --team %[1]s', or choose another name", t.Name)
+	return Refusef("team %s is already running: see it with 'ciurma attach --team %[1]s', or choose another name", t.asListed().Name)
 }
 
 // CheckFree refuses a name that a new team cannot have.
@@ -48,10 +48,14 @@ func (t Team) CheckFree() error {
 
 func (t Team) checkUnused() error {
 	switch meta, err := t.Meta(); {
-	case errors.Is(err, ErrNoTeam) || err == nil && meta.Ended():
+	case errors.Is(err, ErrNoTeam):
 		return nil
 	case err != nil:
 		return err
+	case t.asListed() != t:
+		return Refusef("this disk ignores case, so team %s would take the files of team %s: spell it that way, or choose another name", t.Name, t.asListed().Name)
+	case meta.Ended():
+		return nil
 	case meta.External:
 		return Refusef("team %s belongs to another program: choose another name", t.Name)
 	}

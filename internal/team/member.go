@@ -12,6 +12,7 @@ import (
 
 	"ciurma/internal/agentflags"
 	"ciurma/internal/settings"
+	"ciurma/internal/spelling"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
 	"ciurma/panes"
@@ -197,6 +198,19 @@ func (t Team) member(meta Meta, name string) (Member, error) {
 		return Member{}, err
 	}
 	return Member{}, Refusef("no member is named %.70q; the team has %s", name, memberNames(members))
+}
+
+// GuestWithInbox returns the name of the guest whose inbox a new member of this
+// name would have. Where the disk ignores case, the two names may differ.
+func (t Team) GuestWithInbox(name string) (guest string, found bool) {
+	meta, _ := t.Meta() // Join reports what cannot be read
+	members, _ := t.members(meta)
+	for _, m := range members {
+		if m.Kind == Guest && spelling.Same(t.inboxFile(m.Name), t.inboxFile(name)) {
+			return m.Name, true
+		}
+	}
+	return "", false
 }
 
 // memberNames names the members for one who got a name wrong, and marks those who are down.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/spelling"
 	"ciurma/internal/worktree"
 	"ciurma/internal/worktree/globs"
 	"ciurma/tasks"
@@ -23,10 +24,11 @@ type fileClaims struct {
 	team       Team
 	byCheckout map[string][]fileClaim
 	checkouts  map[string]string // by member, as far as they have been read
+	anyCase    map[string]bool   // whether a checkout's disk ignores case, as far as that was asked
 }
 
 func (t Team) fileClaims(index taskIndex) *fileClaims {
-	claims := &fileClaims{team: t, byCheckout: map[string][]fileClaim{}, checkouts: map[string]string{}}
+	claims := &fileClaims{team: t, byCheckout: map[string][]fileClaim{}, checkouts: map[string]string{}, anyCase: map[string]bool{}}
 	for _, task := range index {
 		if task.Status == tasks.InProgress && len(task.files) > 0 {
 			checkout := claims.checkout(task.Owner)
@@ -48,14 +50,30 @@ func (claims *fileClaims) checkout(name string) string {
 	return dir
 }
 
+// overlap reports whether two sets have a file in common on a checkout's disk.
+func (claims *fileClaims) overlap(checkout string, a, b globs.Set) bool {
+	return a.OverlapsInAnyCase(b) && (a.Overlaps(b) || claims.ignoresCase(checkout))
+}
+
+func (claims *fileClaims) ignoresCase(checkout string) bool {
+	ignores, known := claims.anyCase[checkout]
+	if !known {
+		meta, _ := claims.team.Meta() // whoever changes a task reports what cannot be read
+		ignores = spelling.IgnoresCase(cmp.Or(checkout, meta.Dir))
+		claims.anyCase[checkout] = ignores
+	}
+	return ignores
+}
+
 // holder finds the task that keeps a member from working on the files of task id.
 func (claims *fileClaims) holder(id string, files globs.Set, member string) *FileHolder {
 	if len(files) == 0 || len(claims.byCheckout) == 0 {
 		return nil
 	}
-	held := claims.byCheckout[claims.checkout(member)]
+	checkout := claims.checkout(member)
+	held := claims.byCheckout[checkout]
 	for i := range held {
-		if c := &held[i]; c.files.Overlaps(files) && c.ID != id {
+		if c := &held[i]; c.ID != id && claims.overlap(checkout, c.files, files) {
 			return &c.FileHolder
 		}
 	}
@@ -100,10 +118,11 @@ func (a Actor) MayEdit(path string) error {
 		return err
 	}
 	index, err := a.Team.taskIndex()
-	for checkout, held := range a.Team.fileClaims(index).byCheckout {
+	claims := a.Team.fileClaims(index)
+	for checkout, held := range claims.byCheckout {
 		file := globs.File(cmp.Or(checkout, meta.Dir), path)
 		for _, c := range held {
-			if c.Owner != a.Name && c.files.Overlaps(file) {
+			if c.Owner != a.Name && claims.overlap(checkout, c.files, file) {
 				return Refusef("%s belongs to %s while task %s is in progress: ask %[2]s with send_message to make the change, or wait for the task", path, c.Owner, c.ID)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"ciurma/internal/environ"
 	"ciurma/internal/proc"
 	"ciurma/internal/rundir"
+	"ciurma/internal/spelling"
 )
 
 // SupervisorPID returns the team's living supervisor, or 0. That is the process
@@ -95,7 +96,7 @@ func markedBy(env []string) Team {
 
 // is reports whether other is the same team, by whichever path.
 func (t Team) is(other Team) bool {
-	return t.Name == other.Name && resolvedPart(t.Root) == resolvedPart(other.Root)
+	return t.Name == other.Name && spelling.Same(resolvedPart(t.Root), resolvedPart(other.Root))
 }
 
 // sharesRootWith is false for a process in a container that has a root of its own at the same path.
@@ -106,7 +107,7 @@ func (t Team) sharesRootWith(pid int) bool { return !proc.SeesAnother(pid, resol
 // that Find can see: a process's directory is only a guess at its team's.
 func FindByProcesses(root, name, dir string) (_ Team, found bool) {
 	if name != "" {
-		t := Team{Root: root, Name: name}
+		t := Team{Root: root, Name: name}.asListed()
 		return t, CheckName(name) == nil && (t.SupervisorPID() != 0 || len(t.Processes().PIDs()) > 0)
 	}
 	var teams []Summary

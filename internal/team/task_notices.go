@@ -98,6 +98,7 @@ func (a Actor) freedBy(were []tasks.Task) map[string][]Task {
 			}
 		}
 	}
+	claims := a.Team.fileClaims(index)
 	reads := map[string]bool{} // readsNotices, by owner
 	waited := func(t *parsedTask) bool {
 		if t.Owner == "" {
@@ -106,10 +107,10 @@ func (a Actor) freedBy(were []tasks.Task) map[string][]Task {
 		if _, known := reads[t.Owner]; !known {
 			reads[t.Owner] = a.readsNotices(t.Owner)
 		}
-		return reads[t.Owner] && !changed[t.ID] && (unblocked[t.ID] || files.Overlaps(t.files))
+		return reads[t.Owner] && !changed[t.ID] && (unblocked[t.ID] || claims.overlap(claims.checkout(t.Owner), files, t.files))
 	}
 	freed := map[string][]Task{}
-	for task := range index.ready(a.Team.fileClaims(index), waited) {
+	for task := range index.ready(claims, waited) {
 		freed[task.Owner] = append(freed[task.Owner], task)
 	}
 	return freed

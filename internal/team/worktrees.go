@@ -15,6 +15,7 @@ import (
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/plain"
+	"ciurma/internal/spelling"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
 	"ciurma/tasks"
@@ -231,7 +232,7 @@ func (t Team) RemoveWorktrees(ctx context.Context, name string) (kept []string) 
 	}
 	for _, entry := range entries {
 		owner, isRecord := strings.CutSuffix(entry.Name(), ".json")
-		if !isRecord || name != All && owner != name {
+		if !isRecord || name != All && !spelling.Same(t.worktreeFile(owner), t.worktreeFile(name)) {
 			continue
 		}
 		if r, err := t.readWorktree(owner); err != nil {

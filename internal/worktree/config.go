@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"ciurma/internal/spelling"
 	"ciurma/internal/worktree/globs"
 )
 
@@ -111,7 +112,7 @@ func isInCheckout(path string) bool {
 func (t Tree) filesAbove(config Config) (files []string) {
 	shared := lineage(globs.Resolve(t.Path))
 	for _, folder := range lineage(filepath.Dir(t.Repo)) {
-		if slices.Contains(shared, folder) || isHome(folder) {
+		if spelling.Among(shared, folder) || isHome(folder) {
 			continue
 		}
 		search := configSearch{checkout: checkout(folder), config: config, seen: map[string]bool{}}
@@ -124,7 +125,9 @@ func (t Tree) filesAbove(config Config) (files []string) {
 }
 
 // isHome reports whether an agent's files in dir are the user's own, which it reads wherever it runs.
-func isHome(dir string) bool { return globs.Resolve(dir) == globs.Resolve(os.Getenv("HOME")) }
+func isHome(dir string) bool {
+	return spelling.Same(globs.Resolve(dir), globs.Resolve(os.Getenv("HOME")))
+}
 
 type configSearch struct {
 	checkout
@@ -143,7 +146,7 @@ func (s *configSearch) visit(path string) {
 	s.seen[path] = true
 	if !isFile(s.path(path)) && !isPackages(path) {
 		here := globs.Resolve(s.path(path))
-		if strings.HasPrefix(globs.Resolve(s.path(filepath.Dir(path)))+"/", here+"/") {
+		if _, above := spelling.Rel(here, globs.Resolve(s.path(filepath.Dir(path)))); above {
 			return // a link to a folder above it
 		}
 		entries, _ := os.ReadDir(here) // the agent could not read it either
@@ -171,6 +174,5 @@ func isFile(path string) bool {
 
 // within returns where in the checkout a path really leads, if it stays inside.
 func (c checkout) within(path string) (rel string, inside bool) {
-	rel, err := filepath.Rel(globs.Resolve(string(c)), globs.Resolve(path))
-	return rel, err == nil && filepath.IsLocal(rel)
+	return spelling.Rel(globs.Resolve(string(c)), globs.Resolve(path))
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ciurma/internal/spelling"
 	"ciurma/internal/worktree/globs"
 )
 
@@ -32,18 +33,19 @@ func (t Tree) entry(ctx context.Context) (entry, error) {
 	}
 	e, own := entry{tip: tip}, globs.Resolve(t.Path)
 	var path string
+	var isOwn bool
 	for line := range strings.SplitSeq(list, "\n") {
 		switch key, value, _ := strings.Cut(line, " "); {
 		case key == "worktree":
-			path = value
-		case key == "HEAD" && path == own:
+			path, isOwn = value, spelling.Same(value, own)
+		case key == "HEAD" && isOwn:
 			e.path = path
 			if !isNullID(value) {
 				e.head = value
 			}
-		case key == "locked" && path == own:
+		case key == "locked" && isOwn:
 			e.locked = true
-		case key == "branch" && path == own:
+		case key == "branch" && isOwn:
 			e.checkedOut = value
 		case key == "branch" && value == t.ref():
 			e.branchInUse = path
@@ -66,7 +68,7 @@ func (t Tree) findGitDir(ctx context.Context, path string) (gitDir, error) {
 	for _, name := range names {
 		dir := filepath.Join(common, "worktrees", name.Name())
 		link, _ := os.ReadFile(filepath.Join(dir, "gitdir")) // without one, it is not the worktree that git listed
-		if globs.Resolve(filepath.Dir(absolute(dir, strings.TrimSpace(string(link))))) == path {
+		if spelling.Same(globs.Resolve(filepath.Dir(absolute(dir, strings.TrimSpace(string(link))))), path) {
 			return gitDir(dir), nil
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"ciurma/internal/environ"
 	"ciurma/internal/plain"
+	"ciurma/internal/spelling"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree/globs"
 )
@@ -40,7 +41,7 @@ func (t Tree) Differences(ctx context.Context, dir string, env []string) (remark
 // an agent from a worktree back to it.
 func (t Tree) gitDirApart() bool {
 	dir, apart := t.lead().stateFile("")
-	return apart && globs.Resolve(dir) == globs.Resolve(t.CommonDir)
+	return apart && spelling.Same(globs.Resolve(dir), globs.Resolve(t.CommonDir))
 }
 
 // harmless are the variables that may name the lead's checkout without steering a build.

@@ -16,6 +16,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"ciurma/internal/spelling"
 )
 
 // BranchPrefix begins the name of every worktree's branch. Such a branch goes
@@ -143,8 +145,8 @@ func (t Tree) Workdir(dir string) string {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
-	rel, err := filepath.Rel(t.Repo, dir)
-	if err != nil || !filepath.IsLocal(rel) {
+	rel, inside := spelling.Rel(t.Repo, dir)
+	if !inside {
 		return t.Path
 	}
 	match := filepath.Join(t.Path, rel)

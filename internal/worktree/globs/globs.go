@@ -3,7 +3,8 @@
 //
 // A pattern may use *, ?, [a-z], [!a-z], {a,b} and, as a whole path element, **
 // for any number of folders. A backslash makes the next character literal.
-// Names are compared with their case, and a leading dot is nothing special.
+// A leading dot is nothing special. Names are compared with their case, except by
+// [Set.OverlapsInAnyCase].
 package globs
 
 import (
@@ -16,6 +17,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"ciurma/internal/spelling"
 )
 
 // Clean turns patterns as someone typed them in cwd into the form that
@@ -69,7 +72,7 @@ func clean(root, cwd, pattern string) (string, error) {
 		return "", errors.New("excludes files: list the ones that the task does cover")
 	}
 	base, wild := anchor(cwd, pattern)
-	rel, inside := relative(root, base)
+	rel, inside := spelling.Rel(root, base)
 	switch {
 	case !inside:
 		return "", fmt.Errorf("is outside the project: name files under %s", root)
@@ -120,7 +123,7 @@ func Covers(root string, patterns []string, path string) bool {
 
 // File returns the Set of the one file at the absolute path, which is empty if that is outside root.
 func File(root, path string) Set {
-	rel, inside := relative(Resolve(root), Resolve(path))
+	rel, inside := spelling.Rel(Resolve(root), Resolve(path))
 	if !inside {
 		return nil
 	}

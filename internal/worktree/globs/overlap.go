@@ -3,6 +3,10 @@ package globs
 import (
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"ciurma/internal/spelling"
 )
 
 // Overlap reports whether some path, existing or not, matches a pattern of a
@@ -18,7 +22,7 @@ type Set []glob
 // A glob is a pattern without braces.
 type glob struct {
 	elements   []string
-	head, tail string // what every path that it matches starts and ends with
+	head, tail string // what every path that it matches starts and ends with, folded
 }
 
 // Compile returns the Set of the patterns.
@@ -46,14 +50,20 @@ func newGlob(pattern string) glob {
 	if strings.Contains(pattern, "[") { // a class that is never closed runs to the end
 		g.tail = ""
 	}
+	g.head, g.tail = spelling.Fold(g.head), spelling.Fold(g.tail)
 	return g
 }
 
 // Overlaps is Overlap for patterns that are compiled.
-func (s Set) Overlaps(other Set) bool {
+func (s Set) Overlaps(other Set) bool { return s.overlaps(other, elementsIntersect) }
+
+// OverlapsInAnyCase is Overlaps on a disk that ignores case and Unicode normalisation.
+func (s Set) OverlapsInAnyCase(other Set) bool { return s.overlaps(other, elementsIntersectInAnyCase) }
+
+func (s Set) overlaps(other Set, agree func(a, b string) bool) bool {
 	for i := range s {
 		for j := range other {
-			if s[i].overlaps(&other[j]) {
+			if s[i].overlaps(&other[j], agree) {
 				return true
 			}
 		}
@@ -62,10 +72,10 @@ func (s Set) Overlaps(other Set) bool {
 }
 
 // overlaps looks at the two ends first, which tell most globs apart at little cost.
-func (g *glob) overlaps(other *glob) bool {
+func (g *glob) overlaps(other *glob, agree func(a, b string) bool) bool {
 	return (strings.HasPrefix(g.head, other.head) || strings.HasPrefix(other.head, g.head)) &&
 		(strings.HasSuffix(g.tail, other.tail) || strings.HasSuffix(other.tail, g.tail)) &&
-		intersect(g.elements, other.elements, isGlobstar, elementsIntersect)
+		intersect(g.elements, other.elements, isGlobstar, agree)
 }
 
 func isGlobstar(element string) bool { return element == "**" }
@@ -74,13 +84,30 @@ func elementsIntersect(a, b string) bool {
 	if !strings.ContainsAny(a, special) && !strings.ContainsAny(b, special) {
 		return a == b
 	}
-	return intersect(tokenize(a), tokenize(b), func(t token) bool { return t.star }, tokensIntersect)
+	return intersect(tokenize(a), tokenize(b), isStar, token.intersects)
+}
+
+func elementsIntersectInAnyCase(a, b string) bool {
+	if !strings.ContainsAny(a, special) && !strings.ContainsAny(b, special) {
+		return spelling.Fold(a) == spelling.Fold(b)
+	}
+	// Composed, a letter and its accent are one character to a wildcard.
+	return elementsIntersect(a, b) ||
+		intersect(tokenize(norm.NFC.String(a)), tokenize(norm.NFC.String(b)), isStar, token.intersectsInAnyCase)
+}
+
+func isStar(t token) bool { return t.star }
+
+func (t token) intersects(other token) bool { return tokensIntersect(t, other, token.matches) }
+
+func (t token) intersectsInAnyCase(other token) bool {
+	return tokensIntersect(t, other, token.matchesInAnyCase)
 }
 
 // tokensIntersect reports whether two sets share a character. If they do, they share
 // one at or next to the end of a span.
-func tokensIntersect(a, b token) bool {
-	shared := func(r rune) bool { return a.matches(r) && b.matches(r) }
+func tokensIntersect(a, b token, matches func(token, rune) bool) bool {
+	shared := func(r rune) bool { return matches(a, r) && matches(b, r) }
 	sharedAtEdge := func(s span) bool {
 		return shared(s.low) || shared(s.high) || shared(s.low-1) || shared(s.high+1)
 	}

@@ -11,6 +11,28 @@ import (
 	"pgregory.net/rapid"
 )
 
+func TestOverlapInAnyCase(t *testing.T) {
+	for _, test := range []struct {
+		a, b string
+		want bool
+	}{
+		{"readme.md", "README.md", true},
+		{"Src/**", "src/*.go", true},
+		{"*.MD", "read*.md", true},
+		{"[A-M]*", "[a-c]*", true},
+		{"[!a-z]*", "readme", true},
+		{"caf\u00e9", "CAFE\u0301", true},
+		{"caf?.md", "cafe\u0301.md", true},
+		{"[A-M]*", "[n-z]*", false},
+		{"cafe", "CAF\u00c9", false},
+	} {
+		a, b := Compile([]string{test.a}), Compile([]string{test.b})
+		assert.Equal(t, test.want, a.OverlapsInAnyCase(b), "%s and %s", test.a, test.b)
+		assert.Equal(t, test.want, b.OverlapsInAnyCase(a), "%s and %s", test.b, test.a)
+		assert.False(t, a.Overlaps(b), "%s and %s", test.a, test.b)
+	}
+}
+
 func TestOverlap(t *testing.T) {
 	for _, test := range []struct {
 		a, b string

@@ -30,8 +30,3 @@ func Resolve(path string) string {
 	}
 	return resolved
 }
-
-func relative(root, path string) (rel string, inside bool) {
-	rel, err := filepath.Rel(root, path)
-	return rel, err == nil && filepath.IsLocal(rel)
-}

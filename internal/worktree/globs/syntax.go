@@ -3,6 +3,7 @@ package globs
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxChoices bounds what the braces of one pattern may expand to.
@@ -63,6 +64,10 @@ type span struct{ low, high rune }
 
 func (t token) matches(r rune) bool {
 	return t.negated != slices.ContainsFunc(t.spans, func(s span) bool { return s.low <= r && r <= s.high })
+}
+
+func (t token) matchesInAnyCase(r rune) bool {
+	return t.matches(r) || t.matches(unicode.ToLower(r)) || t.matches(unicode.ToUpper(r))
 }
 
 // tokenize reads one path element that has no braces.

@@ -71,8 +71,8 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 // reserveName gives a new member its name and a colour.
 func (s *supervisor) reserveName(m *member) error {
 	name := m.record.Name
-	if other, err := s.Team.Member(name); err == nil && other.Kind == team.Guest {
-		return team.Refusef("%s is a member that another program runs: choose another name", name)
+	if guest, found := s.Team.GuestWithInbox(name); found {
+		return team.Refusef("%s is a member that another program runs: choose another name", guest)
 	}
 	if err := s.reconcileFormer(name); err != nil {
 		return err
