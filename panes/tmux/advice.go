@@ -29,8 +29,15 @@ func isSlow(milliseconds string) bool {
 	return n > 100
 }
 
-// Advice returns a line, with its fix, for each tmux setting that gets in a
-// team's way. It changes nothing. On a backend for the zero Place it asks the
+// keychainRefused is a shell command that succeeds where macOS keeps a process
+// from the login Keychain: 36 is "User interaction is not allowed". It reads no secret.
+const keychainRefused = "security show-keychain-info >/dev/null 2>&1; test $? = 36"
+
+const keychainAdvice = "this tmux server cannot use your login Keychain, as when it was started over ssh, so agents in its panes may not be logged in: " +
+	"run `security unlock-keychain` in one of them, or start tmux anew from a terminal on the Mac's own screen"
+
+// Advice returns a line, with its fix, for each thing about the server that gets
+// in a team's way. It changes nothing. On a backend for the zero Place it asks the
 // server that plain tmux reaches, and has no advice if none is running.
 func (b *Backend) Advice(ctx context.Context) []string {
 	var s script
@@ -47,5 +54,20 @@ func (b *Backend) Advice(ctx context.Context) []string {
 			advice = append(advice, checks[i].advice)
 		}
 	}
+	if err == nil {
+		advice = append(advice, b.adviseOnKeychain(ctx)...)
+	}
 	return advice
+}
+
+// adviseOnKeychain has the server itself try, since its panes get its rights and not the caller's.
+func (b *Backend) adviseOnKeychain(ctx context.Context) []string {
+	out, err := b.server.run(ctx, script{cmd("if-shell", keychainRefused, string(show("refused")))})
+	switch {
+	case err != nil && !errors.Is(err, errGone):
+		return []string{fmt.Sprintf("could not ask whether tmux can use the login Keychain: %v", err)}
+	case len(answers(out)) > 0:
+		return []string{keychainAdvice}
+	}
+	return nil
 }

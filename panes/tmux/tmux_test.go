@@ -196,6 +196,31 @@ func TestVersion(t *testing.T) {
 	}
 }
 
+// security stands in for that program of macOS. Started over ssh, a process and
+// its descendants cannot use the login Keychain.
+const security = `#!/bin/sh
+[ "$1" = show-keychain-info ] || exit 2
+[ -z "$SSH_CONNECTION" ] && echo 'Keychain "<NULL>" no-timeout' >&2 && exit 0
+echo 'security: SecKeychainCopySettings <NULL>: User interaction is not allowed.' >&2
+exit 36
+`
+
+func TestAdviceNamesAServerThatCannotReachTheKeychain(t *testing.T) {
+	t.Parallel()
+	const ssh = "192.0.2.1 50000 192.0.2.2 22"
+	for _, test := range []struct{ server, caller string }{{server: ssh}, {caller: ssh}} {
+		srv := unstartedServer(t)
+		srv.Link("security", srv.WriteFile("security", security))
+		srv.Setenv("SSH_CONNECTION", test.server)
+		srv.startServer(80, 23)
+		srv.Setenv("SSH_CONNECTION", test.caller)
+
+		advice := strings.Join(tmux.At(srv.Env, panes.Place{}).Advice(t.Context()), "\n")
+
+		assert.Equal(t, test.server == ssh, strings.Contains(advice, "cannot use your login Keychain"), advice)
+	}
+}
+
 func TestAdvice(t *testing.T) {
 	t.Parallel()
 	srv := unstartedServer(t, "set -s escape-time 500")
