@@ -20,7 +20,7 @@ type process struct {
 	name        string // its program's, cut short by the kernel
 	zombie      bool
 	suspended   bool
-	busy        bool // running, or waiting for a processor or a disk; macOS does not say
+	waiting     bool // known to need no processor or disk; macOS does not say
 }
 
 // Ancestors yields the caller's parent, that one's parent, and so on.
@@ -159,12 +159,13 @@ func (f Family) picks(pid int) bool {
 	return f.Mark != "" && slices.Contains(Environ(pid), f.Mark) || f.Includes != nil && f.Includes(pid)
 }
 
-// AtRest reports whether the family has members, and each waits for something.
+// AtRest reports whether the family has members, and each is known to wait for
+// something. On macOS none ever is.
 func (f Family) AtRest() bool {
 	pids := f.PIDs()
 	return len(pids) > 0 && !slices.ContainsFunc(pids, func(pid int) bool {
 		p, ok := lookup(pid)
-		return !ok || p.busy || p.zombie
+		return !ok || !p.waiting || p.zombie
 	})
 }
 

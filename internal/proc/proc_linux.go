@@ -31,7 +31,7 @@ func lookup(pid int) (process, bool) {
 	state := fields[0][0]
 	return process{
 		pid: pid, parent: parent, name: string(stat[open+1 : end]),
-		zombie: state == 'Z', suspended: state == 'T' || state == 't', busy: state == 'R' || state == 'D',
+		zombie: state == 'Z', suspended: state == 'T' || state == 't', waiting: state != 'R' && state != 'D',
 	}, err == nil
 }
 

@@ -12,8 +12,12 @@ import (
 	"ciurma/internal/proc"
 )
 
-func TestABusyFamilyIsNotAtRest(t *testing.T) {
-	family, _ := startFamily(t, "echo $$; while :; do :; done")
+func TestAFamilyIsAtRestOnlyWhileItHasMembers(t *testing.T) {
+	family, _ := startFamily(t, "echo $$; exec sleep 600")
+	require.Eventually(t, family.AtRest, timeout, pause)
+
+	family.End(0)
+
 	assert.False(t, family.AtRest())
 }
 

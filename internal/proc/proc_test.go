@@ -85,12 +85,8 @@ func TestAZombieDoesNotExist(t *testing.T) {
 	require.Eventually(t, func() bool { return !proc.Exists(pids[0]) }, timeout, pause)
 }
 
-func TestAFamilyIsAtRestOnlyWhileItHasMembers(t *testing.T) {
-	family, _ := startFamily(t, "echo $$; exec sleep 600")
-	require.Eventually(t, family.AtRest, timeout, pause)
-
-	family.End(0)
-
+func TestABusyFamilyIsNotAtRest(t *testing.T) {
+	family, _ := startFamily(t, "echo $$; while :; do :; done")
 	assert.False(t, family.AtRest())
 }
 

@@ -19,7 +19,8 @@ import (
 
 // A program has started once it has lasted a moment and waits for something,
 // or has kept busy for long enough. That catches one that fails at once, as on
-// a missing library or a bad flag, however slow the machine is.
+// a missing library or a bad flag, however slow the machine is. Where the
+// kernel does not say who waits, every program counts as busy.
 const (
 	checkInterval = 20 * time.Millisecond
 	maxChecks     = 50 // for one that keeps busy
