@@ -12,6 +12,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"ciurma/inbox"
 	"ciurma/internal/bell"
@@ -61,7 +62,7 @@ func (t Team) memberFile(name, file string) string { return t.privatePath("membe
 // OutputFile is where a member's terminal output is logged.
 func (t Team) OutputFile(name string) string { return t.memberFile(name, "output") }
 
-// BinDir holds the team's own link to ciurma, which an upgrade leaves alone.
+// BinDir holds the team's own ciurma, which an upgrade leaves alone.
 func (t Team) BinDir() string { return t.privatePath("bin") }
 
 func (t Team) inboxFile(name string) string { return filepath.Join(t.InboxDir(), name+".json") }
@@ -122,7 +123,18 @@ func (t Team) Watch(ctx context.Context) <-chan struct{} {
 // WatchFolders receives after what no bell announces: mail from other programs,
 // and the loss of the team's files.
 func (t Team) WatchFolders(ctx context.Context) <-chan struct{} {
-	return bell.WatchFolders(ctx, t.InboxDir(), t.sharedDir(), t.privatePath(), filepath.Dir(t.tasksDir()))
+	return bell.WatchFolders(ctx, t.watchedFolders(runtime.GOOS)...)
+}
+
+// watchedFolders leaves out tasks/ on macOS, where a watch costs a descriptor for
+// each entry, and Claude Code leaves one there for every session. The loss of
+// the team's tasks is then seen at the next change or recheck.
+func (t Team) watchedFolders(system string) []string {
+	folders := []string{t.InboxDir(), t.sharedDir(), t.privatePath()}
+	if system != "darwin" {
+		folders = append(folders, filepath.Dir(t.tasksDir()))
+	}
+	return folders
 }
 
 // WatchTasks receives after a change to the task list.

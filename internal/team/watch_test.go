@@ -1,0 +1,18 @@
+package team
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// Under kqueue each entry of a watched folder costs a descriptor, so no folder
+// that grows with other teams and sessions may be among them.
+func TestOnMacOSATeamWatchesOnlyItsOwnFolders(t *testing.T) {
+	shop := Team{Root: "/root", Name: "shop"}
+	assert.Contains(t, shop.watchedFolders("darwin"), shop.InboxDir())
+	for _, folder := range shop.watchedFolders("darwin") {
+		assert.Contains(t, folder, "/shop")
+	}
+	assert.Contains(t, shop.watchedFolders("linux"), "/root/tasks")
+}
