@@ -14,7 +14,7 @@ import (
 // executable is the ciurma that every process of the team runs.
 func (s *supervisor) executable() string { return filepath.Join(s.Team.BinDir(), "ciurma") }
 
-// pinExecutable links or copies this program to path, where replacing or
+// pinExecutable puts this program at path, where overwriting, replacing or
 // removing the installed one cannot reach it. Where no program may be run, path
 // only points to the installed one.
 func pinExecutable(path string) error {
@@ -39,7 +39,7 @@ func placeExecutable(from, to string) error {
 		diag.Fallback("a symbolic link to ciurma", "the root is mounted noexec")
 		return os.Symlink(from, to)
 	}
-	if err := os.Link(from, to); err != nil {
+	if err := shareExecutable(from, to); err != nil {
 		diag.Fallback("a copy of ciurma", err.Error())
 		return copyExecutable(from, to)
 	}
