@@ -18,8 +18,9 @@ import (
 // raises an alert about one that ends sooner.
 //
 // With "program" it says that it runs, and waits for the text that it is to print.
-// Then it asks for the terminal's status, and swallows all input up to the answer. So
-// no repeat of the line that started it, and no stray key, reaches the program.
+// Then it asks for the terminal's status, and swallows all input up to the answer, or to
+// two seconds of silence. So no repeat of the line that started it, and no stray key,
+// reaches the program.
 const launcherText = `case $1 in
 check)
 	[ -z "$TMUX$STY$ZELLIJ" ] && exit
@@ -35,11 +36,13 @@ echo $$ "$(tty)" >"$0.pid"
 until [ -s "$0.print" ]; do
 	[ -e "$0" ] && kill -0 %d && sleep 0.02 || exit
 done
-modes=$(stty -g) && stty -icanon -echo min 1 time 0 && cat "$0.print" || exit
+modes=$(stty -g) && stty -icanon -echo min 0 time 20 && cat "$0.print" || exit
 printf '\033[H\033[2J\033[5n'
 input=
 until case $input in *'[0n'*) true ;; *) false ;; esac; do
-	[ -e "$0" ] && input=$input$(dd bs=1024 count=1 2>/dev/null) || exit
+	[ -e "$0" ] && more=$(dd bs=1024 count=1 2>/dev/null && echo .) || exit
+	[ "$more" != . ] || break
+	input=$input${more%%.}
 done
 stty "$modes"
 rm -f "$0.pid"

@@ -96,6 +96,12 @@ func TestAnAdoptedPaneNeedsTheMark(t *testing.T) {
 	assert.Len(t, m.Sessions(), 2)
 }
 
+func TestASpawnNeedsNoAnswerFromTheTerminal(t *testing.T) {
+	t.Parallel()
+	b := newMac(t, fakeit2.Options{NoStatus: true}).crew()
+	panetest.AwaitList(t, b, panetest.Open(t, b, "ada"))
+}
+
 func TestASpentCookieFailsNoCall(t *testing.T) {
 	eachFlavor(t, func(t *testing.T, o fakeit2.Options) {
 		m := newMac(t, o)

@@ -33,7 +33,7 @@ func (s *session) obeyCSI(cmd ansi.Cmd, params ansi.Params) {
 	switch t := &s.title; {
 	case cmd == 'c':
 		_, _ = s.pty.WriteString("\x1b[?62c") // The next read sees any error.
-	case cmd == 'n' && first == 5:
+	case cmd == 'n' && first == 5 && !s.noStatus:
 		_, _ = s.pty.WriteString("\x1b[0n")
 	case cmd == 't' && first == 22:
 		t.stack = append(t.stack, t.name)

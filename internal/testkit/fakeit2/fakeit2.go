@@ -35,6 +35,7 @@ type Options struct {
 	Flavor     Flavor   // Python by default
 	Cols, Rows int      // of a tab; 200x50 by default
 	KeepsPanes bool     // the profile keeps a pane whose program has ended
+	NoStatus   bool     // the terminal does not answer a request for its status
 }
 
 // A Fault is a way in which iTerm2 misbehaves.

@@ -48,6 +48,7 @@ type session struct {
 	opened    time.Time
 	undo      *time.Timer // set once the pane is closed
 	hungUp    bool
+	noStatus  bool // see Options
 }
 
 func (s *session) text() string { return ansi.Strip(string(s.output)) }
@@ -85,6 +86,7 @@ func (a *App) newSession(window, tab string, cols, rows int) (*session, error) {
 	s := &session{
 		Session:   Session{ID: id, Window: window, Tab: tab},
 		shell:     a.shell(id),
+		noStatus:  a.options.NoStatus,
 		exited:    make(chan struct{}),
 		variables: map[string]string{"id": id},
 		title:     title{name: "Default"},
