@@ -71,9 +71,10 @@ demo: build
 	@scripts/need.sh tmux
 	@scripts/demo.sh
 
+# The race detector would sleep for a second as each package ends. `make lint` runs vet.
 test:
 	@scripts/need.sh tmux cc
-	go test -race ./...
+	GORACE=atexit_sleep_ms=0 go test -race -vet=off -p 4 ./...
 
 # The real agent CLIs against a scripted model, cut off from the network.
 test-agents: agents

@@ -52,6 +52,7 @@ func (c *crew) awaitFile(name string) {
 }
 
 func TestClaudeGetsEveryMessageOnce(t *testing.T) {
+	t.Parallel()
 	c := claudeCrew(t, allowShell)
 	m := c.model
 	c.spawnClaude("alice")
@@ -110,6 +111,7 @@ func TestClaudeGetsEveryMessageOnce(t *testing.T) {
 }
 
 func TestClaudeIsWokenByAHookWhenItsSocketFails(t *testing.T) {
+	t.Parallel()
 	c := claudeCrew(t, allowShell)
 	c.model.On("alice", "say where", model.Shell(`printf %s "$CLAUDE_CODE_MESSAGING_SOCKET" > socket`))
 	c.spawnClaude("alice", "--prompt", "say where your inbox is")
@@ -133,6 +135,7 @@ func TestClaudeIsWokenByAHookWhenItsSocketFails(t *testing.T) {
 }
 
 func TestThePersonsSettingsAreShownAndNotRoutedAround(t *testing.T) {
+	t.Parallel()
 	t.Run("refusing messages", func(t *testing.T) {
 		c := claudeCrew(t, `{"crossSessionInbound": "refuse"}`)
 		c.spawnClaude("alice")
@@ -153,6 +156,7 @@ func TestThePersonsSettingsAreShownAndNotRoutedAround(t *testing.T) {
 }
 
 func TestAFirstRunDialogBlocksClaudeAndItsPromptWaits(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.Dir = filepath.Dir(c.WriteFile(filepath.Join(c.Home, "elsewhere/README"), "not trusted yet"))
 	c.start()
@@ -169,6 +173,7 @@ func TestAFirstRunDialogBlocksClaudeAndItsPromptWaits(t *testing.T) {
 }
 
 func TestTwoClaudesAnsweringEachOtherAreSlowed(t *testing.T) {
+	t.Parallel()
 	c := claudeCrew(t, "{}")
 	c.model.Always("alice", "ping!", send("bob", "pong!"), model.Say("sent"))
 	c.model.Always("bob", "pong!", send("alice", "ping!"), model.Say("sent"))

@@ -26,6 +26,7 @@ if [ "$1" = hook ]; then tee -a %q | %q hook; else exec %[2]q "$@"; fi
 `
 
 func TestClaudesHooksGoThroughTheTeamServer(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.WriteFile(filepath.Join(c.Home, ".claude/settings.json"), `{"permissions": {"allow": ["Bash", "Write"]}, "allowedHttpHookUrls": []}`)
 	c.WriteFile(filepath.Join(c.Home, ".claude/agents/scribe.md"), "---\nname: scribe\ndescription: writes\ntools: Write\n---\nWrite.")

@@ -13,6 +13,7 @@ import (
 )
 
 func TestCiurmaWorksOnATeamThatClaudeCodeStarted(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	const anyone = "" // they have no briefing of ours

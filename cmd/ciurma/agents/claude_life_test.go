@@ -16,6 +16,7 @@ import (
 )
 
 func TestAClaudeTeammateComesBack(t *testing.T) {
+	t.Parallel()
 	c := claudeCrew(t, allowShell)
 	m := c.model
 	c.spawnClaude("alice", "--prompt", "remember the word tiramisu", "--", "--effort", "low")
@@ -76,6 +77,7 @@ func TestAClaudeTeammateComesBack(t *testing.T) {
 }
 
 func TestAKilledTeamOfClaudesIsResumed(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	c.WriteFile(c.Home+"/.claude/settings.json", allowShell)
@@ -98,6 +100,7 @@ func TestAKilledTeamOfClaudesIsResumed(t *testing.T) {
 }
 
 func TestATokenCapWarnsTheLeadAndThenPauses(t *testing.T) {
+	t.Parallel()
 	const perRequest = model.InputTokens + model.OutputTokens + model.CacheWriteTokens
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.start("--agent", "command", "--max-tokens", strconv.Itoa(5*perRequest))
@@ -122,6 +125,7 @@ func TestATokenCapWarnsTheLeadAndThenPauses(t *testing.T) {
 }
 
 func TestDoctorRehearsesWithClaude(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	report := c.Must("doctor", "--live", "--agent", "claude")
 	assert.Regexp(t, `ok +claude +\d+\.\d+\.\d+`, report)

@@ -27,6 +27,7 @@ You are a pedantic reviewer.
 `
 
 func TestATeammateGetsTheModelEffortToolsAndPromptThatWereChosen(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	c.WriteFile(".claude/agents/reviewer.md", reviewerRole)
@@ -59,6 +60,7 @@ func TestATeammateGetsTheModelEffortToolsAndPromptThatWereChosen(t *testing.T) {
 }
 
 func TestAnEditOfTheSettingsFileGivesNoLaterTeammateARight(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.WriteFile("team.json", "{}")
 	c.start("--agent", "command", "--settings", "team.json")
@@ -69,6 +71,7 @@ func TestAnEditOfTheSettingsFileGivesNoLaterTeammateARight(t *testing.T) {
 }
 
 func TestOnlyThePersonAnswersAClaudesRequests(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	c.WriteFile(c.Home+"/.claude/settings.json", `{"permissions": {"allow": ["Bash(ciurma *)"]}}`)
@@ -145,6 +148,7 @@ func writeFile(path, text string) model.Step {
 }
 
 func TestALeadReviewsAClaudesPlan(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	review := func(approve bool, feedback string) model.Step {
@@ -168,6 +172,7 @@ func TestALeadReviewsAClaudesPlan(t *testing.T) {
 }
 
 func TestThePlanOfATeammateOfAPlanningLeadIsApprovedAsItArrives(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	m.On(team.Lead, "explore", spawn("alice", "look around"), model.Say("Waiting."))
@@ -182,6 +187,7 @@ func TestThePlanOfATeammateOfAPlanningLeadIsApprovedAsItArrives(t *testing.T) {
 }
 
 func TestHooksGateAClaudeTeammateOnceEach(t *testing.T) {
+	t.Parallel()
 	c := claudeCrew(t, `{"hooks": {
 		"TaskCompleted": [{"hooks": [{"type": "command", "command": "echo >> completed; test -e tested || { echo 'run the tests' >&2; exit 2; }"}]}],
 		"TeammateIdle": [{"hooks": [{"type": "command", "command": "test -e nagged || { touch nagged; echo 'write the notes' >&2; exit 2; }"}]}]},
@@ -201,6 +207,7 @@ func TestHooksGateAClaudeTeammateOnceEach(t *testing.T) {
 }
 
 func TestAClaudeCannotEditAnothersFileButHasItsOwnWorktree(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	c.WriteFile("api/routes.go", "package api\n")
@@ -233,6 +240,7 @@ func TestAClaudeCannotEditAnothersFileButHasItsOwnWorktree(t *testing.T) {
 }
 
 func TestBypassIsInheritedAndMailIntoItWaitsForThePerson(t *testing.T) {
+	t.Parallel()
 	if os.Getuid() == 0 {
 		t.Skip("Claude Code refuses bypass mode as root; the runner's own tests cover the rule with a stand-in")
 	}

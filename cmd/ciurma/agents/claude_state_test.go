@@ -45,6 +45,7 @@ func (c *crew) delegate(file string) {
 }
 
 func TestTheStateOfClaudeIsTrue(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	c.Setenv("CLAUDE_CODE_MAX_RETRIES", "10")
@@ -149,6 +150,7 @@ func TestTheStateOfClaudeIsTrue(t *testing.T) {
 }
 
 func TestWithHooksOffADialogIsAnnouncedAndAPauseOwnsUpToItsKey(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.WriteFile(filepath.Join(c.Home, ".claude/settings.json"), `{"disableAllHooks": true}`)
 	c.WriteFile(filepath.Join(c.Home, ".claude/keybindings.json"), `{"bindings": [{"context": "Chat", "bindings": {"escape": null}}]}`)

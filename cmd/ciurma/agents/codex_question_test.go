@@ -12,6 +12,7 @@ import (
 )
 
 func TestWhatCodexLeavesForTheUserIsAnnounced(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	c.model.On("alice", "set sail",
 		model.Tool("request_user_input_async", model.Args{"questions": []model.Args{{"title": "Which port?"}}}), model.Say("I have asked."))

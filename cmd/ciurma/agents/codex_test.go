@@ -58,6 +58,7 @@ func (codexCrew) sandboxOf(r model.Request) string {
 }
 
 func TestCodexLeadsWithTheUsersOwnSettings(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	c.WriteFile(c.configPath(), "developer_instructions = \"Spell it colour.\"\n"+c.config())
 	c.model.On(team.Lead, "--hire someone",
@@ -81,6 +82,7 @@ func TestCodexLeadsWithTheUsersOwnSettings(t *testing.T) {
 }
 
 func TestCodexShellIsTheMemberAndNeverThePerson(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	c.WriteFile(c.configPath(), c.config()+"\n[shell_environment_policy]\ninherit = \"core\"\n")
 	c.model.On("alice", "in the sandbox", model.Shell("ciurma task add loot --run true"),
@@ -100,6 +102,7 @@ func TestCodexShellIsTheMemberAndNeverThePerson(t *testing.T) {
 }
 
 func TestCodexPlansAndKeepsItsModeInANewConversation(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	c.model.On("alice", "Plan the refit.", model.Say("<proposed_plan>\nPaint it red.\n</proposed_plan>"))
 	c.model.On("alice", "Blue, please.", model.Say("<proposed_plan>\nPaint it blue.\n</proposed_plan>"))
@@ -137,6 +140,7 @@ func TestCodexPlansAndKeepsItsModeInANewConversation(t *testing.T) {
 }
 
 func TestCodexKeepsItsToolCallAndItsMailThroughAnInterrupt(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	first, second := model.NewGate(), model.NewGate()
 	c.model.On("alice", "Sound the depth.", first, model.Shell("echo $((6 * 7)) fathoms"), second)
@@ -157,6 +161,7 @@ func TestCodexKeepsItsToolCallAndItsMailThroughAnInterrupt(t *testing.T) {
 }
 
 func TestCodexComesBackInItsSandboxWhenItsServerDies(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	c.start()
 	c.Must("spawn", "alice", "--agent", "codex", "--prompt", "The word is marlinspike.")
@@ -179,6 +184,7 @@ func TestCodexComesBackInItsSandboxWhenItsServerDies(t *testing.T) {
 }
 
 func TestCodexTrustsOnlyWhatThePersonDoes(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	c.WriteFile(c.configPath(), strings.Replace(c.config(), fmt.Sprintf("[projects.%q]", c.Dir), `[projects."/elsewhere"]`, 1))
 	c.WriteFile(".claude/agents/scout.md", "---\nname: scout\ndescription: Looks about.\ndisallowedTools: Edit, Write\n"+

@@ -78,6 +78,7 @@ type trial struct {
 // TestTeammateConformance takes one member of each kind through its life, in
 // order, since starting these programs is what takes the time.
 func TestTeammateConformance(t *testing.T) {
+	t.Parallel()
 	steps := []struct {
 		name string
 		run  func(*trial, *testing.T)
@@ -359,6 +360,7 @@ func (c *trial) timesTold(text string) int {
 }
 
 func TestLeadConformance(t *testing.T) {
+	t.Parallel()
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {
 			c := newCrew(t, v.install)

@@ -63,6 +63,7 @@ func (c *crew) switchConversation(command string) {
 }
 
 func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
+	t.Parallel()
 	const continued, borrowed = "11111111-1111-4111-8111-111111111111", "22222222-2222-4222-8222-222222222222"
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.output("claude", "--print", "--session-id", borrowed, "borrowed words")
@@ -122,6 +123,7 @@ func (c *crew) killEverything() {
 }
 
 func TestTheUsersCodexConversationsStayTheirs(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallCodex)
 	c.start("--agent", "codex", "the lead's words")
 	c.model.Await(team.Lead, "the lead's words")
@@ -144,6 +146,7 @@ func TestTheUsersCodexConversationsStayTheirs(t *testing.T) {
 }
 
 func TestTheUsersOpenCodeConversationsStayTheirs(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallOpenCode)
 	c.start("--agent", "opencode", "the lead's words")
 	c.model.Await(team.Lead, "the lead's words")

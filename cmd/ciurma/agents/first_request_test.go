@@ -45,6 +45,7 @@ exec %q "$@"
 `
 
 func TestClaudesFirstRequestWaitsForTheTeamTools(t *testing.T) {
+	t.Parallel()
 	firstRequests(t, vendors[0], func(c *crew) {
 		server := c.WriteFile(filepath.Join(c.Home, "slow"), fmt.Sprintf(slowServer, c.program("ciurma")))
 		c.Link("claude", c.WriteFile(filepath.Join(c.Home, "claude"), fmt.Sprintf(delayTools, server, c.program("claude"))))

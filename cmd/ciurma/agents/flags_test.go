@@ -21,6 +21,7 @@ import (
 )
 
 func TestConformanceOfTheFlagTablesToEachHelp(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude, (*testkit.World).InstallCodex, (*testkit.World).InstallOpenCode)
 	// An entry is a flag's spellings, the name of its value, and the lines that are indented further.
 	entry := regexp.MustCompile(`(?m)^ {2,6}(-[\w-]+(?:, -[\w-]+)*)( [<\[]\S+)?(.*(?:\n {7,}.*)*)`)
@@ -72,6 +73,7 @@ func (c *crew) commandLine(name string) string {
 }
 
 func TestAClaudeTeammateInAWorktreeHasTheLeadsPluginsServersAndGuards(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	// Such a server only leaves a file, named after itself and the member that started it.
@@ -116,6 +118,7 @@ func TestAClaudeTeammateInAWorktreeHasTheLeadsPluginsServersAndGuards(t *testing
 }
 
 func TestACodexTeammateHasTheLeadsConfiguration(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallCodex)
 	c.start("--agent", "codex", "--", "-c", `developer_instructions="Speak Latin."`, "--no-alt-screen", "-s", "read-only")
 	c.Must("spawn", "ann", "--prompt", "look it over", "--", "--no-alt-screen")
@@ -123,6 +126,7 @@ func TestACodexTeammateHasTheLeadsConfiguration(t *testing.T) {
 }
 
 func TestAnOpenCodeTeammateIsAsPureAsItsLead(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallOpenCode)
 	c.start("--agent", "opencode", "--", "--pure", "--log-level", "WARN")
 	c.Must("spawn", "ann", "--", "--log-level", "ERROR")

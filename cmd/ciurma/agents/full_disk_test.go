@@ -17,6 +17,7 @@ import (
 )
 
 func TestMailThatIsHeardOnAFullDiskSurvivesACrash(t *testing.T) {
+	t.Parallel()
 	for agent, test := range map[string]struct {
 		install     func(*testkit.World, *model.Server)
 		transcripts string // their folder, in the home
@@ -52,6 +53,7 @@ func TestMailThatIsHeardOnAFullDiskSurvivesACrash(t *testing.T) {
 }
 
 func TestMailLeavesTheInboxOfAClaudeThatKeepsNoTranscript(t *testing.T) {
+	t.Parallel()
 	c := claudeCrew(t, `{"env": {"CLAUDE_CODE_SKIP_PROMPT_HISTORY": "1"}}`)
 	c.spawnClaude("alice")
 	for _, text := range []string{"the code is 4711", "still there?"} {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestClaudeIsViewedSteeredAndApprovedInProcess(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.model.On("ada", "say hello", model.Say("Hello from ada."))
 	c.model.On("ada", "make the file", model.Shell("touch made-by-ada"), model.Say("The file is there."))

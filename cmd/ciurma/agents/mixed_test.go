@@ -13,6 +13,7 @@ import (
 )
 
 func TestThreeVendorsPassATaskChainAlong(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude, (*testkit.World).InstallCodex, (*testkit.World).InstallOpenCode)
 	m := c.model
 	hire := func(name, agent string) model.Step {

@@ -19,6 +19,7 @@ import (
 
 // TestOpenCodeTeammate covers what is OpenCode's own, in order, on one member.
 func TestOpenCodeTeammate(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallOpenCode)
 	m := c.model
 	config := filepath.Join(c.Home, ".config/opencode/opencode.json")
@@ -134,6 +135,7 @@ func TestOpenCodeTeammate(t *testing.T) {
 
 // TestOpenCodeInBypass runs what would ask, outside its folder, with nobody to answer.
 func TestOpenCodeInBypass(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallOpenCode)
 	c.WriteFile("opencode.json", `{"permission": {"bash": {"*": "ask", "rm *": "deny"}}}`)
 	flag := filepath.Join(c.Home, "flag")

@@ -42,6 +42,7 @@ func (c *crew) tryOut(name, agent string) (remarks, why string, tools []string) 
 }
 
 func TestAnAdministratorsChoicesAreKeptAndNamed(t *testing.T) {
+	t.Parallel()
 	testkit.WithPrivateMounts(t, func(t *testing.T) {
 		testkit.PrivateEtc(t)
 		c := newCrew(t, (*testkit.World).InstallClaude, (*testkit.World).InstallCodex)
@@ -87,6 +88,7 @@ func TestAnAdministratorsChoicesAreKeptAndNamed(t *testing.T) {
 }
 
 func TestALeadWithAPromptStartsWhateverItsSettingsDisable(t *testing.T) {
+	t.Parallel()
 	for key, test := range map[string]struct{ settings, result string }{
 		"allowedMcpServers": {`{"allowedMcpServers": []}`, "No such tool"},
 		"disableAllHooks":   {`{"disableAllHooks": true}`, "Created task"},

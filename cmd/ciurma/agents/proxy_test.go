@@ -17,6 +17,7 @@ import (
 )
 
 func TestAProxyGetsTheCallsToTheModelAndNoneOfTheTeams(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude, (*testkit.World).InstallCodex, (*testkit.World).InstallOpenCode)
 	var mu sync.Mutex
 	var passed, loopback []string

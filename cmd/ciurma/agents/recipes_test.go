@@ -26,6 +26,7 @@ func (c *crew) copyExample(name, to string) {
 }
 
 func TestRecipeAParallelReview(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	angles := []string{"security", "performance", "test"}
 	var hiring []model.Step
@@ -46,6 +47,7 @@ func TestRecipeAParallelReview(t *testing.T) {
 }
 
 func TestRecipeRivalExplanations(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	ring := []string{"dns", "proxy", "timeout", "pool", "kernel"}
@@ -74,6 +76,7 @@ func TestRecipeRivalExplanations(t *testing.T) {
 }
 
 func TestRecipeAFeatureAcrossWorktreesWithATestGate(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	c.copyExample("hooks/test-gate.sh", ".claude/hooks/test-gate.sh")

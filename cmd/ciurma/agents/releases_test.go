@@ -9,6 +9,7 @@ import (
 )
 
 func TestDoctorFindsThePinnedAgentsInTheTestedRange(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t)
 	for _, v := range vendors {
 		v.install(c.World, c.model)

@@ -23,6 +23,7 @@ func (c *crew) writeRole(name, fields string) {
 const ownServer = "mcpServers:\n  - spare:\n      command: ciurma\n      args: [mcp]\n      env: {HOME: \"${HOME}\"}"
 
 func TestAClaudeHasItsRolesHooksServerAndBodyInProcess(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m := c.model
 	c.WriteFile(c.Home+"/.claude/settings.json", `{"permissions": {"allow": ["Bash", "mcp__spare"]}}`)
@@ -62,6 +63,7 @@ hooks:
 }
 
 func TestCodexIsHeldToARolesListOfTools(t *testing.T) {
+	t.Parallel()
 	c := newCodexCrew(t)
 	m := c.model
 	const server = "\n[mcp_servers.%s]\ncommand = \"ciurma\"\nargs = [\"mcp\"]\nrequired = true\nenv_vars = [\"CIURMA_HOME\", \"CIURMA_TEAM\", \"CIURMA_MEMBER\", \"CIURMA_SPAWN\"]\n"
@@ -88,6 +90,7 @@ func TestCodexIsHeldToARolesListOfTools(t *testing.T) {
 }
 
 func TestOpenCodeIsHeldToARolesCommands(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallOpenCode)
 	m := c.model
 	c.writeRole("swab", "tools: Read, Bash(touch:*)\ndisallowedTools: Bash(touch secret:*)\n"+ownServer)

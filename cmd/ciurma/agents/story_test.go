@@ -32,6 +32,7 @@ func send(to, text string) model.Step {
 
 // TestATeamOfClaudes is the main job from end to end, typed into a real tmux.
 func TestATeamOfClaudes(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	c.WriteFile("CLAUDE.md", "The project's motto is festina lente.")
 	m := c.model

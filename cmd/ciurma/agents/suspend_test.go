@@ -10,6 +10,7 @@ import (
 )
 
 func TestCtrlZInALeadIsAnsweredAndItsScreenComesBack(t *testing.T) {
+	t.Parallel()
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {
 			t.Parallel()

@@ -27,6 +27,7 @@ func (c *crew) commitAll() {
 var stageAll = model.Shell(`git add -A; printf 'staged[%s]' "$(git status --porcelain)"`)
 
 func TestAClaudeInAWorktreeHasTheProjectsSettings(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude)
 	m, log := c.model, filepath.Join(c.Home, "fired")
 	c.WriteFile(".gitignore", ".claude/\n")
@@ -63,6 +64,7 @@ func TestAClaudeInAWorktreeHasTheProjectsSettings(t *testing.T) {
 }
 
 func TestCodexAndOpenCodeInAWorktreeHaveTheProjectsSettings(t *testing.T) {
+	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallCodex, (*testkit.World).InstallOpenCode)
 	m := c.model
 	c.WriteFile("README", "")
