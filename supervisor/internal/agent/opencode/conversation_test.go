@@ -31,6 +31,7 @@ func TestOnlyConversationsBegunForATeammateAreBackdated(t *testing.T) {
 			r := newRig(t, team.ModeManual, func(r *rig) {
 				r.spec.Program, r.spec.Member.Name, r.spec.Resume, r.fresh = program, c.member, c.resume, c.fresh
 				r.session = newSession(t.Context(), r.launch, r.host)
+				r.clock = r.mail.since
 			})
 			require.NoError(t, os.WriteFile(filepath.Join(r.spec.Scratch, "db"), []byte(`echo "$1" >query`), 0o600))
 			r.emit("session.created", `{"info": {"id": "ses_sub", "parentID": "ses_1"}}`)
