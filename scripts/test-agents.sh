@@ -13,4 +13,4 @@ shift
 "$scripts/need.sh" tmux
 go mod download
 echo "Testing with $(cat "$CIURMA_TEST_AGENTS/installed")."
-exec "$scripts/offline.sh" go test -tags agents -count 1 -p 1 -timeout 30m "$@"
+exec "$scripts/offline.sh" go test -tags agents -count 1 -p 1 -parallel 2 -timeout 30m "$@"

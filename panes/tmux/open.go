@@ -116,7 +116,10 @@ func (b *Backend) plan(all snapshot, l launch) (s script, opensWindow bool, err 
 	if l.lead || len(home) == 0 {
 		home = all.panes(pane.isInOurSession)
 	}
-	if len(home) == 0 {
+	switch {
+	case len(home) == 0 && l.lead:
+		return nil, false, errNoSession
+	case len(home) == 0:
 		return nil, false, errors.New("the lead's pane is gone")
 	}
 	diag.Fallback("a new tmux window", "no window of the team has room for the pane")

@@ -72,6 +72,8 @@ func TestRunningTeammatesAreAdoptedByANewSupervisor(t *testing.T) {
 	assert.Equal(t, ana, team.member("ana"), "ana keeps her process and pane")
 	assert.Equal(t, wes, team.member("wes"), "wes keeps his process and pane")
 	team.finishWork()
+	team.Must("restart", "wes")
+	assert.NotEqual(t, wes.Pane, team.member("wes").Pane, "a restart gets a runner that knows all of today's guards")
 	team.changeMembersAndStop()
 }
 

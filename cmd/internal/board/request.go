@@ -23,6 +23,9 @@ type request struct {
 	text string
 }
 
+// toolDialog is the tool of a question that stands for whatever else blocks a member.
+const toolDialog = "dialog"
+
 func newRequest(a supervisor.Approval) request {
 	return request{Approval: a, text: describeInput(a.Input)}
 }
@@ -33,6 +36,9 @@ func (r request) headline() string {
 	case kindPlan:
 		return "has a plan to review"
 	case kindQuestion:
+		if r.Tool == toolDialog {
+			return "is blocked: see its own screen"
+		}
 		return "has a question, to be answered on its own screen"
 	case kindBypassDelivery:
 		return "bypasses permissions, and has a message waiting for your approval"

@@ -179,7 +179,7 @@ func (r *fakeRunner) run() {
 func (r *fakeRunner) connect() {
 	r.statuses = make(chan runner.Status, 16)
 	s := locked(r.machine, func() *supervisor { return r.machine.supervisor })
-	go s.serveRunner(runner.Hello{Member: r.launch.Member.Name, Spawn: r.launch.Member.Spawn, Confirms: true}, fakeConn{r, r.statuses})
+	go s.serveRunner(runner.Hello{Member: r.launch.Member.Name, Spawn: r.launch.Member.Spawn, Current: true}, fakeConn{r, r.statuses})
 }
 
 func (r *fakeRunner) startAgent(launch runner.Launch) {

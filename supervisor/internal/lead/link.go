@@ -18,10 +18,10 @@ const hangupDelay = 60 * time.Millisecond
 // A link is a member's connection to its runner.
 type link struct {
 	runnerConn
-	gone     chan struct{} // closed when the runner is
-	titled   bool          // the runner keeps its pane's title
-	confirms bool          // the runner says what came of an interrupt
-	leaving  bool          // true once the runner has said that it is going
+	gone    chan struct{} // closed when the runner is
+	titled  bool          // the runner keeps its pane's title
+	current bool          // see runner.Hello
+	leaving bool          // true once the runner has said that it is going
 
 	interrupts []chan<- runner.Interrupted // the requests that wait for its answer, oldest first
 }
@@ -37,7 +37,7 @@ func (l *link) open() bool {
 
 // serveRunner passes what a runner reports to its member, for as long as it lives.
 func (s *supervisor) serveRunner(hello runner.Hello, conn runnerConn) {
-	l := &link{runnerConn: conn, gone: make(chan struct{}), titled: hello.Titled, confirms: hello.Confirms}
+	l := &link{runnerConn: conn, gone: make(chan struct{}), titled: hello.Titled, current: hello.Current}
 	m, err := s.member(hello.Member)
 	accepted := err == nil && m.accept(hello.Spawn, l)
 	diag.Log("a runner called", slog.String("member", hello.Member), slog.Int("pid", hello.PID), slog.Bool("accepted", accepted))

@@ -151,7 +151,8 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 	return err
 }
 
-// launch runs the member's agent: in its pane if the runner is still there.
+// launch runs the member's agent: in its pane if the runner is still there, and
+// is not an older one, which would leave out guards.
 func (m *member) launch() {
 	m.terminated, m.shutdown = false, shutdown{}
 	m.dropShutdownRequests()
@@ -159,7 +160,7 @@ func (m *member) launch() {
 	m.prompt, m.goOn = "", true
 	switch {
 	case err != nil:
-	case m.link != nil && m.link.open() && !m.link.leaving:
+	case m.link != nil && m.link.open() && !m.link.leaving && m.link.current:
 		m.link.Order(runner.Order{Launch: &launch})
 	default:
 		if m.link != nil {

@@ -31,7 +31,7 @@ func (s *supervisor) interrupt(ctx context.Context, a team.Actor, name string) (
 	if l == nil {
 		return control.None{}, team.Refusef("%s is not running, so there is nothing to interrupt", name)
 	}
-	if !l.confirms {
+	if !l.current {
 		return control.None{}, nil
 	}
 	var outcome runner.Interrupted

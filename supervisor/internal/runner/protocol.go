@@ -35,11 +35,11 @@ type Call struct {
 // A Hello opens the link that lasts as long as both ends do. The runner sends
 // each Status over it, and the supervisor each Order.
 type Hello struct {
-	Member   string `json:"member"`
-	Spawn    string `json:"spawn"`
-	PID      int    `json:"pid"`
-	Titled   bool   `json:"titled,omitempty"`   // it takes orders with a Title
-	Confirms bool   `json:"confirms,omitempty"` // it sends Interrupted, as that of the first release does not
+	Member  string `json:"member"`
+	Spawn   string `json:"spawn"`
+	PID     int    `json:"pid"`
+	Titled  bool   `json:"titled,omitempty"`  // it takes orders with a Title
+	Current bool   `json:"current,omitempty"` // false for the first release, which sends no Interrupted and knows only a part of a Launch
 }
 
 // An Ask waits for an agent.Decision. Hanging up withdraws it.

@@ -72,7 +72,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 	defer r.term.restore()
 	go r.serveHelpers(r.dir.Listener)
 
-	r.link = newLink(r.team, Hello{Member: r.caller.Name, Spawn: r.caller.Spawn, PID: os.Getpid(), Titled: launch.Title != "", Confirms: true})
+	r.link = newLink(r.team, Hello{Member: r.caller.Name, Spawn: r.caller.Spawn, PID: os.Getpid(), Titled: launch.Title != "", Current: true})
 	defer r.link.close()
 	defer r.term.flush() // first, since the supervisor closes the pane once the link is closed
 	return r.serve(ctx, launch, signals), nil

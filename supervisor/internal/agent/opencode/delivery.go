@@ -56,6 +56,7 @@ func (s *session) postUnsent(ctx context.Context) error {
 	}
 	// A turn would take the place of the plan that waits.
 	if err := s.sendPrompt(ctx, reviewing, visibleText(agent.Frame(mail))); err != nil {
+		s.mu.Update(s.expectNoTurn)
 		return err
 	}
 	if !s.mu.AwaitFor(ctx, storeTimeout, func() bool { return s.mail.stored[agent.Ref(mail[0])] }) {
@@ -83,8 +84,10 @@ func (s *session) isAbandoned(conversation string) bool {
 func (s *session) watchMail() {
 	go s.whenStuck(settleTime, s.needsResend, s.resend)
 	go s.whenStuck(settleTime, s.needsWake, s.wake)
-	go s.whenStuck(storeTimeout, func() bool { return s.turnDue }, func() { s.mu.Update(func() { s.turnDue = false }) })
+	go s.whenStuck(storeTimeout, func() bool { return s.turnDue }, func() { s.mu.Update(s.expectNoTurn) })
 }
+
+func (s *session) expectNoTurn() { s.turnDue = false }
 
 // whenStuck calls act each time that cond has held for so long, until the run ends.
 func (s *session) whenStuck(limit time.Duration, cond func() bool, act func()) {
