@@ -197,6 +197,9 @@ type Host interface {
 	// Type writes to the agent's terminal, as its keyboard would. It does not
 	// wait for the agent to read.
 	Type(keys []byte)
+
+	// Touched reports whether the user has typed or clicked in the pane during this run.
+	Touched() bool
 }
 
 // A RequestKind says what a request is for.

@@ -36,6 +36,7 @@ type child struct {
 	pane    *spool.Writer
 	drained chan struct{}
 	waiting atomic.Bool // true while a read waits, so that all earlier output has been passed on
+	touched atomic.Bool // true once the user has typed or clicked
 
 	// The child's output is held to the pane's speed only in part once running has
 	// ended, as it does at a stop, and not at all once alive has, at the exit.
@@ -118,6 +119,7 @@ func (c *child) read(output []byte) (int, error) {
 // passKeys gives the child the user's keys, behind those that the driver has
 // typed. It waits until the child has room for them, or has exited.
 func (c *child) passKeys(keys []byte) {
+	c.touched.Store(c.touched.Load() || hasTouch(keys))
 	c.typed.Drain(c.alive)
 	_, _ = c.master.Write(keys)
 }

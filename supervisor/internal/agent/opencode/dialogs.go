@@ -80,9 +80,13 @@ func (s *session) decideByRule(d dialog) (decision agent.Decision, decided bool)
 // askQueue puts a dialog in the team's queue.
 func (s *session) askQueue(ctx context.Context, d *openDialog) (agent.Decision, error) {
 	if s.mode == team.ModeBypass && d.Questions == nil {
-		// The screen grants it, unless the user has turned that off.
+		// The screen grants it, unless the user has turned that off. But it never
+		// learns of one that came while it was still starting.
 		if err := poll.Sleep(ctx, dialogTimeout); err != nil {
 			return agent.Decision{}, err
+		}
+		if !s.host.Touched() {
+			return agent.Decision{Allow: true}, nil
 		}
 	}
 	request := s.request(ctx, d.dialog)

@@ -233,6 +233,22 @@ func TestWhatIsDecidedAlreadyIsNotQueued(t *testing.T) {
 	}
 }
 
+func TestInBypassWhatTheScreenMissesIsGranted(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, team.ModeBypass)
+	r.asksTo(shell, "make")
+	assert.Regexp(t, `^/permission/per_1/reply .*"once"`, r.nextPost())
+	assert.False(t, r.host.HasAsk())
+}
+
+func TestInBypassAUserWhoMayHaveTurnedItOffIsAsked(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, team.ModeBypass, func(r *rig) { r.host.UserTouched = true })
+	r.asksTo(shell, "make")
+	assert.Equal(t, shell, r.host.NextAsk().Tool)
+	assert.Empty(t, r.posts)
+}
+
 func (r *rig) proposes(plan string) agenttest.Ask {
 	r.status("busy")
 	r.answers(r.user("ses_1", planAgent, "plan it"), plan)
