@@ -24,7 +24,9 @@ func (s *supervisor) interrupt(ctx context.Context, a team.Actor, name string) (
 	m.do(func() {
 		if m.link != nil && !m.life.Phase.Settled() {
 			l = m.link
-			l.interrupts = append(l.interrupts, answered)
+			if l.current {
+				l.interrupts = append(l.interrupts, answered)
+			}
 			l.Order(runner.Order{Interrupt: true})
 		}
 	})

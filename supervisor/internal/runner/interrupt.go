@@ -38,27 +38,33 @@ type pause struct {
 // already on its way starts later. A turn that the user starts is theirs.
 func (c *courier) followPause(paused bool) {
 	yielder, canYield := c.session.(agent.Yielder)
-	begins := paused && c.pause == nil
 	switch {
-	case !canYield || !paused && c.pause == nil:
-		return
-	case !paused:
+	case !canYield:
+	case paused && c.pause == nil:
+		c.pause = &pause{}
+		c.pause.ctx, c.pause.end = context.WithCancel(c.run.ctx)
+		c.yieldTurn(yielder, c.snapshot().Turn)
+	case paused:
+		if turn, byMail := c.newTurnByMail(); byMail {
+			c.yieldTurn(yielder, turn)
+		}
+	case c.pause != nil:
 		c.pause.end()
 		c.pause = nil
 		c.update(func(*team.Activity) { c.yieldingTurn = 0 })
-		return
-	case begins:
-		c.pause = &pause{}
-		c.pause.ctx, c.pause.end = context.WithCancel(c.run.ctx)
 	}
+}
+
+// newTurnByMail returns the latest turn, and whether it has had mail and has not been asked to yield.
+func (c *courier) newTurnByMail() (turn int, byMail bool) {
 	c.mu.Lock()
-	turn := c.activity.Turn
-	due := begins || len(c.seen) > 0 && c.yieldingTurn != turn
-	c.mu.Unlock()
-	if due {
-		go c.yield(c.pause.ctx, yielder)
-		c.update(func(*team.Activity) { c.yieldingTurn = turn })
-	}
+	defer c.mu.Unlock()
+	return c.activity.Turn, len(c.seen) > 0 && c.yieldingTurn != c.activity.Turn
+}
+
+func (c *courier) yieldTurn(session agent.Yielder, turn int) {
+	go c.yield(c.pause.ctx, session)
+	c.update(func(*team.Activity) { c.yieldingTurn = turn })
 }
 
 func (h *host) yield(ctx context.Context, session agent.Yielder) {
