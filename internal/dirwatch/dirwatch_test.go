@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/platform"
 )
 
 func TestEveryKindOfChangeIsReportedByTheNextCall(t *testing.T) {
@@ -34,7 +35,7 @@ func TestEveryKindOfChangeIsReportedByTheNextCall(t *testing.T) {
 			assert.Len(t, changed(), files)
 			require.Eventually(t, func() bool { return len(changed()) == 0 }, time.Minute, 10*time.Millisecond)
 			f.mu.Lock()
-			assert.Equal(t, files == manyFiles && runtime.GOOS == "linux", f.events != nil)
+			assert.Equal(t, files == manyFiles && !platform.Mac, f.events != nil)
 			f.mu.Unlock()
 
 			old, err := os.Stat(at("0"))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,12 +27,14 @@ func startFamily(t *testing.T, script string) (family proc.Family, pids []int) {
 	family = proc.Family{Mark: "PROC_TEST=" + uuid.NewString()}
 	cmd := exec.Command("/bin/sh", "-c", script)
 	cmd.Env = []string{family.Mark, "PATH=/usr/bin:/bin"}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() {
 		family.End(0)
-		_ = cmd.Wait() // it was killed
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what has no mark in sight
+		_ = cmd.Wait()                                      // it was killed
 	})
 	line, err := bufio.NewReader(out).ReadString('\n')
 	require.NoError(t, err)

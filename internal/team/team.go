@@ -12,10 +12,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"ciurma/inbox"
 	"ciurma/internal/bell"
+	"ciurma/internal/platform"
 	"ciurma/internal/statefile"
 	"ciurma/tasks"
 )
@@ -122,15 +122,15 @@ func (t Team) Watch(ctx context.Context) <-chan struct{} {
 // WatchFolders receives after what no bell announces: mail from other programs,
 // and the loss of the team's files.
 func (t Team) WatchFolders(ctx context.Context) <-chan struct{} {
-	return bell.WatchFolders(ctx, t.watchedFolders(runtime.GOOS)...)
+	return bell.WatchFolders(ctx, t.watchedFolders(platform.Mac)...)
 }
 
 // watchedFolders leaves out tasks/ on macOS, where a watch costs a descriptor for
 // each entry, and Claude Code leaves one there for every session. The loss of
 // the team's tasks is then seen at the next change or recheck.
-func (t Team) watchedFolders(system string) []string {
+func (t Team) watchedFolders(onMac bool) []string {
 	folders := []string{t.InboxDir(), t.sharedDir(), t.privatePath()}
-	if system != "darwin" {
+	if !onMac {
 		folders = append(folders, filepath.Dir(t.tasksDir()))
 	}
 	return folders

@@ -3,7 +3,6 @@ package team
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -154,8 +153,7 @@ func (t Team) abandoned() bool {
 	}
 	// A pid from a container means nothing here.
 	_, theirs, _ := strings.Cut(c.LeadProcess.PIDSpace, "#pid:")
-	ours, _ := os.Readlink("/proc/self/ns/pid")
-	return (theirs == "" || "pid:"+theirs == ours) && !proc.Exists(c.LeadProcess.PID)
+	return (theirs == "" || "pid:"+theirs == proc.Namespace()) && !proc.Exists(c.LeadProcess.PID)
 }
 
 func (t Team) presence(meta Meta, m Member) Presence {

@@ -10,9 +10,9 @@ import (
 // that grows with other teams and sessions may be among them.
 func TestOnMacOSATeamWatchesOnlyItsOwnFolders(t *testing.T) {
 	shop := Team{Root: "/root", Name: "shop"}
-	assert.Contains(t, shop.watchedFolders("darwin"), shop.InboxDir())
-	for _, folder := range shop.watchedFolders("darwin") {
+	assert.Contains(t, shop.watchedFolders(true), shop.InboxDir())
+	for _, folder := range shop.watchedFolders(true) {
 		assert.Contains(t, folder, "/shop")
 	}
-	assert.Contains(t, shop.watchedFolders("linux"), "/root/tasks")
+	assert.Contains(t, shop.watchedFolders(false), "/root/tasks")
 }

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"runtime"
 	"strings"
 	"time"
 
+	"ciurma/internal/platform"
 	"ciurma/panes/internal/process"
 )
 
@@ -45,7 +45,7 @@ func errNotInstalled() error {
 }
 
 func installCommand() string {
-	if runtime.GOOS == "darwin" {
+	if platform.Mac {
 		return "brew install tmux"
 	}
 	return "sudo apt install tmux"

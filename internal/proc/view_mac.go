@@ -1,42 +1,15 @@
+//go:build darwin || likemac
+
 package proc
 
 import (
 	"context"
 	"encoding/binary"
 	"strings"
-
-	"golang.org/x/sys/unix"
-
-	"ciurma/internal/diag"
 )
 
-// SSTOP and SZOMB in sys/proc.h.
-const stateSuspended, stateZombie = 4, 5
-
-func fromKernel(k *unix.KinfoProc) process {
-	return process{
-		pid: int(k.Proc.P_pid), parent: int(k.Eproc.Ppid), name: unix.ByteSliceToString(k.Proc.P_comm[:]),
-		zombie: k.Proc.P_stat == stateZombie, suspended: k.Proc.P_stat == stateSuspended,
-	}
-}
-
-func lookup(pid int) (process, bool) {
-	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil {
-		return process{}, false
-	}
-	return fromKernel(k), true
-}
-
-func table() []process {
-	rows, err := unix.SysctlKinfoProcSlice("kern.proc.all")
-	diag.Ignore("list the processes", err)
-	all := make([]process, len(rows))
-	for i := range rows {
-		all[i] = fromKernel(&rows[i])
-	}
-	return all
-}
+// Namespace returns "": on macOS a process id means the same to every process.
+func Namespace() string { return "" }
 
 // SeesAnother returns false: on macOS a path means the same to every process.
 func SeesAnother(int, string) bool { return false }
@@ -44,7 +17,7 @@ func SeesAnother(int, string) bool { return false }
 // Args returns a process's command line.
 func Args(pid int) []string {
 	// The block has their number, the program's path, padding, and then the arguments.
-	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	data := argumentBlock(pid)
 	if len(data) < 4 {
 		return nil
 	}
@@ -54,15 +27,10 @@ func Args(pid int) []string {
 }
 
 // Environ returns the process's arguments too, since the kernel gives both as one block.
+// For Apple's own programs, such as sh and sleep, it gives nothing else.
 func Environ(pid int) []string {
-	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	data := argumentBlock(pid)
 	return strings.Split(string(data), "\x00")
-}
-
-// MountedNoExec reports whether path is on a disk from which no program may be run.
-func MountedNoExec(path string) bool {
-	var disk unix.Statfs_t
-	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.MNT_NOEXEC != 0
 }
 
 // AdoptOrphans does nothing: macOS has no subreaper, so a descendant whose

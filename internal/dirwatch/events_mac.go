@@ -1,3 +1,5 @@
+//go:build darwin || likemac
+
 package dirwatch
 
 // An eventQueue cannot be had on macOS, where kqueue sees a write in place only

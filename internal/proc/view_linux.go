@@ -1,7 +1,8 @@
+//go:build !likemac
+
 package proc
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"os/signal"
@@ -12,41 +13,14 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"ciurma/internal/diag"
 )
 
-func lookup(pid int) (process, bool) {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	if err != nil {
-		return process{}, false
-	}
-	// The state and the parent follow the program's name, which may hold anything.
-	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
-	fields := bytes.Fields(stat[end+1:])
-	if open >= end || len(fields) < 2 {
-		return process{}, false
-	}
-	parent, err := strconv.Atoi(string(fields[1]))
-	state := fields[0][0]
-	return process{
-		pid: pid, parent: parent, name: string(stat[open+1 : end]),
-		zombie: state == 'Z', suspended: state == 'T' || state == 't', waiting: state != 'R' && state != 'D',
-	}, err == nil
-}
+func lookup(pid int) (process, bool) { return readStat(pid) }
 
-func table() []process {
-	entries, err := os.ReadDir("/proc")
-	diag.Ignore("list the processes", err)
-	var all []process
-	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p, ok := lookup(pid); ok {
-				all = append(all, p)
-			}
-		}
-	}
-	return all
+// Namespace names the set of process ids that the caller sees, or is "" if there is only one.
+func Namespace() string {
+	name, _ := os.Readlink("/proc/self/ns/pid")
+	return name
 }
 
 // SeesAnother reports whether path leads to a different file for the process
@@ -70,12 +44,6 @@ func Args(pid int) []string {
 func Environ(pid int) []string {
 	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
 	return strings.Split(string(data), "\x00")
-}
-
-// MountedNoExec reports whether path is on a disk from which no program may be run.
-func MountedNoExec(path string) bool {
-	var disk unix.Statfs_t
-	return unix.Statfs(path, &disk) == nil && disk.Flags&unix.ST_NOEXEC != 0
 }
 
 // AdoptOrphans keeps every descendant of the caller a descendant, whatever
