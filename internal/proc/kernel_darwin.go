@@ -1,6 +1,8 @@
 package proc
 
 import (
+	"time"
+
 	"golang.org/x/sys/unix"
 
 	"ciurma/internal/diag"
@@ -10,7 +12,9 @@ import (
 const stateSuspended, stateZombie = 4, 5
 
 func fromKernel(k *unix.KinfoProc) process {
+	session, _ := unix.Getsid(int(k.Proc.P_pid)) // a zombie has none
 	return process{
+		session: max(session, 0), started: time.Duration(k.Proc.P_starttime.Nano()),
 		pid: int(k.Proc.P_pid), parent: int(k.Eproc.Ppid), name: unix.ByteSliceToString(k.Proc.P_comm[:]),
 		zombie: k.Proc.P_stat == stateZombie, suspended: k.Proc.P_stat == stateSuspended,
 	}
@@ -32,6 +36,14 @@ func table() []process {
 		all[i] = fromKernel(&rows[i])
 	}
 	return all
+}
+
+// now reads the clock by which the kernel dates a process's start.
+func now() time.Duration { return time.Duration(time.Now().UnixNano()) }
+
+func bootID() string {
+	id, _ := unix.Sysctl("kern.bootsessionuuid") // without it, start times still tell most boots apart
+	return id
 }
 
 func argumentBlock(pid int) []byte {

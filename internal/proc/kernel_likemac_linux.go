@@ -20,6 +20,9 @@ func lookup(pid int) (process, bool) {
 	p, ok := readStat(pid)
 	p.name, _, _ = strings.Cut(p.name, ": ") // tmux cannot rename itself there
 	p.waiting = false
+	if p.zombie {
+		p.session = 0
+	}
 	return p, ok
 }
 

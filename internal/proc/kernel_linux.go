@@ -4,29 +4,50 @@ import (
 	"bytes"
 	"os"
 	"strconv"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"ciurma/internal/diag"
 )
 
+// tick is the unit of the times in /proc.
+const tick = 10 * time.Millisecond
+
 func readStat(pid int) (process, bool) {
 	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	if err != nil {
 		return process{}, false
 	}
-	// The state and the parent follow the program's name, which may hold anything.
+	// These fields follow the program's name, which may hold anything.
+	const stateField, parentField, sessionField, startField = 0, 1, 3, 19
 	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
 	fields := bytes.Fields(stat[end+1:])
-	if open >= end || len(fields) < 2 {
+	if open >= end || len(fields) <= startField {
 		return process{}, false
 	}
-	parent, err := strconv.Atoi(string(fields[1]))
-	state := fields[0][0]
+	number := func(field int) int {
+		n, _ := strconv.Atoi(string(fields[field]))
+		return n
+	}
+	state := fields[stateField][0]
 	return process{
-		pid: pid, parent: parent, name: string(stat[open+1 : end]),
+		pid: pid, parent: number(parentField), session: number(sessionField),
+		started: time.Duration(number(startField)) * tick, name: string(stat[open+1 : end]),
 		zombie: state == 'Z', suspended: state == 'T' || state == 't', waiting: state != 'R' && state != 'D',
-	}, err == nil
+	}, true
+}
+
+// now reads the clock by which the kernel dates a process's start.
+func now() time.Duration {
+	var sinceBoot unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &sinceBoot) // every kernel that Go runs on has it
+	return time.Duration(sinceBoot.Nano())
+}
+
+func bootID() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id") // without it, start times still tell most boots apart
+	return string(bytes.TrimSpace(id))
 }
 
 func table() []process {

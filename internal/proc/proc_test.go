@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/platform"
 	"ciurma/internal/proc"
 )
 
@@ -31,6 +32,9 @@ func startFamily(t *testing.T, script string) (family proc.Family, pids []int) {
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
+	if platform.Mac { // which does not show the mark of sh or sleep
+		family.Known = []proc.Census{proc.OfChild(cmd.Process.Pid)}
+	}
 	t.Cleanup(func() {
 		family.End(0)
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // what has no mark in sight
@@ -72,6 +76,19 @@ func TestEndKillsAnUnmarkedChildWhoseParentGoesFirst(t *testing.T) {
 	family.End(100 * time.Millisecond)
 
 	assert.False(t, proc.Exists(pids[0]))
+}
+
+func TestACensusFindsTheOrphansOfASessionThatItSaw(t *testing.T) {
+	leave := t.TempDir() + "/leave"
+	family, pids := startFamily(t, fmt.Sprintf("echo $$; until [ -e %s ]; do :; done; env -i sleep 600 &", leave))
+	known := proc.Family{Known: []proc.Census{family.Census()}}
+	require.NoError(t, os.WriteFile(leave, nil, 0o600))
+	require.Eventually(t, func() bool { return !proc.Exists(pids[0]) }, timeout, pause)
+
+	orphans := known.PIDs()
+	require.Len(t, orphans, 1)
+	assert.Empty(t, known.End(0))
+	assert.False(t, proc.Exists(orphans[0]))
 }
 
 func TestEndAsksFirstEvenOneThatIsSuspended(t *testing.T) {

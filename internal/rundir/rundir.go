@@ -109,7 +109,7 @@ func (d Dir) RemoveIfDead() {
 	}
 }
 
-// Prune removes the folders of all such processes.
+// Prune removes the folders of all such processes, and the families that have died out.
 func Prune() {
 	entries, _ := os.ReadDir(base())
 	for _, entry := range entries {
@@ -117,6 +117,7 @@ func Prune() {
 			prune(pid)
 		}
 	}
+	pruneFamilies()
 }
 
 func prune(pid int) {

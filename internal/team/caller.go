@@ -64,6 +64,11 @@ func Identify() Caller {
 	}
 	// An agent's sandbox may hide its ancestors, and an orphan has lost them.
 	// Neither turns into the user by that.
+	if runner == "" {
+		if c, known := identifyOrphan(); known {
+			return c
+		}
+	}
 	spawn := os.Getenv(EnvSpawn)
 	if spawn == "" && runner == "" && !rundir.OutOfSight() {
 		return Caller{Name: User, Person: true}

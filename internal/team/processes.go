@@ -59,11 +59,11 @@ func (t Team) Runners() []int {
 	return slices.DeleteFunc(proc.All(), func(pid int) bool { return !t.is(runnerOf(pid)) || !t.sharesRootWith(pid) })
 }
 
-// Processes returns the family of the team's runners and of all that carries
-// the mark of one of its members. The supervisor is not part of it.
+// Processes returns the family of the team's runners, of all that they have
+// seen, and of all that carries the mark of one of its members. The supervisor is not part of it.
 func (t Team) Processes() proc.Family {
 	members, _ := t.OwnMembers() // the processes of the others are known by their PATH
-	return proc.Family{Includes: func(pid int) bool {
+	return proc.Family{Known: t.censuses(), Includes: func(pid int) bool {
 		env := proc.Environ(pid)
 		return (t.is(runnerOf(pid)) || t.is(markedBy(env))) && t.sharesRootWith(pid) ||
 			slices.ContainsFunc(members, func(m Member) bool { return slices.Contains(env, SpawnMark(m.Spawn)) })

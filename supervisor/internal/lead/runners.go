@@ -76,7 +76,7 @@ func (p processes) Exited(m team.Member) (string, bool) { return p.launchFile(m)
 func (p processes) Sweep(m team.Member) {
 	const grace = 50 * time.Millisecond // they have had SIGHUP already
 	p.launchFile(m).Remove()
-	proc.Family{Mark: team.SpawnMark(m.Spawn)}.End(grace)
+	rundir.Marked(team.SpawnMark(m.Spawn)).End(grace)
 }
 
 // A process is a real runner. While its connection is open, its pid is its own.

@@ -155,6 +155,7 @@ func (h *host) onEvent(event agent.Event) {
 	logEvent(event)
 	before, was := h.activity, h.agent
 	h.apply(event)
+	h.runner.family.noteEvent(event, was.State)
 	if h.agent != was {
 		h.announceBlock()
 	}

@@ -59,7 +59,7 @@ func newRig(t *testing.T, mode team.Mode) *rig {
 	t.Cleanup(dir.Close)
 	go wire.Serve(dir.Listener, g.supervise)
 
-	r := &runner{team: g.team, link: newLink(g.team, Hello{Member: "alice"}), mail: make(chan struct{}, 1)}
+	r := &runner{team: g.team, link: newLink(g.team, Hello{Member: "alice"}), family: &family{}, mail: make(chan struct{}, 1)}
 	r.activityOwed = retry.InBackground(t.Context(), r.publishAgain)
 	require.True(t, r.link.connect())
 	run := &run{ctx: t.Context()}

@@ -64,7 +64,7 @@ func (r *runner) start(ctx context.Context, launch Launch) *run {
 		diag.Log("agent exited", slog.Int("code", exit.Code), slog.Bool("wanted", exit.Wanted))
 		run.host.close(exit)
 		r.link.report(Status{Exit: &exit})
-		proc.Family{Mark: team.SpawnMark(launch.Member.Spawn), Descendants: true}.End(SweepGrace)
+		r.family.end()
 		run.tidy(ctx)
 	}()
 	return run
@@ -92,7 +92,9 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 		return Exit{Cause: err.Error(), Code: 127}
 	}
 	go run.host.deliver(run.session, r.mail)
+	r.family.look()
 	defer context.AfterFunc(run.stopping, func() {
+		r.family.lookAtExit()
 		child.stop(cmp.Or(run.session.Command().Stop, syscall.SIGTERM))
 		select {
 		case <-run.ctx.Done():
@@ -101,6 +103,7 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 		}
 	})()
 	exit := child.wait()
+	r.family.lookAtExit(proc.OfChild(child.pid))
 	if closer, ok := run.session.(agent.Closer); ok {
 		closer.Close()
 	}
@@ -120,9 +123,12 @@ func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) 
 		return nil, err
 	}
 	diag.Ignore("keep a copy of the agent's files", r.dir.Keep(spec.Scratch))
-	watch := func([]byte) {}
+	watch := func([]byte) { r.family.noteOutput() }
 	if watcher, ok := session.(agent.Watcher); ok {
-		watch = watcher.Output
+		watch = func(output []byte) {
+			r.family.noteOutput()
+			watcher.Output(output)
+		}
 	}
 	diag.Ignore("enter the member's folder", os.Chdir(spec.Member.Dir)) // a split from this pane opens where the runner is
 	child, err := r.term.spawn(session.Command(), spec.Member.Dir, watch, log)
@@ -202,6 +208,7 @@ func (run *run) obey(order Order) {
 	}
 	go func() {
 		session := run.awaitSession()
+		run.host.runner.family.lookAtExit()
 		finisher, canFinish := session.(agent.Finisher)
 		switch {
 		case order.Interrupt:

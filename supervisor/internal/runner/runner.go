@@ -38,6 +38,7 @@ type runner struct {
 	alive  *statefile.Held
 	term   *terminal
 	link   *link
+	family *family
 	mail   chan struct{} // the member's bell, for the run in progress
 
 	rung         <-chan struct{} // receives at the member's bell, and after a change in dir
@@ -68,6 +69,9 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 	if err := errors.Join(r.caller.Declare(r.dir.Dir), r.dir.Keep(string(r.dir.Dir)), proc.AdoptOrphans(ctx)); err != nil {
 		return false, err
 	}
+	if r.family, err = newFamily(ctx, r.caller); err != nil {
+		return false, err
+	}
 	r.term = openTerminal(ctx, launch.Title)
 	defer r.term.restore()
 	go r.serveHelpers(r.dir.Listener)
@@ -94,6 +98,7 @@ func (r *runner) serve(ctx context.Context, launch Launch, signals <-chan os.Sig
 			switch {
 			case !linked:
 				r.link.lost()
+				r.family.noteActivity()
 				grace = time.After(launch.Grace)
 			case order.Close:
 				run.stop(Exit{Cause: "shut down", Wanted: true})
@@ -189,6 +194,7 @@ func (r *runner) tendRunDir(ctx context.Context) error {
 	if r.dir.Intact() {
 		return nil
 	}
+	r.family.noteActivity() // its census may have gone too
 	if err := r.dir.Restore(r.serveHelpers); err != nil {
 		return err
 	}
