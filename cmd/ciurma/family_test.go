@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
@@ -83,6 +84,17 @@ func TestOrphansEndWithTheirMember(t *testing.T) {
 			s.AwaitNoLeftovers()
 		})
 	}
+}
+
+func TestWhatAHookLeavesInItsSessionEndsWithTheTeam(t *testing.T) {
+	t.Parallel()
+	s := newShip(t)
+	s.WriteFile(filepath.Join(s.team.Root, "settings.json"),
+		`{"hooks": {"TaskCreated": [{"hooks": [{"type": "command", "command": "sleep 600 >/dev/null 2>&1 & echo $! >~/left.pid"}]}]}}`)
+	s.Must("start", "--detach", "--agent", "command")
+	s.Must("task", "add", "toil")
+	require.True(t, proc.Exists(s.pidOf("left")))
+	s.stop()
 }
 
 func TestAnOrphanWithNoEnvironmentIsNotTheUser(t *testing.T) {

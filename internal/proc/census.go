@@ -34,12 +34,19 @@ func newCensus(at time.Duration) Census {
 // OfChild is the census of a child of the caller's, which runs or has only just
 // been waited for, and so of the session that it leads. It costs next to nothing.
 func OfChild(pid int) Census {
-	c := newCensus(now())
-	if p, ok := lookup(pid); ok && p.parent == os.Getpid() {
-		c.Started[pid] = p.started
-	} else {
-		c.Sessions[pid] = c.At
+	p, ok := lookup(pid)
+	if !ok || p.parent != os.Getpid() {
+		return OfSession(pid, time.Now())
 	}
+	c := newCensus(now())
+	c.Started[pid] = p.started
+	return c
+}
+
+// OfSession is the census of a session whose leader was alive at the given time, and has gone.
+func OfSession(leader int, alive time.Time) Census {
+	c := newCensus(now() - time.Since(alive.Round(0))) // by the wall clock, which counts sleep too
+	c.Sessions[leader] = c.At
 	return c
 }
 

@@ -81,8 +81,8 @@ func Marked(mark string) proc.Family {
 	return family
 }
 
-// pruneFamilies removes those of which nobody is left.
-func pruneFamilies() {
+// PruneFamilies removes those of which nobody is left.
+func PruneFamilies() {
 	for _, f := range Families() {
 		if !proc.Exists(f.Head) && len(proc.Family{Known: []proc.Census{f.Census}}.PIDs()) == 0 {
 			f.Remove()

@@ -117,7 +117,7 @@ func Prune() {
 			prune(pid)
 		}
 	}
-	pruneFamilies()
+	PruneFamilies()
 }
 
 func prune(pid int) {

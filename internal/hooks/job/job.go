@@ -16,6 +16,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/proc"
+	"ciurma/internal/rundir"
 )
 
 // drainTime is how long output is still read after the program has exited,
@@ -34,16 +35,26 @@ func Command(ctx context.Context, dir string, argv ...string) *exec.Cmd {
 
 // Start starts a command made by [Command], with the marks of ctx.
 func Start(ctx context.Context, cmd *exec.Cmd) error {
+	rundir.PruneFamilies() // of the earlier ones, whose end nobody saw
+	_, err := start(ctx, cmd)
+	return err
+}
+
+func start(ctx context.Context, cmd *exec.Cmd) (ended func(), err error) {
 	cmd.Env = marked(ctx, cmd.Environ())
-	return proc.Start(cmd)
+	if err := proc.Start(cmd); err != nil {
+		return nil, err
+	}
+	return remember(ctx, cmd.Process.Pid), nil
 }
 
 // Run runs a command made by [Command]. If ctx cut it short, the error is the
 // context's cause.
 func Run(ctx context.Context, cmd *exec.Cmd) error {
-	err := Start(ctx, cmd)
+	ended, err := start(ctx, cmd)
 	if err == nil {
 		err = cmd.Wait()
+		ended()
 	}
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):

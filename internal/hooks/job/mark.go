@@ -59,7 +59,10 @@ func marked(ctx context.Context, env []string) []string {
 // End ends the processes that carry the mark, and their descendants. It leaves
 // what serves others too, and each process in keep with those above and below it.
 func (m Mark) End(keep ...int) {
-	proc.Family{Mark: string(m), Shared: isShared, Keep: keep}.End(endGrace)
+	family := rundir.Marked(string(m))
+	family.Shared, family.Keep = isShared, keep
+	family.End(endGrace)
+	rundir.PruneFamilies()
 }
 
 // isShared reports whether a process serves others than the job that happened to start it.

@@ -3,6 +3,10 @@ package runner
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,6 +40,7 @@ const (
 // Only activity leads to a look, and the agent never waits for one.
 type family struct {
 	mark       string
+	shells     string // the folder of agent.EnvShells, or ""
 	active     chan struct{}
 	toolCalls  chan struct{}
 	lastOutput atomic.Pointer[time.Time] // that led to a look
@@ -45,17 +50,39 @@ type family struct {
 	saved  time.Time
 }
 
-func newFamily(ctx context.Context, c team.Caller) (*family, error) {
+func newFamily(ctx context.Context, c team.Caller, dir rundir.Dir) (*family, error) {
 	stored, err := c.NewFamily()
 	if err != nil {
 		return nil, err
 	}
 	f := &family{mark: team.SpawnMark(c.Spawn), stored: stored, active: make(chan struct{}, 1), toolCalls: make(chan struct{}, 1)}
-	go f.lookAfterActivity(ctx)
 	if platform.Mac {
+		f.shells = dir.File("shells")
 		go f.lookAfterToolCalls(ctx)
 	}
+	go f.lookAfterActivity(ctx)
 	return f, nil
+}
+
+// env returns the variables that the member needs for its shells to be known.
+func (f *family) env() []string {
+	if f.shells == "" {
+		return nil
+	}
+	return []string{agent.EnvShells + "=" + f.shells}
+}
+
+// takeShells returns the sessions of the shells that have made themselves known since the last call.
+func (f *family) takeShells() (sessions []proc.Census) {
+	entries, _ := os.ReadDir(f.shells) // there is none before the first tool call
+	for _, entry := range entries {
+		pid, _ := strconv.Atoi(entry.Name())
+		if info, err := entry.Info(); err == nil && pid > 1 {
+			sessions = append(sessions, proc.OfSession(pid, info.ModTime()))
+		}
+		_ = os.Remove(filepath.Join(f.shells, entry.Name())) // one that stays is read again
+	}
+	return sessions
 }
 
 // noteActivity asks for a look soon.
@@ -76,6 +103,9 @@ func (f *family) noteEvent(event agent.Event, was team.State) {
 }
 
 func (f *family) noteToolCall() {
+	if f.shells != "" {
+		_ = os.Mkdir(f.shells, 0o700) // it is there, unless this is the first call or /tmp was tidied
+	}
 	f.noteActivity()
 	bell.Nudge(f.toolCalls)
 }
@@ -131,7 +161,7 @@ func (f *family) look(also ...proc.Census) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	last := f.stored.Census
-	f.stored.Census = proc.Family{Descendants: true, Known: append(also, last)}.Census()
+	f.stored.Census = proc.Family{Descendants: true, Known: slices.Concat(also, f.takeShells(), []proc.Census{last})}.Census()
 	switch now := f.stored.Census; {
 	case len(now.Started)+len(now.Sessions) == 0:
 		f.stored.Remove()

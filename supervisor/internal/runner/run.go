@@ -187,6 +187,7 @@ func (r *runner) environment(launch Launch) []string {
 	if tree := launch.Member.Tree; tree != nil {
 		env = tree.Env(env)
 	}
+	env = environ.With(env, r.family.env()...)
 	path := r.team.BinDir() + string(filepath.ListSeparator) + environ.Get(env, "PATH")
 	return environ.With(env, append(r.caller.Env(), "PATH="+path, "PWD="+launch.Member.Dir)...)
 }

@@ -69,7 +69,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 	if err := errors.Join(r.caller.Declare(r.dir.Dir), r.dir.Keep(string(r.dir.Dir)), proc.AdoptOrphans(ctx)); err != nil {
 		return false, err
 	}
-	if r.family, err = newFamily(ctx, r.caller); err != nil {
+	if r.family, err = newFamily(ctx, r.caller, r.dir.Dir); err != nil {
 		return false, err
 	}
 	r.term = openTerminal(ctx, launch.Title)

@@ -41,6 +41,7 @@ func runHook(call agent.HelperCall) (int, error) {
 	if err := json.NewDecoder(call.Stdin).Decode(&input); err != nil {
 		return 0, fmt.Errorf("read the hook's input: %w", err)
 	}
+	diag.Ignore("have the agent's shells make themselves known", haveShellsSignIn(input))
 	reply, err := askRunner(call.Runner, input)
 	if err != nil {
 		return 0, nil //nolint:nilerr // the run is over, and so has nothing to say
