@@ -14,9 +14,9 @@ import (
 	"ciurma/internal/team"
 )
 
-// litter leaves three orphans that outlive a hang-up and have no environment to be known by.
+// litter leaves three orphans that are deaf to HUP and TERM, and have no environment to be known by.
 const litter = `#!/bin/sh
-trap '' HUP
+trap '' HUP TERM
 orphan() { env -i "$@" </dev/null >/dev/null 2>&1 & echo $! >"$HOME/$CIURMA_MEMBER-$1.pid"; }
 orphan sleep 600
 orphan tail -f /dev/null
