@@ -2,6 +2,7 @@
 
 GOLANGCI_LINT_VERSION := v2.15.0
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+ACTIONLINT_VERSION := v1.7.12
 
 # The ends of the tested range. Each driver's Traits name the same, for `doctor`.
 AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5
@@ -111,13 +112,14 @@ bench: build agents
 stress:
 	go test -tags stress -run TestStress -v -p 1 -timeout 60m ./inbox ./cmd/ciurma
 
-lint: golangci-lint
+lint: golangci-lint actionlint
 	@scripts/need.sh shellcheck
 	.tools/bin/golangci-lint run --build-tags $(TAGS) ./...
 	go vet -tags $(TAGS) ./...
 	GOOS=darwin GOARCH=arm64 go build ./...
 	GOOS=darwin GOARCH=arm64 go vet -tags $(TAGS) ./...
 	shellcheck $(SCRIPTS)
+	.tools/bin/actionlint .github/workflows/*.yml
 
 agents:
 	@scripts/install-agents.sh .tools/agents $(AGENTS)
@@ -131,6 +133,12 @@ apidiff:
 	@go version -m .tools/bin/apidiff 2>/dev/null | grep -qF $(APIDIFF_VERSION) || { \
 		echo "Installing apidiff in .tools/bin."; \
 		GOBIN="$(CURDIR)/.tools/bin" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION); }
+
+.PHONY: actionlint
+actionlint:
+	@go version -m .tools/bin/actionlint 2>/dev/null | grep -q 'actionlint[[:space:]]$(ACTIONLINT_VERSION)' || { \
+		echo "Installing actionlint $(ACTIONLINT_VERSION) in .tools/bin."; \
+		GOBIN="$(CURDIR)/.tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION); }
 
 clean:
 	rm -rf bin dist .tools
