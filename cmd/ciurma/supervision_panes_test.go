@@ -186,12 +186,14 @@ func TestATeamInTheStandInITerm2OutlivesItsLeadProcess(t *testing.T) {
 		s.signal(s.supervisor(), syscall.SIGKILL)
 		s.awaitTeam(team.TeamOrphaned)
 	}
-	app.Type(app.First(), "cd "+s.Dir+"; ciurma start --agent command; stty sane; echo yes >crashed\r")
+	app.Type(app.First(), "cd "+s.Dir+`; printf '\033]0;mine\007'; ciurma start --agent command; stty sane; echo yes >crashed`+"\r")
 	s.awaitState(team.Lead, team.Working)
 	s.Must("spawn", "ann", "--agent", "worker")
 	ann := s.member("ann").Pane
+	s.Await("the lead's label", func() bool { return strings.HasPrefix(app.Session(app.First()).Name, team.Lead) })
 	crash()
 	s.awaitFile("crashed", "yes")
+	s.Await("the lead's title to be given back", func() bool { return app.Session(app.First()).Name == "mine (sh)" })
 
 	app.Type(app.First(), "ciurma resume\r")
 	s.Await("the lead to be back", func() bool { return s.Command("ciurma", "focus", "ann").Run() == nil })
@@ -201,9 +203,10 @@ func TestATeamInTheStandInITerm2OutlivesItsLeadProcess(t *testing.T) {
 
 	app.Maximize(app.First())
 	crash()
+	assert.NotContains(t, strings.Join(app.Calls(), "\n"), users)
 	s.Must("stop")
 	assert.Empty(t, app.Session(ann).ID)
-	assert.NotContains(t, strings.Join(app.Calls(), "\n"), users)
+	assert.Len(t, app.Calls(), 2, "one for the lead's pane, and one for ann's")
 }
 
 func TestUnderAControlClientTheLabelsAreTitles(t *testing.T) {

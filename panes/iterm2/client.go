@@ -181,25 +181,20 @@ func (c *client) split(ctx context.Context, id string, d layout.Direction) (stri
 	return "", fmt.Errorf("it2 session split named no session: %q", out)
 }
 
-// newTab opens a tab in a window, or with "" in the current one, and returns its session.
-func (c *client) newTab(ctx context.Context, window string) (session, error) {
-	args := []string{"tab", "new"}
+// newTab opens a tab in a window, or with "" in the current one, types a line there, and returns the tab's ID.
+func (c *client) newTab(ctx context.Context, window, line string) (string, error) {
+	args := []string{"tab", "new", "-c", line}
 	if window != "" {
 		args = append(args, "-w", window)
 	}
 	out, err := c.call(ctx, args...)
 	if err != nil {
-		return session{}, err
+		return "", err
 	}
-	all, err := c.list(ctx)
-	if err != nil {
-		return session{}, err
+	if _, tab, _ := strings.Cut(out, "Created new tab: "); tab != "" {
+		return tab, nil
 	}
-	_, tab, _ := strings.Cut(out, "Created new tab: ")
-	if in := all.where(func(s session) bool { return s.Tab == tab }); tab != "" && len(in) == 1 {
-		return in[0], nil
-	}
-	return session{}, fmt.Errorf("it2 tab new made no session: %q", out)
+	return "", fmt.Errorf("it2 tab new named no tab: %q", out)
 }
 
 // typeLine types text, and Return.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -90,13 +91,23 @@ func (b *Backend) markLead(ctx context.Context) error {
 	return fmt.Errorf("iTerm2 did not keep the variable that %s set, so the team's panes could not be told from yours: try the other it2, or start inside tmux", b.it2.program)
 }
 
-// Adopt names all the panes that other processes may have left to the team. Each
+// Adopt names all the teammates' panes that other processes may have left. Each
 // still has to have its mark. Without it the backend has to ask every session in
 // iTerm2, and cannot find those that are hidden. It does no I/O.
-func (b *Backend) Adopt(stored []panes.Pane) {
-	ids := make([]string, len(stored))
-	for i, pane := range stored {
-		ids[i] = pane.ID
+//
+// running has the environments of programs that are known to be the team's. A stored
+// pane that one of them runs in is not asked for its mark, unless it is the lead's.
+func (b *Backend) Adopt(stored []panes.Pane, running ...[]string) {
+	ids := []string{b.place.Lead}
+	for _, pane := range stored {
+		if pane.ID == b.place.Lead {
+			continue
+		}
+		ids = append(ids, pane.ID)
+		runsThere := func(env []string) bool { return Inside(env) && ownSession(env) == pane.ID }
+		if slices.ContainsFunc(running, runsThere) {
+			b.marks.remember(pane.ID, mark{role: teammateRole, name: pane.Name})
+		}
 	}
 	b.adopted.Store(&ids)
 }
@@ -116,18 +127,19 @@ func (b *Backend) members(ctx context.Context) ([]member, error) {
 	return b.marks.members(), err
 }
 
-// search reads the mark of each session that iTerm2 lists, and returns the list.
+// search returns the sessions that iTerm2 lists. It reads the marks of the adopted
+// ones, or without Adopt of them all.
 func (b *Backend) search(ctx context.Context) (sessions, error) {
 	all, err := b.it2.list(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if adopted := b.adopted.Load(); adopted != nil {
+		return all, b.marks.learn(ctx, *adopted)
+	}
 	ids := []string{b.place.Lead}
 	for _, s := range all.where(func(s session) bool { return s.ID != b.place.Lead }) {
 		ids = append(ids, s.ID)
-	}
-	if adopted := b.adopted.Load(); adopted != nil {
-		ids = append(ids, *adopted...)
 	}
 	return all, b.marks.learn(ctx, ids)
 }

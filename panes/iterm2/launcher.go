@@ -51,13 +51,17 @@ exec %s
 
 // A launcher is a script in a private folder. Since it holds the command, the
 // line that has to be typed needs no quoting, which shells do not agree on.
-type launcher struct{ path string }
+type launcher struct {
+	path  string
+	line  string // what has to be typed to run it
+	typed bool   // the line went with the call that made the session
+}
 
 func isPlainPath(path string) bool {
 	return regexp.MustCompile(`^/[\w./-]{0,100}$`).MatchString(path)
 }
 
-func newLauncher(env process.Env, argv []string) (launcher, error) {
+func newLauncher(env process.Env, argv []string) (*launcher, error) {
 	parent := env.Get("TMPDIR")
 	if !isPlainPath(parent) {
 		diag.Fallback("a launcher in /tmp", "TMPDIR is unset, or would need quoting")
@@ -65,32 +69,33 @@ func newLauncher(env process.Env, argv []string) (launcher, error) {
 	}
 	dir, err := os.MkdirTemp(parent, "ciurma-")
 	if err != nil {
-		return launcher{}, err
+		return nil, err
 	}
 	words := make([]string, len(argv))
 	for i, arg := range argv {
 		words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 	}
-	l := launcher{filepath.Join(dir, "launch")}
+	path := filepath.Join(dir, "launch")
+	l := &launcher{path: path, line: launchLine(env.Get("SHELL"), path)}
 	if err := os.WriteFile(l.path, fmt.Appendf(nil, launcherText, os.Getpid(), strings.Join(words, " ")), 0o600); err != nil {
 		l.remove()
-		return launcher{}, err
+		return nil, err
 	}
 	return l, nil
 }
 
-// line begins with Ctrl-U, which erases what the user typed while the new
+// launchLine begins with Ctrl-U, which erases what the user typed while the new
 // pane had the focus, and a space, which keeps it out of many a history.
-func (l launcher) line(shell string) string {
+func launchLine(shell, path string) string {
 	if filepath.Base(shell) == "nu" { // which has no &&
-		return "\x15 exec /bin/sh " + l.path
+		return "\x15 exec /bin/sh " + path
 	}
-	return "\x15 /bin/sh " + l.path + " check && exec /bin/sh " + l.path
+	return "\x15 /bin/sh " + path + " check && exec /bin/sh " + path
 }
 
 // waiting returns the process that is about to become the program, and its
 // terminal. The pid is 0 before the launcher runs, and once it has handed over.
-func (l launcher) waiting() (pid int, tty string) {
+func (l *launcher) waiting() (pid int, tty string) {
 	data, _ := os.ReadFile(l.path + ".pid")
 	if _, err := fmt.Sscan(string(data), &pid, &tty); err != nil {
 		return 0, ""
@@ -99,14 +104,14 @@ func (l launcher) waiting() (pid int, tty string) {
 }
 
 // nested reports whether the line was run inside a multiplexer.
-func (l launcher) nested() bool {
+func (l *launcher) nested() bool {
 	_, err := os.Stat(l.path + ".nested")
 	return err == nil
 }
 
 // proceed has the launcher print text and start the program. Nothing may be typed after it.
-func (l launcher) proceed(text string) error {
+func (l *launcher) proceed(text string) error {
 	return os.WriteFile(l.path+".print", []byte(text), 0o600)
 }
 
-func (l launcher) remove() { _ = os.RemoveAll(filepath.Dir(l.path)) }
+func (l *launcher) remove() { _ = os.RemoveAll(filepath.Dir(l.path)) }

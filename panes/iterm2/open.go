@@ -16,10 +16,7 @@ import (
 // room. If iTerm2 moves the focus to it, that is given back. It returns once
 // spec.Started is closed. If it fails, it leaves no pane behind.
 func (b *Backend) Open(ctx context.Context, spec panes.Spec) (panes.Pane, error) {
-	id, err := b.newSession(ctx, spec.Name)
-	if err == nil {
-		err = b.start(ctx, id, spec)
-	}
+	id, err := b.open(ctx, spec)
 	if err != nil {
 		if id != "" {
 			err = errors.Join(err, b.Close(context.WithoutCancel(ctx), panes.Pane{ID: id}))
@@ -29,8 +26,21 @@ func (b *Backend) Open(ctx context.Context, spec panes.Spec) (panes.Pane, error)
 	return panes.Pane{ID: id, Name: spec.Name}, nil
 }
 
-// newSession returns the ID of any session that it made, even with an error.
-func (b *Backend) newSession(ctx context.Context, name string) (string, error) {
+// open returns the ID of any session that it made, even with an error.
+func (b *Backend) open(ctx context.Context, spec panes.Spec) (string, error) {
+	l, err := newLauncher(b.it2.env, spec.Argv)
+	if err != nil {
+		return "", err
+	}
+	defer l.remove()
+	id, err := b.newSession(ctx, spec.Name, l)
+	if err != nil {
+		return "", err
+	}
+	return id, b.start(ctx, id, spec, l)
+}
+
+func (b *Backend) newSession(ctx context.Context, name string, l *launcher) (string, error) {
 	b.splitting.Lock()
 	defer b.splitting.Unlock()
 	members, err := b.members(ctx)
@@ -43,41 +53,70 @@ func (b *Backend) newSession(ctx context.Context, name string) (string, error) {
 	}
 	// To give up in the middle of a split would leave a pane that nobody owns.
 	ctx = context.WithoutCancel(ctx)
-	made, from, err := b.makeRoom(ctx, members, focused)
+	made, err := b.splitAny(ctx, members, focused)
+	if errors.Is(err, errNoRoom) {
+		diag.Fallback("a new iTerm2 tab", err.Error())
+		made, err = b.openTab(ctx, l, focused)
+	}
 	if err != nil {
 		return "", err
 	}
 	b.seen[made.ID] = made
 	b.marks.remember(made.ID, mark{role: teammateRole, name: name})
-	// A new tab is selected. A split takes the focus only from the pane that was split.
-	if focused != "" && (from == "" || from == focused) {
-		diag.Ignore("give the focus back", b.it2.focus(ctx, focused))
-	}
 	return made.ID, nil
 }
 
-// makeRoom returns a new session, and the ID of the one that it was split from, if any.
-func (b *Backend) makeRoom(ctx context.Context, members []member, focused string) (made session, from string, err error) {
+var errNoRoom = errors.New("no pane of the team could be split")
+
+// splitAny splits the pane that suits best, and returns the new one.
+func (b *Backend) splitAny(ctx context.Context, members []member, focused string) (session, error) {
 	if len(b.seen) == 0 {
 		if err := b.look(ctx); err != nil {
-			return session{}, "", err
+			return session{}, err
 		}
 	}
-	if anchor, direction, ok := chooseSplit(b.measure(b.place.Lead, ""), b.measureTeammates(members), focused); ok {
-		made, err := b.split(ctx, anchor, direction)
-		switch {
-		case errors.Is(err, errNoSession) && anchor.ID == b.place.Lead:
-			return session{}, "", errors.New("the lead's pane is gone")
-		case errors.Is(err, errNoSession):
-			b.marks.remember(anchor.ID, mark{})
-			return b.makeRoom(ctx, b.marks.members(), focused)
-		case !process.StderrContains(err, "CANNOT_SPLIT", "Cannot split"):
-			return made, anchor.ID, err
-		}
+	anchor, direction, ok := chooseSplit(b.measure(b.place.Lead, ""), b.measureTeammates(members), focused)
+	if !ok {
+		return session{}, errNoRoom
 	}
-	diag.Fallback("a new iTerm2 tab", "no pane of the team could be split")
-	made, err = b.it2.newTab(ctx, b.seen[b.place.Lead].Window)
-	return made, "", err
+	made, err := b.split(ctx, anchor, direction)
+	switch {
+	case errors.Is(err, errNoSession) && anchor.ID == b.place.Lead:
+		return session{}, errors.New("the lead's pane is gone")
+	case errors.Is(err, errNoSession):
+		b.marks.remember(anchor.ID, mark{})
+		return b.splitAny(ctx, b.marks.members(), focused)
+	case process.StderrContains(err, "CANNOT_SPLIT", "Cannot split"):
+		return session{}, errNoRoom
+	case err == nil && anchor.ID == focused: // a split takes the focus only from the pane that was split
+		b.giveFocusBack(ctx, focused)
+	}
+	return made, err
+}
+
+// openTab types the launcher's line with the same call, to make up for the list that names the new session.
+func (b *Backend) openTab(ctx context.Context, l *launcher, focused string) (session, error) {
+	tab, err := b.it2.newTab(ctx, b.seen[b.place.Lead].Window, l.line)
+	if err != nil {
+		return session{}, err
+	}
+	l.typed = true
+	b.giveFocusBack(ctx, focused) // a new tab is selected
+	all, err := b.it2.list(ctx)
+	if err != nil {
+		return session{}, err // the tab closes when its launcher is removed
+	}
+	in := all.where(func(s session) bool { return s.Tab == tab })
+	if len(in) != 1 {
+		return session{}, fmt.Errorf("the new tab has %d panes, not one: does your default profile run something that ends at once?", len(in))
+	}
+	return in[0], nil
+}
+
+func (b *Backend) giveFocusBack(ctx context.Context, to string) {
+	if to != "" {
+		diag.Ignore("give the focus back", b.it2.focus(ctx, to))
+	}
 }
 
 func (b *Backend) split(ctx context.Context, anchor session, direction layout.Direction) (session, error) {

@@ -63,6 +63,7 @@ func TestASpawnLeavesTheKeyboardWhereItWas(t *testing.T) {
 
 func TestCallBudgets(t *testing.T) {
 	eachFlavor(t, func(t *testing.T, o fakeit2.Options) {
+		o.Cols, o.Rows = 80, 24
 		m := newMac(t, o)
 		others := []string{m.NewTab(), m.NewWindow()}
 		m.Click(m.First())
@@ -77,7 +78,7 @@ func TestCallBudgets(t *testing.T) {
 			}
 		}
 		spend(4, "the start")
-		for i := range 5 {
+		for i := range 5 { // the third goes to a further tab
 			panetest.Open(t, b, fmt.Sprint("mate-", i))
 			spend(4, "a spawn")
 		}
@@ -94,6 +95,22 @@ func TestAnAdoptedPaneNeedsTheMark(t *testing.T) {
 	b.Adopt([]panes.Pane{{ID: users, Name: "ada"}, {ID: "%1"}})
 	require.NoError(t, b.Release(t.Context()))
 	assert.Len(t, m.Sessions(), 2)
+}
+
+func TestOnlyAStoredTeammateThatRunsThereStandsInForTheMark(t *testing.T) {
+	t.Parallel()
+	m := newMac(t, fakeit2.Options{})
+	crashed, unstored, underTmux := m.crew(), m.NewTab(), m.NewTab()
+	ada := panetest.Open(t, crashed, "ada").Pane
+	b := iterm2.At(m.env(), crashed.Place())
+	b.Adopt([]panes.Pane{{ID: m.First(), Name: "team-lead"}, ada, {ID: underTmux, Name: "bob"}},
+		m.EnvIn(m.First()), m.EnvIn(ada.ID), m.EnvIn(unstored), append(m.EnvIn(underTmux), "TMUX=/its/socket,1,0"))
+	m.Calls()
+
+	require.NoError(t, b.Release(t.Context()))
+	assert.Len(t, m.Calls(), 3, "one for each stored pane")
+	assert.Empty(t, m.Session(ada.ID).ID)
+	assert.Len(t, m.Sessions(), 3)
 }
 
 func TestASpawnNeedsNoAnswerFromTheTerminal(t *testing.T) {

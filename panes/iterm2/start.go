@@ -21,20 +21,15 @@ const (
 )
 
 // start replaces the shell of a new session with the teammate's program.
-func (b *Backend) start(ctx context.Context, id string, spec panes.Spec) error {
+func (b *Backend) start(ctx context.Context, id string, spec panes.Spec, l *launcher) error {
 	late := fmt.Errorf("it did not start within %v: does your shell wait for input when it starts, or your default profile run something else?", startTimeout)
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, late)
 	defer cancel()
-	l, err := newLauncher(b.it2.env, spec.Argv)
+	pid, tty, err := b.runLauncher(ctx, id, l)
 	if err != nil {
 		return err
 	}
-	defer l.remove()
-
-	m := mark{role: teammateRole, name: spec.Name}
-	if m.pid, m.tty, err = b.runLauncher(ctx, id, l); err != nil {
-		return err
-	}
+	m := mark{role: teammateRole, name: spec.Name, pid: pid, tty: tty}
 	b.marks.remember(id, m)
 	if err := l.proceed(b.marks.sequence(m) + ansi.SetIconNameWindowTitle(sessionName(spec.Name, spec.Text))); err != nil {
 		return err
@@ -47,9 +42,11 @@ func (b *Backend) start(ctx context.Context, id string, spec panes.Spec) error {
 
 // runLauncher types until the launcher runs: a shell that is still starting
 // may read a line for its own purposes, or throw it away.
-func (b *Backend) runLauncher(ctx context.Context, id string, l launcher) (pid int, tty string, err error) {
-	for {
-		err := b.it2.typeLine(ctx, id, l.line(b.it2.env.Get("SHELL")))
+func (b *Backend) runLauncher(ctx context.Context, id string, l *launcher) (pid int, tty string, err error) {
+	for typed := l.typed; ; typed = false {
+		if !typed {
+			err = b.it2.typeLine(ctx, id, l.line)
+		}
 		if errors.Is(err, errNoSession) {
 			return 0, "", profileError("a program that has ended")
 		} else if err != nil {

@@ -38,6 +38,7 @@ type request struct {
 	command               string
 	args                  []string
 	session, window       string
+	text                  string // to be typed in a new tab
 	vertical, force, json bool
 }
 
@@ -47,6 +48,7 @@ func parse(args []string) (request, bool) {
 	flags.SetOutput(io.Discard)
 	flags.StringVarP(&r.session, "session", "s", "", "")
 	flags.StringVarP(&r.window, "window", "w", "", "")
+	flags.StringVarP(&r.text, "command", "c", "", "")
 	flags.BoolVarP(&r.vertical, "vertical", "v", false, "")
 	flags.BoolVarP(&r.force, "force", "f", false, "")
 	flags.BoolVar(&r.json, "json", false, "")
@@ -95,7 +97,7 @@ func (a *App) handle(cookie string, args []string) (reply, bool) {
 	case r.command == "session list" && r.json:
 		return a.list(), true
 	case r.command == "tab new":
-		return a.tabNew(cmp.Or(r.window, a.window)), true
+		return a.tabNew(cmp.Or(r.window, a.window), r.text), true
 	}
 	return a.onSession(r), true
 }
@@ -146,10 +148,13 @@ func (a *App) list() reply {
 	return ok("%s", list)
 }
 
-func (a *App) tabNew(window string) reply {
+func (a *App) tabNew(window, text string) reply {
 	s, err := a.newTab(window)
 	if err != nil {
 		return reply{1, "Error: " + err.Error()}
+	}
+	if text != "" {
+		s.typeLine(text)
 	}
 	return ok("Created new tab: %s", s.Tab)
 }
@@ -177,7 +182,7 @@ func (a *App) split(s *session, r request) reply {
 }
 
 func (a *App) run(s *session, r request) reply {
-	_, _ = s.pty.WriteString(r.args[0] + "\r") // it2 does not learn whether it was read.
+	s.typeLine(r.args[0])
 	return reply{}
 }
 

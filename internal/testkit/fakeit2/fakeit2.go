@@ -3,8 +3,8 @@
 // It keeps to the commands, outputs and exit codes recorded from both programs
 // named it2, and to what iTerm2's source and manual say of a stock profile: how
 // variables travel, which panes are listed, what a title shows, when the focus
-// moves and how a pane closes. Each session is a real shell on a real PTY. A call
-// is charged for by being counted, and takes no time.
+// moves and how a pane closes. Each session is a real shell on a real PTY. Calls
+// are counted, and take as long as Options say.
 //
 //	app := fakeit2.Start(t, fakeit2.Options{Env: world.Env})
 //	world.Env = append(world.Env, app.Env()...)
@@ -16,6 +16,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -31,11 +32,12 @@ const (
 
 // Options describe the terminal. Only Env is required.
 type Options struct {
-	Env        []string // the shells' environment; $SHELL names the shell
-	Flavor     Flavor   // Python by default
-	Cols, Rows int      // of a tab; 200x50 by default
-	KeepsPanes bool     // the profile keeps a pane whose program has ended
-	NoStatus   bool     // the terminal does not answer a request for its status
+	Env        []string      // the shells' environment; $SHELL names the shell
+	Flavor     Flavor        // Python by default
+	Cols, Rows int           // of a tab; 200x50 by default
+	CallTime   time.Duration // that it2 needs to start; none by default
+	KeepsPanes bool          // the profile keeps a pane whose program has ended
+	NoStatus   bool          // the terminal does not answer a request for its status
 }
 
 // A Fault is a way in which iTerm2 misbehaves.

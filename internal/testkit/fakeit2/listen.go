@@ -14,6 +14,7 @@ import (
 // and arguments in a file, announces itself on one FIFO and waits on another.
 const clientText = `#!/bin/sh
 PATH=/usr/bin:/bin
+[ %[2]g = 0 ] || sleep %[2]g
 call=$(mktemp -d %[1]q/call.XXXXXX) && mkfifo "$call/done" || exit 1
 printf '%%s\0' "$ITERM2_COOKIE" "$@" >"$call/args"
 exec 3<>"$call/done"
@@ -55,7 +56,7 @@ func (a *App) install() error {
 	// A child forked while the file is open for writing would make it "busy".
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	return os.WriteFile(a.Program(), fmt.Appendf(nil, clientText, a.dir), 0o700)
+	return os.WriteFile(a.Program(), fmt.Appendf(nil, clientText, a.dir, a.options.CallTime.Seconds()), 0o700)
 }
 
 // answer ignores errors, which mean that the caller has been killed.

@@ -53,6 +53,10 @@ type session struct {
 
 func (s *session) text() string { return ansi.Strip(string(s.output)) }
 
+func (s *session) typeLine(text string) {
+	_, _ = s.pty.WriteString(text + "\r") // it2 does not learn whether it was read.
+}
+
 func (s *session) describe() Session {
 	described := s.Session
 	described.Name = s.title.render(filepath.Base(s.shell.Path))

@@ -179,7 +179,8 @@ func endByForce(ctx context.Context, t team.Team, env []string) (left []string, 
 		step(forcedGitTimeout, func(ctx context.Context) { left = t.RemoveWorktrees(job.WithMark(ctx, meta.JobMark()), team.All) })
 	}
 	t.EndJobs(meta)
-	step(forcedStepTimeout, func(ctx context.Context) { left = append(left, stored.release(ctx, env)...) })
+	timeout := forcedStepTimeout + terminals.TimeToRelease(stored.places, len(stored.members))
+	step(timeout, func(ctx context.Context) { left = append(left, stored.release(ctx, env)...) })
 	return left, notRecorded(t, err)
 }
 
@@ -215,7 +216,8 @@ func notRecorded(t team.Team, cause error) error {
 type storedPanes struct {
 	places  []panes.Place
 	members []team.Member
-	whole   bool // no member's record is damaged
+	whole   bool       // no member's record is damaged
+	running [][]string // the environments of the runners, which say what panes they are in
 }
 
 func storedPanesOf(t team.Team) storedPanes {
@@ -225,14 +227,18 @@ func storedPanesOf(t team.Team) storedPanes {
 	for _, m := range members {
 		places = append(places, m.Place)
 	}
-	return storedPanes{places, members, err == nil}
+	var running [][]string
+	for _, pid := range t.Runners() {
+		running = append(running, proc.Environ(pid))
+	}
+	return storedPanes{places, members, err == nil, running}
 }
 
 func (s storedPanes) release(ctx context.Context, env []string) (failures []string) {
 	return terminals.Release(ctx, s.places, func(place panes.Place) panes.Backend {
 		backend := terminals.Reach(env, place)
 		if s.whole {
-			terminals.Adopt(backend, s.members)
+			terminals.Adopt(backend, s.members, s.running...)
 		}
 		return backend
 	})

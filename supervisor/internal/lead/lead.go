@@ -23,6 +23,7 @@ import (
 	"ciurma/internal/team"
 	"ciurma/panes/inline"
 	"ciurma/supervisor/internal/control"
+	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/terminals"
 )
 
@@ -92,6 +93,9 @@ func Run(parent context.Context, c Config, terminal bool, up func()) (Ending, er
 	console, err := s.takeTerminal(terminal)
 	if err != nil {
 		return Ending{}, err
+	}
+	if terminal && terminals.ShowsTitles(s.panes) {
+		defer runner.GuardTitle(os.Stdout)()
 	}
 	defer func() { diag.Ignore("give the terminal back", console.Shut()) }()
 	if err := s.openTeam(); err != nil {

@@ -2,6 +2,7 @@ package terminals
 
 import (
 	"context"
+	"time"
 
 	"ciurma/internal/environ"
 	"ciurma/panes"
@@ -14,7 +15,7 @@ import (
 var table = []*backend{
 	sessionHost,
 	{
-		mode: "iterm2", title: "iTerm2", program: "it2", variables: []string{"ITERM_SESSION_ID", "ITERM_PROFILE"}, titlesOnly: true,
+		mode: "iterm2", title: "iTerm2", program: "it2", variables: []string{"ITERM_SESSION_ID", "ITERM_PROFILE"}, titlesOnly: true, timePerPane: 2 * time.Second,
 		inside: iterm2.Inside, probe: iterm2.Probe, here: hereFunc(iterm2.Here), at: atFunc(iterm2.At),
 	},
 }
@@ -46,6 +47,9 @@ type backend struct {
 
 	// titlesOnly says that a pane has no label but its title.
 	titlesOnly bool
+
+	// timePerPane is what it may take to close a pane, if it cannot close all with one call.
+	timePerPane time.Duration
 
 	inside func(env []string) bool                       // whether env is that of one of its panes
 	probe  func(ctx context.Context, env []string) error // why it cannot be used, if it cannot

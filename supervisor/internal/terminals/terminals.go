@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
@@ -64,15 +65,22 @@ func Reach(env []string, place panes.Place) panes.Backend {
 }
 
 // Adopt tells a backend which panes the team's records name, if it is one that
-// would otherwise have to search for them.
-func Adopt(terminal panes.Backend, members []team.Member) {
-	if adopter, ok := terminal.(interface{ Adopt([]panes.Pane) }); ok {
-		stored := make([]panes.Pane, len(members))
-		for i, m := range members {
-			stored[i] = m.Pane()
+// would otherwise have to search for them. running has the environments of the
+// team's runners, if the caller has seen them.
+func Adopt(terminal panes.Backend, members []team.Member, running ...[]string) {
+	if adopter, ok := terminal.(adopter); ok {
+		var stored []panes.Pane
+		for _, m := range members {
+			if m.Name != team.Lead { // whose pane is the user's
+				stored = append(stored, m.Pane())
+			}
 		}
-		adopter.Adopt(stored)
+		adopter.Adopt(stored, running...)
 	}
+}
+
+type adopter interface {
+	Adopt(stored []panes.Pane, running ...[]string)
 }
 
 // ShowsTitles reports whether the user sees, on each pane, the title that its program sets.
@@ -117,6 +125,16 @@ func Release(ctx context.Context, places []panes.Place, reach func(panes.Place) 
 		}
 	}
 	return failures
+}
+
+// TimeToRelease is how long Release may need for so many panes, beyond a moment.
+func TimeToRelease(places []panes.Place, count int) (total time.Duration) {
+	for _, place := range Distinct(places) {
+		if b := named(place.Backend); b != nil {
+			total += time.Duration(count) * b.timePerPane
+		}
+	}
+	return total
 }
 
 // AwaitClosing returns once the terminal has closed the panes that it was
