@@ -15,10 +15,11 @@ type Level string
 const (
 	OK   = Level(doctor.OK)
 	Warn = Level(doctor.Warn) // some feature will not work
-	Fail = Level(doctor.Fail) // no team will work
+	Fail = Level(doctor.Fail) // no team will work, or keep its promises
+	Skip = Level(doctor.Skip) // it could not be checked; only from ExamineLive
 )
 
-// A Finding is the outcome of one check. Unless it is OK, its detail has the fix.
+// A Finding is the outcome of one check. Unless it is OK, its detail has the fix or the reason.
 type Finding struct {
 	Level   Level  `json:"level"`
 	Subject string `json:"subject"`
@@ -36,6 +37,13 @@ func Examine(ctx context.Context, o Options) []Finding {
 // teammate of the kind o.Agent, passes it one message, and checks that nothing is left.
 func Rehearse(ctx context.Context, o Options) Finding {
 	return findingOf(doctor.CheckLive(ctx, startup.Options(o)))
+}
+
+// ExamineLive is [Examine] and [Rehearse], and tries on that team what ciurma assumes
+// of the terminal and the system. It may ask the user, on o.Stderr, to press a key.
+// Its findings are fit for a public report.
+func ExamineLive(ctx context.Context, o Options) []Finding {
+	return convert(doctor.CheckAll(ctx, startup.Options(o)), findingOf)
 }
 
 // CleanOptions say what Clean may touch.

@@ -30,6 +30,9 @@ func Barrier(file *os.File) error {
 	return err
 }
 
+// BarrierOnly is Barrier with no Flush to fall back on. It needs HasBarrier.
+func BarrierOnly(file *os.File) error { return barrier(file) }
+
 // BarrierBefore has what was written to file survive any power cut that a later
 // write in folder does. A barrier holds for one drive, so two take a Flush.
 func BarrierBefore(file *os.File, folder string) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,33 +18,39 @@ func (a *app) doctor() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check this machine, and give the fix for each finding",
 		Long: `Check tmux, it2, git, the agent CLIs, the root folder, the settings, stuck locks and leftovers. With
---live, also open one real pane, pass one message and check the clean-up.
-The exit code is 1 if a check fails.`,
+--live, also run a small team in this terminal, for up to a minute, and check its pane marks, labels,
+focus, a hidden pane, orphans, a message, and the cost of a call and a flush. That output is fit to
+paste into a report. The exit code is 1 if a check fails.`,
 		Example: `  ciurma doctor
+  ciurma doctor --live --json >report.json
   ciurma doctor --live --agent claude`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if o, err = withProcessInfo(o); err != nil {
 				return err
 			}
-			ctx, cancel := withTimeout(cmd)
-			defer cancel()
-			findings := supervisor.Examine(ctx, o)
-			if live {
-				findings = append(findings, supervisor.Rehearse(ctx, o))
-			}
-			if err := printFindings(findings, asJSON); err != nil {
-				return err
-			}
-			if slices.ContainsFunc(findings, func(f supervisor.Finding) bool { return f.Level == supervisor.Fail }) {
-				return exitStatus(exitFailed)
-			}
-			return nil
+			return bounded(cmd, func(ctx context.Context) error {
+				if !live {
+					return reportFindings(supervisor.Examine(ctx, o), asJSON)
+				}
+				own := supervisor.Finding{Level: supervisor.OK, Subject: "ciurma", Detail: version()}
+				return reportFindings(append([]supervisor.Finding{own}, supervisor.ExamineLive(ctx, o)...), asJSON)
+			})
 		},
 	}
-	cmd.Flags().BoolVar(&live, "live", false, "try a real team of two")
+	cmd.Flags().BoolVar(&live, "live", false, "try a real team, and what ciurma assumes of this terminal and system")
 	choiceFlag(cmd, &o.Agent, "agent", supervisor.Agents, "the `AGENT` of the teammate for --live; a CLI runs on your own login, for one turn")
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
+}
+
+func reportFindings(findings []supervisor.Finding, asJSON bool) error {
+	if err := printFindings(findings, asJSON); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(findings, func(f supervisor.Finding) bool { return f.Level == supervisor.Fail }) {
+		return exitStatus(exitFailed)
+	}
+	return nil
 }
 
 func printFindings(findings []supervisor.Finding, asJSON bool) error {

@@ -112,11 +112,14 @@ func (a *App) onSession(r request) reply {
 	}
 	if r.command == "session get-var" && r.session == "" {
 		r.session = a.active[a.window]
+		if a.fault == NamesFirstSession {
+			r.session = a.first
+		}
 	}
 	if uuid.Validate(r.session) != nil {
 		a.t.Errorf("it2 %s was given the session %q, which would reach someone else's pane", r.command, r.session)
 	}
-	if s := a.find(r.session); s != nil {
+	if s := a.find(r.session); s != nil && (a.fault != LosesHidden || !a.isHidden(s)) {
 		return c.run(a, s, r)
 	}
 	named, swift := reply{3, "Error: Session '" + r.session + "' not found"}, reply{3, "Error: Session not found"}
@@ -135,7 +138,7 @@ func escapeSlashes(text string) string { return strings.ReplaceAll(text, "/", `\
 func (a *App) list() reply {
 	listed := []Session{}
 	for _, s := range a.sessions {
-		if m := a.maximized; m != nil && m != s && m.Tab == s.Tab {
+		if a.isHidden(s) {
 			continue
 		}
 		entry := s.describe()
@@ -195,7 +198,9 @@ func (a *App) close(s *session, r request) reply {
 }
 
 func (a *App) focus(s *session, _ request) reply {
-	a.activate(s)
+	if a.fault != IgnoresFocus {
+		a.activate(s)
+	}
 	return ok("Focused session: %s", s.ID)
 }
 
@@ -223,7 +228,7 @@ func (a *App) setVar(s *session, r request) reply {
 
 func (a *App) getVar(s *session, r request) reply {
 	value, set := s.variables[r.args[0]]
-	if !set {
+	if !set || r.args[0] == "id" && a.fault == NamesNoSession {
 		return ok("Variable '%s' not set", r.args[0])
 	}
 	encoded, _ := json.Marshal(value)

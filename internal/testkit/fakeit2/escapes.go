@@ -37,7 +37,7 @@ func (s *session) obeyCSI(cmd ansi.Cmd, params ansi.Params) {
 		_, _ = s.pty.WriteString("\x1b[0n")
 	case cmd == 't' && first == 22:
 		t.stack = append(t.stack, t.name)
-	case cmd == 't' && first == 23 && len(t.stack) > 0:
+	case cmd == 't' && first == 23 && len(t.stack) > 0 && *s.fault != ForgetsTitles:
 		last := len(t.stack) - 1
 		t.name, t.stack = t.stack[last], t.stack[:last]
 	}
@@ -45,10 +45,10 @@ func (s *session) obeyCSI(cmd ansi.Cmd, params ansi.Params) {
 
 func (s *session) obeyOSC(cmd int, data []byte) {
 	_, text, _ := strings.Cut(string(data), ";")
-	if cmd == 0 || cmd == 1 {
+	if (cmd == 0 || cmd == 1) && *s.fault != IgnoresTitles {
 		s.title.name, s.title.shown = text, true
 	}
-	if assignment, ok := strings.CutPrefix(text, "SetUserVar="); ok && cmd == 1337 {
+	if assignment, ok := strings.CutPrefix(text, "SetUserVar="); ok && cmd == 1337 && *s.fault != IgnoresUserVars {
 		name, encoded, _ := strings.Cut(assignment, "=")
 		if value, err := base64.StdEncoding.DecodeString(encoded); err == nil {
 			s.variables["user."+name] = string(value)

@@ -50,6 +50,16 @@ const (
 	Silent                // no call is answered
 	CannotSplit           // every pane is too small to split
 	FailsAfterSplit       // a split happens, but it2 reports an error
+
+	// These go against what is known of iTerm2, but has not been seen on a Mac.
+
+	IgnoresUserVars   // no escape sequence sets a variable
+	IgnoresTitles     // nor a title
+	ForgetsTitles     // a saved title is not put back
+	IgnoresFocus      // a request to focus a session does nothing
+	NamesNoSession    // the variable "id" is not set
+	NamesFirstSession // a call that names no session reaches the first, wherever the focus is
+	LosesHidden       // a call does not reach a session that a maximized one hides
 )
 
 // An App is a running stand-in. It lasts until the test ends.

@@ -48,7 +48,8 @@ type session struct {
 	opened    time.Time
 	undo      *time.Timer // set once the pane is closed
 	hungUp    bool
-	noStatus  bool // see Options
+	noStatus  bool   // see Options
+	fault     *Fault // its App's
 }
 
 func (s *session) text() string { return ansi.Strip(string(s.output)) }
@@ -76,6 +77,10 @@ func (a *App) find(id string) *session {
 	return nil
 }
 
+func (a *App) isHidden(s *session) bool {
+	return a.maximized != nil && a.maximized != s && a.maximized.Tab == s.Tab
+}
+
 func (a *App) newTab(window string) (*session, error) {
 	a.tabs++
 	s, err := a.newSession(window, strconv.Itoa(a.tabs), a.options.Cols, a.options.Rows)
@@ -91,6 +96,7 @@ func (a *App) newSession(window, tab string, cols, rows int) (*session, error) {
 		Session:   Session{ID: id, Window: window, Tab: tab},
 		shell:     a.shell(id),
 		noStatus:  a.options.NoStatus,
+		fault:     &a.fault,
 		exited:    make(chan struct{}),
 		variables: map[string]string{"id": id},
 		title:     title{name: "Default"},

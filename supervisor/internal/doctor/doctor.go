@@ -35,10 +35,11 @@ type Level string
 const (
 	OK   Level = "ok"
 	Warn Level = "warn" // some feature will not work
-	Fail Level = "fail" // no team will work
+	Fail Level = "fail" // no team will work, or keep its promises
+	Skip Level = "skip" // it could not be checked
 )
 
-// A Finding is the outcome of one check. Unless it is OK, its detail has the fix.
+// A Finding is the outcome of one check. Unless it is OK, its detail has the fix or the reason.
 type Finding struct {
 	Level   Level  `json:"level"`
 	Subject string `json:"subject"`

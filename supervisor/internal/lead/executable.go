@@ -46,6 +46,9 @@ func placeExecutable(from, to string) error {
 	return nil
 }
 
+// ShareExecutable is the way in which a team first tries to get its own ciurma.
+func ShareExecutable(from, to string) error { return shareExecutable(from, to) }
+
 func copyExecutable(from, to string) error {
 	source, err := os.Open(from)
 	if err != nil {

@@ -33,6 +33,11 @@ func borrowTitle(pane io.Writer, text string) *title {
 	return t
 }
 
+// BorrowTitle sets a pane's title as a runner does, until giveBack is called.
+func BorrowTitle(pane io.Writer, text string) (giveBack func()) {
+	return borrowTitle(pane, text).giveBack
+}
+
 func (t *title) set(text string) {
 	// iTerm2 evaluates \(...) in the strings that titles are made from.
 	t.send(ansi.SetIconNameWindowTitle(strings.ReplaceAll(plain.Line(text), `\(`, `\ (`)))

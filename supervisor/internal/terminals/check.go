@@ -3,6 +3,7 @@ package terminals
 import (
 	"context"
 
+	"ciurma/internal/inspect"
 	"ciurma/panes"
 )
 
@@ -28,6 +29,14 @@ func Check(ctx context.Context, env []string) (reports []Report) {
 		reports = append(reports, report)
 	}
 	return reports
+}
+
+// Inspect returns a view of the terminal that a place is in, or nil if its backend gives none.
+func Inspect(env []string, place panes.Place) inspect.Terminal {
+	if terminal, ok := Reach(env, place).(interface{ Inspect() inspect.Terminal }); ok {
+		return terminal.Inspect()
+	}
+	return nil
 }
 
 func (b *backend) check(ctx context.Context, env []string) Report {

@@ -158,10 +158,19 @@ func (s Situation) confirmSession(b *backend, cause error) error {
 	return cmp.Or(os.MkdirAll(filepath.Dir(agreed), 0o700), os.WriteFile(agreed, nil, 0o600))
 }
 
-// PanesMode returns a mode that gives teammates panes, or "" if nothing here can.
-func PanesMode(ctx context.Context, env []string) string {
-	if b := detect(env); b != nil && b != sessionHost || sessionHost.probe(ctx, env) == nil {
-		return sessionHost.mode
+// Nearest chooses, without asking, the panes of the terminal that the user is in, or else a
+// session, or else in-process. The error says why a better choice could not be had.
+func Nearest(ctx context.Context, env []string) (_ Choice, passedOver error) {
+	if b := detect(env); b != nil {
+		if passedOver = b.probe(ctx, env); passedOver == nil && b == sessionHost {
+			passedOver = checkPane(ctx, env)
+		}
+		if passedOver == nil {
+			return inPanes(b), nil
+		}
 	}
-	return ""
+	if err := sessionHost.probe(ctx, env); err != nil {
+		return Choice{Mode: InProcess, Where: "in-process"}, cmp.Or(passedOver, err)
+	}
+	return inSession(), passedOver
 }
