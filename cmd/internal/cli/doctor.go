@@ -29,13 +29,15 @@ paste into a report. The exit code is 1 if a check fails.`,
 			if o, err = withProcessInfo(o); err != nil {
 				return err
 			}
-			return bounded(cmd, func(ctx context.Context) error {
-				if !live {
-					return reportFindings(supervisor.Examine(ctx, o), asJSON)
-				}
-				own := supervisor.Finding{Level: supervisor.OK, Subject: "ciurma", Detail: version()}
-				return reportFindings(append([]supervisor.Finding{own}, supervisor.ExamineLive(ctx, o)...), asJSON)
+			var findings []supervisor.Finding
+			err = bounded(cmd, func(ctx context.Context) error {
+				findings = examine(ctx, o, live)
+				return printFindings(findings, asJSON)
 			})
+			if err == nil && slices.ContainsFunc(findings, func(f supervisor.Finding) bool { return f.Level == supervisor.Fail }) {
+				return exitStatus(exitFailed)
+			}
+			return err
 		},
 	}
 	cmd.Flags().BoolVar(&live, "live", false, "try a real team, and what ciurma assumes of this terminal and system")
@@ -43,14 +45,12 @@ paste into a report. The exit code is 1 if a check fails.`,
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }
 
-func reportFindings(findings []supervisor.Finding, asJSON bool) error {
-	if err := printFindings(findings, asJSON); err != nil {
-		return err
+func examine(ctx context.Context, o supervisor.Options, live bool) []supervisor.Finding {
+	if !live {
+		return supervisor.Examine(ctx, o)
 	}
-	if slices.ContainsFunc(findings, func(f supervisor.Finding) bool { return f.Level == supervisor.Fail }) {
-		return exitStatus(exitFailed)
-	}
-	return nil
+	own := supervisor.Finding{Level: supervisor.OK, Subject: "ciurma", Detail: version()}
+	return append([]supervisor.Finding{own}, supervisor.ExamineLive(ctx, o)...)
 }
 
 func printFindings(findings []supervisor.Finding, asJSON bool) error {

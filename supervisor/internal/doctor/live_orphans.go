@@ -66,7 +66,7 @@ func (o *orphans) check() Finding {
 	case len(left) > 0:
 		return Finding{Fail, "orphans", fmt.Sprintf("%d of the %d processes that a teammate left outlived the team, and were ended only now: after a team, look for what its agents started", len(left), len(o.pids))}
 	case len(o.pids) < orphanCount:
-		return skipped("orphans", "the teammate that was to leave some did not")
+		return skipped("orphans", "none were seen to run")
 	}
 	return Finding{OK, "orphans", "two processes whose parents had gone ended with the team, one of them with an empty environment"}
 }

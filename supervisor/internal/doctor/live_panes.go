@@ -54,7 +54,7 @@ func checkPanes(ctx context.Context, t *liveTeam, argv []string, passedOver erro
 		c.ask = func(request string) { tell(t.options, "%s", request) }
 	}
 	if c.terminal != nil {
-		return append(c.run(ctx, argv), c.describe(ctx, passedOver))
+		return append([]Finding{c.describe(ctx, passedOver)}, c.run(ctx, argv)...)
 	}
 	_, err := t.spawn(ctx, "scout", argv)
 	diag.Ignore("spawn a teammate that leaves orphans", err) // that check says that it had none
