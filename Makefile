@@ -108,8 +108,12 @@ bench: build agents
 	@CIURMA_TEST_BINARY="$(abspath $(BINARY))" scripts/offline.sh \
 		go test -C cmd/ciurma/bench -tags bench -count 1 -timeout 30m -run 'TestTargets/($(ROW))'
 
+# It ends with every end-to-end test on a ciurma that has the race detector.
 stress:
+	@scripts/need.sh tmux cc
 	go test -tags stress -run TestStress -v -p 1 -timeout 60m ./inbox ./cmd/ciurma
+	go build -race -o bin/race/ciurma ./cmd/ciurma
+	CIURMA_TEST_BINARY="$(CURDIR)/bin/race/ciurma" go test -count 1 -timeout 30m ./cmd/ciurma
 
 lint: golangci-lint
 	@scripts/need.sh shellcheck

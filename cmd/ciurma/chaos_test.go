@@ -88,6 +88,7 @@ func runChaos(t *testing.T, seed uint64, rounds int) {
 func newChaos(t *testing.T, seed uint64) *chaos {
 	t.Helper()
 	c := &chaos{ship: newShip(t), rand: rand.New(rand.NewPCG(seed, 0)), sent: map[string][]string{}, jobs: map[string]bool{}}
+	c.Link("ciurma", testkit.RaceBinary(t))
 	if testkit.HasPrivateMounts() {
 		c.disk = testkit.Mount(t, c.team.Root, 128<<20, 0)
 	}

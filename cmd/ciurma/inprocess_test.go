@@ -28,7 +28,7 @@ func withoutTmux(t *testing.T) *desk {
 	sh, err := exec.LookPath("sh")
 	require.NoError(t, err)
 	require.NoError(t, os.Symlink(sh, filepath.Join(bin, "sh")))
-	require.NoError(t, os.Symlink(testkit.Binary(t), filepath.Join(bin, "ciurma")))
+	require.NoError(t, os.Symlink(testkit.RaceBinary(t), filepath.Join(bin, "ciurma")))
 	d.enter("unset TMUX TMUX_PANE; PATH=$PWD/bin; command -v tmux || echo no tmux here")
 	d.see(`^no tmux here`)
 	return d

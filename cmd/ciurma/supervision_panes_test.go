@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/team"
+	"ciurma/internal/testkit"
 	"ciurma/internal/testkit/fakeit2"
 )
 
@@ -79,6 +80,7 @@ func TestOrphansEndThemselvesAndGiveTheWindowBack(t *testing.T) {
 func TestTwentyTeammatesFitInASmallTerminal(t *testing.T) {
 	t.Parallel()
 	h := newHelm(t, "80", "24")
+	h.Link("ciurma", testkit.RaceBinary(t))
 	h.lead("")
 	h.run("for i in $(seq 20); do ciurma spawn m$i -- sleep 600 >/dev/null & done; wait; echo all up >spawned")
 	h.awaitFile("spawned", "all up")

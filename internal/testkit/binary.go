@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -15,28 +16,49 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Binary returns the path of a ciurma built from this repository, with the
-// race detector if the tests have it. $CIURMA_TEST_BINARY names another.
+// Binary returns the path of a ciurma built from this repository.
+// $CIURMA_TEST_BINARY names another.
 func Binary(t testing.TB) string {
 	t.Helper()
-	path, err := binaryOnce()
+	path, err := plainBinary()
 	require.NoError(t, err)
 	return path
 }
 
-var binaryOnce = sync.OnceValues(func() (string, error) {
-	if path := os.Getenv("CIURMA_TEST_BINARY"); path != "" {
-		return filepath.Abs(path)
+// RaceBinary is Binary with the race detector, if the tests have it. That makes
+// each start cost about 45 ms of CPU, so it is for the few tests in which one
+// process does many things at once.
+func RaceBinary(t testing.TB) string {
+	t.Helper()
+	if !raceEnabled {
+		return Binary(t)
 	}
+	path, err := raceBinary()
+	require.NoError(t, err)
+	return path
+}
+
+var (
+	plainBinary = sync.OnceValues(func() (string, error) {
+		if path := os.Getenv("CIURMA_TEST_BINARY"); path != "" {
+			return filepath.Abs(path)
+		}
+		return buildCiurma("plain")
+	})
+	raceBinary = sync.OnceValues(func() (string, error) { return buildCiurma("race", "-race") })
+)
+
+// buildCiurma keeps a cache for each kind of build.
+func buildCiurma(kind string, flags ...string) (string, error) {
 	if err := dependOnSources(); err != nil {
 		return "", err
 	}
-	return build("ciurma/cmd/ciurma", filepath.Join(repo, ".tools", "test"))
-})
+	return build("ciurma/cmd/ciurma", filepath.Join(repo, ".tools", "test", kind), flags...)
+}
 
 // build brings one executable in the cache up to date, so that test processes
 // share the linking, and returns a hard link to it that no later build replaces.
-func build(pkg, cache string) (string, error) {
+func build(pkg, cache string, flags ...string) (string, error) {
 	own := filepath.Join(cache, strconv.Itoa(os.Getpid()))
 	if err := errors.Join(os.RemoveAll(own), os.MkdirAll(own, 0o700)); err != nil {
 		return "", err
@@ -48,8 +70,8 @@ func build(pkg, cache string) (string, error) {
 	defer lock.Close()
 	pruneLinks(cache)
 
-	shared := filepath.Join(cache, fmt.Sprintf("race=%t", raceEnabled))
-	cmd := exec.Command("go", "build", fmt.Sprintf("-race=%t", raceEnabled), "-buildvcs=false", "-o", shared, pkg)
+	shared := filepath.Join(cache, "latest")
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-buildvcs=false", "-o", shared}, flags, []string{pkg})...)
 	cmd.Dir = repo
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", pkg, err, out)
