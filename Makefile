@@ -29,9 +29,10 @@ SHARED := $(MAN_PAGE) $(FOR_BASH) $(FOR_ZSH) $(FOR_FISH)
 MANUAL := CGO_ENABLED=0 GOOS= GOARCH= go run -trimpath ./cmd/internal/manual
 
 TAGS := agents,stress,bench,compat
+LIKE_MAC = $(sort $(dir $(shell grep -rlE --include '*.go' '^//go:build.*likemac' ./*)))
 SCRIPTS = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-.PHONY: build share install uninstall dist docs demo test test-agents test-oldest test-latest test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
+.PHONY: build share install uninstall dist docs demo test test-mac test-agents test-oldest test-latest test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ciurma/cmd/internal/cli.release=$(VERSION)' -o "$(BINARY)" ./cmd/ciurma
@@ -73,8 +74,12 @@ demo: build
 
 # The race detector would sleep for a second as each package ends. `make lint` runs vet.
 test:
-	@scripts/need.sh tmux cc
+	@scripts/need.sh tmux cc perl
 	GORACE=atexit_sleep_ms=0 go test -race -vet=off -p 4 ./...
+
+# The same tests on Linux shaped like a Mac. TESTS='-run Rules ./cmd/ciurma' picks some.
+test-mac:
+	@scripts/test-mac.sh $(or $(TESTS),./...)
 
 # The real agent CLIs against a scripted model, cut off from the network.
 test-agents: agents
@@ -119,6 +124,7 @@ lint: golangci-lint
 	@scripts/need.sh shellcheck
 	.tools/bin/golangci-lint run --build-tags $(TAGS) ./...
 	go vet -tags $(TAGS) ./...
+	.tools/bin/golangci-lint run --build-tags likemac $(LIKE_MAC)
 	GOOS=darwin GOARCH=arm64 go build ./...
 	GOOS=darwin GOARCH=arm64 go vet -tags $(TAGS) ./...
 	shellcheck $(SCRIPTS)

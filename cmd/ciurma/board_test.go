@@ -26,8 +26,7 @@ func newDesk(t *testing.T) *desk {
 	t.Helper()
 	d := &desk{World: testkit.NewWorld(t), t: t}
 	d.InstallCiurma()
-	d.Setenv("PS1", "desk> ")
-	d.pane = d.Tmux("new-session", "-d", "-s", "desk", "-x", "80", "-y", "24", "-P", "-F", "#{pane_id}", "exec sh")
+	d.pane = d.Tmux("new-session", "-d", "-s", "desk", "-x", "80", "-y", "24", "-P", "-F", "#{pane_id}", "PS1='desk> ' exec sh")
 	d.see("desk>")
 	return d
 }

@@ -3,19 +3,19 @@ package main_test
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/platform"
 	"ciurma/internal/team"
 )
 
 func TestBytesThatAreNotUTF8PassAsTheyAre(t *testing.T) {
 	t.Parallel()
-	if runtime.GOOS != "linux" {
+	if platform.Mac {
 		t.Skip("macOS refuses such names for folders")
 	}
 	const odd = "caf\xe9"

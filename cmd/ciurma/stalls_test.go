@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -14,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/platform"
 	"ciurma/internal/proc"
 	"ciurma/internal/statefile"
 	"ciurma/internal/team"
@@ -24,9 +24,6 @@ import (
 // pane's own, so tmux does not continue it when it is suspended.
 func crewedShip(t *testing.T, prepare ...func(*ship)) *ship {
 	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("only Linux says who holds a lock")
-	}
 	s := newShip(t)
 	for _, step := range prepare {
 		step(s)
@@ -35,6 +32,14 @@ func crewedShip(t *testing.T, prepare ...func(*ship)) *ship {
 	s.awaitState(team.Lead, team.Working)
 	s.Must("spawn", "ann", "--agent", "worker")
 	return s
+}
+
+// needsLockHolders skips a test in which a process is known only by the locks that it holds.
+func needsLockHolders(t *testing.T) {
+	t.Helper()
+	if platform.Mac {
+		t.Skip("macOS does not say who holds a lock")
+	}
 }
 
 func (s *ship) own(elem ...string) string {
@@ -102,6 +107,7 @@ func (s *ship) resumes() {
 
 func TestASuspendedHolderOfTheTeamsLockIsNamedAndLeftAlone(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	s := crewedShip(t)
 	holder := s.strangerHolds(s.team.LockFile())
 
@@ -121,6 +127,7 @@ func TestASuspendedHolderOfTheTeamsLockIsNamedAndLeftAlone(t *testing.T) {
 
 func TestAWaitForAnInboxOrTheTasksEndsWithItsCommand(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	s := crewedShip(t)
 	inbox := filepath.Join(s.team.InboxDir(), team.Lead+".json")
 	s.Must("task", "add", "chore", "--owner", team.Lead)
@@ -150,6 +157,7 @@ func TestAWaitForAnInboxOrTheTasksEndsWithItsCommand(t *testing.T) {
 
 func TestAForcedStopNeedsNeitherTheSupervisorNorItsFiles(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	s := crewedShip(t)
 	frozen := s.freezeSupervisor()
 	s.gives(4, frozen, "restart ann --timeout 100ms")
@@ -163,6 +171,7 @@ func TestAForcedStopNeedsNeitherTheSupervisorNorItsFiles(t *testing.T) {
 
 func TestAForcedStopMakesADamagedDescriptionAnew(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	s := crewedShip(t)
 	s.freezeSupervisor()
 	s.WriteFile(s.own("team.json"), `{"torn`)
@@ -174,6 +183,7 @@ func TestAForcedStopMakesADamagedDescriptionAnew(t *testing.T) {
 
 func TestAForcedStopSparesAStrangerWithTheSupervisorsLock(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	s := crewedShip(t)
 	s.signal(s.supervisor(), syscall.SIGKILL)
 	holder := s.strangerHolds(s.own("supervisor"))
@@ -294,8 +304,10 @@ func TestATeamOutlivesTheRemovalOfItsRunFolders(t *testing.T) {
 			removeAll()
 		}
 
-		s.freezeSupervisor()
-		require.NoError(t, os.RemoveAll(fmt.Sprint(base, "/", s.supervisor())))
+		if !platform.Mac { // where a lead process with no folder cannot be found
+			s.freezeSupervisor()
+			require.NoError(t, os.RemoveAll(fmt.Sprint(base, "/", s.supervisor())))
+		}
 		s.gives(0, "team ship has ended", "stop --force")
 		s.AwaitNoLeftovers()
 	})
@@ -318,6 +330,9 @@ func TestAStopDoesNotMeanATeamWhoseMemberMerelyVisitsTheDirectory(t *testing.T) 
 
 func TestAForcedStopSparesATeamAtTheSamePathInAContainer(t *testing.T) {
 	t.Parallel()
+	if platform.Mac {
+		t.Skip("on macOS a path means the same to every process")
+	}
 	testkit.WithPrivateMounts(t, func(t *testing.T) {
 		s := crewedShip(t)
 		supervisor, ann := s.supervisor(), s.awaitState("ann", team.Idle)
@@ -333,6 +348,7 @@ func TestAForcedStopSparesATeamAtTheSamePathInAContainer(t *testing.T) {
 
 func TestAForcedStopFindsASupervisorWhoseFilesWereMoved(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	s := crewedShip(t)
 	supervisor := s.supervisor()
 	s.freezeSupervisor()
@@ -344,6 +360,7 @@ func TestAForcedStopFindsASupervisorWhoseFilesWereMoved(t *testing.T) {
 
 func TestAForcedStopFindsASupervisorWhoseRunFolderWasMoved(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	testkit.WithPrivateMounts(t, func(t *testing.T) {
 		base := fmt.Sprintf("/tmp/ciurma-%d", os.Getuid())
 		testkit.Mount(t, base, 16<<20, 0)

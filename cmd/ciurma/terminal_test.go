@@ -109,7 +109,7 @@ trap 'echo "size $(stty size)."' WINCH
 trap 'echo "interrupted"' INT
 trap 'kill -STOP $$; echo "awake again"' TSTP
 echo ready
-while :; do read -r line; done
+while :; do sleep 600 & wait; done
 `
 	eachSeat(t, listener, func(h *helm, pane string) {
 		h.Tmux("resize-window", "-t", pane, "-x", "140", "-y", "30")

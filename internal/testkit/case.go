@@ -1,9 +1,12 @@
 package testkit
 
 import (
+	"bufio"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,19 +14,14 @@ import (
 
 // DirIgnoringCase returns an empty folder on a disk that ignores case, for as
 // long as the test lasts. On a Mac that is the temporary folder. Elsewhere it is
-// an NTFS image, which takes ntfs-3g, root and FUSE; without them the test is
-// skipped and says so.
-//
-// Unlike a Mac's disk, the image lists every name in lower case, and keeps
-// Unicode's normal forms apart.
+// a macdisk, which takes root and FUSE; without them the test is skipped and says so.
 func DirIgnoringCase(t testing.TB) string {
 	t.Helper()
 	dir := realTempDir(t)
 	if ignoresCase(t, dir) {
 		return dir
 	}
-	mountNTFS(t, dir)
-	require.True(t, ignoresCase(t, dir), "the image keeps case apart")
+	mountMacDisk(t, dir)
 	return dir
 }
 
@@ -60,27 +58,29 @@ func ignoresCase(t testing.TB, dir string) bool {
 	return err == nil
 }
 
-// mountNTFS mounts a new image over dir until the test ends.
-func mountNTFS(t testing.TB, dir string) {
+var macDisk = sync.OnceValues(func() (string, error) {
+	return build("ciurma/internal/testkit/macdisk", filepath.Join(repo, ".tools", "test", "macdisk"))
+})
+
+// mountMacDisk mounts a new disk over dir until the test ends.
+func mountMacDisk(t testing.TB, dir string) {
 	t.Helper()
-	const needs = "this test needs a disk that ignores case, which takes ntfs-3g, root and FUSE"
-	if os.Getuid() != 0 {
-		t.Skip(needs + ": it is not run by root")
-	}
-	image := filepath.Join(t.TempDir(), "image")
-	require.NoError(t, os.WriteFile(image, nil, 0o600))
-	require.NoError(t, os.Truncate(image, 64<<20))
-	for _, argv := range [][]string{
-		{"mkntfs", "--quiet", "--force", "--quick", image},
-		{"lowntfs-3g", "-o", "ignore_case", image, dir},
-	} {
-		if output, err := exec.Command(argv[0], argv[1:]...).CombinedOutput(); err != nil {
-			t.Skipf("%s: %v\n%s", needs, err, output)
-		}
+	program, err := macDisk()
+	require.NoError(t, err)
+	var remarks strings.Builder
+	server := exec.Command(program, dir)
+	server.Stderr = &remarks
+	mounted, err := server.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, server.Start())
+	if _, err := bufio.NewReader(mounted).ReadString('\n'); err != nil {
+		_ = server.Wait() // It has said why.
+		t.Skipf("this test needs a disk that ignores case: %s", &remarks)
 	}
 	t.Cleanup(func() {
 		// Lazily, so that a file which is still open cannot keep it mounted.
 		output, err := exec.Command("umount", "--lazy", dir).CombinedOutput()
+		_, _ = server.Process.Kill(), server.Wait() // It may have ended with the mount.
 		require.NoError(t, err, "%s", output)
 	})
 }

@@ -1,8 +1,14 @@
 package testkit
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/platform"
 )
 
 // marker is the variable by which a world knows its processes.
@@ -14,7 +20,7 @@ func (w *World) environment() []string {
 		marker + "=" + w.root,
 		"HOME=" + w.Home,
 		"PATH=" + w.searchPath(),
-		"TMPDIR=" + w.mkdir("tmp"),
+		"TMPDIR=" + w.tempDir(),
 		"TMUX_TMPDIR=" + w.root,
 		"LANG=C.UTF-8",
 		"TERM=xterm-256color",
@@ -26,6 +32,16 @@ func (w *World) environment() []string {
 		"GIT_COMMITTER_EMAIL=test@example.com",
 		"GORACE=atexit_sleep_ms=0 log_path=" + w.raceLog(),
 	}
+}
+
+// tempDir makes $TMPDIR, which on a Mac is long, leads through a link and ends in a slash.
+func (w *World) tempDir() string {
+	if !platform.Mac {
+		return w.mkdir("tmp")
+	}
+	w.mkdir("private/folders/zz/n0000000/T")
+	require.NoError(w.t, os.Symlink("private", filepath.Join(w.root, "var")))
+	return w.root + "/var/folders/zz/n0000000/T/"
 }
 
 // Setenv sets a variable for commands started from now on. A tmux server that

@@ -39,7 +39,18 @@ func (w *World) linkTools() {
 			w.Link(name, tool)
 		}
 	}
+	if _, err := exec.LookPath("setsid"); err != nil {
+		w.WriteFile(filepath.Join(w.mkdir("bin"), "setsid"), setsid)
+	}
 }
+
+// setsid stands in for that program on a Mac, which has only the system call.
+const setsid = `#!/usr/bin/perl
+use POSIX ();
+exit if getpgrp == $$ && fork;
+POSIX::setsid() >= 0 && exec { $ARGV[0] } @ARGV;
+die "setsid: $!\n";
+`
 
 func (w *World) searchPath() string {
 	dirs := []string{w.mkdir("bin")}

@@ -7,6 +7,8 @@ import (
 	"syscall"
 
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/platform"
 )
 
 // A Process is a live process of a world.
@@ -15,6 +17,7 @@ type Process struct {
 	Args []string
 
 	tmuxServer bool
+	env        []string // nil if the system withholds it
 }
 
 // String returns the id and the command line.
@@ -22,6 +25,7 @@ func (p Process) String() string { return fmt.Sprintf("%d %s", p.PID, strings.Jo
 
 // Leftovers returns the live processes that carry the world's environment,
 // other than tmux servers. A process that has cleared its environment is missed.
+// macOS withholds that of its own programs, which count if they run in the world's folder.
 func (w *World) Leftovers() []Process {
 	w.t.Helper()
 	return slices.DeleteFunc(w.processes(), func(p Process) bool { return p.tmuxServer })
@@ -29,14 +33,17 @@ func (w *World) Leftovers() []Process {
 
 func (w *World) processes() []Process {
 	w.t.Helper()
-	found, err := findProcesses(w.owns)
+	all, err := listProcesses()
 	require.NoError(w.t, err, "list processes")
-	return found
+	return slices.DeleteFunc(all, func(p Process) bool { return !w.owns(p) })
 }
 
 // owns also goes by HOME, since Codex gives its MCP servers little else.
-func (w *World) owns(env []string) bool {
-	return slices.Contains(env, marker+"="+w.root) || slices.Contains(env, "HOME="+w.root+"/home")
+func (w *World) owns(p Process) bool {
+	if platform.Mac && p.env == nil {
+		return strings.HasPrefix(workingDir(p.PID), w.root+"/")
+	}
+	return slices.Contains(p.env, marker+"="+w.root) || slices.Contains(p.env, "HOME="+w.root+"/home")
 }
 
 // CutPower kills every process of the world, tmux included. It stops them all

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,9 +72,9 @@ func TestNothingOutlivesAWorld(t *testing.T) {
 		})
 	})
 
-	left, err := findProcesses(w.owns)
+	all, err := listProcesses()
 	require.NoError(t, err)
-	assert.Empty(t, left)
+	assert.False(t, slices.ContainsFunc(all, w.owns))
 	assert.NoDirExists(t, w.root)
 }
 

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/platform"
 )
 
 func TestAWaitForGitsLockEndsWithItsContextAndNamesTheHolder(t *testing.T) {
@@ -26,7 +27,7 @@ func TestAWaitForGitsLockEndsWithItsContextAndNamesTheHolder(t *testing.T) {
 	err := awaitLock(ctx, flock.New(path))
 
 	require.ErrorIs(t, err, cause)
-	if runtime.GOOS == "linux" {
+	if !platform.Mac {
 		assert.ErrorContains(t, err, fmt.Sprint("process ", os.Getpid()))
 	}
 }
