@@ -2,6 +2,7 @@
 
 GOLANGCI_LINT_VERSION := v2.15.0
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
+ACTIONLINT_VERSION := v1.7.12
 
 # The ends of the tested range. Each driver's Traits name the same, for `doctor`.
 AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 opencode-ai@1.19.5
@@ -29,9 +30,10 @@ SHARED := $(MAN_PAGE) $(FOR_BASH) $(FOR_ZSH) $(FOR_FISH)
 MANUAL := CGO_ENABLED=0 GOOS= GOARCH= go run -trimpath ./cmd/internal/manual
 
 TAGS := agents,stress,bench,compat
+LIKE_MAC = $(sort $(dir $(shell grep -rlE --include '*.go' '^//go:build.*likemac' ./*)))
 SCRIPTS = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-.PHONY: build share install uninstall dist docs demo test test-agents test-oldest test-latest test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
+.PHONY: build share install uninstall dist docs demo test test-mac test-agents test-oldest test-latest test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ciurma/cmd/internal/cli.release=$(VERSION)' -o "$(BINARY)" ./cmd/ciurma
@@ -73,8 +75,12 @@ demo: build
 
 # The race detector would sleep for a second as each package ends. `make lint` runs vet.
 test:
-	@scripts/need.sh tmux cc
+	@scripts/need.sh tmux cc perl
 	GORACE=atexit_sleep_ms=0 go test -race -vet=off -p 4 ./...
+
+# The same tests on Linux shaped like a Mac. TESTS='-run Rules ./cmd/ciurma' picks some.
+test-mac:
+	@scripts/test-mac.sh $(or $(TESTS),./...)
 
 # The real agent CLIs against a scripted model, cut off from the network.
 test-agents: agents
@@ -108,16 +114,22 @@ bench: build agents
 	@CIURMA_TEST_BINARY="$(abspath $(BINARY))" scripts/offline.sh \
 		go test -C cmd/ciurma/bench -tags bench -count 1 -timeout 30m -run 'TestTargets/($(ROW))'
 
+# It ends with every end-to-end test on a ciurma that has the race detector.
 stress:
+	@scripts/need.sh tmux cc
 	go test -tags stress -run TestStress -v -p 1 -timeout 60m ./inbox ./cmd/ciurma
+	go build -race -o bin/race/ciurma ./cmd/ciurma
+	CIURMA_TEST_BINARY="$(CURDIR)/bin/race/ciurma" go test -count 1 -timeout 30m ./cmd/ciurma
 
-lint: golangci-lint
+lint: golangci-lint actionlint
 	@scripts/need.sh shellcheck
 	.tools/bin/golangci-lint run --build-tags $(TAGS) ./...
 	go vet -tags $(TAGS) ./...
+	.tools/bin/golangci-lint run --build-tags likemac $(LIKE_MAC)
 	GOOS=darwin GOARCH=arm64 go build ./...
 	GOOS=darwin GOARCH=arm64 go vet -tags $(TAGS) ./...
 	shellcheck $(SCRIPTS)
+	.tools/bin/actionlint .github/workflows/*.yml
 
 agents:
 	@scripts/install-agents.sh .tools/agents $(AGENTS)
@@ -131,6 +143,12 @@ apidiff:
 	@go version -m .tools/bin/apidiff 2>/dev/null | grep -qF $(APIDIFF_VERSION) || { \
 		echo "Installing apidiff in .tools/bin."; \
 		GOBIN="$(CURDIR)/.tools/bin" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION); }
+
+.PHONY: actionlint
+actionlint:
+	@go version -m .tools/bin/actionlint 2>/dev/null | grep -q 'actionlint[[:space:]]$(ACTIONLINT_VERSION)' || { \
+		echo "Installing actionlint $(ACTIONLINT_VERSION) in .tools/bin."; \
+		GOBIN="$(CURDIR)/.tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION); }
 
 clean:
 	rm -rf bin dist .tools

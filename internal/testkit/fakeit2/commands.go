@@ -38,6 +38,7 @@ type request struct {
 	command               string
 	args                  []string
 	session, window       string
+	text                  string // to be typed in a new tab
 	vertical, force, json bool
 }
 
@@ -47,6 +48,7 @@ func parse(args []string) (request, bool) {
 	flags.SetOutput(io.Discard)
 	flags.StringVarP(&r.session, "session", "s", "", "")
 	flags.StringVarP(&r.window, "window", "w", "", "")
+	flags.StringVarP(&r.text, "command", "c", "", "")
 	flags.BoolVarP(&r.vertical, "vertical", "v", false, "")
 	flags.BoolVarP(&r.force, "force", "f", false, "")
 	flags.BoolVar(&r.json, "json", false, "")
@@ -95,7 +97,7 @@ func (a *App) handle(cookie string, args []string) (reply, bool) {
 	case r.command == "session list" && r.json:
 		return a.list(), true
 	case r.command == "tab new":
-		return a.tabNew(cmp.Or(r.window, a.window)), true
+		return a.tabNew(cmp.Or(r.window, a.window), r.text), true
 	}
 	return a.onSession(r), true
 }
@@ -110,11 +112,14 @@ func (a *App) onSession(r request) reply {
 	}
 	if r.command == "session get-var" && r.session == "" {
 		r.session = a.active[a.window]
+		if a.fault == NamesFirstSession {
+			r.session = a.first
+		}
 	}
 	if uuid.Validate(r.session) != nil {
 		a.t.Errorf("it2 %s was given the session %q, which would reach someone else's pane", r.command, r.session)
 	}
-	if s := a.find(r.session); s != nil {
+	if s := a.find(r.session); s != nil && (a.fault != LosesHidden || !a.isHidden(s)) {
 		return c.run(a, s, r)
 	}
 	named, swift := reply{3, "Error: Session '" + r.session + "' not found"}, reply{3, "Error: Session not found"}
@@ -133,7 +138,7 @@ func escapeSlashes(text string) string { return strings.ReplaceAll(text, "/", `\
 func (a *App) list() reply {
 	listed := []Session{}
 	for _, s := range a.sessions {
-		if m := a.maximized; m != nil && m != s && m.Tab == s.Tab {
+		if a.isHidden(s) {
 			continue
 		}
 		entry := s.describe()
@@ -146,10 +151,13 @@ func (a *App) list() reply {
 	return ok("%s", list)
 }
 
-func (a *App) tabNew(window string) reply {
+func (a *App) tabNew(window, text string) reply {
 	s, err := a.newTab(window)
 	if err != nil {
 		return reply{1, "Error: " + err.Error()}
+	}
+	if text != "" {
+		s.typeLine(text)
 	}
 	return ok("Created new tab: %s", s.Tab)
 }
@@ -177,7 +185,7 @@ func (a *App) split(s *session, r request) reply {
 }
 
 func (a *App) run(s *session, r request) reply {
-	_, _ = s.pty.WriteString(r.args[0] + "\r") // it2 does not learn whether it was read.
+	s.typeLine(r.args[0])
 	return reply{}
 }
 
@@ -190,7 +198,9 @@ func (a *App) close(s *session, r request) reply {
 }
 
 func (a *App) focus(s *session, _ request) reply {
-	a.activate(s)
+	if a.fault != IgnoresFocus {
+		a.activate(s)
+	}
 	return ok("Focused session: %s", s.ID)
 }
 
@@ -218,7 +228,7 @@ func (a *App) setVar(s *session, r request) reply {
 
 func (a *App) getVar(s *session, r request) reply {
 	value, set := s.variables[r.args[0]]
-	if !set {
+	if !set || r.args[0] == "id" && a.fault == NamesNoSession {
 		return ok("Variable '%s' not set", r.args[0])
 	}
 	encoded, _ := json.Marshal(value)
