@@ -179,7 +179,14 @@ func TestInputThatIsNotReadHoldsNothingUp(t *testing.T) {
 
 	s.WriteFile("again", "")
 	s.Must("restart", "ada")
-	s.awaitFile("heard", "a long paste")
+	// The rest of the paste may have been dropped while nothing ran, so type more.
+	_, err := term.pty.WriteString("\x1d")
+	require.NoError(t, err)
+	s.Await("keys to reach the new process", func() bool {
+		s.Must("focus", "ada")
+		_, err := term.pty.WriteString("###\n")
+		return err == nil && strings.Contains(s.file("heard"), "###")
+	})
 	s.stop()
 }
 
