@@ -74,7 +74,7 @@ demo: build
 
 # The race detector would sleep for a second as each package ends. `make lint` runs vet.
 test:
-	@scripts/need.sh tmux cc perl
+	@scripts/need.sh tmux cc ps
 	GORACE=atexit_sleep_ms=0 go test -race -vet=off -p 4 ./...
 
 # The same tests on Linux shaped like a Mac. TESTS='-run Rules ./cmd/ciurma' picks some.

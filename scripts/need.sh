@@ -31,6 +31,8 @@ packages() {
 	*:npm) echo nodejs npm ;;
 	dnf:ip) echo iproute ;;
 	*:ip) echo iproute2 ;;
+	dnf:ps | pacman:ps) echo procps-ng ;;
+	*:ps) echo procps ;;
 	dnf:shellcheck) echo ShellCheck ;;
 	*) echo "$1" ;;
 	esac

@@ -18,7 +18,7 @@ fi
 [ "$(id -u)" = 0 ] || die "Imitating a Mac mounts disks, which takes root. Run: sudo env \"PATH=\$PATH\" make test-mac"
 [ -c /dev/fuse ] || die "Imitating a Mac takes FUSE, and there is no /dev/fuse." \
 	"Run 'modprobe fuse', or start the container with --privileged."
-scripts/need.sh tmux bash perl
+scripts/need.sh tmux bash perl ps
 
 tools=$PWD/.tools/like-mac
 go build -buildvcs=false -tags likemac -o "$tools/" ./cmd/ciurma ./internal/testkit/macdisk

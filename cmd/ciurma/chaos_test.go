@@ -56,7 +56,7 @@ git commit -q --allow-empty -m "$1"
 git rev-parse HEAD >>"$2/commits"
 `
 
-const chaosSettings = `{"hooks": {"TaskCompleted": [{"hooks": [{"type": "command", "command": "sleep 600 >/dev/null 2>&1 &"}]}]}}`
+const chaosSettings = `{"hooks": {"TaskCompleted": [{"hooks": [{"type": "command", "command": "daemon >/dev/null 2>&1 &"}]}]}}`
 
 // This seed has rounds that kill, a stop, and rounds with a full disk in which no
 // worker is ended. Only the last kind can show that a command ran twice.
@@ -89,6 +89,7 @@ func newChaos(t *testing.T, seed uint64) *chaos {
 	t.Helper()
 	c := &chaos{ship: newShip(t), rand: rand.New(rand.NewPCG(seed, 0)), sent: map[string][]string{}, jobs: map[string]bool{}}
 	c.Link("ciurma", testkit.RaceBinary(t))
+	c.installDaemon()
 	if testkit.HasPrivateMounts() {
 		c.disk = testkit.Mount(t, c.team.Root, 128<<20, 0)
 	}
@@ -114,7 +115,7 @@ func newChaos(t *testing.T, seed uint64) *chaos {
 
 // startBystander leaves out the world's own marks, or the bystander would count as a leftover.
 func (c *chaos) startBystander() {
-	c.bystander = exec.CommandContext(c.t.Context(), "sleep", "3600")
+	c.bystander = exec.CommandContext(c.t.Context(), c.Command("daemon").Path)
 	c.bystander.Dir, c.bystander.Env = c.Dir, []string{"CIURMA_TEAM=" + c.team.Name, "CIURMA_HOME=" + c.team.Root}
 	require.NoError(c.t, c.bystander.Start())
 	c.t.Cleanup(func() { _ = c.bystander.Wait() }) // the test's end has killed it

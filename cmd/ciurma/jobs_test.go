@@ -2,7 +2,6 @@ package main_test
 
 import (
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,17 +18,14 @@ import (
 
 // linger NAME leaves a process in a session of its own, with its id in ~/NAME.pid.
 const linger = `#!/bin/sh
-setsid sleep 600 </dev/null >/dev/null 2>&1 &
-echo $! >"$HOME/$1.pid"
+echo "$(daemon </dev/null 2>/dev/null &)" >"$HOME/$1.pid"
 `
 
 // shipWithJobs is a team in a git repository, with this ciurma.json and these TaskCompleted handlers.
 func shipWithJobs(t *testing.T, ciurmaJSON, handlers string) *ship {
 	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("macOS has no setsid, and hides the environment of its own programs")
-	}
 	s := newShip(t)
+	s.installDaemon()
 	s.Link("linger", s.WriteFile(filepath.Join(s.Home, "props", "linger"), linger))
 	s.WriteFile(filepath.Join(s.team.Root, "ciurma.json"), ciurmaJSON)
 	s.WriteFile(filepath.Join(s.team.Root, "settings.json"), `{"hooks": {"TaskCompleted": [{"hooks": [`+handlers+`]}]}}`)

@@ -1,11 +1,14 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"ciurma/internal/platform"
 )
 
 // Scripts runs the testscript files in dir in parallel, each in a world of its
@@ -13,6 +16,7 @@ import (
 //
 // A script starts in the project folder, $WORK, which holds its files. Those
 // that begin with "#!" are executable. If it fails, every pane is shown.
+// The condition [mac] holds on macOS and under the likemac tag.
 // Beside the standard commands it has these:
 //
 //	[!] await REGEXP PROGRAM [ARG...]
@@ -40,6 +44,12 @@ func scriptParams(dir string, setups ...func(*World)) testscript.Params {
 			"status":       scriptStatus,
 			"setvar":       scriptSetvar,
 			"no-leftovers": scriptNoLeftovers,
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "mac" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return platform.Mac, nil
 		},
 		Setup: func(env *testscript.Env) error {
 			w := NewWorld(env.T().(testing.TB))

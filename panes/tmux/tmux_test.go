@@ -21,7 +21,7 @@ var awkward = []string{
 	"set -g base-index 7",
 	"set -g pane-base-index 3",
 	"set -g renumber-windows on",
-	"set -g default-shell /bin/false",
+	"set -g default-shell /usr/bin/false",
 	"set -g remain-on-exit on",
 	"set -g synchronize-panes on",
 	"set -g allow-rename on",
