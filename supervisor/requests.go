@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"ciurma/internal/effect"
 	"ciurma/supervisor/internal/control"
 )
 
@@ -61,6 +62,9 @@ type Approval struct {
 	Kind   string          `json:"kind"` // permission, plan, question, or passage: mail for a member in bypass mode
 	Tool   string          `json:"tool"`
 	Input  json.RawMessage `json:"input"`
+
+	// Effect is for ciurma's own front ends. What it holds may change.
+	Effect *effect.Effect `json:"-"`
 }
 
 // A Verdict answers an Approval.

@@ -13,6 +13,7 @@ import (
 	"io"
 	"syscall"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/environ"
 	"ciurma/internal/roles"
 	"ciurma/internal/team"
@@ -218,6 +219,9 @@ type Request struct {
 	Kind  RequestKind     `json:"kind"`
 	Tool  string          `json:"tool"`
 	Input json.RawMessage `json:"input"`
+
+	// Effect is what a permission or a plan would do. An older runner sends none.
+	Effect *effect.Effect `json:"effect,omitempty"`
 }
 
 // A Decision answers a Request.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/team"
 )
 
@@ -22,7 +23,7 @@ type PlanReview struct{ withdraw context.CancelFunc }
 func (r *PlanReview) Begin(ctx context.Context, tool, plan string) (context.Context, Request) {
 	ctx, r.withdraw = context.WithCancel(ctx)
 	input, _ := json.Marshal(map[string]string{"plan": plan}) // strings always encode
-	return ctx, Request{Kind: Plan, Tool: tool, Input: input}
+	return ctx, Request{Kind: Plan, Tool: tool, Input: input, Effect: &effect.Effect{Plan: plan}}
 }
 
 // Pending reports whether a plan waits.

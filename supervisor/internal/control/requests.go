@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/team"
 )
 
@@ -84,6 +85,8 @@ type Approval struct {
 	Kind   string          `json:"kind"` // permission, plan, question, or passage: mail for a member in bypass mode
 	Tool   string          `json:"tool"`
 	Input  json.RawMessage `json:"input"`
+
+	Effect *effect.Effect `json:"effect,omitempty"` // what it would do, if its runner says
 }
 
 // A Verdict answers an Approval.

@@ -81,7 +81,7 @@ func (s *supervisor) modeAfterPlan() team.Mode {
 func (s *supervisor) listApprovals(context.Context, team.Actor, control.None) ([]control.Approval, error) {
 	list := []control.Approval{}
 	for _, e := range s.approvals.List() {
-		list = append(list, control.Approval{ID: e.ID, Member: e.Member, Kind: string(e.Kind), Tool: e.Tool, Input: e.Input})
+		list = append(list, control.Approval{ID: e.ID, Member: e.Member, Kind: string(e.Kind), Tool: e.Tool, Input: e.Input, Effect: e.Effect})
 	}
 	return list, nil
 }

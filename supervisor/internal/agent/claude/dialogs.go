@@ -37,7 +37,7 @@ func (s *session) onPermissionRequest(ctx context.Context, call hookCall) hookRe
 	if isTeamTool(call.Tool) && call.Mode == team.ModePlan && !s.spec.Policy.ToolsAsk { // where the allow rule is not enough
 		return call.reply(eventOutput{Decision: &dialogDecision{Behavior: "allow"}})
 	}
-	request := agent.Request{Kind: requestKind(call.Tool), Tool: call.Tool, Input: call.Input}
+	request := agent.Request{Kind: requestKind(call.Tool), Tool: call.Tool, Input: call.Input, Effect: call.effect()}
 	mine := &dialog{request}
 	s.mu.Lock()
 	ctx = s.dialogs.Open(ctx, mine)

@@ -98,6 +98,9 @@ func (s *session) openDialog(c *connection, m message) {
 		return
 	}
 	d.id = m.ID
+	if d.request.Kind == agent.Permission {
+		d.request.Effect = effectOf(d.request.Tool, d.request.Input, s.spec.Member.Dir)
+	}
 	ctx := t.dialogs.Open(t.ctx, d)
 	s.reportState(t)
 	go s.decide(ctx, t, d, a.Changes)

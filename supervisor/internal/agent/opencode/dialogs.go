@@ -116,5 +116,6 @@ func (s *session) request(ctx context.Context, d dialog) agent.Request {
 		diag.Fallback("the patterns of a request", "OpenCode has not told the input of "+d.Permission)
 		r.Input, _ = json.Marshal(map[string][]string{"patterns": d.Patterns}) // strings always encode
 	}
+	r.Effect = d.effect(r.Input, s.spec.Member.Dir)
 	return r
 }
