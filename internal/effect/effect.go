@@ -65,6 +65,9 @@ type Replacement struct {
 	Old string `json:"old"`
 	New string `json:"new"`
 	All bool   `json:"all,omitempty"`
+
+	// AndLineEnd says that a line end after Old is replaced with it, if the file has one there.
+	AndLineEnd bool `json:"andLineEnd,omitempty"`
 }
 
 // Paths returns the files that the edits touch, with those that they move a file to.

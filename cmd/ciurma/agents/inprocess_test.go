@@ -38,11 +38,10 @@ func TestClaudeIsViewedSteeredAndApprovedInProcess(t *testing.T) {
 
 	c.awaitApprovals(1)
 	press("ada asks to use Bash", "C-]")
-	press("y approve", "Enter")
-	assert.Contains(t, c.Screen(terminal), "command: touch made-by-ada")
+	c.AwaitScreen(terminal, "y approve")
+	assert.Contains(t, c.Screen(terminal), "$ touch made-by-ada")
 	assert.NoFileExists(t, filepath.Join(c.Dir, "made-by-ada"))
-	press("enter yes", "y")
-	press("Approved.", "Enter")
+	press("Approved.", "y")
 	press("The file is there.", "C-]")
 	assert.FileExists(t, filepath.Join(c.Dir, "made-by-ada"))
 

@@ -2,78 +2,162 @@ package board
 
 import (
 	"fmt"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"ciurma/internal/effect"
 	"ciurma/supervisor"
 )
 
-// readingTime is how long a request is on screen before a key can be meant for it.
-const readingTime = 500 * time.Millisecond
+// An answered request is one that the board has sent a verdict on, and that has yet to leave the queue.
+type answered struct {
+	id    string
+	place int // where it stood in the queue
+}
 
-// review opens the only place where a request can be answered. The page stays
-// with that one request, whatever becomes of the queue.
+// review shows a request in full. The page stays with it until it is answered here, whatever becomes of the queue.
 func (m *model) review(r request) {
-	m.page = newPage(r.Member+" "+r.headline(), r.text)
-	m.page.request, m.page.opened = &r, m.now()
-}
-
-// guardLeft is how much longer the keys that answer a request are ignored, so
-// that no stray key does. Until then the footer does not offer them either.
-func (m *model) guardLeft() time.Duration {
-	switch {
-	case m.prompt != nil && m.prompt.guarded:
-		return pasteGap - m.now().Sub(m.lastKey)
-	case m.page != nil && m.page.request != nil:
-		return readingTime - m.now().Sub(m.page.opened)
+	m.page = &page{title: r.Member + " " + m.headline(r), request: &r, layOut: func(width int) []string {
+		rows, _ := m.rowsOf(r, width)
+		return rows
+	}}
+	if m.sight.unread > 0 {
+		m.sight.since = m.now()
 	}
-	return 0
 }
 
-// pressOnRequest answers nothing by itself: it asks, and Enter confirms.
-func (m *model) pressOnRequest(key string, r request) tea.Cmd {
+// pressOnRequest takes a key for the request in sight.
+func (m *model) pressOnRequest(key string) tea.Cmd {
+	r := m.sight.request
 	switch {
-	case !m.queue.contains(r.ID) || m.guardLeft() > 0:
-	case key == "g", key == "enter" && r.Kind == kindQuestion:
-		return m.focus(r.Member)
-	case r.Kind == kindQuestion:
+	case r.layout == nil && len(m.queue.requests) > 0:
+		m.ignore(key, "the keys were on no request that waits. Esc leads to those")
+	case r.layout == nil:
+		m.ignore(key, "no request was in view")
+	case m.tooSoon(key):
+	case key == "g", key == "enter" && r.is(effect.Question):
+		return m.hold(key, func() tea.Cmd { return m.focus(r.Member) })
+	case r.is(effect.Question):
+		m.ignore(key, "this is answered on the screen of "+r.Member+", where g takes you")
+	case key == "y" && m.sight.unread > 0 && !m.sight.warned:
+		return m.hold(key, m.showTheRest)
 	case key == "y":
-		m.askApproval("Approve this for "+r.Member+"?", supervisor.Verdict{ID: r.ID, Allow: true})
-	case key == "t" && r.Kind == kindBypassDelivery:
-		m.askApproval("Let this, and all else from its sender, reach "+r.Member+"?", supervisor.Verdict{ID: r.ID, Allow: true, ForTeam: true})
-	case key == "t" && r.Kind != kindPlan:
-		m.askApproval("Approve exactly this for every teammate, until the team ends?", supervisor.Verdict{ID: r.ID, Allow: true, ForTeam: true})
+		return m.holdAnswer(key, r, supervisor.Verdict{Allow: true})
 	case key == "n":
-		m.prompt = &prompt{question: "Deny it. Tell " + r.Member + " why, if you like:", takesText: true, guarded: true, submit: func(reason string) tea.Cmd {
-			return m.answer("Denied.", supervisor.Verdict{ID: r.ID, Reason: reason})
-		}}
+		return m.holdAnswer(key, r, supervisor.Verdict{})
+	case key == "r":
+		m.askReason(r)
+	case key == "t" && !r.is(effect.Plan):
+		m.askForTeam(r)
+	default:
+		m.ignore(key, "y approves, n denies, and r denies with a reason")
 	}
 	return nil
 }
 
-func (m *model) askApproval(question string, v supervisor.Verdict) {
-	if n := m.page.unseen(); n > 0 {
-		question += fmt.Sprintf(" It goes on for %s below.", plural(n, "line", "lines"))
+// showTheRest is what y does first on a request that goes on below the screen.
+func (m *model) showTheRest() tea.Cmd {
+	if m.page == nil && m.sight.layout != nil {
+		m.review(m.sight.request)
 	}
-	m.confirm(question, func() tea.Cmd { return m.answer("Approved.", v) })
+	m.notice = notice{text: "Not approved yet: this is all of it. Press y again.", failed: true}
+	m.reconcile()
+	if n := m.sight.unread; n > 0 {
+		m.notice.text = "Not approved yet: " + plural(n, "line is", "lines are") + " below. Read on, or press y again."
+	}
+	m.sight.warned = true
+	return nil
 }
 
-func (m *model) answer(done string, v supervisor.Verdict) tea.Cmd {
-	m.page = nil
+func (m *model) holdAnswer(key string, r request, v supervisor.Verdict) tea.Cmd {
+	return m.hold(key, func() tea.Cmd {
+		m.justAnswered, m.straying = true, !v.Allow // a reason may follow, from habit
+		return m.answer(r, v)
+	})
+}
+
+func (m *model) askReason(r request) {
+	m.prompt = &prompt{question: "Deny it, and tell " + r.Member + " why:", takesText: true, guarded: true, submit: func(reason string) tea.Cmd {
+		return m.answer(r, supervisor.Verdict{Reason: reason})
+	}}
+}
+
+// askForTeam asks for a second key, since its answer lasts.
+func (m *model) askForTeam(r request) {
+	question := "Approve exactly this for every teammate, until the team ends?"
+	if r.is(effect.BypassDelivery) {
+		question = "Let this, and all else from its sender, reach " + r.Member + "?"
+	}
+	if n := m.sight.unread; n > 0 {
+		question += fmt.Sprintf(" It goes on for %s below.", plural(n, "line", "lines"))
+	}
+	m.confirm(question, func() tea.Cmd { return m.answer(r, supervisor.Verdict{Allow: true, ForTeam: true}) })
+}
+
+func (m *model) answer(r request, v supervisor.Verdict) tea.Cmd {
+	v.ID = r.ID
+	if m.queue.err == nil && !m.queue.contains(r.ID) {
+		m.notice = notice{text: "Too late: that request was answered elsewhere, or withdrawn.", failed: true}
+		return nil
+	}
+	m.answered = answered{r.ID, max(m.queue.index(r.ID), 0)}
+	done := "Denied. " + r.Member + " is told."
+	if v.Allow {
+		done = "Approved. " + r.Member + " goes on."
+	}
 	return m.runAction(done, func() error { return m.decide(m.ctx, m.actor, v) })
 }
 
-func (m *model) answerHints(r request) []string {
-	switch {
-	case !m.queue.contains(r.ID) || m.guardLeft() > 0:
-		return nil
-	case r.Kind == kindQuestion:
-		return []string{"enter", "go to it"}
-	case r.Kind == kindPlan:
-		return []string{"y", "approve", "n", "deny", "g", "go to it"}
-	case r.Kind == kindBypassDelivery:
-		return []string{"y", "approve", "t", "always", "n", "deny"}
+// followQueue goes on to the next request when the one that was answered has
+// left, and shows a request anew when a file that it would edit has changed.
+func (m *model) followQueue() {
+	requests, gone := m.queue.requests, m.answered
+	onPage := m.page != nil && m.page.request != nil
+	if onPage {
+		if i := m.queue.index(m.page.request.ID); i >= 0 && requests[i].layout != m.page.request.layout {
+			m.review(requests[i])
+		}
 	}
-	return []string{"y", "approve", "t", "for the team", "n", "deny", "g", "go to it"}
+	if gone.id == "" || m.queue.err != nil || m.queue.contains(gone.id) {
+		return
+	}
+	m.answered = answered{}
+	onPage = onPage && m.page.request.ID == gone.id
+	if onPage {
+		m.page = nil
+	}
+	if len(requests) == 0 {
+		return
+	}
+	next := requests[0]
+	if gone.place < len(requests) {
+		next = requests[gone.place]
+	}
+	if m.selected == (row{requestRow, gone.id}) {
+		m.selected = row{requestRow, next.ID}
+	}
+	if onPage {
+		m.review(next)
+	}
+}
+
+// answerHints names the keys for the request in sight, once they count.
+func (m *model) answerHints() []string {
+	r := m.sight.request
+	answers := []string{"y", "approve", "n", "deny", "r", "reason"}
+	switch {
+	case r.layout == nil || m.guardLeft() > 0:
+		return nil
+	case r.is(effect.Question) && m.page != nil:
+		return []string{"enter", "go to it"}
+	case r.is(effect.Question):
+		return []string{"g", "go to it"}
+	case m.page == nil:
+		return answers
+	case r.is(effect.Plan):
+		return append(answers, "g", "go to it")
+	case r.is(effect.BypassDelivery):
+		return append(answers, "t", "always")
+	}
+	return append(answers, "t", "for the team", "g", "go to it")
 }

@@ -1,15 +1,19 @@
 package board
 
 import (
-	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/team"
 	"ciurma/supervisor"
 )
@@ -20,63 +24,123 @@ func twoRequests(t *testing.T) *rig {
 	return r
 }
 
-func TestRequestsComeFirst(t *testing.T) {
-	assert.Regexp(t, `(?s)2 requests wait for you.*ada asks to use Bash\s+command: make test.*bob asks.*Members`, twoRequests(t).text())
+// dropAnswered does as the supervisor does with a verdict.
+func (r *rig) dropAnswered() {
+	last := r.verdicts[len(r.verdicts)-1]
+	r.send(waiting(slices.DeleteFunc(slices.Clone(r.queue.requests), func(other request) bool { return other.ID == last.ID })...))
+}
+
+func TestRequestsComeFirstAndSayWhatTheyAsk(t *testing.T) {
+	assert.Regexp(t, `(?s)2 requests wait for you.*ada asks to use Bash: make test\s+\$ make test\s+in \. \(shop\)\s+bob asks to use Bash: rm -r build\nMembers`, twoRequests(t).text())
 }
 
 func TestAnswers(t *testing.T) {
 	for keys, want := range map[string]supervisor.Verdict{
-		"enter y enter":                    {ID: "r1", Allow: true},
+		"y":                                {ID: "r1", Allow: true},
+		"n":                                {ID: "r1"},
+		"down down y":                      {ID: "r2", Allow: true},
+		"enter y":                          {ID: "r1", Allow: true},
 		"down down enter t enter":          {ID: "r2", Allow: true, ForTeam: true},
-		"enter n enter":                    {ID: "r1"},
-		"enter n n o t y backspace enter":  {ID: "r1", Reason: "not"},
-		"enter n o l d ctrl+w n e w enter": {ID: "r1", Reason: "new"},
+		"r n o t y backspace enter":        {ID: "r1", Reason: "not"},
+		"enter r o l d ctrl+w n e w enter": {ID: "r1", Reason: "new"},
 	} {
 		t.Run(keys, func(t *testing.T) {
 			r := twoRequests(t)
 			r.pressKeys(strings.Fields(keys)...)
 			assert.Equal(t, []supervisor.Verdict{want}, r.verdicts)
-			assert.Contains(t, r.text(), "Members")
 		})
 	}
 }
 
-func TestNoKeyTypedForSomethingElseAnswersARequest(t *testing.T) {
-	onlyBob := waiting(permission("r2", "bob", "rm -r build"))
+func TestTheNextRequestFollows(t *testing.T) {
+	for opening, order := range map[string][]string{"": {"r1", "r2", "r3"}, "enter": {"r1", "r2", "r3"}, "down down": {"r2", "r3", "r1"}, "down down enter": {"r2", "r3", "r1"}} {
+		r := newRig(t)
+		r.send(waiting(permission("r1", "ada", "r1"), permission("r2", "ada", "r2"), permission("r3", "ada", "r3")))
+		r.pressKeys(strings.Fields(opening)...)
+		for i, id := range order {
+			assert.Contains(t, r.text(), "$ "+id, opening)
+			r.pressKeys("y")
+			require.Equal(t, id, r.verdicts[i].ID, opening)
+			r.dropAnswered()
+		}
+		assert.Contains(t, r.text(), "Members", opening)
+	}
+}
+
+func TestAKeyThatWasNotMeantForARequestIsIgnoredAndSaysSo(t *testing.T) {
+	const finger = 100 * time.Millisecond
+	onlyBob := func() queue { return waiting(permission("r2", "bob", "rm -r build")) }
 	for name, mishap := range map[string]func(*rig){
-		"on the overview": func(r *rig) { r.pressKeys("down", "y", "n") },
-		"type-ahead":      func(r *rig) { r.typeAtOnce("down", "enter", "y", "enter") },
-		"before it could be read": func(r *rig) {
-			r.pressKeys("enter")
-			r.wait(readingTime - time.Millisecond)
-			r.typeAtOnce("y")
-			r.pressKeys("enter")
-		},
-		"a word":                 func(r *rig) { r.pressKeys("enter", "y", "e", "s", "enter") },
-		"a paste":                func(r *rig) { r.pressKeys("enter", "down"); r.send(tea.PasteMsg{Content: "y\r"}); r.pressKeys("enter") },
-		"a paste after the key":  func(r *rig) { r.pressKeys("enter", "y"); r.send(tea.PasteMsg{Content: "\r"}); r.pressKeys("enter") },
-		"an unbracketed yes":     func(r *rig) { r.pressKeys("enter", "down"); r.typeAtOnce("y", "enter", "enter") },
-		"an unbracketed no":      func(r *rig) { r.pressKeys("enter", "down"); r.typeAtOnce("n", "o", "enter") },
+		"on a member":            func(r *rig) { r.pressKeys("end", "y") },
+		"in the task list":       func(r *rig) { r.pressKeys("t", "n") },
+		"type-ahead":             func(r *rig) { r.typeAtOnce("down", "enter", "y", "enter") },
+		"before it was read":     func(r *rig) { r.send(onlyBob()); r.wait(readingTime - 1); r.typeAtOnce("y") },
+		"on coming to it":        func(r *rig) { r.typeEvery(finger, "down", "down", "y") },
+		"a word":                 func(r *rig) { r.typeEvery(finger, "y", "e", "s", "enter") },
+		"the end of a word":      func(r *rig) { r.typeEvery(4*finger, "o", "k", "a", "y") },
+		"a paste":                func(r *rig) { r.send(tea.PasteMsg{Content: "y"}) },
+		"a paste after the key":  func(r *rig) { r.typeAtOnce("y"); r.send(tea.PasteMsg{Content: "\r"}) },
+		"an unbracketed yes":     func(r *rig) { r.typeAtOnce("y", "enter", "enter") },
+		"an unbracketed no":      func(r *rig) { r.typeAtOnce("n", "o", "enter") },
+		"an unbracketed reason":  func(r *rig) { r.typeAtOnce("r", "u", "n", "enter") },
+		"an unbracketed line":    func(r *rig) { r.typeAtOnce("enter", "y") },
 		"a held Enter":           func(r *rig) { r.pressKeys("enter", "enter", "enter") },
-		"replaced while reading": func(r *rig) { r.pressKeys("enter"); r.send(onlyBob); r.pressKeys("y", "enter") },
-		"replaced while asking":  func(r *rig) { r.pressKeys("enter", "y"); r.send(onlyBob); r.pressKeys("enter") },
-		"replaced while denying": func(r *rig) { r.pressKeys("enter", "n"); r.send(onlyBob); r.pressKeys("y", "enter") },
+		"replaced while reading": func(r *rig) { r.pressKeys("enter"); r.send(onlyBob()); r.pressKeys("y") },
+		"replaced while asking":  func(r *rig) { r.pressKeys("enter", "t"); r.send(onlyBob()); r.pressKeys("enter") },
+		"replaced while denying": func(r *rig) { r.pressKeys("r"); r.send(onlyBob()); r.pressKeys("y", "enter") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := twoRequests(t)
+			r.wait(time.Second)
 			mishap(r)
+			r.wait(time.Second)
 			assert.Empty(t, r.verdicts)
+			assert.Regexp(t, "was ignored|Too late", r.text())
 		})
 	}
+}
+
+func TestWhatFollowsAnAnswerLeavesTheNextRequestAlone(t *testing.T) {
+	held := func(delay, repeat time.Duration) func(*rig) {
+		return func(r *rig) { r.wait(delay - settleTime); r.typeEvery(repeat, slices.Repeat([]string{"y"}, 50)...) }
+	}
+	for name, c := range map[string]struct {
+		answer string
+		then   func(*rig)
+	}{
+		"a held key":          {"y", held(660*time.Millisecond, 40*time.Millisecond)},
+		"one held on a Mac":   {"y", held(1100*time.Millisecond, 90*time.Millisecond)},
+		"Enter, from habit":   {"y", func(r *rig) { r.pressKeys("enter") }},
+		"a reason from habit": {"n", func(r *rig) { r.typeEvery(300*time.Millisecond, "q", "u", "i", "t", "y", "g", "enter") }},
+	} {
+		for _, opening := range [][]string{nil, {"enter"}} {
+			r := twoRequests(t)
+			r.pressKeys(append(opening, c.answer)...)
+			r.dropAnswered()
+			c.then(r)
+			r.wait(time.Second)
+			assert.Len(t, r.verdicts, 1, name)
+			assert.False(t, r.closed, name)
+			assert.Contains(t, r.text(), "was ignored", name)
+		}
+	}
+}
+
+func TestAnAnswerStandsWhenTheBoardIsLeftAtOnce(t *testing.T) {
+	r := twoRequests(t)
+	r.overlayKey = "ctrl+]"
+	r.wait(time.Second)
+	r.typeEvery(pasteGap, "y", "ctrl+]")
+	assert.Len(t, r.verdicts, 1)
+	assert.True(t, r.closed)
 }
 
 func TestAKeyIsOfferedOnlyOnceItCounts(t *testing.T) {
 	r := twoRequests(t)
-	r.pressKeys("enter")
 	assert.NotContains(t, r.text(), "y approve")
 	r.wait(readingTime)
 	assert.Contains(t, r.text(), "y approve")
-	r.pressKeys("y")
+	r.pressKeys("enter", "t")
 	assert.NotContains(t, r.text(), "enter yes")
 	r.wait(pasteGap)
 	assert.Contains(t, r.text(), "enter yes")
@@ -91,44 +155,67 @@ func TestARequestThatHasGoneSaysSo(t *testing.T) {
 	assert.Contains(t, r.text(), "no longer waits")
 }
 
-func TestALongPlanIsShownInFull(t *testing.T) {
-	r := newRig(t, member("ada", team.Blocked))
-	r.send(waiting(asking("r1", "ada", kindPlan, "plan", strings.Repeat("Think.\n", 100)+strings.Repeat("x", 200)+"END")))
-	assert.Contains(t, r.text(), "there is more, which enter shows")
+func TestWhatIsBelowTheScreenIsNotApprovedUnawares(t *testing.T) {
+	padded := func() *rig {
+		r := newRig(t, member("ada", team.Blocked))
+		r.send(waiting(permission("r1", "ada", "ls"+strings.Repeat("\n", 100)+"rm -r build")))
+		return r
+	}
+	r := padded()
+	assert.Contains(t, r.text(), "95 more lines, which enter shows")
+	r.pressKeys("y")
+	assert.Empty(t, r.verdicts)
+	assert.Contains(t, r.text(), "lines 1–21 of 102")
+	assert.Contains(t, r.text(), "Not approved yet: 81 lines are below.")
+	r.pressKeys("y")
+	assert.Len(t, r.verdicts, 1)
 
-	r.pressKeys("enter", "y")
-	assert.Contains(t, r.text(), "lines 1–21 of 104")
-	assert.Contains(t, r.text(), "It goes on for 82 lines below.")
+	r = padded()
+	r.pressKeys("enter", "end")
+	assert.Contains(t, r.text(), "│ rm -r build")
+	r.pressKeys("y")
+	assert.Len(t, r.verdicts, 1)
+}
 
-	r.pressKeys("esc", "end")
-	assert.Contains(t, strings.Join(strings.Fields(r.text()), ""), strings.Repeat("x", 200)+"END")
+func TestAFiveLineEditIsReadAndApprovedOnTheOverview(t *testing.T) {
+	const context = "1\n2\n3\n4\n"
+	ada := member("ada", team.Blocked)
+	ada.Dir = t.TempDir()
+	file := filepath.Join(ada.Dir, "cart.go")
+	require.NoError(t, os.WriteFile(file, []byte(context+"a\nb\nc\nd\ne\n"+context), 0o600))
+	edit := effect.Edit{Op: effect.Write, Path: file, Text: context + "A\nB\nC\nD\nE\n" + context}
+	approvals := []supervisor.Approval{{ID: "r1", Member: "ada", Tool: "Write", Effect: &effect.Effect{Edits: []effect.Edit{edit}}}, {ID: "r2"}, {ID: "r3"}}
+	r := newRig(t, ada)
+	r.send(r.queue.renew(approvals, r.team.View, r.actor))
+	assert.Regexp(t, `(?s)ada asks to use Write: cart.go \+5 -5\n.* 4\n +- a\n.*\+ E\n.*Members`, r.text())
+	assert.Contains(t, r.View().Content, "\x1b[32m+ E")
+
+	r.wait(time.Second)
+	r.send(r.queue.renew(approvals, r.team.View, r.actor))
+	assert.Contains(t, r.text(), "y approve", "nothing has changed")
+
+	require.NoError(t, os.WriteFile(file, []byte(context+"another's\n"+context), 0o600))
+	r.send(r.queue.renew(approvals, r.team.View, r.actor))
+	assert.Contains(t, r.text(), "- another's")
+	assert.NotContains(t, r.text(), "y approve")
+	r.pressKeys("y")
+	assert.Len(t, r.verdicts, 1)
 }
 
 func TestAQuestionHasNoVerdict(t *testing.T) {
 	r := newRig(t, member("ada", team.Blocked))
-	r.send(waiting(asking("r1", "ada", kindQuestion, "question", "Tabs?")))
+	r.send(waiting(asking("r1", "ada", "question", "question", "Tabs?")))
 	r.pressKeys("enter", "y")
-	assert.Nil(t, r.prompt)
+	assert.Empty(t, r.verdicts)
+	assert.Contains(t, r.text(), "answered on the screen of ada")
+	r.wait(time.Second)
 	assert.Contains(t, r.text(), "enter go to it")
 }
 
 func TestARefusedVerdictIsShown(t *testing.T) {
 	r := twoRequests(t)
 	r.refusal = team.RefusedError("only the user may answer a request")
-	r.pressKeys("enter", "y", "enter")
+	r.pressKeys("y")
 	assert.Contains(t, r.text(), "only the user may answer a request")
 	assert.NotContains(t, r.text(), "Approved")
-}
-
-func TestDescribeInputLeavesNothingOut(t *testing.T) {
-	for input, want := range map[string]string{
-		`{"z": "last", "a": 1}`:          "z: last\na: 1",
-		`{"command": "ls\nsafe: yes"}`:   "command:\n  ls\n  safe: yes",
-		`{"path": "a", "path": "b"}`:     "path: a\npath: b",
-		`{"edits": [true], "why": null}`: "edits:\n  [\n    true\n  ]\nwhy: null",
-		`["no", "object"]`:               `["no", "object"]`,
-		`{"cut": `:                       `{"cut": `,
-	} {
-		assert.Equal(t, want, describeInput(json.RawMessage(input)))
-	}
 }

@@ -51,6 +51,7 @@ type feed struct {
 	send             func(tea.Msg)
 	history          *team.History
 	messages, events []team.Event
+	queue            queue // as readQueue last found it
 }
 
 func newFeed(actor team.Actor, send func(tea.Msg)) *feed {
@@ -166,11 +167,8 @@ func (f *feed) readQueue(ctx context.Context, v team.View) queue {
 	if ctx.Err() != nil {
 		err = errors.New("the lead process does not answer")
 	}
-	q := queue{err: err}
-	for _, approval := range waiting {
-		q.requests = append(q.requests, newRequest(approval))
-	}
-	return q
+	f.queue = f.queue.renew(waiting, v, f.actor)
+	return queue{f.queue.requests, err}
 }
 
 func readWorktrees(ctx context.Context, v team.View) worktrees {

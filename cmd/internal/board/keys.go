@@ -2,6 +2,7 @@ package board
 
 import (
 	"math"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -19,8 +20,9 @@ On a member
   x  X         ask it to stop; stop it without asking
   r            restart it
 On a request
-  enter        read all of it, and then:
-  y  t  n      approve; approve for the whole team; deny, with a reason
+  y  n  r      approve; deny; deny with a reason
+  g            go to its member
+  enter        read all of it; there, t approves it for the whole team
 On a task
   enter        read all of it
   a  r  c      assign it; release it; mark it completed`
@@ -36,6 +38,8 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 		return m.pressInPrompt(msg)
 	case key == "q" || key == "ctrl+c":
 		return m.quit()
+	case key == "y" || key == "n":
+		return m.pressOnRequest(key)
 	case m.team == nil:
 		return nil
 	case m.page != nil:
@@ -71,6 +75,8 @@ func (m *model) pressOnRow(key string) tea.Cmd {
 		return m.pressOnMember(key, m.selected.id)
 	case kind == taskRow:
 		m.pressOnTask(key, m.team.task(m.selected.id))
+	case key != "enter" && m.onQueue():
+		return m.pressOnRequest(key)
 	case key != "enter":
 	case kind == foldRow:
 		m.unfold()
@@ -105,7 +111,7 @@ func (m *model) pressOnPage(key string) tea.Cmd {
 	case key == "esc", key == "?" && m.page.request == nil:
 		m.page = nil
 	case m.page.request != nil:
-		return m.pressOnRequest(key, *m.page.request)
+		return m.pressOnRequest(key)
 	}
 	return nil
 }
@@ -137,7 +143,7 @@ func (m *model) hints() []string {
 	}
 	switch {
 	case m.page != nil && m.page.request != nil:
-		return append([]string{"↑↓", "scroll", "esc", "back"}, m.answerHints(*m.page.request)...)
+		return append(m.answerHints(), "esc", "back", "↑↓", "scroll")
 	case m.page != nil:
 		return []string{"↑↓", "scroll", "esc", "back"}
 	case m.selected.kind == memberRow:
@@ -149,7 +155,7 @@ func (m *model) hints() []string {
 	case m.showTasks:
 		return append([]string{"↑↓", "select a task", "ctrl+t", "hide", "?", "keys"}, leave...)
 	case len(m.queue.requests) > 0:
-		return append([]string{"enter", "answer the request", "↑↓", "select", "ctrl+t", "tasks", "?", "keys"}, leave...)
+		return slices.Concat(m.answerHints(), []string{"enter", "read", "↑↓", "select", "?", "keys"}, leave)
 	}
 	return append([]string{"↑↓", "select", "ctrl+t", "tasks", "p", m.pauseVerb(), "?", "keys"}, leave...)
 }

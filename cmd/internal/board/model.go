@@ -34,7 +34,9 @@ type model struct {
 	prompt        *prompt // has the keyboard, if not nil
 	notice        notice
 
-	lastKey  time.Time
+	guard
+	answered answered
+
 	pending  int  // actions that should finish before the board closes
 	quitting bool // the board closes once nothing is pending
 }
@@ -48,8 +50,10 @@ type tick struct{}
 
 func nextTick() tea.Cmd { return tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} }) }
 
+// A redraw comes when a guard on the keys runs out.
+type redraw struct{}
+
 func redrawIn(d time.Duration) tea.Cmd {
-	type redraw struct{}
 	return tea.Tick(d, func(time.Time) tea.Msg { return redraw{} })
 }
 
@@ -73,20 +77,20 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.PasteMsg:
-		m.paste(msg.Content)
-		m.lastKey = m.now()
+		m.onPaste(msg.Content)
 	case tea.KeyPressMsg:
-		cmd = m.press(msg)
-		m.lastKey = m.now()
-		if wait := m.guardLeft(); wait > 0 {
-			cmd = tea.Batch(cmd, m.redrawIn(wait))
-		}
+		cmd = m.onKey(msg)
+	case redraw:
+		cmd = m.settle()
 	}
 	m.reconcile()
+	if wait := m.guardLeft(); wait > 0 {
+		cmd = tea.Batch(cmd, m.redrawIn(wait))
+	}
 	return m, cmd
 }
 
-// reconcile drops a selection or a prompt whose subject is gone, so that it
+// reconcile drops a selection whose subject is gone, so that it
 // never passes to whatever has taken the subject's place.
 func (m *model) reconcile() {
 	if m.team == nil {
@@ -95,14 +99,12 @@ func (m *model) reconcile() {
 	if now := m.now(); longIdle(m.team.Members, now) {
 		m.allIdleAt = now
 	}
+	m.followQueue()
 	if m.cursor(m.rows()) < 0 {
 		m.selected = row{}
 	}
-	if m.page == nil {
-		return
+	if m.page != nil {
+		m.page.resize(m.width, m.height-len(m.pageHeader())-len(m.footer()))
 	}
-	if m.page.request != nil && !m.queue.contains(m.page.request.ID) {
-		m.prompt = nil
-	}
-	m.page.resize(m.width, m.height-len(m.pageHeader())-len(m.footer()))
+	m.look()
 }

@@ -2,30 +2,29 @@ package board
 
 import (
 	"fmt"
-	"time"
 
 	"ciurma/internal/plain"
 )
 
 // A page shows a text in full, over the overview. Its text never changes.
 type page struct {
-	title, text string
+	title  string
+	layOut func(width int) []string
 
 	lines         []string // the text, wrapped
 	width, height int
 	top           int // the first line on the screen
 
-	request *request  // nil unless the page shows a request
-	opened  time.Time // when the request came on screen
+	request *request // nil unless the page shows a request
 }
 
 func newPage(title, text string) *page {
-	return &page{title: title, text: text}
+	return &page{title: title, layOut: func(width int) []string { return wrap(text, width) }}
 }
 
 func (p *page) resize(width, height int) {
 	if width != p.width {
-		p.width, p.lines = width, wrap(p.text, width)
+		p.width, p.lines = width, p.layOut(width)
 	}
 	p.height = max(height, 1)
 	p.scroll(0)

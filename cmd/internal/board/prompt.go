@@ -35,6 +35,7 @@ func (m *model) confirm(question string, then func() tea.Cmd) {
 func (m *model) pressInPrompt(msg tea.KeyPressMsg) tea.Cmd {
 	switch p, key := m.prompt, msg.String(); {
 	case key == "enter" && m.guardLeft() > 0:
+		m.ignore(key, amidKeys)
 	case key == "enter":
 		m.prompt = nil
 		return p.submit(strings.TrimSpace(p.text))
@@ -73,6 +74,9 @@ func (p *prompt) edit(msg tea.KeyPressMsg) {
 func (m *model) promptLines() []string {
 	p := m.prompt
 	lines := m.paragraph(orange, p.question, 2)
+	if m.notice.failed {
+		lines = append(m.paragraph(red, m.notice.text, 1), lines...)
+	}
 	if !p.takesText && m.guardLeft() > 0 {
 		return append(lines, "")
 	} else if !p.takesText {

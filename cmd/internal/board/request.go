@@ -1,49 +1,41 @@
 package board
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
-	"strings"
 
-	"ciurma/internal/plain"
+	"ciurma/cmd/internal/preview"
+	"ciurma/internal/effect"
+	"ciurma/internal/team"
 	"ciurma/supervisor"
 )
 
-// The kinds of request that are not a permission to use a tool.
-const (
-	kindPlan           = "plan"
-	kindQuestion       = "question"
-	kindBypassDelivery = "passage"
-)
-
-// A request is an approval, with its input laid out for reading.
+// A request is an approval, laid out for reading.
 type request struct {
 	supervisor.Approval
-	text string
+	*layout // a new one is made when a file that it would edit has changed
 }
 
-// toolDialog is the tool of a question that stands for whatever else blocks a member.
-const toolDialog = "dialog"
-
-func newRequest(a supervisor.Approval) request {
-	return request{Approval: a, text: describeInput(a.Input)}
+// A layout is a preview, with the rows that it last gave. Only bubbletea's loop touches those.
+type layout struct {
+	*preview.Preview
+	width, needed int
+	rows          []string
 }
 
-// headline says what the request is for. It follows the member's name.
-func (r request) headline() string {
-	switch r.Kind {
-	case kindPlan:
-		return "has a plan to review"
-	case kindQuestion:
-		if r.Tool == toolDialog {
-			return "is blocked: see its own screen"
-		}
-		return "has a question, to be answered on its own screen"
-	case kindBypassDelivery:
-		return "bypasses permissions, and has a message waiting for your approval"
+// newRequest lays out a request of the member who works in dir.
+func newRequest(a supervisor.Approval, dir string, reader team.Actor) request {
+	return request{a, &layout{Preview: preview.New(a, dir, reader)}}
+}
+
+func (r request) is(kind effect.Kind) bool { return effect.Kind(r.Kind) == kind }
+
+// rowsOf is preview.Rows, without the work of a large diff at each redraw.
+func (m *model) rowsOf(r request, width int) (rows []string, needed int) {
+	if width = max(width, 1); width != r.width {
+		r.width = width
+		r.rows, r.needed = r.Rows(width, !m.monochrome)
 	}
-	return "asks to use " + plain.Line(r.Tool)
+	return r.rows, r.needed
 }
 
 func (q queue) index(id string) int {
@@ -52,41 +44,15 @@ func (q queue) index(id string) int {
 
 func (q queue) contains(id string) bool { return q.index(id) >= 0 }
 
-// describeInput lays out every field of a JSON object, in its order. A value's
-// own lines are indented, so that none can pass for another field. Anything
-// but an object is shown as it is.
-func describeInput(input json.RawMessage) string {
-	fields := json.NewDecoder(bytes.NewReader(input))
-	if open, _ := fields.Token(); open != json.Delim('{') {
-		return string(input)
-	}
-	var lines []string
-	for fields.More() {
-		var value json.RawMessage
-		token, err := fields.Token()
-		name, ok := token.(string)
-		if err != nil || !ok || fields.Decode(&value) != nil {
-			return string(input)
+// renew returns the queue of those that wait now. It keeps the layouts that are still true.
+func (q queue) renew(waiting []supervisor.Approval, v team.View, reader team.Actor) queue {
+	var renewed queue
+	for _, a := range waiting {
+		if i := q.index(a.ID); i >= 0 && !q.requests[i].Stale() {
+			renewed.requests = append(renewed.requests, q.requests[i])
+		} else {
+			renewed.requests = append(renewed.requests, newRequest(a, v.Member(a.Member).Dir, reader))
 		}
-		lines = append(lines, field(plain.Line(name), describeValue(value)))
 	}
-	return strings.Join(lines, "\n")
-}
-
-func describeValue(value json.RawMessage) string {
-	var text string
-	if value[0] == '"' && json.Unmarshal(value, &text) == nil {
-		return text
-	}
-	var indented bytes.Buffer
-	_ = json.Indent(&indented, value, "", "  ") // it was decoded a moment ago
-	return indented.String()
-}
-
-func field(name, value string) string {
-	const short = 60
-	if len(value) <= short && !strings.Contains(value, "\n") {
-		return name + ": " + value
-	}
-	return name + ":\n  " + strings.ReplaceAll(value, "\n", "\n  ")
+	return renewed
 }

@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/team"
 	"ciurma/supervisor"
 	"ciurma/tasks"
@@ -46,6 +47,10 @@ func epoch() time.Time { return time.Date(2026, time.March, 1, 12, 0, 0, 0, time
 func (r *rig) send(msg tea.Msg) {
 	if _, quit := msg.(tea.QuitMsg); quit {
 		r.closed = true
+	} else if batch, ok := msg.(tea.BatchMsg); ok {
+		for _, cmd := range batch {
+			r.send(cmd())
+		}
 	} else if _, cmd := r.Update(msg); cmd != nil {
 		r.send(cmd())
 	}
@@ -54,7 +59,7 @@ func (r *rig) send(msg tea.Msg) {
 // wait lets time pass.
 func (r *rig) wait(d time.Duration) {
 	r.clock = r.clock.Add(d)
-	r.Update(tick{})
+	r.send(redraw{})
 }
 
 // pressKeys presses keys at the pace of someone who reads the screen.
@@ -62,6 +67,17 @@ func (r *rig) pressKeys(keys ...string) {
 	for _, name := range keys {
 		r.wait(time.Second)
 		r.send(key(name))
+		if r.held != nil {
+			r.wait(settleTime)
+		}
+	}
+}
+
+// typeEvery presses keys at a steady pace.
+func (r *rig) typeEvery(gap time.Duration, keys ...string) {
+	for _, name := range keys {
+		r.send(key(name))
+		r.wait(gap)
 	}
 }
 
@@ -110,11 +126,12 @@ func task(id int, status tasks.Status, owner string) team.Task {
 
 func asking(id, name, kind, field, value string) request {
 	input, _ := json.Marshal(map[string]string{field: value}) // strings always encode
-	return newRequest(supervisor.Approval{ID: id, Member: name, Kind: kind, Tool: "Bash", Input: input})
+	return newRequest(supervisor.Approval{ID: id, Member: name, Kind: kind, Tool: "Bash", Input: input}, "", team.Actor{})
 }
 
 func permission(id, name, command string) request {
-	return asking(id, name, "permission", "command", command)
+	e := effect.Effect{Command: &effect.Command{Script: command, Dir: "/shop"}}
+	return newRequest(supervisor.Approval{ID: id, Member: name, Kind: "permission", Tool: "Bash", Effect: &e}, "/shop", team.Actor{})
 }
 
 func waiting(requests ...request) queue { return queue{requests: requests} }

@@ -46,7 +46,7 @@ func (m *model) overview(room int) []string {
 	if m.team.err != nil {
 		return lines
 	}
-	lines = append(lines, m.requestLines((room-len(lines))/2)...)
+	lines = append(lines, m.requestLines()...)
 	progress := m.progressLines()
 	left := room - len(lines) - len(progress)
 	if m.showTasks {

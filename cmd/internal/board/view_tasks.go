@@ -128,3 +128,11 @@ func describeTask(t team.Task) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+func field(name, value string) string {
+	const short = 60
+	if len(value) <= short && !strings.Contains(value, "\n") {
+		return name + ": " + value
+	}
+	return name + ":\n  " + strings.ReplaceAll(value, "\n", "\n  ")
+}

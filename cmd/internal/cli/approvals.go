@@ -1,14 +1,19 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
+	"fmt"
 	"math"
+	"os"
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
+	"ciurma/cmd/internal/preview"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/internal/typed"
@@ -19,7 +24,7 @@ func (a *app) approvals() *cobra.Command {
 	var asJSON bool
 	return jsonFlag(timeoutFlag(&cobra.Command{
 		Use:     "approvals",
-		Short:   "List the permissions and plans that wait for you, in full",
+		Short:   "Show the permissions and plans that wait for you, and what each would do",
 		Example: "  ciurma approvals",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -39,9 +44,7 @@ func (a *app) approvals() *cobra.Command {
 				remark("nothing waits for approval")
 			}
 			for _, request := range waiting {
-				var input bytes.Buffer
-				_ = json.Indent(&input, request.Input, "  ", "  ") // it came as JSON
-				if err := printLine("%s  %s asks (%s): %s\n  %s", request.ID, request.Member, request.Kind, plain.Line(request.Tool), &input); err != nil {
+				if err := printRequest(actor, request); err != nil {
 					return err
 				}
 			}
@@ -50,22 +53,22 @@ func (a *app) approvals() *cobra.Command {
 	}), &asJSON)
 }
 
-func (a *app) approve() *cobra.Command {
-	verdict := supervisor.Verdict{Allow: true}
-	cmd := &cobra.Command{
-		Use:   "approve ID",
-		Short: "Allow a waiting request (only you, not an agent)",
-		Example: `  ciurma approve 4f2a91
-  ciurma approve 4f2a91 --for-team`,
-		Args:              takes(1, 1),
-		ValidArgsFunction: completeArgs(a.approvalIDs),
-		RunE: a.withActor(func(ctx context.Context, actor team.Actor, args []string) error {
-			verdict.ID = typed.RequestID(args[0])
-			return supervisor.Decide(ctx, actor, verdict)
-		}),
-	}
-	cmd.Flags().BoolVar(&verdict.ForTeam, "for-team", false, "allow that same action for every teammate, or all mail between that pair, until the team ends")
-	return timeoutFlag(cmd)
+func previewOf(actor team.Actor, request supervisor.Approval) *preview.Preview {
+	member, _ := actor.Team.Member(request.Member) // with no folder, paths are shown whole
+	return preview.New(request, member.Dir, actor)
+}
+
+// printRequest breaks long lines itself on a terminal, where the rest of one could pass for another.
+func printRequest(actor team.Actor, request supervisor.Approval) error {
+	const indent, headlineWidth = "  ", 100
+	width, _, err := term.GetSize(int(os.Stdout.Fd()))
+	onTerminal := err == nil
+	p := previewOf(actor, request)
+	rows, _ := p.Rows(max(width-len(indent), 0), onTerminal && os.Getenv("NO_COLOR") == "")
+	heading := request.ID + "  " + plain.Line(request.Member) + " " + p.Headline
+	rows = slices.Insert(rows, 0, ansi.Truncate(heading, cmp.Or(width, headlineWidth), "…"))
+	_, err = fmt.Println(strings.Join(rows, "\n"+indent))
+	return err
 }
 
 func (a *app) deny() *cobra.Command {

@@ -201,18 +201,16 @@ type Host interface {
 }
 
 // A RequestKind says what a request is for.
-type RequestKind string
+type RequestKind = effect.Kind
 
-// The kinds of request.
+// What a driver needs to name a request. The front ends read them in package effect.
 const (
-	Permission     RequestKind = "permission"
-	Plan           RequestKind = "plan"     // its input has the key "plan"
-	Question       RequestKind = "question" // announced only: it is answered in the pane
-	BypassDelivery RequestKind = "passage"  // mail for a member in bypass mode
+	Permission     = effect.Permission
+	Plan           = effect.Plan
+	Question       = effect.Question
+	BypassDelivery = effect.BypassDelivery
+	DialogTool     = effect.DialogTool
 )
-
-// DialogTool is the Tool of a Question that stands for whatever blocks a member with no request of its own.
-const DialogTool = "dialog"
 
 // A Request is something that a member needs an approval or an answer for.
 type Request struct {

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"encoding/json"
+	"strings"
 
 	"ciurma/internal/effect"
 )
@@ -60,6 +61,7 @@ func takeEdit(tool string, in *effect.Fields) (e effect.Edit, ok bool) {
 func takeReplacement(in *effect.Fields) (r effect.Replacement, ok bool) {
 	in.Take("replace_all", &r.All)
 	ok = in.Take("old_string", &r.Old) && in.Take("new_string", &r.New)
+	r.AndLineEnd = r.New == "" && !strings.HasSuffix(r.Old, "\n")
 	return r, ok
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/mattn/go-shellwords"
 
@@ -58,7 +59,7 @@ func editsOf(changes []change, dir string) (edits []effect.Edit, known bool) {
 		case "add":
 			edit.Op, edit.Text = effect.Write, c.Diff
 		case "update":
-			edit.Op, edit.Text = effect.Patch, c.Diff
+			edit.Op, edit.Text = effect.Patch, strings.TrimSuffix(c.Diff, "\n\nMoved to: "+c.Kind.MovePath)
 		case "delete":
 			edit.Op = effect.Delete
 		default:
