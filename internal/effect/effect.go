@@ -39,7 +39,7 @@ type Op string
 
 // The ways to edit a file.
 const (
-	Replace Op = "replace" // makes the Replacements, in order
+	Replace Op = "replace" // makes the Replacements, in order; if the agent matches them loosely, Text is its own diff
 	Write   Op = "write"   // gives it the content Text, whether it exists or not
 	Patch   Op = "patch"   // applies Text, a unified diff that the agent made against the file
 	Delete  Op = "delete"

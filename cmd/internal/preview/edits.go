@@ -55,11 +55,11 @@ func (b *builder) change(e effect.Edit) change {
 	case effect.Write:
 		return write(before, e.Text, crlf, err)
 	case effect.Replace:
-		return replace(before, e.Replacements, crlf, err)
+		return replace(before, e, crlf, err)
 	case effect.Delete:
 		return change{remark: "deleted", diff: unified(before, ""), blind: err}
 	case effect.Patch:
-		if crlf {
+		if crlf && keepsCRLF(e.Text) {
 			e.Text = toLF(e.Text)
 		}
 		return change{diff: e.Text}
@@ -75,6 +75,15 @@ func (b *builder) change(e effect.Edit) change {
 func isCRLF(text string) bool {
 	n := strings.Count(text, "\n")
 	return n > 0 && strings.Count(text, "\r\n") == n
+}
+
+func keepsCRLF(hunks string) bool {
+	for line := range strings.Lines(hunks) {
+		if strings.HasPrefix(line, "+") && !isCRLF(line) {
+			return false
+		}
+	}
+	return true
 }
 
 func toLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
@@ -93,8 +102,9 @@ func write(before, after string, crlf bool, unread error) change {
 	return change{diff: unified(before, after)}
 }
 
-func replace(before string, replacements []effect.Replacement, crlf bool, unread error) change {
+func replace(before string, e effect.Edit, crlf bool, unread error) change {
 	var c change
+	replacements := e.Replacements
 	if errors.Is(unread, errMissing) && len(replacements) > 0 && replacements[0].Old == "" {
 		c.remark, unread = "new file", nil
 	}
@@ -110,6 +120,9 @@ func replace(before string, replacements []effect.Replacement, crlf bool, unread
 	if unread == nil {
 		c.diff = unified(before, after)
 		return c
+	}
+	if e.Text != "" && before != "" {
+		return change{remark: "matched loosely, and shown as the agent does", diff: e.Text}
 	}
 	c.blind = unread
 	for _, r := range replacements {

@@ -63,6 +63,8 @@ func TestAnEditIsADiffAgainstItsFile(t *testing.T) {
 		"deleted":           {"a\n", effect.Edit{Op: effect.Delete}, "(deleted) +0 -1\n@@ -1,1 +0,0 @@\n- a"},
 		"moved":             {"a\r\n", effect.Edit{Op: effect.Patch, MoveTo: "g", Text: "@@ -1 +1 @@\n-a\r\n+b\r\n"}, "→ g +1 -1\n@@ -1 +1 @@\n- a\n+ b"},
 		"CRLF":              {"a\r\nb\r\nc\r\n", swap("a\nb", "a\nB"), "+1 -1\n@@ -1,3 +1,3 @@\n  a\n- b\n+ B\n  c"},
+		"CRLF mixed":        {"a\r\n", effect.Edit{Op: effect.Patch, Text: "@@ -1 +1 @@\n-a\r\n+b\n"}, "+1 -1\n@@ -1 +1 @@\n- a␍\n+ b"},
+		"matched loosely":   {"a\n", effect.Edit{Op: effect.Replace, Replacements: []effect.Replacement{{Old: " a"}}, Text: "@@ -1 +0,0 @@\n-a\n"}, "(matched loosely, and shown as the agent does) +0 -1\n@@ -1 +0,0 @@\n- a"},
 		"CRLF kept":         {"a\r\nb\r\n", writing("a\r\n"), "+0 -1\n@@ -1,2 +1,1 @@\n  a\n- b"},
 		"CRLF lost":         {"a\r\n", writing("a\n"), "(its CRLF line ends become LF) +0 -0"},
 		"UTF-16":            {"\xff\xfea\x00\n\x00", swap("a", "b"), "+1 -1\n@@ -1,1 +1,1 @@\n- a\n+ b"},

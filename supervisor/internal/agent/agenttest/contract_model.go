@@ -198,6 +198,7 @@ func (r *modelRig) denialReachesTheModel() {
 	ask := r.host.NextAsk()
 	assert.Equal(r.t, agent.Permission, ask.Kind)
 	assert.Contains(r.t, string(ask.Input), "/project/free.go")
+	assert.NotNil(r.t, ask.Effect, "a request says what it would do")
 	ask.Decide <- agent.Decision{Reason: "not today"}
 	assert.Contains(r.t, r.nextRequest().text, "not today")
 }

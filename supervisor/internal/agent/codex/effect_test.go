@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,4 +25,19 @@ func TestAScriptIsTakenOutOfTheSystemsShellAlone(t *testing.T) {
 	} {
 		assert.Equal(t, &effect.Command{Script: line, Dir: "/work"}, commandOf(line, "/work"), line)
 	}
+}
+
+func TestAPatchSaysWhatItWouldDo(t *testing.T) {
+	e := effectOf("apply_patch", json.RawMessage(`{"changes": [
+		{"path": "/p/a", "kind": {"type": "add"}, "diff": "x\n"},
+		{"path": "/p/b", "kind": {"type": "delete"}, "diff": "x\n"},
+		{"path": "/p/c", "kind": {"type": "update", "move_path": "/p/d"}, "diff": "@@ -1 +1 @@\n-x\n+y\n\n\nMoved to: /p/d"}], "grantRoot": "/"}`), "/p")
+	assert.Equal(t, &effect.Effect{
+		Edits: []effect.Edit{
+			{Op: effect.Write, Path: "/p/a", Text: "x\n"},
+			{Op: effect.Delete, Path: "/p/b"},
+			{Op: effect.Patch, Path: "/p/c", MoveTo: "/p/d", Text: "@@ -1 +1 @@\n-x\n+y\n"},
+		},
+		Extra: effect.Fields{{Name: "grantRoot", Value: json.RawMessage(`"/"`)}},
+	}, e)
 }

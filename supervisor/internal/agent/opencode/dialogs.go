@@ -59,11 +59,8 @@ func (s *session) decideByRule(d dialog) (decision agent.Decision, decided bool)
 	if d.Questions != nil {
 		return decision, false
 	}
-	var path string
-	if d.Permission == editing && json.Unmarshal(d.Metadata.Filepath, &path) == nil {
-		if err := agent.CheckEdit(s.host, path); err != nil {
-			return agent.Decision{Reason: err.Error()}, true
-		}
+	if err := agent.CheckEdit(s.host, d.editedPaths()...); err != nil {
+		return agent.Decision{Reason: err.Error()}, true
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

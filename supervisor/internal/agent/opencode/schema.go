@@ -89,7 +89,7 @@ type dialog struct {
 
 	Permission string
 	Patterns   []string
-	Metadata   struct{ Filepath json.RawMessage }
+	Metadata   struct{ Filepath, Diff, Files json.RawMessage }
 
 	Questions json.RawMessage
 }
