@@ -122,6 +122,7 @@ func TestCodexPlansAndKeepsItsModeInANewConversation(t *testing.T) {
 	c.awaitOutput("apply_patch", "approvals", "--json")
 	patch := c.awaitApprovals(1)[0]
 	assert.Contains(t, string(patch.Input), filepath.Join(c.Dir, "hull"))
+	assert.Contains(t, c.Must("approvals"), "■ hull (new file) +1 -0\n  @@ -0,0 +1,1 @@\n  + blue")
 	c.Must("approve", patch.ID)
 	c.AwaitScreen(pane, "Painted.")
 	assert.FileExists(t, filepath.Join(c.Dir, "hull"))

@@ -137,6 +137,7 @@ func (c *trial) plans(t *testing.T) {
 	plan := c.awaitApprovals(1)[0]
 	assert.Equal(t, "plan", plan.Kind)
 	assert.Contains(t, string(plan.Input), "Sail north.")
+	assert.Contains(t, c.Must("approvals"), "alice has a plan to review: Sail north.\n  Sail north.")
 	c.await("alice", team.Blocked)
 	c.Must("deny", plan.ID, "mind the ice")
 
@@ -197,6 +198,7 @@ func (c *trial) asks(t *testing.T, file string) string {
 	request := c.awaitApprovals(1)[0]
 	assert.Equal(t, "alice", request.Member)
 	assert.Contains(t, string(request.Input), "touch "+file)
+	assert.Contains(t, c.Must("approvals"), "\n  $ touch "+file+"\n  in . (")
 	c.AwaitScreen(c.await("alice", team.Blocked).Pane, c.vendor.dialog)
 	return request.ID
 }
