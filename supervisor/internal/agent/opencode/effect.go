@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"ciurma/internal/effect"
@@ -22,11 +23,11 @@ func (d dialog) effect(input json.RawMessage, dir string) *effect.Effect {
 	for _, permission := range permissions {
 		in := effect.Split(input)
 		if e, known := d.takeEffect(permission, &in, dir); known {
-			e.Extra = append(extra, in...)
+			e.Extra = slices.Concat(extra, in)
 			return &e
 		}
 	}
-	return &effect.Effect{Extra: append(extra, effect.Split(input)...)}
+	return &effect.Effect{Extra: slices.Concat(extra, effect.Split(input))}
 }
 
 func (d dialog) takeEffect(permission string, in *effect.Fields, dir string) (e effect.Effect, known bool) {
