@@ -70,7 +70,7 @@ func TestEveryScreenFitsItsTerminal(t *testing.T) {
 	for _, size := range []tea.WindowSizeMsg{{}, {Width: 1, Height: 1}, {Width: 20, Height: 5}, {Width: 39, Height: 10}, {Width: 80, Height: 24}, {Width: 200, Height: 50}} {
 		r := crowded(t)
 		r.send(size)
-		for name := range strings.FieldsSeq("enter n 字 esc esc down down m a esc x esc end t down enter esc ?") {
+		for name := range strings.FieldsSeq("enter r 字 esc esc down down m a esc x esc end t down enter esc ?") {
 			r.pressKeys(name)
 			require.Len(t, r.screen(), size.Height)
 			for _, line := range r.screen() {
