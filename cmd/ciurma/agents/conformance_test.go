@@ -136,8 +136,8 @@ func (c *trial) isBriefed(t *testing.T) {
 func (c *trial) plans(t *testing.T) {
 	plan := c.awaitApprovals(1)[0]
 	assert.Equal(t, "plan", plan.Kind)
-	assert.Contains(t, string(plan.Input), "Sail north.")
 	assert.Contains(t, c.Must("approvals"), "alice has a plan to review: Sail north.\n  Sail north.")
+	assert.Contains(t, string(plan.Input), "Sail north.")
 	c.await("alice", team.Blocked)
 	c.Must("deny", plan.ID, "mind the ice")
 
