@@ -59,11 +59,8 @@ func (s *session) decideByRule(d dialog) (decision agent.Decision, decided bool)
 	if d.Questions != nil {
 		return decision, false
 	}
-	var path string
-	if d.Permission == editing && json.Unmarshal(d.Metadata.Filepath, &path) == nil {
-		if err := agent.CheckEdit(s.host, path); err != nil {
-			return agent.Decision{Reason: err.Error()}, true
-		}
+	if err := agent.CheckEdit(s.host, d.editedPaths()...); err != nil {
+		return agent.Decision{Reason: err.Error()}, true
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,5 +117,6 @@ func (s *session) request(ctx context.Context, d dialog) agent.Request {
 		diag.Fallback("the patterns of a request", "OpenCode has not told the input of "+d.Permission)
 		r.Input, _ = json.Marshal(map[string][]string{"patterns": d.Patterns}) // strings always encode
 	}
+	r.Effect = d.effect(r.Input, s.spec.Member.Dir)
 	return r
 }
