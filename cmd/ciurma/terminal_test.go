@@ -175,6 +175,7 @@ func TestOutsideTmuxStartAttachesToASessionOfItsOwn(t *testing.T) {
 	h.run("ciurma attach")
 	h.AwaitScreen(h.pane, "waiting for go")
 	h.Must("stop")
+	h.AwaitScreen(h.pane, "team ship has ended, with ")
 	h.awaitPanes(1)
 
 	h.WriteFile("lead.sh", "#!/bin/sh\nciurma wait\necho the outcome\nexit 6\n")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"ciurma/internal/plain"
@@ -19,6 +20,8 @@ type Summary struct {
 	Name      string    `json:"name"`
 	State     Condition `json:"state"`
 	Dir       string    `json:"dir"`
+	Branch    string    `json:"branch,omitempty"`
+	Prompt    string    `json:"prompt,omitempty"` // the beginning of the user's first
 	Members   int       `json:"members"`
 	StartedAt time.Time `json:"startedAt"`
 	Error     string    `json:"error,omitempty"`
@@ -72,7 +75,7 @@ func (s *Summary) fill() (err error) {
 	if s.Meta, err = s.Team.Meta(); err != nil {
 		return err
 	}
-	s.Dir, s.StartedAt = s.Meta.Dir, s.Meta.StartedAt
+	s.Dir, s.Branch, s.Prompt, s.StartedAt = s.Meta.Dir, s.Meta.Branch, s.Meta.Prompt, s.Meta.StartedAt
 	members, _ := s.Team.members(s.Meta) // status names what is damaged
 	s.Members = len(members)
 	s.State, err = s.Team.condition(s.Meta, members)
@@ -96,6 +99,25 @@ func Named(root, name string) (Team, error) {
 	return t, err
 }
 
+// ByPrefix is Named, and also takes the beginning of just one team's name.
+func ByPrefix(root, prefix string) (Team, error) {
+	t, err := Named(root, prefix)
+	if !errors.Is(err, ErrNoTeam) {
+		return t, err
+	}
+	names, _ := teamNames(root, "ciurma", "teams") // err stands if they cannot be listed
+	found := summarize(root, slices.DeleteFunc(names, func(name string) bool {
+		return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(prefix))
+	}))
+	switch len(found) {
+	case 0:
+		return t, err
+	case 1:
+		return Named(root, found[0].Name)
+	}
+	return t, fmt.Errorf("several teams begin with %s: give more of the name: %s", prefix, describe(found))
+}
+
 // asListed returns the team whose files t's name leads to. That is t itself,
 // unless the disk ignores case and the team was made under another spelling.
 func (t Team) asListed() Team {
@@ -104,6 +126,18 @@ func (t Team) asListed() Team {
 		dir = t.privatePath()
 	}
 	return Team{Root: t.Root, Name: spelling.Listed(dir)}
+}
+
+// A NoneRunningError is what Find returns when no team is running anywhere.
+type NoneRunningError struct {
+	Latest Team // of the folder; zero if none has run there
+}
+
+func (e NoneRunningError) Error() string {
+	if e.Latest.Name == "" {
+		return "no team is running: start one with 'ciurma start', or name an earlier one with --team ('ciurma teams' lists them)"
+	}
+	return fmt.Sprintf("no team is running, and this folder's latest is %s: name it with --team %[1]s, or bring it back with 'ciurma resume'", e.Latest.Name)
 }
 
 // Find picks the team that a command means when it names none: the one live
@@ -124,15 +158,27 @@ func Find(root, dir string, anywhere bool) (Team, error) {
 	if len(found) == 0 && anywhere {
 		found = live
 	}
-	switch {
-	case len(found) == 1:
+	if len(found) == 1 {
 		return found[0].Team, nil
+	}
+	latest, _ := Latest(root, dir) // it is only a suggestion
+	switch {
 	case len(live) == 0:
-		return Team{}, errors.New("no team is running: start one with 'ciurma start', or name an earlier one with --team ('ciurma teams' lists them)")
+		return Team{}, NoneRunningError{Latest: latest}
 	case len(found) == 0:
-		return Team{}, fmt.Errorf("no team is running in this directory: choose one with --team: %s", describe(live))
+		return Team{}, fmt.Errorf("no team is running in this directory: choose one with --team: %s%s",
+			describe(live), plain.Labelled("; the latest here was ", latest.Name))
 	}
 	return Team{}, fmt.Errorf("several teams are running: choose one with --team: %s", describe(found))
+}
+
+// Elsewhere returns the team's folder if that belongs to another project than dir does, and otherwise "".
+func (t Team) Elsewhere(dir string) string {
+	meta, _ := t.Meta() // whoever reads the team reports what is damaged
+	if len(near([]Summary{{Team: t, Dir: meta.Dir}}, dir)) > 0 {
+		return ""
+	}
+	return meta.Dir
 }
 
 // runsIn is the usual case of Find, answered without reading the members.

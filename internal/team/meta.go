@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"ciurma/internal/hooks"
+	"ciurma/internal/plain"
 	"ciurma/internal/statefile"
 	"ciurma/panes"
 )
@@ -26,6 +27,8 @@ type Meta struct {
 	Dir       string    `json:"dir"`
 	StartedAt time.Time `json:"startedAt"` // by start or the latest resume
 	EndedAt   time.Time `json:"endedAt,omitzero"`
+	Branch    string    `json:"branch,omitempty"` // that Dir was on at StartedAt
+	Prompt    string    `json:"prompt,omitempty"` // the Excerpt of start's
 
 	Supervisor   int         `json:"supervisor"` // its pid, which finds its socket; never proof of life
 	TeammateMode string      `json:"teammateMode,omitempty"`
@@ -40,6 +43,9 @@ type Meta struct {
 	// External marks a team that another program runs. Only Dir and StartedAt are known then.
 	External bool `json:"-"`
 }
+
+// Excerpt returns what is kept of a first prompt: enough to know the team by, on one safe line.
+func Excerpt(prompt string) string { return plain.Short(prompt, 200) }
 
 // Ended reports whether the team was brought to an orderly end.
 func (m Meta) Ended() bool { return !m.EndedAt.IsZero() }

@@ -45,6 +45,9 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 }
 
 func (m *model) pressOnOverview(key string) tea.Cmd {
+	if m.refuseIfEnded(key) {
+		return nil
+	}
 	if by := scrollDistance(key, m.height/2); by != 0 {
 		m.move(by)
 		return nil
@@ -140,6 +143,8 @@ func (m *model) hints() []string {
 		return append([]string{"↑↓", "scroll", "esc", "back"}, m.answerHints(*m.page.request)...)
 	case m.page != nil:
 		return []string{"↑↓", "scroll", "esc", "back"}
+	case m.ended():
+		return append(m.readOnlyHints(), leave...)
 	case m.selected.kind == memberRow:
 		return append([]string{"enter", "go to", "m", "message", "i", "interrupt", "x", "stop", "?", "keys"}, leave...)
 	case m.selected.kind == taskRow:

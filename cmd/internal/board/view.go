@@ -64,7 +64,7 @@ func (m *model) header() []string {
 		return append([]string{name}, m.paragraph(red, "The team could not be read: "+m.team.err.Error(), 4)...)
 	}
 	fg := conditionColor(m.team.Condition)
-	lines := []string{spread(name+"  "+m.paint(fg, string(m.team.Condition)), m.tokenUsage(), m.width)}
+	lines := []string{spread(name+"  "+m.paint(fg, m.condition()), m.tokenUsage(), m.width)}
 	lines = append(lines, m.paragraph(fg, m.team.Advice(), 2)...)
 	if problems := m.team.Problems; len(problems) > 0 {
 		lines = append(lines, m.paragraph(red, plural(len(problems), "problem", "problems")+": "+problems[0], 1)...)

@@ -82,6 +82,9 @@ func (a *app) actor(mode access) (team.Actor, error) {
 // A runFunc is the body of a command.
 type runFunc = func(*cobra.Command, []string) error
 
+// A teamFunc is the body of a command that only reads a team.
+type teamFunc = func(ctx context.Context, t team.Team, args []string) error
+
 // withActor makes a command's body from one that changes the team as the caller.
 func (a *app) withActor(run func(ctx context.Context, actor team.Actor, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
@@ -101,7 +104,7 @@ func bounded(cmd *cobra.Command, run func(context.Context) error) error {
 }
 
 // withTeam makes a command's body from one that only reads the team.
-func (a *app) withTeam(run func(ctx context.Context, t team.Team, args []string) error) runFunc {
+func (a *app) withTeam(run teamFunc) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
 		t, err := a.team()
 		if err != nil {

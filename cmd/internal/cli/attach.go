@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor"
 )
@@ -14,10 +15,15 @@ func (a *app) attach() *cobra.Command {
 	return &cobra.Command{
 		Use:     "attach",
 		Short:   "Show a team's tmux panes in this terminal",
+		Long:    "Show a team's tmux panes in this terminal. If the team ends meanwhile, print the summary that start does.",
 		Example: "  ciurma attach --team build",
 		Args:    takes(0, 0),
 		RunE: a.withTeam(func(ctx context.Context, t team.Team, _ []string) error {
-			return supervisor.Attach(ctx, t, os.Environ())
+			if err := supervisor.Attach(ctx, t, os.Environ()); err != nil {
+				return err
+			}
+			remarkEach(prose.Parting(t))
+			return nil
 		}),
 	}
 }

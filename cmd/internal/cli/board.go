@@ -15,11 +15,12 @@ func (a *app) board() *cobra.Command {
 		Use:   "board",
 		Short: "Watch and steer the whole team on one screen",
 		Long: `Show a live view of the members, the tasks, the latest messages and whatever waits for your
-approval. Ctrl+] opens it from the lead's terminal too. Press ? for the keys.`,
+approval. Ctrl+] opens it from the lead's terminal too. Press ? for the keys.
+` + browseHelp,
 		Example: "  ciurma board",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			actor, err := a.actor(readOnly)
+			actor, err := a.actorToBrowse()
 			if err != nil {
 				return err
 			}

@@ -20,11 +20,12 @@ func (a *app) log() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log [NAME]",
 		Short: "Print the team's history, or one member's with its last output",
+		Long:  "Print the team's history, or one member's with its last output.\n" + browseHelp + "\nWith --json or --follow it does neither.",
 		Example: `  ciurma log --follow
   ciurma log alice`,
 		Args:              takes(0, 1),
 		ValidArgsFunction: completeArgs(a.memberNames),
-		RunE: a.withTeam(func(ctx context.Context, t team.Team, args []string) error {
+		RunE: a.withTeamToBrowse(func(ctx context.Context, t team.Team, args []string) error {
 			name, history := t.ResolveName(strings.Join(args, "")), t.History()
 			out := &eventPrinter{out: bufio.NewWriter(os.Stdout), asJSON: asJSON, asArray: asJSON && !follow}
 			if err := t.Events(history, name, out.print); err != nil {
@@ -49,8 +50,9 @@ func (a *app) log() *cobra.Command {
 type eventPrinter struct {
 	out     *bufio.Writer // keeps its first error for flush
 	asJSON  bool
-	asArray bool // one JSON document, laid out as printJSON would
-	begun   bool // true once the array has an element
+	asArray bool   // one JSON document, laid out as printJSON would
+	begun   bool   // true once the array has an element
+	day     string // the heading that the lines so far stand under
 	err     error
 }
 
@@ -66,6 +68,10 @@ func (p *eventPrinter) print(e team.Event) {
 	case p.asJSON:
 		fmt.Fprintln(p.out, p.encode(e, ""))
 	default:
+		if day := e.Time.Local().Format("Monday 2006-01-02"); day != p.day {
+			p.day = day
+			fmt.Fprintln(p.out, day)
+		}
 		fmt.Fprintln(p.out, prose.Event(e))
 	}
 }

@@ -27,13 +27,16 @@ func (a *app) status() *cobra.Command {
 			if asJSON {
 				return printJSON(status)
 			}
-			return printStatus(status)
+			return printStatus(status, elsewhere(t))
 		}),
 	}), &asJSON)
 }
 
-func printStatus(s team.Status) error {
+func printStatus(s team.Status, elsewhere string) error {
 	headline := "team " + s.Team + ": " + string(s.State)
+	if elsewhere != "" {
+		headline += ", in " + elsewhere
+	}
 	if s.Tasks.Total > 0 {
 		headline += ", " + s.Tasks.String()
 	}

@@ -17,9 +17,10 @@ func (a *app) taskList() *cobra.Command {
 	return jsonFlag(&cobra.Command{
 		Use:     "list",
 		Short:   "List the tasks, with their owners and what they wait for",
+		Long:    "List the tasks, with their owners and what they wait for.\n" + browseHelp + "\nWith --json it does neither.",
 		Example: "  ciurma task list --json",
 		Args:    takes(0, 0),
-		RunE: a.withTeam(func(_ context.Context, t team.Team, _ []string) error {
+		RunE: a.withTeamToBrowse(func(_ context.Context, t team.Team, _ []string) error {
 			list, err := t.Tasks()
 			if err != nil {
 				return err
@@ -48,10 +49,11 @@ func (a *app) taskShow() *cobra.Command {
 	return jsonFlag(&cobra.Command{
 		Use:               "show ID",
 		Short:             "Show one task in full",
+		Long:              "Show one task in full.\n" + browseHelp + "\nWith --json it does neither.",
 		Example:           "  ciurma task show 3",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.taskIDs),
-		RunE: a.withTeam(func(_ context.Context, t team.Team, args []string) error {
+		RunE: a.withTeamToBrowse(func(_ context.Context, t team.Team, args []string) error {
 			task, err := t.Task(typed.TaskID(args[0]))
 			if err != nil {
 				return err

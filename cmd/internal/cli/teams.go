@@ -5,14 +5,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/team"
 )
+
+// promptWidth is how many columns of a first prompt the table of teams shows.
+const promptWidth = 60
 
 func (a *app) teams() *cobra.Command {
 	var asJSON bool
 	return jsonFlag(&cobra.Command{
 		Use:     "teams",
 		Short:   "List the teams, the latest first, Claude Code's own included",
+		Long:    "List the teams, the latest first, each with its folder, branch and first prompt. Claude Code's own are included.",
 		Example: "  ciurma teams",
 		Args:    takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
@@ -28,9 +33,12 @@ func (a *app) teams() *cobra.Command {
 			}
 			rows := make([][]string, len(teams))
 			for i, t := range teams {
-				rows[i] = []string{t.Name, string(t.State), strconv.Itoa(t.Members), t.StartedAt.Local().Format("2006-01-02 15:04"), t.Dir, t.Error}
+				rows[i] = []string{
+					t.Name, string(t.State), strconv.Itoa(t.Members), t.StartedAt.Local().Format("2006-01-02 15:04"),
+					t.Dir, t.Branch, plain.Short(t.Prompt, promptWidth), t.Error,
+				}
 			}
-			return printTable([]string{"TEAM", "STATE", "MEMBERS", "STARTED", "DIRECTORY", "PROBLEM"}, rows)
+			return printTable([]string{"TEAM", "STATE", "MEMBERS", "STARTED", "DIRECTORY", "BRANCH", "PROMPT", "PROBLEM"}, rows)
 		},
 	}, &asJSON)
 }

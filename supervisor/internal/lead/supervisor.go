@@ -234,6 +234,7 @@ func (s *supervisor) stopAll() error {
 		s.ending.Summary = left
 		return s.Team.EndNotRecorded(err)
 	}
+	s.Team.SaveLeftovers(left)
 	s.ending.Summary = slices.Concat(left, prose.Summary(s.Team))
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"ciurma/internal/plain"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
+	"ciurma/internal/worktree"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/drivers"
@@ -47,7 +48,7 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if c.Lead, err = newLead(o, driver.Traits(), given.Options); err != nil {
 		return c, err
 	}
-	c.Prompt = given.Prompt
+	c.Prompt, c.Meta.Prompt = given.Prompt, team.Excerpt(given.Prompt)
 	for _, remark := range given.Remarks {
 		o.remark("%s", remark)
 	}
@@ -136,6 +137,7 @@ func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error
 	} else if !c.Resume {
 		c.Meta.MaxTokens = s.MaxTokens
 	}
+	c.Meta.Branch = worktree.CurrentBranch(ctx, c.Meta.Dir)
 	c.Watched = o.Terminal && !o.Detach || o.Detach && c.Lead.Kind == team.Model
 	return c, nil
 }

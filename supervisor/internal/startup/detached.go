@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/panes"
@@ -68,7 +69,7 @@ func runDetached(ctx context.Context, c lead.Config, o Options) (int, error) {
 	case o.Detach:
 		return 0, fmt.Errorf("the lead exited at once, with status %d:\n%s", last.Ending.Code, plain.Tail(last.Ending.Output, 20))
 	case last.Ending == nil:
-		o.remark("team %s goes on; 'ciurma attach --team %[1]s' returns to it", c.Team.Name)
+		o.remark("%s", prose.GoesOn(c.Team))
 		return 0, nil
 	}
 	printEnding(*last.Ending, o)

@@ -79,7 +79,11 @@ func Attach(ctx context.Context, t team.Team, env []string) error {
 	if err != nil {
 		return err
 	}
-	return terminals.Attach(ctx, env, meta.Place)
+	if err := terminals.Attach(ctx, env, meta.Place); err != nil {
+		return err
+	}
+	control.AwaitHandover(ctx, t) // if the team is ending, the caller is to find it ended
+	return nil
 }
 
 func run(ctx context.Context, c lead.Config, o Options) (int, error) {

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"ciurma/internal/plain"
+	"ciurma/internal/team"
+)
+
+// browseHelp ends the help of each command that uses teamToBrowse.
+const browseHelp = `With no team running it takes this folder's latest, and --team takes the beginning of a name.`
+
+// teamToBrowse is findTeam for a person who looks around. It also takes a team
+// that has ended, or the beginning of a name, and then says which team it took.
+func (a *app) teamToBrowse(caller team.Caller) (team.Team, error) {
+	t, err := a.findTeam(caller, readOnly)
+	none, _ := errors.AsType[team.NoneRunningError](err)
+	switch {
+	case none.Latest.Name != "":
+		remark("no team is running, so this is the folder's latest: %s", nameAndDate(none.Latest))
+		return none.Latest, nil
+	case a.teamName != "" && errors.Is(err, team.ErrNoTeam):
+		if t, err = team.ByPrefix(t.Root, a.teamName); err == nil {
+			remark("this is team %s", nameAndDate(t))
+		}
+	case a.teamName == "" && err == nil && caller.Team != t:
+		if dir := elsewhere(t); dir != "" {
+			remark("this is team %s, in %s", t.Name, dir)
+		}
+	}
+	return t, err
+}
+
+// withTeamToBrowse is withTeam with teamToBrowse. A script, which is known by
+// --json or --follow, gets no team that it did not ask for.
+func (a *app) withTeamToBrowse(run teamFunc) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		asJSON, _ := cmd.Flags().GetBool("json")
+		follow, _ := cmd.Flags().GetBool("follow") // false if there is no such flag
+		if asJSON || follow {
+			return a.withTeam(run)(cmd, args)
+		}
+		t, err := a.teamToBrowse(team.Identify())
+		if err != nil {
+			return err
+		}
+		ctx, cancel := withTimeout(cmd)
+		defer cancel()
+		return run(ctx, t, args)
+	}
+}
+
+// actorToBrowse is actor with teamToBrowse.
+func (a *app) actorToBrowse() (team.Actor, error) {
+	caller := team.Identify()
+	t, err := a.teamToBrowse(caller)
+	if err != nil {
+		return team.Actor{}, err
+	}
+	return caller.Actor(t, t.ResolveName(a.as))
+}
+
+func nameAndDate(t team.Team) string {
+	const layout = "2006-01-02 15:04"
+	meta, _ := t.Meta() // it was read a moment ago
+	if meta.Ended() {
+		return t.Name + ", which ended on " + meta.EndedAt.Local().Format(layout)
+	}
+	return t.Name + ", which started on " + meta.StartedAt.Local().Format(layout)
+}
+
+// elsewhere returns the team's folder if the command is run in another project, and otherwise "".
+func elsewhere(t team.Team) string {
+	dir, _ := workingDir() // one that is gone is in no project
+	return plain.Line(t.Elsewhere(dir))
+}
