@@ -62,9 +62,19 @@ func Line(s string) string {
 	return strings.Join(strings.Fields(Text(s)), " ")
 }
 
-// Short is Line cut to at most width columns.
+// Short is Line cut to at most width columns. It is bounded in bytes too, since
+// any number of characters can share a column.
 func Short(s string, width int) string {
-	return ansi.Truncate(Line(s), width, "…")
+	const bytesPerColumn = 16
+	return ansi.Truncate(Head(Line(s), max(width, 2)*bytesPerColumn), width, "…")
+}
+
+// Head cuts s to about limit bytes, between two characters, and marks the cut.
+func Head(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
 }
 
 // Tail returns the last n lines of s, and no more than a few kilobytes.
@@ -87,8 +97,14 @@ func ListFirst(n int, names []string) string {
 }
 
 // Lines joins the parts that are not empty, one to a line.
-func Lines(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+func Lines(parts ...string) string { return Join("\n", parts...) }
+
+// Reasons joins the reasons that are not empty, on one line.
+func Reasons(reasons ...string) string { return Join("; ", reasons...) }
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }
 
 // Labelled puts label before text, unless there is no text.

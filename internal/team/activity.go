@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"ciurma/internal/lossless"
+	"ciurma/internal/plain"
 	"ciurma/internal/statefile"
 )
 
@@ -60,6 +60,7 @@ type Activity struct {
 	Effort       string            `json:"effort,omitempty"`
 	Mode         Mode              `json:"mode,omitempty"`
 	Usage        map[string]Tokens `json:"usage,omitempty"` // by run
+	Recent       Recent            `json:"recent,omitzero"`
 
 	Turn        int  `json:"turn"`                  // how many turns have begun
 	InTurn      bool `json:"inTurn,omitempty"`      // true until the latest turn has ended
@@ -80,8 +81,7 @@ type Activity struct {
 
 // why says what the member waits for, what its mail does and what it has to do without.
 func (a Activity) why() string {
-	parts := append([]string{a.Reason, a.MailDelay}, a.Losses...)
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+	return plain.Reasons(append([]string{a.Reason, a.MailDelay}, a.Losses...)...)
 }
 
 // withoutUnsaved returns the mail that the model has yet to read.

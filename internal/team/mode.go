@@ -22,14 +22,19 @@ const (
 
 var modes = []Mode{ModePlan, ModeDontAsk, ModeManual, ModeAcceptEdits, ModeAuto, ModeBypass}
 
+// Name returns the mode as --permission-mode spells it.
+func (m Mode) Name() string {
+	if m == ModeManual {
+		return "manual"
+	}
+	return string(m)
+}
+
 // ModeNames returns the modes as a person types them.
 func ModeNames() []string {
 	names := make([]string, len(modes))
 	for i, m := range modes {
-		names[i] = string(m)
-		if m == ModeManual {
-			names[i] = "manual"
-		}
+		names[i] = m.Name()
 	}
 	return names
 }

@@ -30,6 +30,8 @@ type MemberStatus struct {
 	Agent    string      `json:"agent"`
 	State    State       `json:"state"`
 	Reason   string      `json:"reason"`
+	Activity string      `json:"activity"` // see Presence.Doing
+	Mode     string      `json:"mode"`     // as --permission-mode spells it
 	Pane     string      `json:"pane"`
 	PID      int         `json:"pid"`
 	Model    string      `json:"model"`
@@ -96,7 +98,7 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 		m := MemberStatus{
 			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Activity.PID, Model: p.Model(),
 			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Activity.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
-			Conversation: p.Activity.Conversation.ID,
+			Conversation: p.Activity.Conversation.ID, Activity: p.Doing(), Mode: p.ModeName(),
 		}
 		if p.State != Stopped && (p.State != Crashed || p.Phase == PhaseRecovering) {
 			m.Pane = p.PaneID

@@ -47,6 +47,17 @@ func (p Presence) Model() string { return cmp.Or(p.Activity.Model, p.Options.Mod
 // Mode returns the permission mode that the member last reported, or else was launched in.
 func (p Presence) Mode() Mode { return cmp.Or(p.Activity.Mode, p.Options.Mode) }
 
+// ModeName is Mode as a person types it. It is empty for a member with no model, which asks for nothing.
+func (p Presence) ModeName() string {
+	if p.Kind == Worker || p.Kind == Command {
+		return ""
+	}
+	return p.Mode().Name()
+}
+
+// Doing returns the member's current tool call or last words, in one short line that is safe to show.
+func (p Presence) Doing() string { return p.Activity.Recent.Line() }
+
 // Free reports whether the member is idle with nothing on its way to wake it.
 func (p Presence) Free() bool {
 	return p.State == Idle && !slices.ContainsFunc(p.Mail, func(m Mail) bool { return !m.Marks.Quiet })
@@ -190,6 +201,7 @@ func (t Team) presence(meta Meta, m Member) Presence {
 	}
 	if !p.State.Alive() || p.Activity.Since.Before(m.Since) && p.State == Starting {
 		p.Activity.PID = 0
+		p.Activity.Recent.End("", CallUnfinished, time.Time{}) // a runner that was killed could not say so
 	}
 	return p
 }

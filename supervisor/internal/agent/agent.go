@@ -179,7 +179,8 @@ type HelperCall struct {
 
 // A Host is the runner, as a session sees it.
 type Host interface {
-	// Report returns once status shows the event.
+	// Report returns once status shows the event. Calls and words alone show a
+	// moment later, so that the agent does not wait for them.
 	Report(event Event)
 
 	// Ask puts a request in the team's queue, and waits. Cancel ctx when the

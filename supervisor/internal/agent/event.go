@@ -45,7 +45,20 @@ type (
 	MailUnsaved struct{ IDs []string }
 
 	// ToolCalled says that the model called a tool, which shows that it answers.
-	ToolCalled struct{}
+	ToolCalled struct {
+		ID     string // what ToolEnded will know it by
+		Tool   string
+		Detail string // what it works on, such as a command or a path
+	}
+
+	// ToolEnded says how a call ended. With no ID it is about all that still run.
+	ToolEnded struct {
+		ID      string
+		Outcome team.Outcome
+	}
+
+	// Said gives the agent's last words, where they are not the answer of a turn that has ended.
+	Said struct{ Text string }
 
 	// ConversationChanged names the conversation that a later run should resume.
 	ConversationChanged team.Conversation
@@ -82,6 +95,8 @@ func (MailSeen) event()            {}
 func (MailPersisted) event()       {}
 func (MailUnsaved) event()         {}
 func (ToolCalled) event()          {}
+func (ToolEnded) event()           {}
+func (Said) event()                {}
 func (ConversationChanged) event() {}
 func (SettingsChanged) event()     {}
 func (TokenUsage) event()          {}

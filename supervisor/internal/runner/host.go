@@ -7,7 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"ciurma/internal/bell"
@@ -26,13 +26,16 @@ type host struct {
 	member team.Member
 
 	mu            agent.Monitor
-	activity      team.Activity // what status shows, as last saved
+	activity      team.Activity // what status shows
 	agent         agent.State   // as the session last reported it
 	ready         bool          // true once the session can take mail
 	closed        bool          // true once the run has ended
 	quietMailFits bool          // true if a turn or a tool call has just begun, so that mail costs no turn
 	turnsEnding   int           // how many ended turns still have hooks to run or a notice to send
 	yieldingTurn  int           // the number of the latest turn that the pause in force has asked to end
+
+	recentDue bool       // true while the activity has calls or words that are yet to be saved
+	saving    sync.Mutex // keeps the saves in order; taken while mu is held
 
 	asking     map[*agent.Request]bool // the session's requests that are in the team's queue
 	unannounce context.CancelFunc      // withdraws the announcement of the present block; nil if there is none
@@ -62,6 +65,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
 		a.Losses = launch.Policy.Losses
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
+		a.Recent.End("", team.CallUnfinished, time.Time{}) // left by a runner that was killed
 	})
 	return h
 }
@@ -117,26 +121,14 @@ func (h *host) reason() string {
 	if (idle || h.agent.State == team.Working) && h.hasQuestion() {
 		reasons = append(reasons, "it has a question for you, in its pane")
 	}
-	return strings.Join(slices.DeleteFunc(reasons, func(r string) bool { return r == "" }), "; ")
-}
-
-// publish saves the activity. If that fails the agent is not held up, and the runner tries again.
-func (h *host) publish() {
-	if h.actor.Team.SaveActivity(h.actor.Name, h.activity) != nil {
-		h.runner.activityOwed()
-	}
-}
-
-func (h *host) publishAgain() error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.actor.Team.SaveActivity(h.actor.Name, h.activity)
+	return plain.Reasons(reasons...)
 }
 
 // close publishes the end of the run. Later events are dropped.
 func (h *host) close(exit Exit) {
 	h.update(func(a *team.Activity) {
 		h.closed, h.turnsEnding, h.courierDelay, h.sessionDelay, a.PID = true, 0, "", "", 0
+		a.Recent.End("", team.CallUnfinished, time.Now())
 		h.agent = agent.State{State: team.Crashed, Reason: exit.Cause}
 		if exit.Wanted {
 			h.agent.State = team.Stopped
@@ -159,13 +151,15 @@ func (h *host) onEvent(event agent.Event) {
 		h.announceBlock()
 	}
 	h.deriveState()
-	if !reflect.DeepEqual(before, h.activity) {
-		h.publish()
-	}
+	h.publishChange(before)
 	if h.ready || h.agent.State == team.Blocked {
 		h.runner.link.report(Status{Up: true})
 	}
-	bell.Nudge(h.runner.mail)
+	switch event.(type) {
+	case agent.ToolEnded, agent.Said: // no mail waits for these
+	default:
+		bell.Nudge(h.runner.mail)
+	}
 }
 
 // logEvent logs an event's kind and its messages' ids. Its texts are the agent's own.
@@ -203,6 +197,11 @@ func (h *host) apply(event agent.Event) {
 		a.Unsaved = slices.Concat(a.Unsaved, e.IDs)
 	case agent.ToolCalled:
 		a.Answering, h.quietMailFits = true, true
+		a.Recent.Begin(team.Call{ID: e.ID, Tool: e.Tool, Detail: e.Detail, Began: time.Now()})
+	case agent.ToolEnded:
+		a.Recent.End(e.ID, e.Outcome, time.Now())
+	case agent.Said:
+		a.Recent.Say(e.Text, time.Now())
 	case agent.ConversationChanged:
 		if e.ID != a.Conversation.ID {
 			a.NeedsPrompt = ""

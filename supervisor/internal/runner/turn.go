@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks"
@@ -49,6 +50,8 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	h.activity.InTurn, h.agent = false, agent.State{State: team.Idle, Reason: e.Background}
 	h.activity.Interrupted, h.activity.Answering = e.Interrupted, false
 	h.activity.CutOff = h.activity.CutOff || e.Yielded
+	h.activity.Recent.End("", team.CallUnfinished, time.Now())
+	h.activity.Recent.Say(e.Answer, time.Now())
 	if e.Failure == "" {
 		h.activity.Failures = 0
 	} else {

@@ -26,6 +26,8 @@ type hookCall struct {
 	Mode           team.Mode       `json:"permission_mode"`
 	Prompt         string          `json:"prompt"`
 	Tool           string          `json:"tool_name"`
+	ToolUseID      string          `json:"tool_use_id"`
+	Interrupted    bool            `json:"is_interrupt"`
 	Input          json.RawMessage `json:"tool_input"`
 	Answer         string          `json:"last_assistant_message"`
 	Error          json.RawMessage `json:"error"`
@@ -80,6 +82,17 @@ func (call hookCall) reply(out eventOutput) hookReply {
 	return hookReply{Stdout: &hookOutput{Specific: &out}}
 }
 
+// outcome says how the tool ended, in a hook that follows one.
+func (call hookCall) outcome() team.Outcome {
+	switch {
+	case call.Interrupted:
+		return team.CallUnfinished
+	case call.Event == "PostToolUseFailure":
+		return team.CallFailed
+	}
+	return team.CallDone
+}
+
 func (s *session) serveHook(ctx context.Context, conn *wire.Conn) {
 	var raw json.RawMessage
 	if conn.Receive(&raw) != nil {
@@ -108,6 +121,9 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 	case "PostToolUse", "PostToolUseFailure":
 		s.afterTool(call)
 	case "PostToolBatch":
+		if call.Subagent == "" { // a call that was refused has had no hook for its end
+			s.host.Report(agent.ToolEnded{Outcome: team.CallRefused})
+		}
 		return s.endIfDue(call)
 	case "Stop", "StopFailure":
 		s.transcript.countSubagents()
@@ -156,7 +172,7 @@ func (s *session) beforeTool(call hookCall) hookReply {
 			s.beginTurn()
 		}
 		s.sender.markHeard()
-		s.host.Report(agent.ToolCalled{})
+		s.host.Report(s.spec.Called(call.ToolUseID, call.Tool, call.Input))
 	}
 	s.turn.delegated = s.turn.delegated || s.inTurn && (call.Subagent != "" || call.Tool == "Agent")
 	ending := s.checkEnding()
@@ -186,6 +202,8 @@ func (s *session) checkEdit(call hookCall) error {
 func (s *session) afterTool(call hookCall) {
 	if call.Subagent != "" {
 		s.transcript.countSubagents()
+	} else {
+		s.host.Report(agent.ToolEnded{ID: call.ToolUseID, Outcome: call.outcome()})
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

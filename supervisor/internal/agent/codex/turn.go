@@ -79,7 +79,7 @@ func (s *session) itemStarted(t *thread, it item) {
 		fallthrough
 	case "commandExecution", "mcpToolCall", "dynamicToolCall", "webSearch":
 		t.turn.lastText = ""
-		s.host.Report(agent.ToolCalled{})
+		s.host.Report(agent.ToolCalled{ID: it.ID, Tool: it.Type})
 	}
 }
 

@@ -181,7 +181,7 @@ func (s *session) onPart(p part) {
 		s.mail.addPart(p)
 	}
 	if s.turn != nil && s.turn.onPart(p) {
-		s.host.Report(agent.ToolCalled{})
+		s.host.Report(s.spec.Called(p.CallID, p.Tool, p.State.Input))
 	}
 }
 

@@ -61,7 +61,7 @@ type part struct {
 	ID, SessionID, MessageID string
 	Type                     string
 	Text                     string
-	CallID                   string
+	CallID, Tool             string
 	State                    struct {
 		Status string
 		Input  json.RawMessage
