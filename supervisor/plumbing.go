@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/drivers"
 	"ciurma/supervisor/internal/lead"
@@ -48,3 +49,10 @@ func RelayTools(ctx context.Context) error {
 //
 // Deprecated: This is ciurma's plumbing, and of no use to another program.
 const EnvViewed = lead.EnvViewed
+
+// Record returns a member's prompts, mail, tool calls and answers, as its agent has stored them.
+//
+// Deprecated: This is ciurma's plumbing. Run 'ciurma log NAME'.
+func Record(ctx context.Context, t Team, name string) ([]team.Event, error) {
+	return drivers.ReadRecord(ctx, t, name, os.Environ())
+}

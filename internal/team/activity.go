@@ -70,6 +70,9 @@ type Activity struct {
 	Answering   bool `json:"answering,omitempty"`   // its model has called a tool in this turn
 	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
 
+	Earlier     []Conversation `json:"earlier,omitempty"`     // the conversations before this one, oldest first
+	FirstPrompt string         `json:"firstPrompt,omitempty"` // the Excerpt of the first that the user gave it
+
 	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
 	NeedsPrompt string `json:"needsPrompt,omitempty"`
 

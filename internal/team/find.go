@@ -76,6 +76,10 @@ func (s *Summary) fill() (err error) {
 		return err
 	}
 	s.Dir, s.Branch, s.Prompt, s.StartedAt = s.Meta.Dir, s.Meta.Branch, s.Meta.Prompt, s.Meta.StartedAt
+	if s.Prompt == "" {
+		lead, _ := s.Team.Activity(Lead) // status names what is damaged
+		s.Prompt = lead.FirstPrompt
+	}
 	members, _ := s.Team.members(s.Meta) // status names what is damaged
 	s.Members = len(members)
 	s.State, err = s.Team.condition(s.Meta, members)

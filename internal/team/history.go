@@ -28,6 +28,11 @@ const (
 	EventTeam        EventKind = "team"
 	EventProblem     EventKind = "problem"
 	EventOutput      EventKind = "output" // a member's terminal; never stored
+
+	// These come from an agent's own record, and are never stored either.
+	EventPrompt EventKind = "prompt"
+	EventAnswer EventKind = "answer"
+	EventCall   EventKind = "call" // Reason says why it failed, if it did
 )
 
 // An Event is one line of a team's history.

@@ -96,7 +96,9 @@ func TestTeammateConformance(t *testing.T) {
 		{"is interrupted", (*trial).isInterrupted},
 		{"comes back from a crash with its conversation", (*trial).resumes},
 		{"counts tokens across runs", (*trial).countsTokens},
+		{"has a log that can be read", (*trial).isLogged},
 		{"leaves no process when it is shut down", (*trial).leavesNothing},
+		{"has that log once the team has ended", (*trial).isLogged},
 	}
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {
@@ -312,6 +314,14 @@ func (c *trial) countsTokens(t *testing.T) {
 	assert.Equal(t, replies*model.CacheReadTokens, tokens.CacheRead)
 }
 
+func (c *trial) isLogged(t *testing.T) {
+	log := c.Must("log", "alice")
+	assert.Regexp(t, `(?s)user → alice: !sound the depth\n.* alice calls task_list\n.* alice says: Forty fathoms.\n`, log)
+	assert.Regexp(t, `alice calls \w+: touch mast\n`, log)
+	assert.Equal(t, 1, strings.Count(log, "sound the depth"))
+	assert.NotRegexp(t, `team-message|Team recap|prompt for|latest output`, log)
+}
+
 func (c *trial) leavesNothing(t *testing.T) {
 	c.model.On("alice", "asked to shut down", model.Team("respond_shutdown", model.Args{"approve": true}))
 	pane := c.member("alice").Pane
@@ -380,6 +390,11 @@ func TestLeadConformance(t *testing.T) {
 			require.Empty(t, c.awaitApprovals(0), "the lead asks in its own pane")
 			c.Must("stop")
 			c.AwaitNoLeftovers()
+
+			assert.Contains(t, c.Must("log", team.Lead), "prompt for team-lead: raise a crew\n")
+			lead, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Activity(team.Lead)
+			require.NoError(t, err)
+			assert.Equal(t, "raise a crew", lead.FirstPrompt, "as it would be had it been typed in the pane")
 		})
 	}
 }

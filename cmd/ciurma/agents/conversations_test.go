@@ -132,6 +132,8 @@ func TestTheUsersCodexConversationsStayTheirs(t *testing.T) {
 	c.switchConversation("/fork")
 	c.tellAlice("last words")
 	c.Must("stop")
+	log := c.Must("log", "alice")
+	assert.Equal(t, 2, strings.Count(log, "alice says: "), "each answer of both conversations, once:\n%s", log)
 
 	c.byHand("the lead's words", "codex", "resume", "--no-daemon", "--last")
 	archived, err := os.ReadDir(filepath.Join(c.Home, ".codex/archived_sessions"))

@@ -19,8 +19,12 @@ func (a *app) log() *cobra.Command {
 	var follow, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "log [NAME]",
-		Short: "Print the team's history, or one member's with its last output",
-		Long:  "Print the team's history, or one member's with its last output.\n" + browseHelp + "\nWith --json or --follow it does neither.",
+		Short: "Print the team's history, or what one member was told, did and said",
+		Long: `Print the team's history. With a NAME, print that member's part in it, with the prompts, tool calls
+and answers from its agent's own record. A member that has no record, or has crashed, ends with its
+terminal's last output. So does any with --json, which leaves out the record.
+
+` + browseHelp + "\nWith --json or --follow it does neither.",
 		Example: `  ciurma log --follow
   ciurma log alice`,
 		Args:              takes(0, 1),
@@ -28,6 +32,9 @@ func (a *app) log() *cobra.Command {
 		RunE: a.withTeamToBrowse(func(ctx context.Context, t team.Team, args []string) error {
 			name, history := t.ResolveName(strings.Join(args, "")), t.History()
 			out := &eventPrinter{out: bufio.NewWriter(os.Stdout), asJSON: asJSON, asArray: asJSON && !follow}
+			if m, err := t.Member(name); err == nil && !asJSON {
+				return newMemberLog(t, m, out).run(ctx, follow)
+			}
 			if err := t.Events(history, name, out.print); err != nil {
 				return errors.Join(err, out.flush())
 			}
@@ -72,7 +79,7 @@ func (p *eventPrinter) print(e team.Event) {
 			p.day = day
 			fmt.Fprintln(p.out, day)
 		}
-		fmt.Fprintln(p.out, prose.Event(e))
+		fmt.Fprintln(p.out, prose.Recorded(e))
 	}
 }
 

@@ -32,6 +32,9 @@ type (
 	// reason says that the user has.
 	NeedsPrompt struct{ Reason string }
 
+	// Prompted has words that the user gave the agent, which are no team mail.
+	Prompted struct{ Text string }
+
 	// MailSeen says that these messages entered the turn in progress.
 	MailSeen struct{ IDs []string }
 
@@ -91,6 +94,7 @@ func (Ready) event()               {}
 func (State) event()               {}
 func (TurnEnded) event()           {}
 func (NeedsPrompt) event()         {}
+func (Prompted) event()            {}
 func (MailSeen) event()            {}
 func (MailPersisted) event()       {}
 func (MailUnsaved) event()         {}

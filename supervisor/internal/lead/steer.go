@@ -61,7 +61,7 @@ func (s *supervisor) focus(ctx context.Context, a team.Actor, name string) (cont
 	record := m.snapshot()
 	backend := s.backendAt(record.Place)
 	if m.settled() || backend == nil {
-		return control.None{}, team.Refusef("%s has no pane now: 'ciurma log %[1]s' shows its last output", name)
+		return control.None{}, team.Refusef("%s has no pane now: 'ciurma log %[1]s' shows what it did", name)
 	}
 	if record.Place == s.console.Place() {
 		s.viewed.Store(&name)

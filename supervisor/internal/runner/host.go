@@ -206,7 +206,11 @@ func (h *host) apply(event agent.Event) {
 		if e.ID != a.Conversation.ID {
 			a.NeedsPrompt = ""
 		}
-		a.Conversation = team.Conversation(e)
+		a.SwitchTo(team.Conversation(e))
+	case agent.Prompted:
+		if a.FirstPrompt == "" {
+			a.FirstPrompt = team.Excerpt(e.Text)
+		}
 	case agent.SettingsChanged:
 		a.Model, a.Effort, a.Mode = cmp.Or(e.Model, a.Model), cmp.Or(e.Effort, a.Effort), cmp.Or(e.Mode, a.Mode)
 	case agent.TokenUsage:

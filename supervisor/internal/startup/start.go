@@ -79,11 +79,12 @@ func Attach(ctx context.Context, t team.Team, env []string) error {
 	if err != nil {
 		return err
 	}
-	if err := terminals.Attach(ctx, env, meta.Place); err != nil {
-		return err
-	}
+	err = terminals.Attach(ctx, env, meta.Place)
 	control.AwaitHandover(ctx, t) // if the team is ending, the caller is to find it ended
-	return nil
+	if now, _ := t.Meta(); now.Ended() {
+		return nil // its terminal may have gone with it, and called that a failure
+	}
+	return err
 }
 
 func run(ctx context.Context, c lead.Config, o Options) (int, error) {

@@ -156,7 +156,11 @@ func (s *session) onPrompt(call hookCall) hookReply {
 	}
 	absent := s.transcript.beginTurn()
 	s.mu.Update(func() {
-		s.takePrompt(refs == nil && !s.isOwnPrompt(call.Prompt))
+		byUser := refs == nil && !s.isOwnPrompt(call.Prompt)
+		s.takePrompt(byUser)
+		if byUser {
+			s.host.Report(agent.Prompted{Text: call.Prompt})
+		}
 		s.transcriptAbsent = absent
 	})
 	s.sender.markSeen(refs)

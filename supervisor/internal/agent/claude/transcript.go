@@ -36,11 +36,16 @@ type transcript struct {
 }
 
 func newTranscript(ctx context.Context, spec agent.Spec, host agent.Host, onMail func([]string)) *transcript {
-	home := cmp.Or(environ.Get(spec.Env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(spec.Env, "HOME"), ".claude"))
-	t := &transcript{ctx: ctx, projects: filepath.Join(home, "projects"), host: host, onMail: onMail}
+	t := &transcript{ctx: ctx, projects: projectsFolder(spec.Env), host: host, onMail: onMail}
 	t.files, t.check.IsMessage = agent.NewTranscript(spec.Inboxes, t.readRow), isMessage
 	t.tokens = tokenCount{counter: agent.NewTokenCounter(host), subagents: map[string]*jsonl.Reader{}}
 	return t
+}
+
+// projectsFolder returns the folder of all transcripts.
+func projectsFolder(env []string) string {
+	home := cmp.Or(environ.Get(env, "CLAUDE_CONFIG_DIR"), filepath.Join(environ.Get(env, "HOME"), ".claude"))
+	return filepath.Join(home, "projects")
 }
 
 // open turns to a conversation, and reports whether it can be resumed.
@@ -159,13 +164,15 @@ func (t *transcript) expectedPath() string {
 // path returns the transcript's file, or "" until it exists. With hooks off nothing names it, so it is looked for.
 func (t *transcript) path() string { return t.find(t.current()) }
 
-func (t *transcript) find(c team.Conversation) string {
+func (t *transcript) find(c team.Conversation) string { return findTranscript(t.projects, c) }
+
+func findTranscript(projects string, c team.Conversation) string {
 	if _, err := os.Stat(c.Transcript); err == nil || c.ID == "" {
 		return c.Transcript
 	}
-	folders, _ := os.ReadDir(t.projects)
+	folders, _ := os.ReadDir(projects)
 	for _, folder := range folders {
-		path := filepath.Join(t.projects, folder.Name(), c.ID+".jsonl")
+		path := filepath.Join(projects, folder.Name(), c.ID+".jsonl")
 		if _, err := os.Stat(path); err == nil {
 			return path
 		}

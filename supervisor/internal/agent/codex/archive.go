@@ -39,10 +39,7 @@ func (s *session) Tidy(ctx context.Context) {
 
 // unarchive brings back the conversation that the run is to resume, if it is in the archive.
 func unarchive(ctx context.Context, spec agent.Spec) error {
-	// A transcript is HOME/sessions/YEAR/MONTH/DAY/NAME, or HOME/archived_sessions/NAME.
-	day, name := filepath.Split(spec.Resume.Transcript)
-	archived := filepath.Join(day, "../../../../archived_sessions", name)
-	if _, err := os.Stat(archived); err != nil || !spec.Resume.Aside {
+	if _, err := os.Stat(archivedPath(spec.Resume.Transcript)); err != nil || !spec.Resume.Aside {
 		return nil //nolint:nilerr // there is nothing to bring back
 	}
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
@@ -51,6 +48,12 @@ func unarchive(ctx context.Context, spec agent.Spec) error {
 		return fmt.Errorf("bring back its conversation, as 'codex unarchive %s' does: %w", spec.Resume.ID, err)
 	}
 	return nil
+}
+
+// archivedPath returns where HOME/sessions/YEAR/MONTH/DAY/NAME goes when it is archived.
+func archivedPath(transcript string) string {
+	day, name := filepath.Split(transcript)
+	return filepath.Join(day, "../../../../archived_sessions", name)
 }
 
 // runCodex runs one of Codex's commands on a conversation.

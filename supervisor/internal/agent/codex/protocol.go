@@ -74,6 +74,8 @@ type turnInfo struct {
 }
 
 type item struct {
+	Content json.RawMessage // of a userMessage; other kinds give it another shape
+
 	Type, ID    string
 	ClientID    string // of a userMessage
 	Text, Phase string // of an agentMessage or a plan

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -83,6 +84,14 @@ func (s *session) itemStarted(t *thread, it item) {
 	}
 }
 
+// reportPrompt reports a userMessage, unless it is mail.
+func (s *session) reportPrompt(it item) {
+	var parts []content
+	if json.Unmarshal(it.Content, &parts) == nil && !agent.MayHoldMail(it.Content) {
+		s.host.Report(agent.Prompted{Text: textOf(parts)})
+	}
+}
+
 func (s *session) itemCompleted(t *thread, it item) {
 	switch it.Type {
 	case "userMessage":
@@ -90,6 +99,7 @@ func (s *session) itemCompleted(t *thread, it item) {
 		if !s.markSeen(t, it.ClientID) {
 			t.plan = "" // a prompt that is not team mail answers the plan
 			t.questions.CloseAll()
+			s.reportPrompt(it)
 		}
 	case "agentMessage":
 		if it.Delivery == "async" {

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"ciurma/supervisor/internal/agent"
@@ -51,12 +50,8 @@ func (c *client) archive(ctx context.Context, id string) {
 func (s *session) Tidy(ctx context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var ids []string
-	for _, id := range slices.Sorted(maps.Keys(s.aside)) {
-		ids = append(ids, "'"+strings.ReplaceAll(id, "'", "''")+"'")
-	}
-	if ids != nil {
-		query := fmt.Sprintf("UPDATE session SET time_updated = 0 WHERE id IN (%s)", strings.Join(ids, ", "))
+	if ids := slices.Sorted(maps.Keys(s.aside)); ids != nil {
+		query := fmt.Sprintf("UPDATE session SET time_updated = 0 WHERE id IN (%s)", sqlList(ids))
 		logIgnored("backdate conversations", agent.RunSubcommand(ctx, s.spec, "db", query))
 	}
 }

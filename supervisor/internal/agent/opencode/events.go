@@ -179,6 +179,9 @@ func (s *session) onCurrentMessage(m message) {
 func (s *session) onPart(p part) {
 	if p.Type == "text" {
 		s.mail.addPart(p)
+		if s.mail.find(p.MessageID) >= 0 && !p.Synthetic && agent.Refs(p.Text) == nil {
+			s.host.Report(agent.Prompted{Text: p.Text})
+		}
 	}
 	if s.turn != nil && s.turn.onPart(p) {
 		s.host.Report(s.spec.Called(p.CallID, p.Tool, p.State.Input))

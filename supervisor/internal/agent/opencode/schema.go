@@ -59,6 +59,7 @@ type message struct {
 
 type part struct {
 	ID, SessionID, MessageID string
+	Synthetic                bool // it is for the model alone
 	Type                     string
 	Text                     string
 	CallID, Tool             string
