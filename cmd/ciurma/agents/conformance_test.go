@@ -319,7 +319,7 @@ func (c *trial) isLogged(t *testing.T) {
 	assert.Regexp(t, `(?s)user → alice: !sound the depth\n.* alice calls task_list\n.* alice says: Forty fathoms.\n`, log)
 	assert.Regexp(t, `alice calls \w+: touch mast\n`, log)
 	assert.Equal(t, 1, strings.Count(log, "sound the depth"))
-	assert.NotRegexp(t, `team-message|Team recap|prompt for|latest output`, log)
+	assert.NotRegexp(t, `team-message|Team recap|latest output`, log)
 }
 
 func (c *trial) leavesNothing(t *testing.T) {

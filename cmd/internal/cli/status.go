@@ -34,14 +34,14 @@ func (a *app) status() *cobra.Command {
 
 func printStatus(s team.Status, elsewhere string) error {
 	headline := "team " + s.Team + ": " + string(s.State)
-	if elsewhere != "" {
-		headline += ", in " + elsewhere
-	}
 	if s.Tasks.Total > 0 {
 		headline += ", " + s.Tasks.String()
 	}
 	if s.Reason != "" {
 		headline += " (" + s.Reason + ")"
+	}
+	if elsewhere != "" {
+		headline += ", in " + elsewhere
 	}
 	lines := []string{headline}
 	for _, problem := range s.Problems {
