@@ -23,7 +23,7 @@ func TestAMembersLogWeavesItsRecordIntoItsHistory(t *testing.T) {
 	ana, err := c.Member("ana")
 	require.NoError(t, err)
 	ana.JoinedAt = time.Date(2026, time.March, 1, 23, 0, 0, 0, time.Local)
-	at := func(minutes time.Duration) time.Time { return ana.JoinedAt.Add(minutes * time.Minute) }
+	at := func(minutes int) time.Time { return ana.JoinedAt.Add(time.Duration(minutes) * time.Minute) }
 	var history []string
 	for _, e := range []team.Event{
 		{Time: at(0), Kind: team.EventMember, From: "ana", Text: "ana is up"},
