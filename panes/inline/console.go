@@ -19,8 +19,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"ciurma/internal/hotkey"
 	"ciurma/panes"
-	"ciurma/panes/inline/internal/hotkey"
 )
 
 const defaultKey = "ctrl+]"

@@ -5,11 +5,8 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
-	"ciurma/panes/inline/internal/hotkey"
+	"ciurma/internal/hotkey"
 )
-
-// sequenceWait is how long the rest of a half-read escape sequence may take.
-const sequenceWait = 50 * time.Millisecond
 
 // A keyboard is the goroutine that reads the terminal.
 type keyboard struct {
@@ -49,7 +46,7 @@ func (c *Console) readKeys(ctx context.Context) {
 	for ctx.Err() == nil {
 		var timeout time.Duration
 		if scanner.Waiting() {
-			timeout = sequenceWait
+			timeout = hotkey.SequenceWait
 		}
 		n, err := c.term.read(buf, timeout)
 		if err != nil {

@@ -64,13 +64,18 @@ func (s server) args(args ...string) []string {
 // a command line is limited to 16 KiB and splits at any word that ends in ";".
 // The words in before, if any, come first on the command line.
 func (s server) run(ctx context.Context, sc script, before ...string) (string, error) {
+	return s.runFor(ctx, callTimeout, sc, before...)
+}
+
+// runFor is run with a timeout of the caller's, or with none if that is zero.
+func (s server) runFor(ctx context.Context, timeout time.Duration, sc script, before ...string) (string, error) {
 	args := slices.Concat(s.args("-u"), before, []string{"source-file", "-"})
 	began := time.Now()
 	out, err := s.env.Run(ctx, process.Call{
 		Program: "tmux",
 		Args:    args,
 		Input:   sc.String() + "\n",
-		Timeout: callTimeout,
+		Timeout: timeout,
 	})
 	if diag.On() {
 		logCall(args, sc, out, err, began)

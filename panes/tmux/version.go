@@ -25,19 +25,19 @@ func Version(ctx context.Context, env []string) (string, error) {
 		return "", fmt.Errorf("run tmux -V: %w", err)
 	}
 	version := strings.TrimPrefix(strings.TrimSpace(out), "tmux ")
-	if tooOld(version) {
+	if olderThan(version, 3, 2) {
 		return "", fmt.Errorf("tmux %s is too old: install 3.2 or later with `%s`", version, installCommand())
 	}
 	return version, nil
 }
 
-// tooOld trusts a version with no number, such as "master", to be recent.
-func tooOld(version string) bool {
+// olderThan trusts a version with no number, such as "master", to be recent.
+func olderThan(version string, wantMajor, wantMinor int) bool {
 	var major, minor int
 	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "next-"), "%d.%d", &major, &minor); err != nil {
 		return false
 	}
-	return major < 3 || major == 3 && minor < 2
+	return major < wantMajor || major == wantMajor && minor < wantMinor
 }
 
 func errNotInstalled() error {

@@ -15,7 +15,7 @@ func (a *app) board() *cobra.Command {
 		Use:   "board",
 		Short: "Watch and steer the whole team on one screen",
 		Long: `Show a live view of the members, the tasks, the latest messages and whatever waits for your
-approval. Ctrl+] opens it from the lead's terminal too. Press ? for the keys.`,
+approval. Ctrl+] opens it from any member's pane too. Press ? for the keys.`,
 		Example: "  ciurma board",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -29,7 +29,7 @@ approval. Ctrl+] opens it from the lead's terminal too. Press ? for the keys.`,
 			return board.Run(cmd.Context(), actor, overlayKey)
 		},
 	}
-	cmd.Flags().StringVar(&overlayKey, "overlay", "", "the key that opened the board over the lead, and closes it")
+	cmd.Flags().StringVar(&overlayKey, "overlay", "", "the key that opened the board over a member, and closes it")
 	cmd.Flags().Lookup("overlay").Hidden = true
 	return cmd
 }

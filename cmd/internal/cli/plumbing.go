@@ -26,6 +26,7 @@ func (a *app) plumbing() []*cobra.Command {
 	commands := []*cobra.Command{
 		{Use: "lead FILE", Short: "The lead process of a detached team", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Lead)},
 		{Use: "runner FILE", Short: "A member's pane", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Runner)},
+		{Use: "popup FILE", Short: "The board in a popup", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Popup)},
 		{Use: "mcp", Short: "Serve the team tools over standard input and output", Args: takes(0, 0), RunE: serveTools},
 	}
 	for _, name := range supervisor.Helpers() {

@@ -1,5 +1,5 @@
 // Package process runs a terminal's command-line client under a given
-// environment, never this process's own, and never for long.
+// environment, never this process's own, and for a limited time.
 package process
 
 import (
@@ -44,7 +44,7 @@ type Call struct {
 	Program string
 	Args    []string
 	Input   string
-	Timeout time.Duration
+	Timeout time.Duration // zero for a call that waits for the user
 }
 
 // A Failure is a program's own report that it did not succeed.
@@ -69,9 +69,11 @@ func StderrContains(err error, phrases ...string) bool {
 
 // Run makes the call and returns what the program printed.
 func (e Env) Run(ctx context.Context, call Call) (string, error) {
-	late := fmt.Errorf("no answer within %v: %w", call.Timeout, context.DeadlineExceeded)
-	ctx, cancel := context.WithTimeoutCause(ctx, call.Timeout, late)
-	defer cancel()
+	if call.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, call.Timeout, fmt.Errorf("no answer within %v: %w", call.Timeout, context.DeadlineExceeded))
+		defer cancel()
+	}
 	cmd, err := e.Command(ctx, call.Program, call.Args...)
 	if err != nil {
 		return "", err

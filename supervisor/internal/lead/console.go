@@ -4,17 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/muesli/cancelreader"
 	"golang.org/x/term"
 
 	"ciurma/internal/diag"
-	"ciurma/internal/environ"
-	"ciurma/internal/team"
 	"ciurma/panes"
 	"ciurma/supervisor/internal/lifecycle"
 )
@@ -27,9 +22,6 @@ type console interface {
 	HungUp() bool
 	Drain(ctx context.Context)
 }
-
-// EnvViewed tells a board that the board key opened whose screen it covers.
-const EnvViewed = "CIURMA_VIEWED"
 
 // borrowTerminal calls use with the lead's terminal, unless ctx ends while that is awaited.
 func (s *supervisor) borrowTerminal(ctx context.Context, use func()) {
@@ -46,27 +38,6 @@ func (s *supervisor) drainConsole(ctx context.Context) {
 	if s.console != nil && !s.Terminal.Session {
 		s.console.Drain(ctx)
 	}
-}
-
-// showBoard lends the lead's terminal to 'ciurma board', which as this
-// process's child is the user's and not the lead's.
-func (s *supervisor) showBoard(env []string) {
-	s.borrowTerminal(s.ctx, func() {
-		// The board leaves the terminal as it found it. If that were cooked, a key
-		// typed just after it closes would be echoed onto the lead's screen.
-		_, err := term.MakeRaw(int(os.Stdin.Fd()))
-		diag.Ignore("put the terminal in raw mode", err)
-		cmd := exec.CommandContext(s.ctx, s.executable(), "board", "--team", s.Team.Name, "--overlay", s.settings.BoardKey)
-		cmd.Env = environ.With(env, team.EnvHome+"="+s.Team.Root, string(s.Meta.JobMark()))
-		if name := s.viewed.Load(); name != nil {
-			cmd.Env = environ.With(cmd.Env, EnvViewed+"="+*name)
-		}
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
-		if err := cmd.Run(); err != nil && s.ctx.Err() == nil {
-			s.Team.Log(team.EventProblem, "", "the board failed: %v", err)
-		}
-	})
 }
 
 // offerReopen asks the user whether the lead's exit was meant, and reports

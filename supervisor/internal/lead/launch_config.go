@@ -22,6 +22,8 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	}
 	if m.isLead() || launch.SharedTerminal {
 		launch.Grace = 0 // its terminal goes with the supervisor
+	} else {
+		launch.BoardKey = s.settings.BoardKey
 	}
 	launch.Member.Options, err = s.fixedOptions(m.record)
 	launch.Policy = drivers.Policy(s.settings, launch.Member)

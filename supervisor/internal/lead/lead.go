@@ -86,6 +86,7 @@ func Run(parent context.Context, c Config, terminal bool, up func()) (Ending, er
 	defer dir.Close()
 	rundir.Prune() // every command has to look past the folders of killed processes
 	s.runners = processes{dir: dir.Dir, executable: s.executable()}
+	s.board.dir = dir.Dir
 	if err := s.loadSettings(); err != nil {
 		return Ending{}, err
 	}
@@ -119,7 +120,8 @@ func (s *supervisor) leadFailure(end Ending) (err error) {
 func (s *supervisor) takeTerminal(terminal bool) (*inline.Console, error) {
 	// In a session of our own, only this process's variables describe the pane.
 	env := environ.With(s.Env, environ.Only(os.Environ(), terminals.Variables()...)...)
-	options := inline.Options{Env: env, Team: s.Team.Name, Tag: s.Meta.SessionID, Key: s.settings.BoardKey, OnKey: func() { s.showBoard(env) }}
+	s.board.env = env
+	options := inline.Options{Env: env, Team: s.Team.Name, Tag: s.Meta.SessionID, Key: s.settings.BoardKey, OnKey: s.boardKeyOnConsole}
 	if terminal {
 		options.In, options.Out, options.OnHangUp = os.Stdin, os.Stdout, s.quit
 	}

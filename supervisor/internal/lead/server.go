@@ -94,6 +94,10 @@ func (s *server) serve(o opening, conn *wire.Conn) {
 		if decision, err := s.ask(conn.UntilHangup(s.ctx), *o.Ask); err == nil {
 			diag.Ignore("send a decision", conn.Send(decision)) // it may have just been answered in the pane
 		}
+	case o.Board != "":
+		err := s.boardKeyInPane(o.Board)
+		diag.Ignore("open the board", err)
+		diag.Ignore("say whether the board opens", conn.Send(err == nil))
 	default:
 		s.replying.RLock()
 		defer s.replying.RUnlock()

@@ -66,5 +66,6 @@ func (s *supervisor) focus(ctx context.Context, a team.Actor, name string) (cont
 	if record.Place == s.console.Place() {
 		s.viewed.Store(&name)
 	}
+	s.board.returnTo.Store(nil) // the user has chosen where to go
 	return control.None{}, backend.Focus(ctx, record.Pane())
 }

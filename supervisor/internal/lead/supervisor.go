@@ -47,6 +47,7 @@ type supervisor struct {
 	outbox    *outbox
 	approvals approvals.Queue
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
+	board     boardOpener
 
 	mu      sync.Mutex
 	members map[string]*member

@@ -68,8 +68,13 @@ func (f LaunchFile) Exited() (lastWords string, exited bool) {
 	if pid, _ := f.readLog(); pid == 0 || proc.Exists(pid) {
 		return "", false
 	}
-	_, said := f.readLog() // only now is it complete
-	return cmp.Or(plain.Short(strings.TrimPrefix(said, "ciurma: "), 500), "it said nothing, so it may have been killed"), true
+	return cmp.Or(f.Said(), "it said nothing, so it may have been killed"), true // only now is the log complete
+}
+
+// Said returns, in one line, what the process has written to its standard error.
+func (f LaunchFile) Said() string {
+	_, said := f.readLog()
+	return plain.Short(strings.TrimPrefix(said, "ciurma: "), 500)
 }
 
 // readLog returns no id until the process has started.

@@ -24,12 +24,17 @@ type Launch struct {
 
 	// Title, in a runner's first launch, has it keep the pane's title in place of the agent.
 	Title string `json:"title,omitempty"`
+
+	// BoardKey, in a runner's first launch, is the key for it to keep from the agent. On the
+	// lead's terminal the console does that.
+	BoardKey string `json:"boardKey,omitempty"`
 }
 
 // A Call opens a runner's connection to the supervisor. One field is set.
 type Call struct {
 	Hello *Hello `json:"hello,omitempty"`
 	Ask   *Ask   `json:"ask,omitempty"`
+	Board string `json:"board,omitempty"` // the member in whose pane the board key was pressed; the reply is whether the board opens
 }
 
 // A Hello opens the link that lasts as long as both ends do. The runner sends

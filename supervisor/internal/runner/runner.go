@@ -1,6 +1,6 @@
 // Package runner is a pane's own process. It puts one member's agent on a
-// terminal, passes bytes and size through untouched, is the one reader of the
-// member's inbox, and ends whatever the agent leaves behind.
+// terminal, passes the size and all bytes but the board key through untouched, is
+// the one reader of the member's inbox, and ends whatever the agent leaves behind.
 //
 // A runner needs its supervisor only to be told what to do next. Without one
 // it carries on for a grace period, and then ends itself.
@@ -69,6 +69,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 		return false, err
 	}
 	r.term = openTerminal(ctx, launch.Title)
+	r.term.boardKey = newBoardKey(launch.BoardKey, r.openBoard)
 	defer r.term.restore()
 	go r.serveHelpers(r.dir.Listener)
 

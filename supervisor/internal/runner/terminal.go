@@ -27,12 +27,13 @@ const resetModes = "\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[
 // A terminal is the pane, which the runner lends to one child after another.
 // Nothing but a child that prints much ever waits for it to be read.
 type terminal struct {
-	in     *os.File
-	out    *spool.Writer
-	title  *title      // nil if the title is the child's to set
-	cooked *term.State // nil if the input is no terminal
-	child  atomic.Pointer[child]
-	sizing sync.Mutex // or an older size could overtake a newer
+	in       *os.File
+	out      *spool.Writer
+	title    *title      // nil if the title is the child's to set
+	cooked   *term.State // nil if the input is no terminal
+	boardKey *boardKey
+	child    atomic.Pointer[child]
+	sizing   sync.Mutex // or an older size could overtake a newer
 }
 
 func openTerminal(ctx context.Context, firstTitle string) *terminal {
@@ -100,11 +101,14 @@ func (t *terminal) passKeys() {
 		if err != nil {
 			return
 		}
-		c := t.child.Load()
-		if hasCtrlZ(keys[:n]) {
+		c, typed := t.child.Load(), t.boardKey.filter(keys[:n])
+		if hasCtrlZ(typed) {
 			t.refuseSuspend(c)
 		}
-		c.passKeys(keys[:n])
+		c.passKeys(typed)
+		if rest := t.boardKey.unfinished(int(t.in.Fd())); len(rest) > 0 {
+			c.passKeys(rest)
+		}
 	}
 }
 

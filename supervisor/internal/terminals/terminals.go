@@ -81,6 +81,11 @@ func ShowsTitles(terminal panes.Backend) bool {
 	return ok && titled.ShowsTitles()
 }
 
+// A Coverer is a backend that can run a program over the whole window of a pane. See tmux.Backend.Cover.
+type Coverer interface {
+	Cover(ctx context.Context, pane panes.Pane, argv []string) (closed <-chan error, err error)
+}
+
 // HasBorders reports whether the panes of a place have labels apart from their titles.
 func HasBorders(place panes.Place) bool {
 	b := named(place.Backend)

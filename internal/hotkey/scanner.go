@@ -1,5 +1,10 @@
 package hotkey
 
+import "time"
+
+// SequenceWait is how long the rest of a half-read escape sequence may take.
+const SequenceWait = 50 * time.Millisecond
+
 const (
 	bel = 0x07
 	esc = 0x1b
@@ -44,6 +49,9 @@ func (s *Scanner) Scan(p []byte) (rest []byte, pressed bool) {
 // Waiting reports whether the input stopped short. If no more follows soon,
 // the caller should Flush.
 func (s *Scanner) Waiting() bool { return s.passed < len(s.seq) || s.reply }
+
+// AtRest reports whether the next byte continues no sequence, reply or paste.
+func (s *Scanner) AtRest() bool { return len(s.seq) == 0 && !s.reply && !s.pasting }
 
 // Flush gives up waiting and returns what was held back.
 func (s *Scanner) Flush() []byte {

@@ -1,0 +1,76 @@
+package main_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"ciurma/internal/team"
+)
+
+// shopInPanes starts a detached team: a shell that leads, and the shell ada in a pane beside it.
+func shopInPanes(t *testing.T) *desk {
+	t.Helper()
+	d := newDesk(t)
+	d.Must("start", "--detach", "--team", "shop", "--agent", "command")
+	d.Must("spawn", "ada", "--agent", "command", "--", "env", "PS1=ada> ", "sh")
+	d.AwaitScreen(d.status("ada").Pane, "ada>")
+	d.Must("focus", "ada")
+	return d
+}
+
+func (d *desk) awaitFocus(name string) {
+	d.t.Helper()
+	pane := d.status(name).Pane
+	d.Await(name+" to have the focus", func() bool { return d.Tmux("display", "-p", "-t", pane, "#{pane_active}") == "1" })
+}
+
+func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
+	t.Parallel()
+	d := shopInPanes(t)
+	d.enter("TMUX= tmux attach -t ciurma-shop")
+	d.see(`ada>`)
+	d.press("-l", "echo half")
+	d.see(`ada> echo half`)
+	const wholeWidth = `shop  running {40,}tokens unknown`
+
+	d.press("C-]")
+	d.see(wholeWidth)
+	d.confirm("p")
+	d.see(`shop  paused`)
+	d.confirm("p") // which only the user may
+	d.see(wholeWidth)
+	d.press("C-]")
+	d.see(`ada> echo half`)
+	d.enter("-typed")
+	d.see(`half-typed\n`)
+
+	d.press("C-]")
+	d.see(wholeWidth)
+	d.press("Home", "Enter")
+	d.awaitFocus(team.Lead)
+	d.see(`half-typed\n`)
+	d.press("C-]")
+	d.see(wholeWidth)
+
+	d.Must("stop", "--team", "shop")
+	d.see(`^desk>$`)
+	for _, p := range d.Leftovers() {
+		assert.NotContains(t, p.Args, "board")
+	}
+}
+
+// With no client that draws popups, as in iTerm2, the board is on the lead's terminal.
+func TestBoardKeyWithNoPopupLeadsThereAndBack(t *testing.T) {
+	t.Parallel()
+	d := shopInPanes(t)
+	ada := d.status("ada").Pane
+	d.pane = d.status(team.Lead).Pane
+
+	d.Tmux("send-keys", "-t", ada, "C-]")
+	d.see(`^shop  running`)
+	d.awaitFocus(team.Lead)
+	d.press("q")
+	d.awaitFocus("ada")
+	assert.NotContains(t, d.Screen(ada), "^]")
+}
