@@ -13,6 +13,7 @@ import (
 	"io"
 	"syscall"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/environ"
 	"ciurma/internal/roles"
 	"ciurma/internal/team"
@@ -179,7 +180,8 @@ type HelperCall struct {
 
 // A Host is the runner, as a session sees it.
 type Host interface {
-	// Report returns once status shows the event.
+	// Report returns once status shows the event. Calls and words alone show a
+	// moment later, so that the agent does not wait for them.
 	Report(event Event)
 
 	// Ask puts a request in the team's queue, and waits. Cancel ctx when the
@@ -218,6 +220,9 @@ type Request struct {
 	Kind  RequestKind     `json:"kind"`
 	Tool  string          `json:"tool"`
 	Input json.RawMessage `json:"input"`
+
+	// Effect is what a permission or a plan would do. An older runner sends none.
+	Effect *effect.Effect `json:"effect,omitempty"`
 }
 
 // A Decision answers a Request.
