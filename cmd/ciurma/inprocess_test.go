@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -81,6 +82,25 @@ func TestInProcessTeammateIsViewedAndTypedTo(t *testing.T) {
 	d.see(`^ada heard q x`)
 	d.goTo(0, team.Lead)
 	d.see(`^half-typed$`)
+}
+
+func TestInProcessPanelKeepsTheTeamInSight(t *testing.T) {
+	t.Parallel()
+	d := inProcess(t)
+	const panel = `\n─+ Ctrl\+\] board\nada working\z`
+	d.see(panel)
+	d.enter("i=0; while [ $i -lt 40 ]; do i=$((i+1)); echo line $i; done")
+	d.press("-l", "echo half")
+	d.see(`^line 40\n.*echo half.*` + panel)
+
+	d.Tmux("resize-window", "-t", d.pane, "-x", "40", "-y", "6")
+	d.see(`echo half.*\nada working ─+ Ctrl\+\] board\z`)
+	history := d.Tmux("capture-pane", "-p", "-S", "-", "-t", d.pane)
+	assert.Len(t, regexp.MustCompile(`(?m)line \d+$`).FindAllString(history, -1), 40)
+	assert.Equal(t, 1, strings.Count(history, "ada working"))
+
+	d.Must("shutdown", "ada")
+	d.see(`echo half.*\z`)
 }
 
 func TestInProcessTeammateIsRestarted(t *testing.T) {

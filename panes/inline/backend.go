@@ -54,17 +54,20 @@ func (c *Console) open(ctx context.Context, spec panes.Spec) (*pane, error) {
 	case isLead && c.lead != nil && !c.lead.ended:
 		return nil, errors.New("the lead is still running: end it first, or choose another name")
 	}
-	prog, err := start(spec.Argv, c.opts.Env, c.size, c.term)
+	sz, _ := c.layOut(spec.Name)
+	prog, err := start(spec.Argv, c.opts.Env, sz, c.term)
 	if err != nil {
 		return nil, err
 	}
 	var p *pane
 	if isLead {
-		p = newPane(leadID, spec, prog, c.size, leadHistory)
+		p = newPane(leadID, spec, prog, sz, leadHistory)
+		c.fit(p, false)
 		c.replaceLead(p)
 	} else {
 		c.opened++
-		p = newPane("inline-"+strconv.Itoa(c.opened), spec, prog, c.size, 0)
+		p = newPane("inline-"+strconv.Itoa(c.opened), spec, prog, sz, 0)
+		c.fit(p, false)
 		c.teammates = append(c.teammates, p)
 	}
 	go c.runPane(p)

@@ -2,7 +2,8 @@
 //
 // Each pane is a program on a PTY of its own, and is hung up when this process
 // ends. One pane is shown: it has the keyboard, but for one key, and its output
-// reaches the terminal as it was written. The others draw on emulated screens.
+// reaches the terminal as it was written, but for what would disturb a panel
+// under it. The others draw on emulated screens.
 //
 // The lead has the terminal's main screen and scrollback, as if it ran bare.
 // Teammates are shown on the alternate screen and have no scrollback. Images
@@ -65,7 +66,9 @@ type Console struct {
 
 	mu          sync.Mutex // guards the rest, and writing to the terminal
 	closed      bool
-	size        size
+	size        size // the terminal's
+	resized     bool // the terminal has been resized since the panes were fitted to it
+	renderPanel func(pane string, cols, rows int) []string
 	opened      int       // how many teammates' panes there have been
 	lead        *pane     // kept after it ends, for its last output
 	teammates   []*pane   // in the order they were opened

@@ -27,6 +27,7 @@ func (c *Console) syncTerminal() {
 		c.term.print(c.hide() + c.show(c.focus))
 	}
 	c.updateCaption()
+	c.fitPanes() // which may have waited for a sequence that has now been cancelled
 	c.startKeyboard()
 }
 
@@ -117,14 +118,14 @@ func (c *Console) pass(p *pane, f frame.Frame) {
 		c.relayUnseen(p, f)
 		c.term.print(out + c.show(p))
 	case f.Kind.Whole():
-		c.term.write(f.Data)
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.screen.Record(f.Data)
+		c.term.write(p.screen.Pass(f.Data))
 	case f.Kind == frame.Head, c.midSequence: // never the rest of what began unseen
 		c.term.write(f.Data)
 		c.midSequence = f.Kind != frame.Tail
 		c.updateCaption()
+		c.fitPanes()
 	}
 }
 
@@ -144,26 +145,11 @@ func (c *Console) followResizes() {
 	}
 }
 
-// resize gives every pane the terminal's size.
+// resize shares out the terminal's size anew. Even one that is back at its old
+// size has lost the panel's scrolling region.
 func (c *Console) resize() {
-	if c.closed {
-		return
-	}
-	sz := c.term.size()
-	if sz == c.size {
-		return
-	}
-	c.size = sz
-	for _, p := range c.all() {
-		if p.ended {
-			continue
-		}
-		p.mu.Lock()
-		notice := p.screen.Resize(int(sz.Col), int(sz.Row))
-		if c.shown.Load() != p {
-			p.answer(notice)
-		}
-		p.mu.Unlock()
-		p.setSize(sz)
+	if !c.closed {
+		c.size, c.resized = c.term.size(), true
+		c.fitPanes()
 	}
 }

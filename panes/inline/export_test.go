@@ -12,3 +12,13 @@ func (c *Console) LabelOf(target panes.Pane) string {
 	p := c.find(panes.Pane{ID: target.ID})
 	return p.Name + " " + p.label
 }
+
+// Rows returns the terminal's height.
+func (c *Console) Rows() int { return int(c.term.size().Row) }
+
+// Resized does what SIGWINCH would, which a test's terminal does not send to the test.
+func (c *Console) Resized() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.resize()
+}

@@ -58,7 +58,8 @@ func (c *Console) readKeys(ctx context.Context) {
 		}
 		typed := c.filterHotkey(&scanner, buf[:n])
 		if len(typed) > 0 {
-			c.inputPane.Load().send(ctx, typed)
+			p := c.inputPane.Load()
+			p.send(ctx, p.withoutPanel(typed))
 		}
 	}
 }

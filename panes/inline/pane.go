@@ -2,6 +2,7 @@ package inline
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"ciurma/internal/frame"
 	"ciurma/panes"
@@ -16,7 +17,10 @@ type pane struct {
 	gone   chan struct{} // closed once the console is done with it
 	cutter frame.Cutter  // used by its own goroutine alone
 
+	panelRows atomic.Int32 // how many of the terminal's rows its panel takes
+
 	// Guarded by the console's lock.
+	size  size
 	label string
 	ended bool
 
@@ -32,6 +36,7 @@ func newPane(id string, spec panes.Spec, prog *program, sz size, history int) *p
 		Pane:    panes.Pane{ID: id, Name: spec.Name},
 		program: prog,
 		gone:    make(chan struct{}),
+		size:    sz,
 		label:   spec.Text,
 		screen:  screen.New(int(sz.Col), int(sz.Row), history),
 	}

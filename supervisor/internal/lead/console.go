@@ -18,6 +18,7 @@ import (
 type console interface {
 	panes.Backend
 	Announce(title string, bell bool)
+	SetPanel(render func(pane string, cols, rows int) []string)
 	Lend(use func())
 	HungUp() bool
 	Drain(ctx context.Context)

@@ -142,6 +142,8 @@ func (m *machine) Lend(use func())               { use() }
 func (m *machine) Drain(context.Context)         {}
 func (m *machine) HungUp() bool                  { return locked(m, func() bool { return m.hungUp }) }
 
+func (m *machine) SetPanel(func(string, int, int) []string) {}
+
 // A fakeRunner keeps the protocol in runner/protocol.go, and the files by which
 // others know a runner. All that it does happens on the goroutine of run.
 type fakeRunner struct {

@@ -51,6 +51,9 @@ func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
 	default:
 		s.console.Announce("", false)
 	}
+	if terminals.OnConsole(s.Terminal.Mode) {
+		s.console.SetPanel(s.newPanel(now, s.approvals.List()).render)
+	}
 	changes := map[panes.Place][]panes.Label{}
 	for _, m := range now.Members {
 		label := panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}
@@ -128,7 +131,7 @@ func (s teamState) teamLabel(approvals int, boardKey string) string {
 	if progress.Total > 0 {
 		parts = append(parts, fmt.Sprintf("%d/%d tasks", progress.Completed, progress.Total))
 	}
-	parts = append(parts, "Ctrl"+strings.ToUpper(boardKey)[len("ctrl"):]+" board")
+	parts = append(parts, keyHint(boardKey))
 	if progress.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", progress.Failed)) // last, so that a narrow pane keeps the key
 	}

@@ -38,8 +38,9 @@ type region struct{ top, bottom int }
 type mode string
 
 var (
-	mouseModes = []mode{"?9", "?1000", "?1001", "?1002", "?1003"}
-	onModes    = []mode{"?7", "?25"} // on by default
+	mouseModes  = []mode{"?9", "?1000", "?1001", "?1002", "?1003"}
+	screenModes = []mode{"?47", "?1047", "?1049"} // on for the alternate screen
+	onModes     = []mode{"?7", "?25"}             // on by default
 	// trackedModes lists the modes that follow a program on and off the terminal.
 	trackedModes = slices.Concat(mouseModes, onModes, []mode{
 		"4", "20", "?1", "?5", "?66", "?1004", "?1005", "?1006", "?1007", "?1015", "?1016",

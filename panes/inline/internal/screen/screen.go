@@ -26,6 +26,7 @@ type Screen struct {
 	modes   modes
 	main    *page // the main screen, while the alternate one is in use
 	replies []byte
+	panel   panel
 
 	backlog, spare []byte
 	emulating      sync.WaitGroup // waits for spare to be emulated in the background
@@ -38,7 +39,7 @@ type Screen struct {
 // New returns a blank screen that keeps up to history lines of what scrolls
 // off while it is unseen. It must be closed.
 func New(cols, rows, history int) *Screen {
-	s := &Screen{emu: vt.NewEmulator(cols, rows)}
+	s := &Screen{emu: vt.NewEmulator(cols, rows), panel: panel{above: rows}}
 	s.emu.SetScrollbackSize(max(history, 1))
 	s.modes.track(s.emu)
 	patchEmulator(s.emu)
@@ -71,16 +72,20 @@ func (s *Screen) Absorb(p []byte) []byte {
 	return s.emulate(p)
 }
 
-// Resize changes the size, keeping the cursor's line in view. It returns the
-// notice of it that the program may have asked for.
+// Resize changes the size, keeping the cursor's line in view, and above a panel
+// the lines after it too. It returns the notice of it that the program may have asked for.
 func (s *Screen) Resize(cols, rows int) []byte {
 	s.catchUp()
 	s.stale = true
-	if at := s.emu.CursorPosition(); at.Y >= rows {
-		s.emulate([]byte(resetRegion + ansi.ScrollUp(at.Y-rows+1) + ansi.CursorPosition(at.X+1, rows)))
+	at, below := s.emu.CursorPosition(), 0
+	if len(s.panel.lines) > 0 && !s.modes.alt {
+		below = min(s.rowsBelowCursor(), rows-1)
+	}
+	if over := at.Y + below - rows + 1; over > 0 {
+		s.emulate([]byte(resetRegion + ansi.ScrollUp(over) + ansi.CursorPosition(at.X+1, rows-below)))
 	}
 	s.emu.Resize(cols, rows)
-	s.modes.region = region{}
+	s.modes.region, s.panel.region, s.panel.above = region{}, region{}, rows
 	return s.takeReplies()
 }
 

@@ -27,16 +27,24 @@ type mark struct {
 // Update returns what brings a terminal at rest up to date with the program
 // whose main screen it holds. Lines that scrolled by unseen go into its
 // scrollback. When nothing was drawn unseen, nothing is drawn over.
-func (s *Screen) Update() (out string) {
-	s.catchUp()
+func (s *Screen) Update() string {
 	if !s.stale {
 		return ""
+	}
+	return s.update() + s.panel.leave()
+}
+
+// update is Update, but leaves the panel its rows.
+func (s *Screen) update() (out string) {
+	s.catchUp()
+	if !s.stale {
+		return s.panel.enter()
 	}
 	if s.left.row > 0 {
 		out = ansi.CursorUp(s.left.row)
 	}
 	main := s.mainPage()
-	out += paint(slices.Concat(main.history, main.rows), s.left.blank) + moveTo(main.cursor)
+	out += s.panel.enter() + paint(slices.Concat(main.history, main.rows), s.left.blank) + moveTo(main.cursor)
 	s.markMain()
 	return out
 }
@@ -44,11 +52,11 @@ func (s *Screen) Update() (out string) {
 // Resume is Update, and then gives the terminal to the program.
 func (s *Screen) Resume() string {
 	s.covering = false
-	out := s.Update()
+	out := s.update()
 	if s.modes.alt {
-		out += s.modes.keysMain.set() + s.onAltScreen()
+		out += s.modes.keysMain.set() + s.panel.leave() + s.onAltScreen()
 	}
-	return out + s.modes.set(s.emu.CursorPosition())
+	return out + s.takeOver()
 }
 
 // Cover returns what gives a terminal at rest to the program, on the alternate
@@ -56,19 +64,25 @@ func (s *Screen) Resume() string {
 func (s *Screen) Cover() string {
 	s.catchUp()
 	s.covering = true
-	return s.onAltScreen() + s.modes.set(s.emu.CursorPosition())
+	return s.onAltScreen() + s.takeOver()
 }
 
 func (s *Screen) onAltScreen() string {
 	p := s.capture()
-	return Blank + paint(p.rows, len(p.rows)) + moveTo(p.cursor)
+	return Blank + s.panel.enter() + paint(p.rows, len(p.rows)) + moveTo(p.cursor)
+}
+
+// takeOver returns what puts a terminal that has the program's cells in the program's modes.
+func (s *Screen) takeOver() string {
+	return s.panel.confine(s.modes.set(s.emu.CursorPosition())) + s.panel.draw()
 }
 
 // Leave returns what puts the terminal at rest again after Resume or Cover.
 func (s *Screen) Leave() string {
 	s.catchUp()
 	s.markMain()
-	out := s.modes.reset(s.emu.CursorPosition())
+	out := s.panel.leave() + s.modes.reset(s.emu.CursorPosition())
+	s.panel.region = region{}
 	switch {
 	case s.covering:
 		out += ansi.ResetModeAltScreenSaveCursor

@@ -54,11 +54,11 @@ func (m *modes) track(emu *vt.Emulator) {
 
 func (m *modes) noteModes(prefix string, params ansi.Params, on bool) {
 	for i := range params {
-		switch changed := mode(prefix + strconv.Itoa(params[i].Param(0))); changed {
-		case "?47", "?1047", "?1049":
+		switch changed := mode(prefix + strconv.Itoa(params[i].Param(0))); {
+		case slices.Contains(screenModes, changed):
 			m.alt = on
 			params[i] = parser.MissingParam // see switchPage
-		case "?6":
+		case changed == "?6":
 			m.origin = on
 		default:
 			m.change(changed, on)
