@@ -1,6 +1,10 @@
 package main_test
 
 import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,9 +29,17 @@ func (d *desk) awaitFocus(name string) {
 	d.Await(name+" to have the focus", func() bool { return d.Tmux("display", "-p", "-t", pane, "#{pane_active}") == "1" })
 }
 
+// click sends what a terminal does for a click on the first line that matches.
+func (d *desk) click(pattern string) {
+	d.t.Helper()
+	y := slices.IndexFunc(strings.Split(d.Tmux("capture-pane", "-p", "-t", d.pane), "\n"), regexp.MustCompile(pattern).MatchString)
+	d.press("-l", fmt.Sprintf("\x1b[<0;9;%[1]dM\x1b[<0;9;%[1]dm", y+1))
+}
+
 func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 	t.Parallel()
 	d := shopInPanes(t)
+	d.Tmux("set", "-t", "ciurma-shop", "mouse", "off") // as it is in a stock session
 	d.enter("TMUX= tmux attach -t ciurma-shop")
 	d.see(`ada>`)
 	d.press("-l", "echo half")
@@ -47,7 +59,9 @@ func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 
 	d.press("C-]")
 	d.see(wholeWidth)
-	d.press("Home", "Enter")
+	d.click(`team-lead +command`)
+	d.see(`▶ +team-lead`)
+	d.press("Enter")
 	d.awaitFocus(team.Lead)
 	d.see(`half-typed\n`)
 	d.press("C-]")

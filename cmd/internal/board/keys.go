@@ -8,7 +8,7 @@ import (
 )
 
 const help = `Anywhere
-  ↑ ↓  k j     select, or scroll; also PgUp, PgDn, Home and End
+  ↑ ↓  k j     select, or scroll; also PgUp, PgDn, Home, End and the mouse
   esc          go back, clear the selection, fold the idle members
   ctrl+t  t    show or hide the task list
   p            pause the team, or continue

@@ -34,6 +34,8 @@ type model struct {
 	prompt        *prompt // has the keyboard, if not nil
 	notice        notice
 
+	mark func(row) string // takes the place of marker, if not nil; see rowAt
+
 	guard
 	answered answered
 
@@ -80,6 +82,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.onPaste(msg.Content)
 	case tea.KeyPressMsg:
 		cmd = m.onKey(msg)
+	case tea.MouseClickMsg:
+		m.onMouse(msg.Mouse())
+	case tea.MouseWheelMsg:
+		m.onMouse(msg.Mouse())
 	case redraw:
 		cmd = m.settle()
 	}

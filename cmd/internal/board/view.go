@@ -16,7 +16,7 @@ import (
 // View implements tea.Model.
 func (m *model) View() tea.View {
 	v := tea.NewView(strings.Join(m.screen(), "\n"))
-	v.AltScreen = true
+	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
 	return v
 }
 
@@ -143,6 +143,9 @@ func (m *model) heading(fg textColor, title, remark string) string {
 
 // marker begins a row, and points at the selected one.
 func (m *model) marker(r row) string {
+	if m.mark != nil {
+		return m.mark(r)
+	}
 	if r == m.selected {
 		return m.bold(0, "▶ ")
 	}
