@@ -16,7 +16,7 @@ import (
 // View implements tea.Model.
 func (m *model) View() tea.View {
 	v := tea.NewView(strings.Join(m.screen(), "\n"))
-	v.AltScreen = true
+	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
 	return v
 }
 
@@ -46,7 +46,7 @@ func (m *model) overview(room int) []string {
 	if m.team.err != nil {
 		return lines
 	}
-	lines = append(lines, m.requestLines((room-len(lines))/2)...)
+	lines = append(lines, m.requestLines()...)
 	progress := m.progressLines()
 	left := room - len(lines) - len(progress)
 	if m.showTasks {
@@ -143,6 +143,9 @@ func (m *model) heading(fg textColor, title, remark string) string {
 
 // marker begins a row, and points at the selected one.
 func (m *model) marker(r row) string {
+	if m.mark != nil {
+		return m.mark(r)
+	}
 	if r == m.selected {
 		return m.bold(0, "▶ ")
 	}
