@@ -177,6 +177,11 @@ func TestOutsideTmuxStartAttachesToASessionOfItsOwn(t *testing.T) {
 	h.Must("stop")
 	h.AwaitScreen(h.pane, "team ship has ended, with ")
 	h.awaitPanes(1)
+	h.run("env -u CIURMA_TEAM ciurma board; echo the board $((1+1))")
+	h.AwaitScreen(h.pane, "this is the folder's latest: ship")
+	assert.Contains(t, h.Screen(h.pane), "read-only")
+	h.Tmux("send-keys", "-t", h.pane, "q")
+	h.AwaitScreen(h.pane, "the board 2")
 
 	h.WriteFile("lead.sh", "#!/bin/sh\nciurma wait\necho the outcome\nexit 6\n")
 	h.run(`ciurma resume; echo "ended with $?."`)

@@ -25,12 +25,14 @@ import (
 //
 // An overlayKey, such as "ctrl+]", says that this key opened the board over a
 // member's screen. It then closes the board too, and so does going to a member.
-func Run(ctx context.Context, actor team.Actor, overlayKey string) error {
+// A note is shown until the first key.
+func Run(ctx context.Context, actor team.Actor, overlayKey, note string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
 	m := newModel(ctx, actor, paletteFromEnv())
 	m.overlayKey, m.viewed = strings.ToLower(overlayKey), os.Getenv(supervisor.EnvViewed)
+	m.notice = notice{text: note}
 	program := tea.NewProgram(m)
 	context.AfterFunc(ctx, program.Quit)
 	go newFeed(actor, program.Send).run(ctx)

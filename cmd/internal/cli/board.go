@@ -20,14 +20,14 @@ approval. Ctrl+] opens it from any member's pane too. Press ? for the keys.
 		Example: "  ciurma board",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			actor, err := a.actorToBrowse()
+			actor, note, err := a.actorToBrowse()
 			if err != nil {
 				return err
 			}
 			if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
 				return team.UsageError("the board needs a terminal: use 'ciurma status' or 'ciurma log --follow'")
 			}
-			return board.Run(cmd.Context(), actor, overlayKey)
+			return board.Run(cmd.Context(), actor, overlayKey, note)
 		},
 	}
 	cmd.Flags().StringVar(&overlayKey, "overlay", "", "the key that opened the board over a member, and closes it")

@@ -13,24 +13,22 @@ import (
 const browseHelp = `With no team running it takes this folder's latest, and --team takes the beginning of a name.`
 
 // teamToBrowse is findTeam for a person who looks around. It also takes a team
-// that has ended, or the beginning of a name, and then says which team it took.
-func (a *app) teamToBrowse(caller team.Caller) (team.Team, error) {
-	t, err := a.findTeam(caller, readOnly)
+// that has ended, or the beginning of a name. The note says which team it took,
+// unless that goes without saying.
+func (a *app) teamToBrowse(caller team.Caller) (t team.Team, note string, err error) {
+	t, err = a.findTeam(caller, readOnly)
 	none, _ := errors.AsType[team.NoneRunningError](err)
 	switch {
 	case none.Latest.Name != "":
-		remark("no team is running, so this is the folder's latest: %s", nameAndDate(none.Latest))
-		return none.Latest, nil
+		return none.Latest, "no team is running, so this is the folder's latest: " + nameAndDate(none.Latest), nil
 	case a.teamName != "" && errors.Is(err, team.ErrNoTeam):
 		if t, err = team.ByPrefix(t.Root, a.teamName); err == nil {
-			remark("this is team %s", nameAndDate(t))
+			note = "this is team " + nameAndDate(t)
 		}
 	case a.teamName == "" && err == nil && caller.Team != t:
-		if dir := elsewhere(t); dir != "" {
-			remark("this is team %s, in %s", t.Name, dir)
-		}
+		note = plain.Labelled("this is team "+t.Name+", in ", elsewhere(t))
 	}
-	return t, err
+	return t, note, err
 }
 
 // withTeamToBrowse is withTeam with teamToBrowse. A script, which is known by
@@ -42,9 +40,12 @@ func (a *app) withTeamToBrowse(run teamFunc) runFunc {
 		if asJSON || follow {
 			return a.withTeam(run)(cmd, args)
 		}
-		t, err := a.teamToBrowse(team.Identify())
+		t, note, err := a.teamToBrowse(team.Identify())
 		if err != nil {
 			return err
+		}
+		if note != "" {
+			remark("%s", note)
 		}
 		ctx, cancel := withTimeout(cmd)
 		defer cancel()
@@ -53,13 +54,13 @@ func (a *app) withTeamToBrowse(run teamFunc) runFunc {
 }
 
 // actorToBrowse is actor with teamToBrowse.
-func (a *app) actorToBrowse() (team.Actor, error) {
+func (a *app) actorToBrowse() (actor team.Actor, note string, err error) {
 	caller := team.Identify()
-	t, err := a.teamToBrowse(caller)
-	if err != nil {
-		return team.Actor{}, err
+	t, note, err := a.teamToBrowse(caller)
+	if err == nil {
+		actor, err = caller.Actor(t, t.ResolveName(a.as))
 	}
-	return caller.Actor(t, t.ResolveName(a.as))
+	return actor, note, err
 }
 
 func nameAndDate(t team.Team) string {
