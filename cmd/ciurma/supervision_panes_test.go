@@ -42,7 +42,7 @@ func TestBordersAreLiveAndTheWindowIsGivenBack(t *testing.T) {
 
 	h.awaitBorder(ann, "idle")
 	h.Must("task", "add", "toil", "--run", "until-file go")
-	h.awaitBorder(ann, "working · task 1")
+	h.awaitBorder(ann, "working · task 1 · sh: until-file go")
 	h.Must("send", "bob", "hello")
 	h.awaitBorder(bob, "1 unread")
 	h.awaitBorder(bob, " bob ")
@@ -147,7 +147,7 @@ func TestATeamLivesItsWholeLifeInTheStandInITerm2(t *testing.T) {
 			assert.Contains(t, s.seats(), `"tmuxPaneId": "`+app.Session(ann).ID+`"`)
 			assert.Equal(t, app.First(), app.Focused())
 			s.Must("task", "add", "chore", "--run", "until-file go")
-			awaitTitle(ann, "working · task 1")
+			awaitTitle(ann, "working · task 1 · sh: until-file go")
 			s.WriteFile("go", "")
 			awaitTitle(app.First(), "1/1 tasks")
 			assert.Empty(t, app.Calls(), "calls for changes of state")

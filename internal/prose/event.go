@@ -11,12 +11,12 @@ import (
 
 // Event renders an event for a terminal. Lines after the first are indented.
 func Event(e team.Event) string {
-	text := e.Text
+	text := Logged(e)
 	switch e.Kind {
 	case team.EventMessage:
-		text = fmt.Sprintf("%s → %s: %s", plain.Line(e.From), e.To, Message(e.Text))
+		text = fmt.Sprintf("%s → %s: %s", plain.Line(e.From), e.To, text)
 	case team.EventUndelivered, team.EventOvertaken:
-		text = fmt.Sprintf("%s → %s, not delivered (%s): %s", plain.Line(e.From), e.To, e.Reason, Message(e.Text))
+		text = fmt.Sprintf("%s → %s, not delivered (%s): %s", plain.Line(e.From), e.To, e.Reason, text)
 	case team.EventTask:
 		text = e.From + ": " + e.Text
 	case team.EventOutput:

@@ -26,9 +26,15 @@ const (
 	EventTask        EventKind = "task"
 	EventMember      EventKind = "member"
 	EventTeam        EventKind = "team"
+	EventHook        EventKind = "hook" // a hook refused something
 	EventProblem     EventKind = "problem"
 	EventOutput      EventKind = "output" // a member's terminal; never stored
 )
+
+// IsMail reports whether an event of this kind tells the fate of a message, and has its text.
+func (k EventKind) IsMail() bool {
+	return k == EventMessage || k == EventUndelivered || k == EventOvertaken
+}
 
 // An Event is one line of a team's history.
 type Event struct {
@@ -161,7 +167,7 @@ func newDeliveries() *deliveries {
 // repeats notes an event, and reports whether it is about a message whose fate
 // was recorded before. That comes first, so a crash or a full disk can repeat it.
 func (d *deliveries) repeats(e Event) bool {
-	if e.ID == "" || e.Kind != EventMessage && e.Kind != EventUndelivered && e.Kind != EventOvertaken {
+	if e.ID == "" || !e.Kind.IsMail() {
 		return false
 	}
 	key := maphash.Comparable(d.seed, [5]string{string(e.Kind), e.ID, e.From, e.To, e.Text})

@@ -73,11 +73,33 @@ func (a Actor) runHook(ctx context.Context, s snapshot, about Member, in hooks.I
 		a.Team.Log(EventTeam, about.Name, "the %s hook says: %s", in.Event, note)
 	}
 	if ctx.Err() == nil && !teamEnded {
+		if outcome.Blocked || outcome.Stop {
+			a.logRefusal(in, outcome)
+		}
 		for _, problem := range outcome.Problems {
 			a.Team.reportProblemOnce(s.Meta, problem)
 		}
 	}
 	return outcome
+}
+
+// logRefusal leaves out the words that were refused, which may be why they were.
+func (a Actor) logRefusal(in hooks.Input, outcome hooks.Outcome) {
+	const maxFeedback = 4 << 10
+	var what string
+	switch in.Event {
+	case hooks.TeammateIdle:
+		what = "go idle"
+	case hooks.TaskCreated:
+		what = "create a task"
+	case hooks.TaskCompleted:
+		what = "complete task " + in.TaskID
+	case hooks.TeammateSpawn:
+		what = "spawn " + in.TeammateName
+	case hooks.MessageSend:
+		what = "write to " + in.To
+	}
+	a.Team.Log(EventHook, a.Name, "the %s hook refused to let %s %s: %s", in.Event, a.Name, what, clip(strings.TrimSpace(outcome.Feedback), maxFeedback))
 }
 
 // runBlockingHook runs a hook that can refuse the change about to be made.

@@ -78,13 +78,21 @@ func (r *Recent) Say(text string, now time.Time) {
 	}
 }
 
+// Running returns the newest call that still runs.
+func (r Recent) Running() (c Call, found bool) {
+	for _, c := range slices.Backward(r.Calls) {
+		if c.Outcome == CallRunning {
+			return c, true
+		}
+	}
+	return c, false
+}
+
 // Line gives the newest call that still runs, or else the last call with its outcome
 // or the last words, whichever came later. It is one short line, safe to show.
 func (r Recent) Line() string {
-	for _, c := range slices.Backward(r.Calls) {
-		if c.Outcome == CallRunning {
-			return c.String()
-		}
+	if c, found := r.Running(); found {
+		return c.String()
 	}
 	if n := len(r.Calls); n > 0 && r.Calls[n-1].Began.After(r.AnsweredAt) {
 		last := r.Calls[n-1]

@@ -26,6 +26,7 @@ type vendor struct {
 	install func(*testkit.World, *model.Server)
 
 	model, modelSent string // not the default: as it is given to spawn, and as the API gets it
+	shell            string // its name for the tool that runs a command
 	teamPrefix       string // of the team tools' names
 	dialog           string // on the screen while it asks for a permission
 	yes              string // the key that grants it
@@ -38,7 +39,7 @@ type vendor struct {
 
 var vendors = []vendor{
 	{
-		name: "claude", install: (*testkit.World).InstallClaude,
+		name: "claude", shell: "Bash", install: (*testkit.World).InstallClaude,
 		model: "claude-opus-4-6", modelSent: "claude-opus-4-6", teamPrefix: "mcp__team__",
 		dialog: "Do you want to proceed?", yes: "Enter", erase: "C-u", finishesStep: true,
 		guarded: model.Shell,
@@ -48,7 +49,7 @@ var vendors = []vendor{
 		},
 	},
 	{
-		name: "codex", install: (*testkit.World).InstallCodex,
+		name: "codex", shell: "shell", install: (*testkit.World).InstallCodex,
 		model: "gpt-6-astra", modelSent: "gpt-6-astra", teamPrefix: "mcp__team__",
 		dialog: "Yes, proceed", yes: "Enter", erase: "C-u",
 		guarded: func(command string) model.Step {
@@ -59,7 +60,7 @@ var vendors = []vendor{
 		},
 	},
 	{
-		name: "opencode", install: (*testkit.World).InstallOpenCode,
+		name: "opencode", shell: "bash", install: (*testkit.World).InstallOpenCode,
 		model: "mock/m2", modelSent: "m2", teamPrefix: "team_",
 		dialog: "Permission required", yes: "Enter", erase: "C-u",
 		guarded: model.Shell,
@@ -137,7 +138,7 @@ func (c *trial) plans(t *testing.T) {
 	plan := c.awaitApprovals(1)[0]
 	assert.Equal(t, "plan", plan.Kind)
 	assert.Contains(t, string(plan.Input), "Sail north.")
-	c.await("alice", team.Blocked)
+	assert.Equal(t, "plan", c.await("alice", team.Blocked).Mode)
 	c.Must("deny", plan.ID, "mind the ice")
 
 	c.awaitOutput("Sail south.", "approvals", "--json")
@@ -155,7 +156,10 @@ func (c *trial) answers(t *testing.T) {
 	assert.Equal(t, c.vendor.modelSent, heard.Model)
 	assert.Equal(t, "low", heard.Effort)
 	c.awaitNotice("available", "Forty fathoms.")
-	c.await("alice", team.Idle)
+	alice := c.await("alice", team.Idle)
+	assert.Equal(t, "Forty fathoms.", alice.Activity)
+	assert.Equal(t, "manual", alice.Mode)
+	c.requireCall(t, "task_list", team.CallDone)
 }
 
 func (c *trial) hearsWhileBusy(t *testing.T) {
@@ -172,6 +176,7 @@ func (c *trial) hearsWhileBusy(t *testing.T) {
 	c.awaitNotice("available", "Dropping anchor.")
 	c.await("alice", team.Idle)
 	assert.Equal(t, 1, c.timesTold("land ahead"))
+	c.requireCall(t, "send_message: to team-lead: all is well", team.CallDone)
 }
 
 func (c *trial) keepsADraft(t *testing.T) {
@@ -198,7 +203,19 @@ func (c *trial) asks(t *testing.T, file string) string {
 	assert.Equal(t, "alice", request.Member)
 	assert.Contains(t, string(request.Input), "touch "+file)
 	c.AwaitScreen(c.await("alice", team.Blocked).Pane, c.vendor.dialog)
+	c.Await("her call to show", func() bool { return c.member("alice").Activity == c.vendor.shell+": touch "+file })
 	return request.ID
+}
+
+// requireCall checks the last call of a turn that has ended.
+func (c *trial) requireCall(t *testing.T, call string, outcome team.Outcome) {
+	t.Helper()
+	activity, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Activity("alice")
+	require.NoError(t, err)
+	require.NotEmpty(t, activity.Recent.Calls)
+	last := activity.Recent.Calls[len(activity.Recent.Calls)-1]
+	assert.Equal(t, call, last.String())
+	assert.Equal(t, outcome, last.Outcome)
 }
 
 func (c *trial) isApproved(t *testing.T) {
@@ -213,6 +230,7 @@ func (c *trial) isApproved(t *testing.T) {
 	c.model.Await("alice", "yes, go ahead")
 	c.await("alice", team.Idle)
 	assert.FileExists(t, filepath.Join(c.Dir, "mast"))
+	c.requireCall(t, c.vendor.shell+": touch mast", team.CallDone)
 }
 
 func (c *trial) isDenied(t *testing.T) {
@@ -221,14 +239,16 @@ func (c *trial) isDenied(t *testing.T) {
 	pane := c.await("alice", team.Idle).Pane
 	c.Await("the dialog to close", func() bool { return !strings.Contains(c.Screen(pane), c.vendor.dialog) })
 	assert.NoFileExists(t, filepath.Join(c.Dir, "plank"))
+	c.requireCall(t, c.vendor.shell+": touch plank", team.CallRefused)
 }
 
 func (c *trial) isApprovedInItsPane(t *testing.T) {
-	c.asks(t, "sail")
+	c.asks(t, "sail hold/sail") // there is no such folder
 	c.Tmux("send-keys", "-t", c.member("alice").Pane, c.vendor.yes)
 	c.awaitApprovals(0)
 	c.await("alice", team.Idle)
 	assert.FileExists(t, filepath.Join(c.Dir, "sail"))
+	c.requireCall(t, c.vendor.shell+": touch sail hold/sail", team.CallFailed)
 }
 
 func (c *trial) failsVisibly(t *testing.T) {

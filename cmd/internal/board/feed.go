@@ -8,7 +8,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"ciurma/internal/plain"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor"
@@ -31,7 +30,7 @@ type snapshot struct {
 
 	list     team.TaskList // most urgent first
 	listErr  error
-	messages []team.Event // the latest messages, oldest first, each cut to one safe line
+	messages []team.Event // the latest messages, oldest first, in words
 	events   []team.Event // the latest other events, in the same form
 }
 
@@ -138,15 +137,14 @@ func (f *feed) readFiles() snapshot {
 }
 
 func (f *feed) remember(e team.Event) {
-	const maxWidth = 400
 	kept := &f.events
 	switch e.Kind {
 	case team.EventTeam:
 		return // the header says how the team is
 	case team.EventMessage, team.EventUndelivered:
-		kept, e.Text = &f.messages, prose.Message(e.Text)
+		kept = &f.messages
 	}
-	e.Text = plain.Short(e.Text, maxWidth)
+	e.Text = prose.Logged(e)
 	*kept = append((*kept)[max(len(*kept)+1-eventsKept, 0):], e)
 }
 

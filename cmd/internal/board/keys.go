@@ -18,6 +18,9 @@ On a member
   i            interrupt its turn
   x  X         ask it to stop; stop it without asking
   r            restart it
+  v            view its last calls and answer
+On a message or an event (tab selects the newest message)
+  enter        read all of it
 On a request
   enter        read all of it, and then:
   y  t  n      approve; approve for the whole team; deny, with a reason
@@ -55,6 +58,8 @@ func (m *model) pressOnOverview(key string) tea.Cmd {
 		m.selected, m.unfolded = row{}, false
 	case "ctrl+t", "t":
 		m.showTasks = !m.showTasks
+	case "tab":
+		m.toggleHistory()
 	case "?":
 		m.page = newPage("Keys", help)
 	case "p":
@@ -72,6 +77,8 @@ func (m *model) pressOnRow(key string) tea.Cmd {
 	case kind == taskRow:
 		m.pressOnTask(key, m.team.task(m.selected.id))
 	case key != "enter":
+	case kind == eventRow:
+		m.readEvent()
 	case kind == foldRow:
 		m.unfold()
 	case len(m.queue.requests) > 0:
@@ -94,6 +101,8 @@ func (m *model) pressOnMember(key, name string) tea.Cmd {
 		m.askStop(name, true)
 	case "r":
 		m.askRestart(name)
+	case "v":
+		m.readRecent(name)
 	}
 	return nil
 }
@@ -141,9 +150,11 @@ func (m *model) hints() []string {
 	case m.page != nil:
 		return []string{"↑↓", "scroll", "esc", "back"}
 	case m.selected.kind == memberRow:
-		return append([]string{"enter", "go to", "m", "message", "i", "interrupt", "x", "stop", "?", "keys"}, leave...)
+		return append([]string{"enter", "go to", "m", "message", "i", "interrupt", "x", "stop", "v", "view", "?", "keys"}, leave...)
 	case m.selected.kind == taskRow:
 		return []string{"enter", "read", "a", "assign", "r", "release", "c", "complete", "ctrl+t", "hide", "?", "keys"}
+	case m.selected.kind == eventRow:
+		return append([]string{"enter", "read", "↑↓", "select", "tab", "back", "?", "keys"}, leave...)
 	case m.selected.kind == foldRow:
 		return append([]string{"enter", "show them", "↑↓", "select", "?", "keys"}, leave...)
 	case m.showTasks:
@@ -151,5 +162,5 @@ func (m *model) hints() []string {
 	case len(m.queue.requests) > 0:
 		return append([]string{"enter", "answer the request", "↑↓", "select", "ctrl+t", "tasks", "?", "keys"}, leave...)
 	}
-	return append([]string{"↑↓", "select", "ctrl+t", "tasks", "p", m.pauseVerb(), "?", "keys"}, leave...)
+	return append([]string{"↑↓", "select", "tab", "messages", "ctrl+t", "tasks", "p", m.pauseVerb(), "?", "keys"}, leave...)
 }

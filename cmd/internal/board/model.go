@@ -95,7 +95,7 @@ func (m *model) reconcile() {
 	if now := m.now(); longIdle(m.team.Members, now) {
 		m.allIdleAt = now
 	}
-	if m.cursor(m.rows()) < 0 {
+	if m.cursor(m.rows()) < 0 && m.selectedIn(m.history()) < 0 {
 		m.selected = row{}
 	}
 	if m.page == nil {

@@ -26,9 +26,10 @@ const (
 	memberRow
 	foldRow
 	taskRow
+	eventRow
 )
 
-// rows returns what up and down move through, from the top.
+// rows returns what up and down move through, from the top, as far as the history.
 func (m *model) rows() []row {
 	var rows []row
 	if m.showTasks {
@@ -55,6 +56,9 @@ func (m *model) cursor(rows []row) int { return slices.Index(rows, m.selected) }
 
 // move shifts the selection. With none, down starts at the top and up at the bottom.
 func (m *model) move(by int) {
+	if m.moveInHistory(by) {
+		return
+	}
 	rows := m.rows()
 	at := m.cursor(rows)
 	if at < 0 && by == -1 {

@@ -46,6 +46,8 @@ func newTable(width int, columns []column) table {
 	return t
 }
 
+func (t table) lastWidth() int { return t.columns[len(t.columns)-1].width }
+
 func (t table) used() (width int) {
 	for _, c := range t.columns {
 		width += c.width + len(t.gap)

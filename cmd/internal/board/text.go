@@ -2,7 +2,6 @@ package board
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -67,7 +66,7 @@ func window(n, size, cursor int) (from, to int) {
 
 // joinDots joins the parts that are not empty.
 func joinDots(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · ")
+	return plain.Join(" · ", parts...)
 }
 
 func plural(n int, one, many string) string {

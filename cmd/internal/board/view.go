@@ -50,11 +50,11 @@ func (m *model) overview(room int) []string {
 	progress := m.progressLines()
 	left := room - len(lines) - len(progress)
 	if m.showTasks {
-		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks))), progress)
+		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks)), 0), progress)
 		return append(lines, m.taskLines(room-len(lines))...)
 	}
-	forMessages := len(m.eventLines("", m.team.messages, min(left/4, 6)))
-	lines = slices.Concat(lines, m.memberLines(left-forMessages), progress)
+	forMessages := len(m.eventLines("", m.history(), min(left/4, 6)))
+	lines = slices.Concat(lines, m.memberLines(left-forMessages, forMessages), progress)
 	return append(lines, m.historyLines(room-len(lines))...)
 }
 

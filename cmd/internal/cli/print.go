@@ -59,6 +59,11 @@ func remarkEach(lines []string) {
 
 // printTable lines up rows under a heading, and leaves out the columns that are empty.
 func printTable(heading []string, rows [][]string) error {
+	return printLine("%s", strings.Join(tableLines(heading, rows), "\n"))
+}
+
+// tableLines returns the heading's line, and then one for each row.
+func tableLines(heading []string, rows [][]string) (lines []string) {
 	used := make([]bool, len(heading))
 	for _, row := range rows {
 		for i, cell := range row {
@@ -77,11 +82,9 @@ func printTable(heading []string, rows [][]string) error {
 	}
 	table.Flush()
 	for line := range strings.Lines(text.String()) {
-		if _, err := fmt.Println(strings.TrimRight(line, " \n")); err != nil {
-			return err
-		}
+		lines = append(lines, strings.TrimRight(line, " \n"))
 	}
-	return nil
+	return lines
 }
 
 // indent sets off the lines after the first, so that none can pass for an entry of its own.

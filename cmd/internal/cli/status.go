@@ -1,12 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
@@ -47,19 +54,46 @@ func printStatus(s team.Status) error {
 	if err := printLine("%s", strings.Join(lines, "\n")); err != nil {
 		return err
 	}
-	rows := make([][]string, len(s.Members))
-	for i, m := range s.Members {
-		var unread, tokens, tree string
-		if m.Unread > 0 {
-			unread = strconv.Itoa(m.Unread)
-		}
-		if m.Kind == team.Model {
-			tokens = prose.BriefTokens(m.Tokens)
-		}
-		if m.Worktree != nil {
-			tree = m.Worktree.String()
-		}
-		rows[i] = []string{m.Name, m.Agent, m.Role, m.Model, string(m.State), m.Task, unread, tokens, m.Pane, tree, m.Reason}
+	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 unless it is a terminal
+	return printLine("%s", strings.Join(memberLines(s.Members, width), "\n"))
+}
+
+// memberLines gives the members' table. In a terminal with too little room for their
+// modes and activities beside it, these go under each member. A width of 0 has room for all.
+func memberLines(members []team.MemberStatus, width int) []string {
+	const leastBeside = 50
+	heading := []string{"NAME", "AGENT", "ROLE", "MODEL", "STATE", "TASK", "UNREAD", "TOKENS", "PANE", "WORKTREE", "WHY"}
+	rows := make([][]string, len(members))
+	for i, m := range members {
+		rows[i] = memberCells(m)
 	}
-	return printTable([]string{"NAME", "AGENT", "ROLE", "MODEL", "STATE", "TASK", "UNREAD", "TOKENS", "PANE", "WORKTREE", "WHY"}, rows)
+	lines := tableLines(heading, rows)
+	if width > 0 && slices.ContainsFunc(lines, func(line string) bool { return ansi.StringWidth(line)+leastBeside > width }) {
+		for i, m := range members {
+			lines[i+1] += plain.Labelled("\n  ", plain.Short(plain.Join(" · ", m.Mode, m.Activity), width-2))
+		}
+		return lines
+	}
+	for i, m := range members {
+		rows[i] = append(rows[i], m.Mode, m.Activity)
+	}
+	lines = tableLines(append(heading, "MODE", "ACTIVITY"), rows)
+	for i, line := range lines {
+		lines[i] = ansi.Truncate(line, cmp.Or(width, math.MaxInt), "…")
+	}
+	return lines
+}
+
+func memberCells(m team.MemberStatus) []string {
+	var unread, tokens, tree string
+	if m.Unread > 0 {
+		unread = strconv.Itoa(m.Unread)
+	}
+	if m.Kind == team.Model {
+		tokens = prose.BriefTokens(m.Tokens)
+	}
+	if m.Worktree != nil {
+		tree = m.Worktree.String()
+	}
+	return []string{m.Name, m.Agent, m.Role, m.Model, string(m.State), m.Task, unread, tokens, m.Pane, tree, m.Reason}
 }

@@ -38,6 +38,7 @@ type machine struct {
 	panes      map[string]string      // ids, by member
 	opened     int
 	labels     map[string]string
+	labelled   int // how many have been sent
 	title      string
 	focus      string
 	hungUp     bool
@@ -123,7 +124,7 @@ func (m *machine) Focus(_ context.Context, pane panes.Pane) error {
 
 func (m *machine) Label(_ context.Context, labels []panes.Label) error {
 	for _, l := range labels {
-		m.set(func() { m.labels[l.Pane.Name] = l.Text })
+		m.set(func() { m.labels[l.Pane.Name], m.labelled = l.Text, m.labelled+1 })
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package lead
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
@@ -12,35 +11,14 @@ import (
 	"ciurma/supervisor/internal/terminals"
 )
 
-// labelDelay lets a burst of changes, such as a spawn, cost one call to the terminal.
-const labelDelay = 150 * time.Millisecond
-
 // A teamState is what the borders and the title should show.
 type teamState struct {
 	team.View
 	list team.TaskList
 }
 
-// keepLabels keeps the labels true. It has a goroutine to itself, since a terminal may be slow.
-func (s *supervisor) keepLabels(states <-chan teamState) {
-	shown := map[panes.Pane]panes.Label{}
-	for {
-		var latest teamState
-		select {
-		case latest = <-states:
-		case <-s.ctx.Done():
-			return
-		}
-		s.sleep(labelDelay)
-		select {
-		case latest = <-states:
-		default:
-		}
-		s.label(latest, shown)
-	}
-}
-
-func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
+// labels sets the console's title, and returns what each pane should show.
+func (s *supervisor) labels(now teamState) (labels []paneLabel) {
 	waiting := len(s.approvals.List())
 	summary := now.teamLabel(waiting, s.settings.BoardKey)
 	switch {
@@ -51,43 +29,43 @@ func (s *supervisor) label(now teamState, shown map[panes.Pane]panes.Label) {
 	default:
 		s.console.Announce("", false)
 	}
-	changes := map[panes.Place][]panes.Label{}
 	for _, m := range now.Members {
-		label := panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}
-		if m.Name == team.Lead {
-			label.Text = summary
-		} else if m.Phase.Down() || starting(m) {
-			delete(shown, label.Pane)
+		label := paneLabel{Label: panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}, place: m.Place, gist: string(m.State)}
+		switch hasBorder := terminals.HasBorders(m.Place); {
+		case m.PaneID == "":
+			continue
+		case m.Name == team.Lead && hasBorder:
+			label.Text, label.gist = plain.Join(" · ", summary, m.Doing()), summary
+		case m.Name == team.Lead:
+			label.Text, label.gist = summary, summary
+		case m.Phase.Down() || starting(m), !hasBorder && s.linkOf(m.Name) == nil: // in the latter case its runner has yet to call
 			continue
 		}
-		if m.PaneID == "" || shown[label.Pane] == label {
-			continue
-		}
-		titled := m.Name == team.Lead // by the console, above
-		if l := s.linkOf(m.Name); l != nil && l.titled {
-			l.Order(runner.Order{Title: title(m.Name, label.Text)})
+		labels = append(labels, label)
+	}
+	return labels
+}
+
+// showLabels sends labels to their titles and borders, and returns those that did not get there.
+func (s *supervisor) showLabels(labels []paneLabel) (failed []panes.Label) {
+	changes := map[panes.Place][]panes.Label{}
+	for _, label := range labels {
+		name := label.Pane.Name
+		titled := name == team.Lead // by the console
+		if l := s.linkOf(name); l != nil && l.titled {
+			l.Order(runner.Order{Title: title(name, label.Text)})
 			titled = true
-		} else if l == nil && !titled && !terminals.HasBorders(m.Place) {
-			continue // its runner has yet to call
 		}
-		if titled && !terminals.HasBorders(m.Place) {
-			shown[label.Pane] = label
-		} else { // also for a runner of an earlier release, which keeps no title
-			changes[m.Place] = append(changes[m.Place], label)
+		if !titled || terminals.HasBorders(label.place) { // also for a runner of an earlier release, which keeps no title
+			changes[label.place] = append(changes[label.place], label.Label)
 		}
 	}
 	for place, labels := range changes {
-		backend := s.backendAt(place)
-		if backend == nil {
-			continue
-		}
-		if err := backend.Label(s.ctx, labels); err != nil {
-			continue // the backend has logged why, and they are tried again at the next change
-		}
-		for _, label := range labels {
-			shown[label.Pane] = label
+		if backend := s.backendAt(place); backend == nil || backend.Label(s.ctx, labels) != nil { // the backend has logged why
+			failed = append(failed, labels...)
 		}
 	}
+	return failed
 }
 
 func title(name, text string) string { return name + ": " + text }
@@ -98,18 +76,19 @@ func starting(m team.Presence) bool {
 	return m.State == team.Starting || m.State == team.Idle && m.Reason == "" && m.Activity.Turn == 0 && !m.Free()
 }
 
+// memberLabel puts first what says most, since a narrow pane cuts the rest.
 func (s teamState) memberLabel(m team.Presence) string {
-	parts := []string{string(m.State)}
-	if id := s.list.Current(m.Name); id != "" {
-		parts = append(parts, "task "+id)
-	}
+	const width = 80
+	state, task, reason := string(m.State), plain.Labelled("task ", s.list.Current(m.Name)), plain.Short(m.Reason, width)
+	activity, unread := plain.Short(m.Doing(), width), ""
 	if len(m.Mail) > 0 {
-		parts = append(parts, fmt.Sprintf("%d unread", len(m.Mail)))
+		unread = fmt.Sprintf("%d unread", len(m.Mail))
 	}
-	if m.Reason != "" {
-		parts = append(parts, plain.Short(m.Reason, 80)) // last, since a narrow pane cuts it
+	_, calling := m.Activity.Recent.Running()
+	if m.Kind == team.Model && (calling || m.State == team.Working && m.Activity.Reason == "") {
+		return plain.Join(" · ", state, activity, task, unread, reason)
 	}
-	return strings.Join(parts, " · ")
+	return plain.Join(" · ", state, task, unread, reason, activity)
 }
 
 // teamLabel puts what needs the user first.

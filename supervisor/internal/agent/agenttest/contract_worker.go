@@ -29,6 +29,14 @@ func workerClauses(t *testing.T, driver agent.Driver) {
 			r.requireNoMoreEnds()
 		})
 	}
+	t.Run("a task's command is a call", func(t *testing.T) {
+		r := newWorkerRig(t, driver)
+		r.addTask("exit 3")
+		call := Next[agent.ToolCalled](r.host)
+		assert.Equal(t, "exit 3", call.Detail)
+		r.host.Await(agent.ToolEnded{ID: call.ID, Outcome: team.CallFailed})
+		Next[agent.TurnEnded](r.host)
+	})
 	t.Run("a turn ends once when interrupted", func(t *testing.T) {
 		r := newWorkerRig(t, driver)
 		pid := r.beginLongTask()

@@ -170,6 +170,7 @@ func (s *session) onStop(call hookCall) {
 	case !s.inTurn: // the status came first
 	case s.hasStatus:
 		s.turn.end, s.turn.retrying = &end, ""
+		s.host.Report(agent.Said{Text: end.Answer}) // its subagents may keep the turn going for long
 		if s.state == team.Working {
 			s.work()
 		}

@@ -79,6 +79,12 @@ type item struct {
 	Text, Phase string // of an agentMessage or a plan
 	Delivery    string // of an agentMessage: "async" if it is for the user, and the turn goes on
 	Changes     []change
+
+	// Of the kinds of tool call.
+	Status               string
+	Command, Query, Path string
+	Server, Tool         string
+	Arguments            json.RawMessage
 }
 
 type change struct {

@@ -73,17 +73,19 @@ func (s *session) itemStarted(t *thread, it item) {
 		t.turn.retrying = ""
 		s.reportState(t)
 	}
-	switch it.Type {
-	case "fileChange":
+	if it.Type == "fileChange" {
 		t.turn.patches[it.ID] = it.Changes
-		fallthrough
-	case "commandExecution", "mcpToolCall", "dynamicToolCall", "webSearch":
+	}
+	if call, isCall := it.call(s.spec); isCall {
 		t.turn.lastText = ""
-		s.host.Report(agent.ToolCalled{ID: it.ID, Tool: it.Type})
+		s.host.Report(call)
 	}
 }
 
 func (s *session) itemCompleted(t *thread, it item) {
+	if _, isCall := it.call(s.spec); isCall {
+		s.host.Report(agent.ToolEnded{ID: it.ID, Outcome: it.outcome()})
+	}
 	switch it.Type {
 	case "userMessage":
 		t.turn.saveAnswer()
@@ -95,6 +97,7 @@ func (s *session) itemCompleted(t *thread, it item) {
 		if it.Delivery == "async" {
 			s.askUser(t, it)
 		}
+		s.host.Report(agent.Said{Text: it.Text})
 		if it.Phase != "commentary" {
 			t.turn.lastText = it.Text
 		}

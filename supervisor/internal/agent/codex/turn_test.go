@@ -19,7 +19,7 @@ func TestAnAnswerThatAMessageOvertakesIsNotLost(t *testing.T) {
 	r.complete("userMessage", "")
 	r.complete("agentMessage", "Noted.")
 	r.end("1", "completed")
-	r.Await(agent.ToolCalled{Tool: "commandExecution"})
+	r.Await(agent.ToolCalled{Tool: "shell"})
 	assert.Equal(t, agent.TurnEnded{Answer: "Twelve oars.\n\nNoted."}, agenttest.Next[agent.TurnEnded](r.Host))
 }
 

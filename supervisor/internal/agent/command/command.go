@@ -55,7 +55,10 @@ func (Driver) Start(ctx context.Context, spec agent.Spec, host agent.Host) (agen
 			host.Report(agent.Ready{})
 		}
 	}()
-	return session{command, host}, nil
+	if len(spec.Member.Options.Args) == 0 {
+		return session{command, host}, nil // the user's own shell, whose output is theirs
+	}
+	return newTalker(ctx, session{command, host}), nil
 }
 
 // awaitStarted waits until the runner's child has started, and reports false if the run ends first.

@@ -180,8 +180,8 @@ func (s *session) onPart(p part) {
 	if p.Type == "text" {
 		s.mail.addPart(p)
 	}
-	if s.turn != nil && s.turn.onPart(p) {
-		s.host.Report(s.spec.Called(p.CallID, p.Tool, p.State.Input))
+	if s.turn != nil {
+		s.reportCall(p, s.turn.onPart(p))
 	}
 }
 

@@ -63,8 +63,10 @@ type part struct {
 	Text                     string
 	CallID, Tool             string
 	State                    struct {
-		Status string
-		Input  json.RawMessage
+		Status   string
+		Input    json.RawMessage
+		Error    string
+		Metadata toolMetadata
 	}
 }
 

@@ -164,9 +164,11 @@ func (w *worker) run(task team.Task, output io.Writer) error {
 	cmd.Stdout = io.MultiWriter(output, w.Stdout)
 	cmd.Stderr = cmd.Stdout
 	cmd.WaitDelay = 200 * time.Millisecond // a server that it left running holds the pipe
-	err = cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		return nil
+	w.send(report{Working: true, Began: &agent.ToolCalled{ID: task.ID, Tool: "sh", Detail: command}})
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		w.send(report{Working: true, Ended: &agent.ToolEnded{ID: task.ID, Outcome: team.CallFailed}})
+		return err
 	}
-	return err
+	w.send(report{Working: true, Ended: &agent.ToolEnded{ID: task.ID, Outcome: team.CallDone}})
+	return nil
 }

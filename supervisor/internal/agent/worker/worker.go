@@ -52,6 +52,10 @@ type report struct {
 	Shown   []string `json:"shown,omitempty"`
 	Working bool     `json:"working,omitempty"`
 	Done    string   `json:"done,omitempty"` // what a run of tasks came to
+
+	// These come with Working, or a runner of the first release would take them for Done.
+	Began *agent.ToolCalled `json:"began,omitempty"`
+	Ended *agent.ToolEnded  `json:"ended,omitempty"`
 }
 
 type session struct {
@@ -116,6 +120,10 @@ func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 		switch {
 		case r.Shown != nil:
 			s.host.Report(agent.MailPersisted{IDs: r.Shown})
+		case r.Began != nil:
+			s.host.Report(*r.Began)
+		case r.Ended != nil:
+			s.host.Report(*r.Ended)
 		case r.Working:
 			s.working.Store(true)
 			s.host.Report(agent.State{State: team.Working})
