@@ -70,7 +70,8 @@ func (m *model) listMembers(members []team.Presence, room int) memberList {
 		return l
 	}
 	whole := m.memberTable(members, modeOf, m.activity)
-	if whole.lastWidth() >= ampleForDoing {
+	hasModes := slices.ContainsFunc(members, func(p team.Presence) bool { return modeOf(p) != "" })
+	if whole.lastWidth() >= ampleForDoing || whole.lastWidth() >= enoughForDoing && !hasModes {
 		return list(whole, nil)
 	}
 	if tall := list(m.memberTable(members, blank, blank), m.secondLines(members)); tall.lines() <= room {
