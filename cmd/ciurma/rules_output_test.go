@@ -80,9 +80,9 @@ func TestJSONHasItsDocumentedShape(t *testing.T) {
 	decode(&status, "status")
 	assert.Equal(t, "shop running", status.Team+" "+status.State)
 	assert.JSONEq(t, `[
-		{"name": "team-lead", "agent": "model", "state": "idle", "reason": "", "pane": "", "pid": 42, "model": "", "task": "", "unread": 0,
+		{"name": "team-lead", "agent": "model", "state": "idle", "reason": "", "activity": "", "mode": "", "pane": "", "pid": 42, "model": "", "task": "", "unread": 0,
 		 "tokens": {"input": 1, "output": 2, "cacheRead": 3, "cacheWrite": 4}},
-		{"name": "ana", "agent": "command", "state": "idle", "reason": "", "pane": "", "pid": 0, "model": "", "task": "1", "unread": 1, "tokens": null}
+		{"name": "ana", "agent": "command", "state": "idle", "reason": "", "activity": "", "mode": "", "pane": "", "pid": 0, "model": "", "task": "1", "unread": 1, "tokens": null}
 	]`, string(status.Members))
 }
 
