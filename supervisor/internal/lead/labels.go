@@ -17,7 +17,7 @@ type teamState struct {
 	list team.TaskList
 }
 
-// labels sets the console's title, and returns what each pane should show.
+// labels sets the console's title and panel, and returns what each pane should show.
 func (s *supervisor) labels(now teamState) (labels []paneLabel) {
 	waiting := len(s.approvals.List())
 	summary := now.teamLabel(waiting, s.settings.BoardKey)
@@ -28,6 +28,9 @@ func (s *supervisor) labels(now teamState) (labels []paneLabel) {
 		s.console.Announce(s.Team.Name+": "+summary, false)
 	default:
 		s.console.Announce("", false)
+	}
+	if terminals.OnConsole(s.Terminal.Mode) {
+		s.console.SetPanel(s.newPanel(now, s.approvals.List()).render)
 	}
 	for _, m := range now.Members {
 		label := paneLabel{Label: panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}, place: m.Place, gist: string(m.State)}
@@ -107,7 +110,7 @@ func (s teamState) teamLabel(approvals int, boardKey string) string {
 	if progress.Total > 0 {
 		parts = append(parts, fmt.Sprintf("%d/%d tasks", progress.Completed, progress.Total))
 	}
-	parts = append(parts, "Ctrl"+strings.ToUpper(boardKey)[len("ctrl"):]+" board")
+	parts = append(parts, keyHint(boardKey))
 	if progress.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", progress.Failed)) // last, so that a narrow pane keeps the key
 	}
