@@ -183,8 +183,8 @@ func (s *session) onPart(p part) {
 			s.host.Report(agent.Prompted{Text: p.Text})
 		}
 	}
-	if s.turn != nil && s.turn.onPart(p) {
-		s.host.Report(s.spec.Called(p.CallID, p.Tool, p.State.Input))
+	if s.turn != nil {
+		s.reportCall(p, s.turn.onPart(p))
 	}
 }
 
