@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/drivers"
 	"ciurma/supervisor/internal/lead"
@@ -21,6 +22,11 @@ func Lead(ctx context.Context, path string) error { return startup.LeadProcess(c
 //
 // Deprecated: This is ciurma's plumbing. Use [Spawn].
 func Runner(ctx context.Context, path string) error { return startup.RunnerProcess(ctx, path) }
+
+// Popup is the process of a terminal's popup. It becomes the program in the file at path.
+//
+// Deprecated: This is ciurma's plumbing. Run 'ciurma board'.
+func Popup(_ context.Context, path string) error { return lead.BecomePopup(path) }
 
 // Helper is a process that an agent runs for its driver's sake, such as a hook.
 // It returns the exit code.
@@ -48,3 +54,10 @@ func RelayTools(ctx context.Context) error {
 //
 // Deprecated: This is ciurma's plumbing, and of no use to another program.
 const EnvViewed = lead.EnvViewed
+
+// Record returns a member's prompts, mail, tool calls and answers, as its agent has stored them.
+//
+// Deprecated: This is ciurma's plumbing. Run 'ciurma log NAME'.
+func Record(ctx context.Context, t Team, name string) ([]team.Event, error) {
+	return drivers.ReadRecord(ctx, t, name, os.Environ())
+}

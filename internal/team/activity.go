@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"ciurma/internal/lossless"
+	"ciurma/internal/plain"
 	"ciurma/internal/statefile"
 )
 
@@ -60,6 +60,7 @@ type Activity struct {
 	Effort       string            `json:"effort,omitempty"`
 	Mode         Mode              `json:"mode,omitempty"`
 	Usage        map[string]Tokens `json:"usage,omitempty"` // by run
+	Recent       Recent            `json:"recent,omitzero"`
 
 	Turn        int  `json:"turn"`                  // how many turns have begun
 	InTurn      bool `json:"inTurn,omitempty"`      // true until the latest turn has ended
@@ -68,6 +69,9 @@ type Activity struct {
 	Interrupted bool `json:"interrupted,omitempty"` // its last turn was interrupted, so it gets no offer or reminder
 	Answering   bool `json:"answering,omitempty"`   // its model has called a tool in this turn
 	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
+
+	Earlier     []Conversation `json:"earlier,omitempty"`     // the conversations before this one, oldest first
+	FirstPrompt string         `json:"firstPrompt,omitempty"` // the Excerpt of the first that the user gave it
 
 	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
 	NeedsPrompt string `json:"needsPrompt,omitempty"`
@@ -80,8 +84,7 @@ type Activity struct {
 
 // why says what the member waits for, what its mail does and what it has to do without.
 func (a Activity) why() string {
-	parts := append([]string{a.Reason, a.MailDelay}, a.Losses...)
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+	return plain.Reasons(append([]string{a.Reason, a.MailDelay}, a.Losses...)...)
 }
 
 // withoutUnsaved returns the mail that the model has yet to read.

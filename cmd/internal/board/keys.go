@@ -8,7 +8,7 @@ import (
 )
 
 const help = `Anywhere
-  ↑ ↓  k j     select, or scroll; also PgUp, PgDn, Home and End
+  ↑ ↓  k j     select, or scroll; also PgUp, PgDn, Home, End and the mouse
   esc          go back, clear the selection, fold the idle members
   ctrl+t  t    show or hide the task list
   p            pause the team, or continue
@@ -19,6 +19,9 @@ On a member
   i            interrupt its turn
   x  X         ask it to stop; stop it without asking
   r            restart it
+  v            view its last calls and answer
+On a message or an event (tab selects the newest message)
+  enter        read all of it
 On a request
   y  n  r      approve; deny; deny with a reason
   g            go to its member
@@ -49,6 +52,9 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 }
 
 func (m *model) pressOnOverview(key string) tea.Cmd {
+	if m.refuseIfEnded(key) {
+		return nil
+	}
 	if by := scrollDistance(key, m.height/2); by != 0 {
 		m.move(by)
 		return nil
@@ -59,6 +65,8 @@ func (m *model) pressOnOverview(key string) tea.Cmd {
 		m.selected, m.unfolded = row{}, false
 	case "ctrl+t", "t":
 		m.showTasks = !m.showTasks
+	case "tab":
+		m.toggleHistory()
 	case "?":
 		m.page = newPage("Keys", help)
 	case "p":
@@ -78,6 +86,8 @@ func (m *model) pressOnRow(key string) tea.Cmd {
 	case key != "enter" && m.onQueue():
 		return m.pressOnRequest(key)
 	case key != "enter":
+	case kind == eventRow:
+		m.readEvent()
 	case kind == foldRow:
 		m.unfold()
 	case len(m.queue.requests) > 0:
@@ -100,6 +110,8 @@ func (m *model) pressOnMember(key, name string) tea.Cmd {
 		m.askStop(name, true)
 	case "r":
 		m.askRestart(name)
+	case "v":
+		m.readRecent(name)
 	}
 	return nil
 }
@@ -146,10 +158,14 @@ func (m *model) hints() []string {
 		return append(m.answerHints(), "esc", "back", "↑↓", "scroll")
 	case m.page != nil:
 		return []string{"↑↓", "scroll", "esc", "back"}
+	case m.ended():
+		return append(m.readOnlyHints(), leave...)
 	case m.selected.kind == memberRow:
-		return append([]string{"enter", "go to", "m", "message", "i", "interrupt", "x", "stop", "?", "keys"}, leave...)
+		return append([]string{"enter", "go to", "m", "message", "i", "interrupt", "x", "stop", "v", "view", "?", "keys"}, leave...)
 	case m.selected.kind == taskRow:
 		return []string{"enter", "read", "a", "assign", "r", "release", "c", "complete", "ctrl+t", "hide", "?", "keys"}
+	case m.selected.kind == eventRow:
+		return append([]string{"enter", "read", "↑↓", "select", "tab", "back", "?", "keys"}, leave...)
 	case m.selected.kind == foldRow:
 		return append([]string{"enter", "show them", "↑↓", "select", "?", "keys"}, leave...)
 	case m.showTasks:
@@ -157,5 +173,5 @@ func (m *model) hints() []string {
 	case len(m.queue.requests) > 0:
 		return slices.Concat(m.answerHints(), []string{"enter", "read", "↑↓", "select", "?", "keys"}, leave)
 	}
-	return append([]string{"↑↓", "select", "ctrl+t", "tasks", "p", m.pauseVerb(), "?", "keys"}, leave...)
+	return append([]string{"↑↓", "select", "tab", "messages", "ctrl+t", "tasks", "p", m.pauseVerb(), "?", "keys"}, leave...)
 }

@@ -16,7 +16,7 @@ import (
 // View implements tea.Model.
 func (m *model) View() tea.View {
 	v := tea.NewView(strings.Join(m.screen(), "\n"))
-	v.AltScreen = true
+	v.AltScreen, v.MouseMode = true, tea.MouseModeCellMotion
 	return v
 }
 
@@ -50,11 +50,11 @@ func (m *model) overview(room int) []string {
 	progress := m.progressLines()
 	left := room - len(lines) - len(progress)
 	if m.showTasks {
-		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks))), progress)
+		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks)), 0), progress)
 		return append(lines, m.taskLines(room-len(lines))...)
 	}
-	forMessages := len(m.eventLines("", m.team.messages, min(left/4, 6)))
-	lines = slices.Concat(lines, m.memberLines(left-forMessages), progress)
+	forMessages := len(m.eventLines("", m.history(), min(left/4, 6)))
+	lines = slices.Concat(lines, m.memberLines(left-forMessages, forMessages), progress)
 	return append(lines, m.historyLines(room-len(lines))...)
 }
 
@@ -64,7 +64,7 @@ func (m *model) header() []string {
 		return append([]string{name}, m.paragraph(red, "The team could not be read: "+m.team.err.Error(), 4)...)
 	}
 	fg := conditionColor(m.team.Condition)
-	lines := []string{spread(name+"  "+m.paint(fg, string(m.team.Condition)), m.tokenUsage(), m.width)}
+	lines := []string{spread(name+"  "+m.paint(fg, m.condition()), m.tokenUsage(), m.width)}
 	lines = append(lines, m.paragraph(fg, m.team.Advice(), 2)...)
 	if problems := m.team.Problems; len(problems) > 0 {
 		lines = append(lines, m.paragraph(red, plural(len(problems), "problem", "problems")+": "+problems[0], 1)...)
@@ -143,6 +143,9 @@ func (m *model) heading(fg textColor, title, remark string) string {
 
 // marker begins a row, and points at the selected one.
 func (m *model) marker(r row) string {
+	if m.mark != nil {
+		return m.mark(r)
+	}
 	if r == m.selected {
 		return m.bold(0, "▶ ")
 	}

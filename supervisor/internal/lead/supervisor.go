@@ -47,6 +47,7 @@ type supervisor struct {
 	outbox    *outbox
 	approvals approvals.Queue
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
+	board     boardOpener
 
 	mu      sync.Mutex
 	members map[string]*member
@@ -234,6 +235,7 @@ func (s *supervisor) stopAll() error {
 		s.ending.Summary = left
 		return s.Team.EndNotRecorded(err)
 	}
+	s.Team.SaveLeftovers(left)
 	s.ending.Summary = slices.Concat(left, prose.Summary(s.Team))
 	return nil
 }

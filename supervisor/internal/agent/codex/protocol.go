@@ -74,11 +74,19 @@ type turnInfo struct {
 }
 
 type item struct {
+	Content json.RawMessage // of a userMessage; other kinds give it another shape
+
 	Type, ID    string
 	ClientID    string // of a userMessage
 	Text, Phase string // of an agentMessage or a plan
 	Delivery    string // of an agentMessage: "async" if it is for the user, and the turn goes on
 	Changes     []change
+
+	// Of the kinds of tool call.
+	Status               string
+	Command, Query, Path string
+	Server, Tool         string
+	Arguments            json.RawMessage
 }
 
 type change struct {

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -73,28 +74,40 @@ func (s *session) itemStarted(t *thread, it item) {
 		t.turn.retrying = ""
 		s.reportState(t)
 	}
-	switch it.Type {
-	case "fileChange":
+	if it.Type == "fileChange" {
 		t.turn.patches[it.ID] = it.Changes
-		fallthrough
-	case "commandExecution", "mcpToolCall", "dynamicToolCall", "webSearch":
+	}
+	if call, isCall := it.call(s.spec); isCall {
 		t.turn.lastText = ""
-		s.host.Report(agent.ToolCalled{})
+		s.host.Report(call)
+	}
+}
+
+// reportPrompt reports a userMessage, unless it is mail.
+func (s *session) reportPrompt(it item) {
+	var parts []content
+	if json.Unmarshal(it.Content, &parts) == nil && !agent.MayHoldMail(it.Content) {
+		s.host.Report(agent.Prompted{Text: textOf(parts)})
 	}
 }
 
 func (s *session) itemCompleted(t *thread, it item) {
+	if _, isCall := it.call(s.spec); isCall {
+		s.host.Report(agent.ToolEnded{ID: it.ID, Outcome: it.outcome()})
+	}
 	switch it.Type {
 	case "userMessage":
 		t.turn.saveAnswer()
 		if !s.markSeen(t, it.ClientID) {
 			t.plan = "" // a prompt that is not team mail answers the plan
 			t.questions.CloseAll()
+			s.reportPrompt(it)
 		}
 	case "agentMessage":
 		if it.Delivery == "async" {
 			s.askUser(t, it)
 		}
+		s.host.Report(agent.Said{Text: it.Text})
 		if it.Phase != "commentary" {
 			t.turn.lastText = it.Text
 		}

@@ -59,12 +59,15 @@ type message struct {
 
 type part struct {
 	ID, SessionID, MessageID string
+	Synthetic                bool // it is for the model alone
 	Type                     string
 	Text                     string
-	CallID                   string
+	CallID, Tool             string
 	State                    struct {
-		Status string
-		Input  json.RawMessage
+		Status   string
+		Input    json.RawMessage
+		Error    string
+		Metadata toolMetadata
 	}
 }
 
