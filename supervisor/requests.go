@@ -65,6 +65,8 @@ type Approval struct {
 
 	// Effect is for ciurma's own front ends. What it holds may change.
 	Effect *effect.Effect `json:"-"`
+
+	Rules []string `json:"rules,omitempty"` // the narrowest useful ones that would answer it, if any would
 }
 
 // A Verdict answers an Approval.

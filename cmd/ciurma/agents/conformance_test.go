@@ -91,6 +91,7 @@ func TestTeammateConformance(t *testing.T) {
 		{"is approved from the queue, and never by a message", (*trial).isApproved},
 		{"is denied from the queue", (*trial).isDenied},
 		{"is approved in its pane", (*trial).isApprovedInItsPane},
+		{"is answered by a rule, unless one of the user's has it ask", (*trial).isAnsweredByARule},
 		{"fails on an API error, until it is written to", (*trial).failsVisibly},
 		{"is paused in a long reply, and goes on", (*trial).isPaused},
 		{"is interrupted", (*trial).isInterrupted},
@@ -101,6 +102,7 @@ func TestTeammateConformance(t *testing.T) {
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {
 			c := &trial{crew: newCrew(t, v.install), vendor: v}
+			c.writeAskRule()
 			for _, step := range steps {
 				if !t.Run(step.name, func(t *testing.T) { step.run(c, t) }) {
 					return

@@ -68,6 +68,7 @@ tasks and undelivered mail, in your present environment.`,
 func leadFlags(cmd *cobra.Command, o *supervisor.Options) *cobra.Command {
 	choiceFlag(cmd, &o.TeammateMode, "teammate-mode", supervisor.TeammateModes, "where teammates go, a `MODE`: "+strings.Join(supervisor.TeammateModes(), ", "))
 	cmd.Flags().BoolVar(&o.Detach, "detach", false, "run in a tmux session; return once the lead is up, and print the team's name")
+	cmd.Flags().StringArrayVar(&o.Allow, "allow", nil, "give the team a `RULE`, as 'ciurma allow' does; it is not stored, so resume needs it again")
 	return maxTokensFlag(timeoutFlag(cmd))
 }
 

@@ -53,6 +53,9 @@ type Traits struct {
 
 	// Project names the files that it reads from a project, which a worktree gets copies of.
 	Project worktree.Config
+
+	// UserConfig has the files and folders outside a project that configure it, with $VARIABLES.
+	UserConfig []string
 }
 
 // Locate finds the agent's CLI on env's PATH. One that has none needs no path.
@@ -132,6 +135,12 @@ type Watcher interface {
 	// Output is called with each chunk before the terminal gets it. It must be
 	// quick, and must not keep p.
 	Output(p []byte)
+}
+
+// A KeyWatcher is a Session that reads what the user types in its pane.
+type KeyWatcher interface {
+	// Keys is called with each chunk before the agent gets it. It must be quick, and must not keep p.
+	Keys(p []byte)
 }
 
 // A Finisher is a Session that can leave by itself once its work in hand is done.
@@ -222,6 +231,11 @@ type Request struct {
 
 	// Effect is what a permission or a plan would do. An older runner sends none.
 	Effect *effect.Effect `json:"effect,omitempty"`
+
+	// These are for the team's rules.
+	RuleName string    `json:"ruleName,omitempty"` // Claude Code's name for the tool, if that is not Tool and the Effect does not tell
+	AskedBy  string    `json:"askedBy,omitempty"`  // says so, if the agent asks because a rule or a hook of the user's has it ask
+	Mode     team.Mode `json:"mode,omitempty"`     // the member's, which its runner adds
 }
 
 // A Decision answers a Request.

@@ -8,11 +8,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/google/uuid"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -31,6 +33,11 @@ type Queue struct {
 	Added   func(Entry) // called when a request starts to wait
 	Removed func()      // called when one has left
 
+	// Allows says what allows a request without asking, or "". It must not call the queue.
+	Allows func(Entry) (grounds string)
+	// Granted is called for each request that is allowed without being asked.
+	Granted func(e Entry, grounds string)
+
 	mu      sync.Mutex
 	waiting []Entry
 	granted map[string]bool // actions allowed for every teammate
@@ -40,8 +47,9 @@ type Queue struct {
 func (q *Queue) Wait(ctx context.Context, member string, request agent.Request) (agent.Decision, error) {
 	e := Entry{ID: uuid.NewString()[:6], Member: member, Request: request, answer: make(chan agent.Decision, 1)}
 	q.mu.Lock()
-	if q.granted[action(request)] {
+	if grounds := q.groundsFor(e); grounds != "" {
 		q.mu.Unlock()
+		q.Granted(e, grounds)
 		return agent.Decision{Allow: true}, nil
 	}
 	q.waiting = append(q.waiting, e)
@@ -59,6 +67,36 @@ func (q *Queue) Wait(ctx context.Context, member string, request agent.Request) 
 	}
 }
 
+// groundsFor is called with the lock held, so that no request slips in between a new rule and Reconsider.
+func (q *Queue) groundsFor(e Entry) string {
+	switch {
+	case e.Kind != agent.Permission:
+		return ""
+	case q.granted[action(e.Request)]:
+		return "an earlier --for-team"
+	}
+	return q.Allows(e)
+}
+
+// Reconsider allows the waiting requests that would now not be asked, and returns them.
+func (q *Queue) Reconsider() (allowed []Entry) {
+	var grounds []string
+	q.mu.Lock()
+	q.waiting = slices.DeleteFunc(q.waiting, func(e Entry) bool {
+		why := q.groundsFor(e)
+		if why != "" {
+			allowed, grounds = append(allowed, e), append(grounds, why)
+		}
+		return why != ""
+	})
+	q.mu.Unlock()
+	for i, e := range allowed {
+		q.Granted(e, grounds[i])
+		e.answer <- agent.Decision{Allow: true}
+	}
+	return allowed
+}
+
 // List returns the waiting requests, oldest first.
 func (q *Queue) List() []Entry {
 	q.mu.Lock()
@@ -69,6 +107,14 @@ func (q *Queue) List() []Entry {
 // Answer decides a request, and returns it. A permission allowed for the team
 // also answers the others like it, now and later.
 func (q *Queue) Answer(id string, decision agent.Decision) (Entry, error) {
+	e, err := q.answer(id, decision)
+	if err == nil && decision.ForTeam {
+		q.Reconsider()
+	}
+	return e, err
+}
+
+func (q *Queue) answer(id string, decision agent.Decision) (Entry, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	i := slices.IndexFunc(q.waiting, func(e Entry) bool { return e.ID == id })
@@ -85,25 +131,25 @@ func (q *Queue) Answer(id string, decision agent.Decision) (Entry, error) {
 		}
 		q.granted[action(e.Request)] = true
 	}
-	q.waiting = slices.DeleteFunc(q.waiting, func(other Entry) bool {
-		answered := other.ID == id || q.granted[action(other.Request)]
-		if answered {
-			other.answer <- decision
-		}
-		return answered
-	})
+	q.waiting = slices.Delete(q.waiting, i, i+1)
+	e.answer <- decision
 	return e, nil
 }
 
 // action names what a request would do: its tool and input, whatever the order
-// of the keys. The label that a model gives a command is not part of it.
+// of the keys. What changes nothing is not part of it, such as a timeout, the label
+// that a model gives a command, or a switch that is off.
 func action(r agent.Request) string {
 	input := r.Input
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(input, &fields) == nil {
-		if fields["command"] != nil {
-			delete(fields, "description")
-		}
+		maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool {
+			if r.Effect == nil { // an older runner does not say
+				return fields["command"] != nil && (name == "description" || name == "timeout")
+			}
+			isNamed := func(f effect.Field) bool { return f.Name == name }
+			return slices.ContainsFunc(r.Effect.Notes, isNamed) || string(value) == "false" && !slices.ContainsFunc(r.Effect.Extra, isNamed)
+		})
 		input, _ = json.Marshal(fields) // what was decoded encodes
 	}
 	return string(r.Kind) + " " + r.Tool + " " + string(bytes.TrimSpace(input))

@@ -9,10 +9,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/effect"
 	"ciurma/supervisor/internal/agent"
 )
 
-func newQueue() *Queue { return &Queue{Added: func(Entry) {}, Removed: func() {}} }
+func newQueue() *Queue {
+	return &Queue{Added: func(Entry) {}, Removed: func() {}, Allows: func(Entry) string { return "" }, Granted: func(Entry, string) {}}
+}
 
 // ask returns once the request is waiting or answered. Its decision stays nil until then.
 func ask(ctx context.Context, q *Queue, kind agent.RequestKind, input string) **agent.Decision {
@@ -83,4 +86,20 @@ func TestEachPlanIsAnsweredByItselfAndAQuestionNotAtAll(t *testing.T) {
 		require.ErrorContains(t, err, "ciurma focus alice")
 		assert.Nil(t, *ask(t.Context(), q, agent.Plan, `{"plan": "x"}`))
 	})
+}
+
+func TestForTheTeamIgnoresWhatChangesNothing(t *testing.T) {
+	request := func(input string, notes ...string) agent.Request {
+		extra := effect.Split(json.RawMessage(input))
+		e := &effect.Effect{Notes: extra.Cut(notes...)}
+		extra.Cut("command", "dangerouslyDisableSandbox")
+		e.Extra = extra
+		return agent.Request{Tool: "Bash", Input: json.RawMessage(input), Effect: e}
+	}
+	plain := action(request(`{"command": "make"}`))
+	assert.Equal(t, plain, action(request(`{"command": "make", "timeout": 5, "dangerouslyDisableSandbox": false}`, "timeout")))
+	assert.Equal(t, plain, action(agent.Request{Tool: "Bash", Input: json.RawMessage(`{"command": "make", "timeout": 5}`)}), "from an older runner")
+	assert.NotEqual(t, plain, action(request(`{"command": "make", "dangerouslyDisableSandbox": true}`)))
+	assert.NotEqual(t, plain, action(request(`{"command": "make", "timeout": 5}`)), "the driver does not know that field")
+	assert.NotEqual(t, plain, action(request(`{"command": "make", "dryRun": false}`)))
 }

@@ -87,6 +87,8 @@ type Approval struct {
 	Input  json.RawMessage `json:"input"`
 
 	Effect *effect.Effect `json:"effect,omitempty"` // what it would do, if its runner says
+
+	Rules []string `json:"rules,omitempty"` // the narrowest useful ones that would answer it, if any would
 }
 
 // A Verdict answers an Approval.

@@ -81,7 +81,7 @@ func (s *supervisor) modeAfterPlan() team.Mode {
 func (s *supervisor) listApprovals(context.Context, team.Actor, control.None) ([]control.Approval, error) {
 	list := []control.Approval{}
 	for _, e := range s.approvals.List() {
-		list = append(list, control.Approval{ID: e.ID, Member: e.Member, Kind: string(e.Kind), Tool: e.Tool, Input: e.Input, Effect: e.Effect})
+		list = append(list, control.Approval{ID: e.ID, Member: e.Member, Kind: string(e.Kind), Tool: e.Tool, Input: e.Input, Effect: e.Effect, Rules: s.suggest(e)})
 	}
 	return list, nil
 }
@@ -129,6 +129,9 @@ func (s *supervisor) announce(e approvals.Entry) {
 	text := announcement(e)
 	s.console.Announce(text, true)
 	s.outbox.log(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
+	if why := s.whyStillAsked(e); why != "" {
+		s.outbox.log(team.EventMember, e.Member, "%s", why)
+	}
 	if s.settings.NotifyCommand == "" {
 		return
 	}

@@ -35,6 +35,7 @@ type Config struct {
 	Prompt   string           `json:"prompt,omitempty"`
 	Resume   bool             `json:"resume,omitempty"`
 	Terminal terminals.Choice `json:"stage"`
+	Allow    []string         `json:"allow,omitempty"` // the team's first rules
 
 	// Watched says that the user may be at the lead's terminal when the lead exits.
 	Watched bool `json:"watched,omitempty"`

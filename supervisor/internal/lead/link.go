@@ -84,6 +84,9 @@ func (m *member) applyStatus(l *link, status runner.Status) {
 		return
 	}
 	m.endIfTeamEnds()
+	if status.Interrupted == nil {
+		m.noteMode(status.Mode)
+	}
 	switch {
 	case status.Exit != nil:
 		l.leaving = l.leaving || status.Exit.Gone

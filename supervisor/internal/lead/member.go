@@ -49,6 +49,8 @@ type member struct {
 	linked    *link
 	changed   chan struct{} // closed when those above may have changed
 	connected func()        // tells the backend that is opening its pane that the runner has called
+
+	modes modes // guarded by mu
 }
 
 func (s *supervisor) newMember(record team.Member, spawned bool) *member {

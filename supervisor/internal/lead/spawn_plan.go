@@ -128,6 +128,7 @@ func (p *spawnPlan) chooseMode(a team.Actor, r control.SpawnRequest, lead team.P
 	if asked != "" && asked.WiderThan(mode) && !a.Person {
 		return a.OnlyUser(fmt.Sprintf("give a teammate a wider mode (%s) than the lead's (%s)", asked, mode))
 	}
+	p.InheritsMode = !a.Person && asked == ""
 	p.TrustPlan = mode == team.ModePlan && !r.Plan
 	mode = cmp.Or(asked, mode)
 	p.RoleMode = team.Mode(p.role.PermissionMode)

@@ -46,6 +46,7 @@ type supervisor struct {
 	lock      *statefile.Held
 	outbox    *outbox
 	approvals approvals.Queue
+	allowed   teamRules
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
 
 	mu      sync.Mutex
@@ -67,6 +68,7 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 	s.ctx, s.quit = context.WithCancel(job.WithMark(ctx, c.Meta.JobMark()))
 	s.outbox = newOutbox(s.ctx, s.Team)
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
+	s.approvals.Allows, s.approvals.Granted = s.groundsFor, s.logGrant
 	return s
 }
 
@@ -79,7 +81,7 @@ func (s *supervisor) loadSettings() (err error) {
 	for _, name := range slices.Sorted(maps.Keys(s.settings.Env)) {
 		s.agentEnv = environ.With(s.agentEnv, name+"="+s.settings.Env[name])
 	}
-	return nil
+	return s.loadRules()
 }
 
 // openTeam makes the team's files, or opens them again.
@@ -95,6 +97,7 @@ func (s *supervisor) openTeam() error {
 	}
 	s.Meta.EndedAt = time.Time{}
 	s.Team.Log(team.EventTeam, "", "team %s %s in %s", s.Team.Name, verb, s.Meta.Dir)
+	s.logAllowed(s.allowed.list())
 	if err := pinExecutable(s.executable()); err != nil {
 		return errors.Join(fmt.Errorf("keep a copy of ciurma for the team: %w", err), s.Team.End(context.WithoutCancel(s.ctx)))
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -21,6 +22,7 @@ func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, 
 		return agent.Decision{}, team.RefusedError("the user answers the lead in its pane")
 	default:
 		h.update(func(*team.Activity) {
+			request.Mode = h.mode()
 			h.asking[&request] = true
 			h.announceBlock()
 		})
@@ -31,6 +33,9 @@ func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, 
 	}
 	return h.runner.link.ask(ctx, request)
 }
+
+// mode returns the agent's permission mode. It is called with the lock held.
+func (h *host) mode() team.Mode { return cmp.Or(h.activity.Mode, h.member.Options.Mode) }
 
 // hasQuestion reports whether the session has put a question to the user. It is
 // called with the lock held, as is announceBlock.

@@ -163,7 +163,7 @@ func (h *host) onEvent(event agent.Event) {
 		h.publish()
 	}
 	if h.ready || h.agent.State == team.Blocked {
-		h.runner.link.report(Status{Up: true})
+		h.runner.link.report(Status{Up: true, Mode: h.mode()})
 	}
 	bell.Nudge(h.runner.mail)
 }

@@ -53,6 +53,8 @@ type Status struct {
 	Up   bool  `json:"up,omitempty"` // the agent is ready, or visibly blocked
 	Exit *Exit `json:"exit,omitempty"`
 
+	Mode team.Mode `json:"mode,omitempty"` // the agent's, while it is up
+
 	Interrupted *Interrupted `json:"interrupted,omitempty"` // sent alone, and once
 }
 

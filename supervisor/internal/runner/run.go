@@ -124,6 +124,8 @@ func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) 
 	if watcher, ok := session.(agent.Watcher); ok {
 		watch = watcher.Output
 	}
+	keyWatcher, _ := session.(agent.KeyWatcher)
+	r.term.keyWatcher.Store(&keyWatcher)
 	diag.Ignore("enter the member's folder", os.Chdir(spec.Member.Dir)) // a split from this pane opens where the runner is
 	child, err := r.term.spawn(session.Command(), spec.Member.Dir, watch, log)
 	if err != nil {

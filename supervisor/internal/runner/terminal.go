@@ -12,6 +12,7 @@ import (
 	"ciurma/internal/diag"
 	"ciurma/internal/ptys"
 	"ciurma/internal/spool"
+	"ciurma/supervisor/internal/agent"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -33,6 +34,8 @@ type terminal struct {
 	cooked *term.State // nil if the input is no terminal
 	child  atomic.Pointer[child]
 	sizing sync.Mutex // or an older size could overtake a newer
+
+	keyWatcher atomic.Pointer[agent.KeyWatcher] // the current child's session, if it is one
 }
 
 func openTerminal(ctx context.Context, firstTitle string) *terminal {
@@ -103,6 +106,9 @@ func (t *terminal) passKeys() {
 		c := t.child.Load()
 		if hasCtrlZ(keys[:n]) {
 			t.refuseSuspend(c)
+		}
+		if watcher := t.keyWatcher.Load(); watcher != nil && *watcher != nil {
+			(*watcher).Keys(keys[:n])
 		}
 		c.passKeys(keys[:n])
 	}

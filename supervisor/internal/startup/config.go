@@ -23,6 +23,7 @@ import (
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/drivers"
 	"ciurma/supervisor/internal/lead"
+	"ciurma/supervisor/internal/rules"
 	"ciurma/supervisor/internal/terminals"
 )
 
@@ -102,6 +103,11 @@ func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, 
 
 // complete adds what depends on the settings and on this terminal.
 func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error) {
+	allowed, err := rules.Parse(c.Meta.Dir, o.Allow...)
+	if err != nil {
+		return c, err
+	}
+	c.Allow = rules.Names(allowed)
 	c.Env = environ.Without(job.Unmarked(o.Env), team.EnvTeam, team.EnvMember, team.EnvSpawn)
 	s, err := trustedSettings(ctx, c, o)
 	if err != nil {

@@ -20,6 +20,8 @@ type Options struct {
 	MaxTokens    *int64 // if nil, the settings decide
 	Detach       bool   // run in a session of its own, and return once the lead is up
 
+	Allow []string // rules for the team, which last until it ends and are not stored
+
 	// These are for Start only. Resume uses those that Start was given.
 	Prompt         string
 	Agent          string

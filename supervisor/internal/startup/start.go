@@ -15,6 +15,7 @@ import (
 	"ciurma/supervisor/internal/cleanup"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/lead"
+	"ciurma/supervisor/internal/rules"
 	"ciurma/supervisor/internal/terminals"
 )
 
@@ -48,7 +49,7 @@ func Resume(ctx context.Context, o Options) (int, error) {
 		return 0, control.NameStalls(t, fmt.Errorf("resume team %s: %w", t.Name, context.Cause(ctx)))
 	}
 	if control.Serving(t) {
-		_, err := control.ReopenLead.Call(ctx, team.Actor{Team: t, Name: team.User, Person: true}, control.None{})
+		err := reopen(ctx, t, o.Allow)
 		if err == nil {
 			o.remark("team %s was still running, and its lead is open again: see it with 'ciurma attach'", t.Name)
 		}
@@ -61,6 +62,23 @@ func Resume(ctx context.Context, o Options) (int, error) {
 		return 0, err
 	}
 	return run(ctx, c, o)
+}
+
+// reopen brings back the lead of a team that is still running, and adds to its rules.
+func reopen(ctx context.Context, t team.Team, allow []string) error {
+	meta, err := t.Meta()
+	if err != nil {
+		return err
+	}
+	if _, err := rules.Parse(meta.Dir, allow...); err != nil {
+		return err
+	}
+	user := team.Actor{Team: t, Name: team.User, Person: true}
+	if _, err := control.ReopenLead.Call(ctx, user, control.None{}); err != nil || len(allow) == 0 {
+		return err
+	}
+	_, err = control.Allow.Call(ctx, user, allow)
+	return err
 }
 
 func teamToResume(o Options) (team.Team, error) {

@@ -22,7 +22,7 @@ type Driver struct{}
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
 	return agent.Traits{
-		Name: "claude", Kind: team.Model, Program: "claude", ClaudeSettings: true, Project: projectFiles,
+		Name: "claude", Kind: team.Model, Program: "claude", ClaudeSettings: true, Project: projectFiles, UserConfig: userFiles,
 		Install: "npm install -g @anthropic-ai/claude-code", Tested: agent.Releases{Oldest: "2.1.328", Newest: "2.1.358"},
 	}
 }
@@ -47,6 +47,7 @@ type session struct {
 	command     agent.Command
 	scanner     statusScanner // used by Output alone
 	outputBytes int           // how much it has written; used by Output alone
+	modeKeys    modeKeys
 	sender      *sender
 	transcript  *transcript
 

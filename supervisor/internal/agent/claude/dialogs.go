@@ -38,6 +38,9 @@ func (s *session) onPermissionRequest(ctx context.Context, call hookCall) hookRe
 		return call.reply(eventOutput{Decision: &dialogDecision{Behavior: "allow"}})
 	}
 	request := agent.Request{Kind: requestKind(call.Tool), Tool: call.Tool, Input: call.Input, Effect: call.effect()}
+	if len(call.Suggestions) == 0 { // it offers a way to stop asking, unless none would help
+		request.AskedBy = "Claude Code asks this each time, as for an ask rule or a hook"
+	}
 	mine := &dialog{request}
 	s.mu.Lock()
 	ctx = s.dialogs.Open(ctx, mine)

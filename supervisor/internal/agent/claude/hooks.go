@@ -31,6 +31,8 @@ type hookCall struct {
 	Error          json.RawMessage `json:"error"`
 	File           string          `json:"file_path"`
 
+	Suggestions []json.RawMessage `json:"permission_suggestions"`
+
 	AskedModel string           `json:"requested_model"`
 	SentBack   bool             `json:"stop_hook_active"` // a Stop hook has kept this turn going before
 	Background []backgroundTask `json:"background_tasks"`

@@ -13,3 +13,6 @@ var projectFiles = worktree.Config{
 	Above: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules", ".mcp.json"},
 	Rules: ".claude/rules",
 }
+
+// userFiles is what it reads wherever it runs.
+var userFiles = []string{"$CLAUDE_CONFIG_DIR", "$HOME/.claude", "$HOME/.claude.json", "/etc/claude-code", "/Library/Application Support/ClaudeCode"}

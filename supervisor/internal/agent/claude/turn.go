@@ -28,6 +28,7 @@ func (s *session) Output(p []byte) {
 	s.keyUnanswered.Store(false)
 	s.scanner.scan(p, s.onStatus)
 	s.watchRetries(p)
+	s.watchMode(p)
 	s.outputBytes += len(p)
 	if s.outputBytes > minDialogBytes {
 		bell.Nudge(s.output)

@@ -28,7 +28,7 @@ type Driver struct{}
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
 	return agent.Traits{
-		Name: "codex", Kind: team.Model, Program: "codex", Project: projectFiles,
+		Name: "codex", Kind: team.Model, Program: "codex", Project: projectFiles, UserConfig: userFiles,
 		Install: "npm install -g @openai/codex", Tested: agent.Releases{Oldest: "0.169.0", Newest: testedVersion},
 	}
 }

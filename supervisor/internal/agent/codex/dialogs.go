@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"ciurma/internal/diag"
 	"ciurma/supervisor/internal/agent"
@@ -48,6 +49,9 @@ type dialogParams struct {
 func dialogFor(method string, a dialogParams) *dialog {
 	a.Description = a.Reason
 	d := &dialog{request: agent.Request{Kind: agent.Permission, Input: a.asInput()}}
+	if strings.Contains(a.Reason, "` requires approval") { // its words for a rule with the decision "prompt"
+		d.request.AskedBy = "one of Codex's own rules has it asked"
+	}
 	d.yes, d.no = object{"decision": encode("accept")}, object{"decision": encode("decline")}
 	switch {
 	case method == "item/commandExecution/requestApproval" && a.Kind == "humanCommand":

@@ -8,3 +8,6 @@ var projectFiles = worktree.Config{
 	Guards: []string{".codex/config.toml", ".codex/hooks.json", ".codex/hooks", ".codex/rules"},
 	Skip:   []string{".codex/worktrees"},
 }
+
+// userFiles is what it reads wherever it runs.
+var userFiles = []string{"$CODEX_HOME", "$HOME/.codex", "/etc/codex"}

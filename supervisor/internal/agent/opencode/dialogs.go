@@ -117,5 +117,6 @@ func (s *session) request(ctx context.Context, d dialog) agent.Request {
 		r.Input, _ = json.Marshal(map[string][]string{"patterns": d.Patterns}) // strings always encode
 	}
 	r.Effect = d.effect(r.Input, s.spec.Member.Dir)
+	r.RuleName, r.AskedBy = s.ruleName(d.Permission), s.askedBy(d)
 	return r
 }

@@ -32,7 +32,7 @@ type Driver struct{}
 // Traits implements agent.Driver.
 func (Driver) Traits() agent.Traits {
 	return agent.Traits{
-		Name: "opencode", Kind: team.Model, Program: "opencode", Project: projectFiles,
+		Name: "opencode", Kind: team.Model, Program: "opencode", Project: projectFiles, UserConfig: userFiles,
 		Install: "npm install -g opencode-ai", Tested: agent.Releases{Oldest: "1.18.33", Newest: testedVersion},
 	}
 }

@@ -13,3 +13,6 @@ var projectFiles = worktree.Config{
 	Skip:     []string{".opencode/node_modules", ".opencode/bun.lock", ".opencode/package-lock.json", ".claude/worktrees"},
 	Ignoring: ".opencode",
 }
+
+// userFiles is what it reads wherever it runs.
+var userFiles = []string{"$OPENCODE_CONFIG", "$OPENCODE_CONFIG_DIR", "$XDG_CONFIG_HOME/opencode", "$HOME/.config/opencode", managedDir()}
