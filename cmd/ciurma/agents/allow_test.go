@@ -27,7 +27,7 @@ func (c *trial) writeAskRule() {
 
 func (c *trial) isAnsweredByARule(t *testing.T) {
 	id := c.asks(t, "oar")
-	assert.Equal(t, []string{"Bash(touch oar)"}, c.awaitApprovals(1)[0].Rules)
+	assert.Contains(t, c.Must("approvals"), "ciurma allow 'Bash(touch oar)'")
 	assert.Contains(t, c.Must("allow", "Bash(touch *)"), id)
 	c.await("alice", team.Idle)
 	assert.FileExists(t, filepath.Join(c.Dir, "oar"))

@@ -47,6 +47,8 @@ func (m *model) pressOnRequest(key string) tea.Cmd {
 		return m.holdAnswer(key, r, supervisor.Verdict{})
 	case key == "r":
 		m.askReason(r)
+	case key == "a":
+		m.askAllow(key, r)
 	case key == "t" && !r.is(effect.Plan):
 		m.askForTeam(r)
 	default:
@@ -96,16 +98,21 @@ func (m *model) askForTeam(r request) {
 
 func (m *model) answer(r request, v supervisor.Verdict) tea.Cmd {
 	v.ID = r.ID
+	done := "Denied. " + r.Member + " is told."
+	if v.Allow {
+		done = "Approved. " + r.Member + " goes on."
+	}
+	return m.answerBy(r, done, func() error { return m.decide(m.ctx, m.actor, v) })
+}
+
+// answerBy runs the action that answers a request, if that still waits.
+func (m *model) answerBy(r request, done string, action func() error) tea.Cmd {
 	if m.queue.err == nil && !m.queue.contains(r.ID) {
 		m.notice = notice{text: "Too late: that request was answered elsewhere, or withdrawn.", failed: true}
 		return nil
 	}
 	m.answered = answered{r.ID, max(m.queue.index(r.ID), 0)}
-	done := "Denied. " + r.Member + " is told."
-	if v.Allow {
-		done = "Approved. " + r.Member + " goes on."
-	}
-	return m.runAction(done, func() error { return m.decide(m.ctx, m.actor, v) })
+	return m.runAction(done, action)
 }
 
 // followQueue goes on to the next request when the one that was answered has

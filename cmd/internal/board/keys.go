@@ -21,6 +21,7 @@ On a member
   r            restart it
 On a request
   y  n  r      approve; deny; deny with a reason
+  a            give the team the rule that is offered
   g            go to its member
   enter        read all of it; there, t approves it for the whole team
 On a task

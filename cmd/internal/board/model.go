@@ -20,6 +20,7 @@ type model struct {
 	now        func() time.Time
 	redrawIn   func(time.Duration) tea.Cmd
 	decide     func(context.Context, team.Actor, supervisor.Verdict) error
+	allow      func(context.Context, team.Actor, ...string) (supervisor.Allowed, error)
 
 	team      *snapshot // nil until the files have been read
 	queue     queue
@@ -42,7 +43,7 @@ type model struct {
 }
 
 func newModel(ctx context.Context, actor team.Actor, c palette) *model {
-	return &model{palette: c, ctx: ctx, actor: actor, now: time.Now, redrawIn: redrawIn, decide: supervisor.Decide}
+	return &model{palette: c, ctx: ctx, actor: actor, now: time.Now, redrawIn: redrawIn, decide: supervisor.Decide, allow: supervisor.Allow}
 }
 
 // A tick comes each second, to redraw the ages.

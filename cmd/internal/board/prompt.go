@@ -15,6 +15,9 @@ import (
 // buffer, and not from a finger each.
 const pasteGap = 50 * time.Millisecond
 
+// questionLines is how much of a question is shown.
+const questionLines = 2
+
 // A prompt is a question at the foot of the board, which Enter answers.
 //
 // It edits its own line: bubbles' text input would have every ciurma command
@@ -73,7 +76,7 @@ func (p *prompt) edit(msg tea.KeyPressMsg) {
 
 func (m *model) promptLines() []string {
 	p := m.prompt
-	lines := m.paragraph(orange, p.question, 2)
+	lines := m.paragraph(orange, p.question, questionLines)
 	if m.notice.failed {
 		lines = append(m.paragraph(red, m.notice.text, 1), lines...)
 	}

@@ -48,7 +48,7 @@ func (q queue) contains(id string) bool { return q.index(id) >= 0 }
 func (q queue) renew(waiting []supervisor.Approval, v team.View, reader team.Actor) queue {
 	var renewed queue
 	for _, a := range waiting {
-		if i := q.index(a.ID); i >= 0 && !q.requests[i].Stale() {
+		if i := q.index(a.ID); i >= 0 && !q.requests[i].Stale() && slices.Equal(q.requests[i].Rules, a.Rules) {
 			renewed.requests = append(renewed.requests, q.requests[i])
 		} else {
 			renewed.requests = append(renewed.requests, newRequest(a, v.Member(a.Member).Dir, reader))

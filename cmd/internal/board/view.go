@@ -107,7 +107,7 @@ func (m *model) footer() []string {
 	if m.notice.failed {
 		fg = red
 	}
-	return append(m.paragraph(fg, m.notice.text, 4), m.hintLine(m.hints()...))
+	return slices.Concat(m.paragraph(fg, m.notice.text, 4), m.offerLines(), []string{m.hintLine(m.hints()...)})
 }
 
 // hintLine takes pairs of a key and its meaning.

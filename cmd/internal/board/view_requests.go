@@ -41,7 +41,7 @@ func (m *model) viewQueue() queueView {
 		forMembers = 8 // which give way, all but their heading, to what must be read
 	)
 	top, inView := len(m.header()), m.requestInView()
-	room := m.height - top - footer
+	room := m.height - top - footer - len(m.offerLines())
 	var v queueView
 	v.from, v.to = window(len(m.queue.requests), max(room/6, 1), inView)
 	if m.showTasks {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -67,6 +68,9 @@ func printRequest(actor team.Actor, request supervisor.Approval) error {
 	rows, _ := p.Rows(max(width-len(indent), 0), onTerminal && os.Getenv("NO_COLOR") == "")
 	heading := request.ID + "  " + plain.Line(request.Member) + " " + p.Headline
 	rows = slices.Insert(rows, 0, ansi.Truncate(heading, cmp.Or(width, headlineWidth), "…"))
+	if len(request.Rules) > 0 {
+		rows = append(rows, "for all like it: "+plain.Text(shellescape.QuoteCommand(append([]string{"ciurma", "allow"}, request.Rules...))))
+	}
 	_, err = fmt.Println(strings.Join(rows, "\n"+indent))
 	return err
 }
