@@ -105,17 +105,13 @@ func (c command) resembles(pattern string) bool {
 		pattern = prefix + "*"
 	}
 	words := strings.Fields(strings.Join(c, " ")) // as in sh -c 'git push'
+	program, arguments, _ := strings.Cut(pattern, " ")
 	for i, word := range words {
-		if path.Base(word) == path.Base(firstWord(pattern)) && hasInOrder(words[i+1:], strings.Fields(pattern)[1:]) {
+		if path.Base(word) == path.Base(strings.TrimSuffix(program, "*")) && hasInOrder(words[i+1:], strings.Fields(arguments)) {
 			return true
 		}
 	}
 	return matchesWildcard(pattern, strings.Join(words, " "))
-}
-
-func firstWord(text string) string {
-	word, _, _ := strings.Cut(text, " ")
-	return strings.TrimSuffix(word, "*")
 }
 
 // hasInOrder reports whether each pattern, a lone * aside, matches one of the words, in order.

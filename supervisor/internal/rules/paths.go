@@ -140,7 +140,7 @@ func (s Scope) guardsPath(pattern, path string) bool {
 	if dir == "" {
 		return slices.ContainsFunc(paths, func(p string) bool {
 			return matchesGlob(spelling.Fold("**/"+glob), spelling.Fold(strings.TrimPrefix(p, "/")))
-		}) || s.guardsPath("/"+filepath.Join(escapeGlob(s.Dir), glob), path) // its folder may be a link
+		}) || s.guardsPath("//"+filepath.Join(escapeGlob(s.Dir), glob), path) // its folder may be a link
 	}
 	for _, p := range paths {
 		if !filepath.IsAbs(p) {

@@ -245,7 +245,7 @@ func TestDenyAndAskRulesWin(t *testing.T) {
 	p.link("keys", "vault")
 	p.Guards = []string{
 		"Bash(git push:*)", "Bash(rm -rf *)", "Bash(* --force)", "Bash(run_in_background:true)", "Read(.env)", "Read(./build)", "Edit(/keys/**)", "Write(tests/**)",
-		"Read(~/notes.md)", "WebFetch(domain:*.corp.test)", "mcp__db__drop*", "mcp__mail",
+		"Read(~/notes.md)", "WebFetch(domain:*.corp.test)", "mcp__db__drop*", "mcp__mail", `Bash("")`, "Edit([)",
 	}
 	expect(p, overruled, "Bash", p.run,
 		"git push", "ls && git push origin", "git 'push'", "/usr/bin/git push", "timeout 5 git push", "git -C . push", "sh -c 'git push'", "git pus?",
