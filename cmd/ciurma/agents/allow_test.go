@@ -3,6 +3,7 @@
 package agents_test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -45,7 +46,7 @@ func (c *trial) isAnsweredByARule(t *testing.T) {
 }
 
 // followTheLead has the user put an idle Claude Code lead in acceptEdits and out of it, while two teammates edit.
-func (c *crew) followTheLead(t *testing.T, codex, openCode string) {
+func (c *crew) followTheLead(codex, openCode string) {
 	edit := func(file string) {
 		c.model.On(codex, "write "+file, model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: "+codex+file+"\n+a\n*** End Patch\nEOF"))
 		c.model.On(openCode, "write "+file, model.Tool("write", model.Args{"filePath": filepath.Join(c.Dir, openCode+file), "content": "a"}))
@@ -53,19 +54,23 @@ func (c *crew) followTheLead(t *testing.T, codex, openCode string) {
 		c.Must("send", openCode, "write "+file)
 		c.awaitApprovals(2)
 	}
+	awaitWritten := func(file string) {
+		for _, name := range []string{codex, openCode} {
+			c.Await(name+" to write its file", func() bool {
+				_, err := os.Stat(filepath.Join(c.Dir, name+file))
+				return err == nil
+			})
+			c.await(name, team.Idle)
+		}
+	}
 	lead := c.await(team.Lead, team.Idle).Pane
 	edit("1")
 	c.Tmux("send-keys", "-t", lead, "BTab")
-	c.awaitApprovals(0)
-	c.Must("wait")
-	assert.FileExists(t, filepath.Join(c.Dir, codex+"1"))
-	assert.FileExists(t, filepath.Join(c.Dir, openCode+"1"))
+	awaitWritten("1")
 
 	c.Tmux("send-keys", "-t", lead, "BTab")
 	c.AwaitScreen(lead, "plan mode on")
 	edit("2")
 	c.Must("allow", "Edit")
-	c.Must("wait")
-	assert.FileExists(t, filepath.Join(c.Dir, codex+"2"))
-	assert.FileExists(t, filepath.Join(c.Dir, openCode+"2"))
+	awaitWritten("2")
 }

@@ -38,7 +38,7 @@ func TestThreeVendorsPassATaskChainAlong(t *testing.T) {
 	m.Await(team.Lead, "Implemented.")
 	m.Await(team.Lead, "Reviewed: no faults.")
 	c.Must("wait")
-	c.followTheLead(t, "coder", "reviewer")
+	c.followTheLead("coder", "reviewer")
 
 	c.Must("stop")
 	c.AwaitNoLeftovers()
