@@ -154,7 +154,7 @@ func (h *host) onEvent(event agent.Event) {
 	h.deriveState()
 	h.publishChange(before)
 	if h.ready || h.agent.State == team.Blocked {
-		h.runner.link.report(Status{Up: true})
+		h.runner.link.report(Status{Up: true, Mode: h.mode()})
 	}
 	switch event.(type) {
 	case agent.ToolEnded, agent.Said: // no mail waits for these
