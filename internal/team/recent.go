@@ -53,12 +53,12 @@ type Recent struct {
 // Begin adds a call. If there are too many, the oldest that has ended makes room.
 func (r *Recent) Begin(c Call) {
 	c.Tool, c.Detail = plain.Short(c.Tool, maxToolWidth), plain.Short(c.Detail, maxLineWidth)
-	calls := slices.Clone(r.Calls)
-	if len(calls) >= callsKept {
-		i := max(slices.IndexFunc(calls, func(c Call) bool { return c.Outcome != CallRunning }), 0)
-		calls = slices.Delete(calls, i, i+1)
+	r.Calls = slices.Clone(r.Calls)
+	if len(r.Calls) >= callsKept {
+		i := max(slices.IndexFunc(r.Calls, func(c Call) bool { return c.Outcome != CallRunning }), 0)
+		r.Calls = slices.Delete(r.Calls, i, i+1)
 	}
-	r.Calls = append(calls, c)
+	r.Calls = append(r.Calls, c)
 }
 
 // End ends the call with this id, or with no id every call that still runs.
