@@ -47,6 +47,18 @@ func TestPanelStaysUnderTheLeadAndOutOfItsScrollback(t *testing.T) {
 	assert.Equal(t, "9 9", r.ask("#{cursor_y} #{scroll_region_lower}"))
 }
 
+// Claude Code, on the main screen, answers a resize by drawing its last lines from the top row.
+func TestPanelCostsNoLineOfAProgramThatRedraws(t *testing.T) {
+	r := newRig(t)
+	lead := r.open("lead")
+	lead.say(numbered(1, 20) + "\r\n\x1b[2A") // lines 13 to 20, and two blank rows
+
+	r.setPanel("PANEL")
+	r.see("PANEL")
+	lead.say("\x1b[H" + strings.ReplaceAll(numbered(14, 20), "line", "\x1b[2Kline"))
+	r.awaitText("before ciurma\n" + numbered(1, 20) + "\n\nPANEL")
+}
+
 func TestPanelIsOutOfAProgramsReach(t *testing.T) {
 	r := newRig(t)
 	r.setPanel("PANEL")

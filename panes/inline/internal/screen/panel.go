@@ -17,6 +17,8 @@ type panel struct {
 	above  int    // how many rows the program has
 	region region // the program's own scrolling region, as it last told the terminal
 
+	kept int // how many rows under the cursor a Resize has kept, which the terminal has yet to make room for
+
 	// tookSave is true while the terminal's one saved cursor is not the program's.
 	tookSave bool
 }
@@ -43,7 +45,9 @@ func (s *Screen) Refit() string {
 	// A terminal moves and wraps the old panel with the rest, so all that is
 	// known of it is that it comes after the program's last line.
 	below := s.rowsBelowCursor()
-	return p.makeRoom(below+max(len(p.lines), 1)) +
+	room := max(below, p.kept) + max(len(p.lines), 1)
+	p.kept = 0
+	return p.makeRoom(room) +
 		p.aside(ansi.CursorDown(below+1)+"\r"+ansi.EraseScreenBelow+p.margins()) + p.draw()
 }
 
@@ -67,6 +71,18 @@ func (s *Screen) rowsBelowCursor() int {
 		}
 	}
 	return 0
+}
+
+// rowsToKeep returns how many rows under the cursor a smaller screen should still have.
+// One that is nearly full keeps its blank rows too: Claude Code takes it to have
+// scrolled by the whole difference, and would draw over the lines that did not.
+func (s *Screen) rowsToKeep() int {
+	const nearlyFull = 4 // blank rows
+	drawn, all := s.rowsBelowCursor(), s.emu.Height()-1-s.emu.CursorPosition().Y
+	if all-drawn <= nearlyFull {
+		return all
+	}
+	return drawn
 }
 
 // enter returns what takes the last rows of a terminal's main screen for the panel.

@@ -79,8 +79,9 @@ func (s *Screen) Resize(cols, rows int) []byte {
 	s.stale = true
 	at, below := s.emu.CursorPosition(), 0
 	if len(s.panel.lines) > 0 && !s.modes.alt {
-		below = min(s.rowsBelowCursor(), rows-1)
+		below = min(s.rowsToKeep(), rows-1)
 	}
+	s.panel.kept = below
 	if over := at.Y + below - rows + 1; over > 0 {
 		s.emulate([]byte(resetRegion + ansi.ScrollUp(over) + ansi.CursorPosition(at.X+1, rows-below)))
 	}

@@ -74,6 +74,7 @@ func (s *Screen) onAltScreen() string {
 
 // takeOver returns what puts a terminal that has the program's cells in the program's modes.
 func (s *Screen) takeOver() string {
+	s.panel.kept = 0
 	return s.panel.confine(s.modes.set(s.emu.CursorPosition())) + s.panel.draw()
 }
 
