@@ -106,7 +106,7 @@ func (m *model) reconcile() {
 		m.allIdleAt = now
 	}
 	m.followQueue()
-	if m.cursor(m.rows()) < 0 {
+	if m.cursor(m.rows()) < 0 && m.selectedIn(m.history()) < 0 {
 		m.selected = row{}
 	}
 	if m.page != nil {
