@@ -41,9 +41,9 @@ func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 	d := shopInPanes(t)
 	d.Tmux("set", "-t", "ciurma-shop", "mouse", "off") // as it is in a stock session
 	d.enter("TMUX= tmux attach -t ciurma-shop")
-	d.see(`ada>`)
+	d.see(`│ada>`)
 	d.press("-l", "echo half")
-	d.see(`ada> echo half`)
+	d.see(`│ada> echo half`)
 	const wholeWidth = `shop  running {40,}tokens unknown`
 
 	d.press("C-]")
@@ -53,9 +53,9 @@ func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 	d.confirm("p") // which only the user may
 	d.see(wholeWidth)
 	d.press("C-]")
-	d.see(`ada> echo half`)
+	d.see(`│ada> echo half`)
 	d.enter("-typed")
-	d.see(`half-typed\n`)
+	d.see(`│half-typed$`)
 
 	d.press("C-]")
 	d.see(wholeWidth)
@@ -63,15 +63,13 @@ func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 	d.see(`▶ +team-lead`)
 	d.press("Enter")
 	d.awaitFocus(team.Lead)
-	d.see(`half-typed\n`)
+	d.see(`│half-typed$`)
 	d.press("C-]")
 	d.see(wholeWidth)
 
 	d.Must("stop", "--team", "shop")
 	d.see(`^desk>$`)
-	for _, p := range d.Leftovers() {
-		assert.NotContains(t, p.Args, "board")
-	}
+	d.Await("nothing but the shell to be left", func() bool { return len(d.Leftovers()) == 1 })
 }
 
 // With no client that draws popups, as in iTerm2, the board is on the lead's terminal.

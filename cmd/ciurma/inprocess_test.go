@@ -67,7 +67,7 @@ func TestInProcessTeammateIsViewedAndTypedTo(t *testing.T) {
 	assert.Len(t, d.Panes(), 1)
 	d.press("-l", "echo half")
 	d.see(`^lead> echo half`)
-	assert.NotContains(t, d.Screen(d.pane), "this is ada")
+	assert.NotRegexp(t, `(?m)^this is ada`, d.Screen(d.pane))
 
 	d.goTo(1, "ada")
 	d.see(`^this is ada`)
@@ -87,20 +87,21 @@ func TestInProcessTeammateIsViewedAndTypedTo(t *testing.T) {
 func TestInProcessPanelKeepsTheTeamInSight(t *testing.T) {
 	t.Parallel()
 	d := inProcess(t)
-	const panel = `\n─+ Ctrl\+\] board\nada working\z`
+	const panel = `\n─+ Ctrl\+\] board\nada this is ada\z`
 	d.see(panel)
 	d.enter("i=0; while [ $i -lt 40 ]; do i=$((i+1)); echo line $i; done")
+	d.see(`^line 40\nlead>`)
 	d.press("-l", "echo half")
-	d.see(`^line 40\n.*echo half.*` + panel)
+	d.see(`^lead> echo half` + panel)
 
 	d.Tmux("resize-window", "-t", d.pane, "-x", "40", "-y", "6")
-	d.see(`echo half.*\nada working ─+ Ctrl\+\] board\z`)
+	d.see(`^lead> echo half\n+ada this is ada ─+ Ctrl\+\] board\z`)
 	history := d.Tmux("capture-pane", "-p", "-S", "-", "-t", d.pane)
 	assert.Len(t, regexp.MustCompile(`(?m)line \d+$`).FindAllString(history, -1), 40)
-	assert.Equal(t, 1, strings.Count(history, "ada working"))
+	assert.Equal(t, 1, strings.Count(history, "this is ada"))
 
 	d.Must("shutdown", "ada")
-	d.see(`echo half.*\z`)
+	d.see(`^lead> echo half\z`)
 }
 
 func TestInProcessTeammateIsRestarted(t *testing.T) {

@@ -30,19 +30,23 @@ func TestClaudeIsViewedSteeredAndApprovedInProcess(t *testing.T) {
 	c.Must("spawn", "ada", "--agent", "claude", "--permission-mode", "default", "--prompt", "say hello")
 	c.model.Await("ada", "say hello")
 	c.await("ada", team.Idle)
+	c.AwaitScreen(terminal, "ada idle: Hello from ada.") // in the panel
 
 	press("Members", "C-]")
-	press("Hello from ada.", "Up", "Enter")
+	press("viewing ada", "Up", "Enter")
+	c.AwaitScreen(terminal, "Hello from ada.")
 	press("make the file", "-l", "make the file")
 	press("touch made-by-ada", "Enter")
 
 	c.awaitApprovals(1)
+	c.AwaitScreen(terminal, "ada waits for approval")
 	press("ada asks to use Bash", "C-]")
 	c.AwaitScreen(terminal, "y approve")
 	assert.Contains(t, c.Screen(terminal), "$ touch made-by-ada")
 	assert.NoFileExists(t, filepath.Join(c.Dir, "made-by-ada"))
 	press("Approved.", "y")
-	press("The file is there.", "C-]")
+	press("viewing ada", "C-]")
+	c.AwaitScreen(terminal, "The file is there.")
 	assert.FileExists(t, filepath.Join(c.Dir, "made-by-ada"))
 
 	press("Members", "C-]")
