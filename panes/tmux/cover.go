@@ -52,7 +52,7 @@ func (b *Backend) latestViewer(ctx context.Context, pane string) (latest viewer,
 	if !isPaneID(pane) {
 		return latest, errors.New("there is no such pane")
 	}
-	showsPane := condition("#{P:#{?" + equal("pane_id", pane) + ",1,}}")
+	showsPane := "#{P:#{?" + equal("pane_id", pane) + ",1,}}"
 	usable := showsPane.and(has("client_control_mode").or(has("client_readonly")).not())
 	format := "#{?" + string(usable) + "," + answerPrefix + "#{client_name} #{client_activity} #{version},}"
 	out, err := b.server.run(ctx, script{cmd("list-clients", "-F", format)})

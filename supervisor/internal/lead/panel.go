@@ -108,7 +108,7 @@ func (p panel) grid(members []team.Presence, cols, rows int) []string {
 	if room := perRow * rows; len(members) > room {
 		idle := func(m team.Presence) bool { return m.State == team.Idle }
 		busy := slices.DeleteFunc(slices.Clone(members), idle)
-		members = append(busy, slices.DeleteFunc(members, func(m team.Presence) bool { return !idle(m) })...)
+		members = slices.Concat(busy, slices.DeleteFunc(members, func(m team.Presence) bool { return !idle(m) }))
 		members, more = members[:room], fmt.Sprintf("+%d", len(members)-room)
 	}
 	width := (cols - len(more)) / perRow
