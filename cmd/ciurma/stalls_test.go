@@ -269,6 +269,7 @@ func TestAStopOnAFullDiskSaysWhatItCouldNotRecord(t *testing.T) {
 
 func TestATeamOutlivesTheRemovalOfItsRunFolders(t *testing.T) {
 	t.Parallel()
+	needsLockHolders(t)
 	testkit.WithPrivateMounts(t, func(t *testing.T) {
 		// Nothing outside the test is touched: the run folders get a disk of their own.
 		base := fmt.Sprintf("/tmp/ciurma-%d", os.Getuid())
@@ -304,10 +305,8 @@ func TestATeamOutlivesTheRemovalOfItsRunFolders(t *testing.T) {
 			removeAll()
 		}
 
-		if !platform.Mac { // where a lead process with no folder cannot be found
-			s.freezeSupervisor()
-			require.NoError(t, os.RemoveAll(fmt.Sprint(base, "/", s.supervisor())))
-		}
+		s.freezeSupervisor()
+		require.NoError(t, os.RemoveAll(fmt.Sprint(base, "/", s.supervisor())))
 		s.gives(0, "team ship has ended", "stop --force")
 		s.AwaitNoLeftovers()
 	})
