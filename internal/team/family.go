@@ -45,7 +45,7 @@ func identifyOrphan() (Caller, bool) {
 // censuses returns what the team's runners, living or dead, have seen of their members' families.
 func (t Team) censuses() (known []proc.Census) {
 	for _, f := range rundir.Families() {
-		if c, ok := callerOf(f); ok && t.is(c.Team) {
+		if c, ok := callerOf(f); ok && t.is(c.Team) && t.sharesRootWith(f.Head) {
 			known = append(known, f.Census)
 		}
 	}

@@ -16,9 +16,8 @@ const help = `Anywhere
 On a member
   enter        go to it; on "idle agents", show them
   m            send it a message
-  i            interrupt its turn
+  i  r         interrupt its turn; restart it
   x  X         ask it to stop; stop it without asking
-  r            restart it
   v            view its last calls and answer
 On a message or an event (tab selects the newest message)
   enter        read all of it

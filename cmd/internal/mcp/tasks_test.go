@@ -24,7 +24,12 @@ func TestAnUpdateWhoseStatusIsRefusedChangesNothing(t *testing.T) {
 		m.Hooks = hooks.Set{hooks.TaskCompleted: {{Command: `grep -o 'subject":"[a-z]*' >&2; exit 2`}}}
 		return nil
 	}))
-	before := c.Files()
+	files := func() map[string]string {
+		all := c.Files()
+		delete(all, c.Root+"/ciurma/shop/history.jsonl") // which tells of the hook's refusal
+		return all
+	}
+	before := files()
 	for _, step := range []struct {
 		who             client
 		arguments, want string
@@ -41,7 +46,7 @@ func TestAnUpdateWhoseStatusIsRefusedChangesNothing(t *testing.T) {
 		{ana, `{"id": "3", "subject": "new", "status": "deleted"}`, "only the lead"},
 	} {
 		assert.Regexp(t, "(?s)^refused: .*"+step.want, step.who.call("task_update", step.arguments))
-		after := c.Files()
+		after := files()
 		assert.Equal(t, before, after, step.arguments)
 		before = after
 	}

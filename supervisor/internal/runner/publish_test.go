@@ -22,7 +22,7 @@ func TestAToolCallDoesNotWaitForTheDisk(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crew := teamtest.New(t)
 		g := &rig{t: t, team: crew.Team}
-		g.host = &host{runner: &runner{}, actor: crew.AddMember("alice", team.Model), activity: team.Activity{Answering: true}}
+		g.host = &host{runner: &runner{family: &family{}}, actor: crew.AddMember("alice", team.Model), activity: team.Activity{Answering: true}}
 		g.Report(agent.ToolCalled{ID: "1", Tool: "Read"})
 		g.Report(agent.ToolEnded{ID: "1", Outcome: team.CallDone})
 		g.Report(agent.ToolCalled{ID: "2", Tool: "Bash", Detail: "npm test"})
