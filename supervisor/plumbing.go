@@ -23,11 +23,6 @@ func Lead(ctx context.Context, path string) error { return startup.LeadProcess(c
 // Deprecated: This is ciurma's plumbing. Use [Spawn].
 func Runner(ctx context.Context, path string) error { return startup.RunnerProcess(ctx, path) }
 
-// Popup is the process of a terminal's popup. It becomes the program in the file at path.
-//
-// Deprecated: This is ciurma's plumbing. Run 'ciurma board'.
-func Popup(_ context.Context, path string) error { return lead.BecomePopup(path) }
-
 // Helper is a process that an agent runs for its driver's sake, such as a hook.
 // It returns the exit code.
 //

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ciurma/cmd/internal/mcp"
+	"ciurma/internal/popup"
 	"ciurma/internal/team"
 	"ciurma/supervisor"
 )
@@ -26,7 +27,7 @@ func (a *app) plumbing() []*cobra.Command {
 	commands := []*cobra.Command{
 		{Use: "lead FILE", Short: "The lead process of a detached team", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Lead)},
 		{Use: "runner FILE", Short: "A member's pane", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Runner)},
-		{Use: "popup FILE", Short: "The board in a popup", Annotations: launched, Args: takes(1, 1), RunE: fromFile(supervisor.Popup)},
+		{Use: "popup FILE", Short: "The board in a popup", Annotations: launched, Args: takes(1, 1), RunE: fromFile(becomeBoard)},
 		{Use: "mcp", Short: "Serve the team tools over standard input and output", Args: takes(0, 0), RunE: serveTools},
 	}
 	for _, name := range supervisor.Helpers() {
@@ -36,4 +37,12 @@ func (a *app) plumbing() []*cobra.Command {
 		cmd.Hidden = true
 	}
 	return commands
+}
+
+// becomeBoard refuses an agent, which would choose the environment of all that the board runs.
+func becomeBoard(_ context.Context, path string) error {
+	if err := team.Identify().OnlyUser("open the board in a popup"); err != nil {
+		return err
+	}
+	return popup.Become(path)
 }

@@ -15,6 +15,8 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
+	"ciurma/internal/poll"
+	"ciurma/internal/popup"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/runner"
@@ -24,6 +26,9 @@ import (
 // EnvViewed tells a board that the board key opened whose screen it covers.
 const EnvViewed = "CIURMA_VIEWED"
 
+// popupCheckInterval is how often a popup that is opening is looked for.
+const popupCheckInterval = 5 * time.Millisecond
+
 // A boardOpener answers the board key. It never starts the board under a
 // runner, so the board acts as the user, whichever pane the key was pressed in.
 type boardOpener struct {
@@ -32,25 +37,6 @@ type boardOpener struct {
 
 	lent     atomic.Int32           // how many boards have or await the lead's terminal
 	returnTo atomic.Pointer[member] // who gets the focus when that board closes
-}
-
-// A program is a command line and its environment.
-type program struct {
-	Argv []string `json:"argv"`
-	Env  []string `json:"env"`
-}
-
-// BecomePopup replaces this process with the program in a launch file. A popup
-// starts with its terminal's environment, and the board needs the user's.
-func BecomePopup(path string) error {
-	var p program
-	if err := runner.LaunchFile(path).Take(&p); err != nil {
-		return err
-	}
-	if len(p.Argv) == 0 {
-		return fmt.Errorf("%s names no program", path)
-	}
-	return syscall.Exec(p.Argv[0], p.Argv, p.Env)
 }
 
 // boardKeyOnConsole answers the key on the lead's terminal.
@@ -85,7 +71,8 @@ func (s *supervisor) boardKeyInPane(name string) error {
 	return nil
 }
 
-// coverWithBoard opens the board over the whole window of a member's pane, if its terminal can do that.
+// coverWithBoard opens the board over the whole window of a member's pane, if its terminal
+// can do that. It returns once the popup has the keyboard, or has failed.
 func (s *supervisor) coverWithBoard(m team.Member) error {
 	backend, ok := s.backendAt(m.Place).(terminals.Coverer)
 	if !ok {
@@ -93,7 +80,7 @@ func (s *supervisor) coverWithBoard(m team.Member) error {
 	}
 	file := runner.LaunchFile(s.board.dir.File("board-" + uuid.NewString()[:8]))
 	var closed <-chan error
-	err := file.Write(s.boardCommand(m.Name))
+	err := file.Write(s.boardOver(m.Name))
 	if err == nil {
 		closed, err = backend.Cover(s.ctx, m.Pane(), file.Command(s.executable(), "popup"))
 	}
@@ -109,7 +96,7 @@ func (s *supervisor) coverWithBoard(m team.Member) error {
 			s.logBoardFailure(errors.New(complaint))
 		}
 	}()
-	return nil
+	return poll.Until(s.ctx, popupCheckInterval, file.Gone)
 }
 
 // lendToBoard shows the board on the lead's terminal, until the user closes it.
@@ -121,8 +108,8 @@ func (s *supervisor) lendToBoard(viewed string) {
 		// typed just after it closes would be echoed onto the lead's screen.
 		_, err := term.MakeRaw(int(os.Stdin.Fd()))
 		diag.Ignore("put the terminal in raw mode", err)
-		board := s.boardCommand(viewed)
-		cmd := exec.CommandContext(s.ctx, board.Argv[0], board.Argv[1:]...)
+		board := s.boardOver(viewed)
+		cmd := exec.CommandContext(s.ctx, s.executable(), board.Args()...)
 		cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = board.Env, os.Stdin, os.Stdout, os.Stderr
 		cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
 		s.logBoardFailure(cmd.Run())
@@ -132,12 +119,9 @@ func (s *supervisor) lendToBoard(viewed string) {
 	}
 }
 
-func (s *supervisor) boardCommand(viewed string) program {
-	env := environ.Without(s.board.env, team.EnvSpawn) // set if the user started the team from another's shell
-	return program{
-		Argv: []string{s.executable(), "board", "--team", s.Team.Name, "--overlay", s.settings.BoardKey},
-		Env:  environ.With(env, team.EnvHome+"="+s.Team.Root, string(s.Meta.JobMark()), EnvViewed+"="+viewed),
-	}
+func (s *supervisor) boardOver(viewed string) popup.Board {
+	env := environ.With(s.board.env, team.EnvHome+"="+s.Team.Root, string(s.Meta.JobMark()), EnvViewed+"="+viewed)
+	return popup.Board{Team: s.Team.Name, Key: s.settings.BoardKey, Env: env}
 }
 
 func (s *supervisor) logBoardFailure(err error) {

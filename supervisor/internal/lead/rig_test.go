@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"ciurma/internal/bell"
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
+	"ciurma/panes"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/terminals"
@@ -25,11 +27,12 @@ var crash = runner.Exit{Cause: "exit status 3", Code: 3}
 type rig struct {
 	*machine
 	*teamtest.Fixture
-	t      *testing.T
-	config Config
-	s      *supervisor
-	bells  [2]chan struct{}
-	ending func() Ending // waits for the team's end
+	t        *testing.T
+	config   Config
+	terminal panes.Backend // in place of the machine's, if set
+	s        *supervisor
+	bells    [2]chan struct{}
+	ending   func() Ending // waits for the team's end
 }
 
 // withTeam runs a test on a team whose lead is up.
@@ -59,7 +62,7 @@ func withRig(t *testing.T, test func(*testing.T, *rig)) {
 func (r *rig) start() {
 	r.t.Helper()
 	s := newSupervisor(r.t.Context(), r.config)
-	s.runners, s.console, s.panes = r.machine, r.machine, r.machine
+	s.runners, s.console, s.panes = r.machine, r.machine, cmp.Or[panes.Backend](r.terminal, r.machine)
 	r.set(func() { r.supervisor = s })
 	var err error
 	s.lock, err = s.Team.HoldSupervisorLock()

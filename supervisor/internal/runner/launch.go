@@ -62,6 +62,12 @@ func (f LaunchFile) Take(v any) error {
 	return err
 }
 
+// Gone reports whether the file has been taken or removed.
+func (f LaunchFile) Gone() bool {
+	_, err := os.Stat(string(f))
+	return err != nil
+}
+
 // Exited reports whether the process that Command started has come and gone,
 // and what it said.
 func (f LaunchFile) Exited() (lastWords string, exited bool) {
