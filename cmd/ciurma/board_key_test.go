@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"ciurma/internal/team"
+	"ciurma/internal/testkit/fakeit2"
 )
 
 // shopInPanes starts a detached team: a shell that leads, and the shell ada in a pane beside it.
@@ -72,7 +73,7 @@ func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 	d.Await("nothing but the shell to be left", func() bool { return len(d.Leftovers()) == 1 })
 }
 
-// With no client that draws popups, as in iTerm2, the board is on the lead's terminal.
+// With no client that draws popups, as under tmux -CC, the board is on the lead's terminal.
 func TestBoardKeyWithNoPopupLeadsThereAndBack(t *testing.T) {
 	t.Parallel()
 	d := shopInPanes(t)
@@ -85,4 +86,33 @@ func TestBoardKeyWithNoPopupLeadsThereAndBack(t *testing.T) {
 	d.press("q")
 	d.awaitFocus("ada")
 	assert.NotContains(t, d.Screen(ada), "^]")
+}
+
+func TestBoardKeyInTheStandInITerm2LeadsThereAndBack(t *testing.T) {
+	t.Parallel()
+	s := newShip(t)
+	app := fakeit2.Start(t, fakeit2.Options{Env: s.Env})
+	lead := app.First()
+	// press types in one pane, and waits for news in another and for that to have the focus.
+	press := func(pane, keys, there, news string) {
+		t.Helper()
+		old := strings.Count(app.Output(there), news)
+		app.Type(pane, keys)
+		s.Await(news+" in the pane with the focus", func() bool { return app.Focused() == there && strings.Count(app.Output(there), news) > old })
+	}
+	app.Type(lead, "cd "+s.Dir+"; ciurma start --agent command\r")
+	s.awaitState(team.Lead, team.Working)
+	s.Must("spawn", "ann", "--agent", "command", "--", "cat")
+	ann := s.member("ann").Pane
+	app.Click(ann)
+	press(ann, "half", ann, "half")
+
+	press(ann, "\x1d", lead, "Members")
+	press(lead, "p", lead, "yes")
+	app.Type(lead, "\r")
+	s.awaitTeam(team.TeamPaused)
+	app.Type(lead, "\x1d")
+	s.Await("the focus to come back", func() bool { return app.Focused() == ann })
+	press(ann, "-typed\r", ann, "half-typed\r\nhalf-typed")
+	s.Must("stop")
 }

@@ -30,6 +30,14 @@ func TestWhatIsTypedWhileTheBoardOpensDoesNotReachTheAgent(t *testing.T) {
 	})
 }
 
+func TestEscAndAPasteThatHoldsTheKeyReachTheAgentAtOnce(t *testing.T) {
+	key := newBoardKey("ctrl+]", func() {})
+	for _, input := range []string{"\x1b", "\x1b[200~a\x1d", "\x1d\x1b[93;5u", "b\x1b[201~", "\x1b"} {
+		assert.Equal(t, input, string(key.filter([]byte(input))))
+		assert.False(t, key.scanner.Waiting(), "after %q", input)
+	}
+}
+
 func TestHalfASequenceIsNotKeptFromTheAgent(t *testing.T) {
 	silent, w, err := os.Pipe()
 	require.NoError(t, err)
