@@ -26,9 +26,20 @@ func (a *app) teamToBrowse(caller team.Caller) (t team.Team, note string, err er
 			note = "this is team " + nameAndDate(t)
 		}
 	case a.teamName == "" && err == nil && caller.Team != t:
-		note = plain.Labelled("this is team "+t.Name+", in ", elsewhere(t))
+		note = noteIfElsewhere(t)
 	}
 	return t, note, err
+}
+
+// noteIfElsewhere says that a team is another project's, and how to get this folder's own.
+func noteIfElsewhere(t team.Team) string {
+	folder := elsewhere(t)
+	if folder == "" {
+		return ""
+	}
+	dir, _ := workingDir()
+	latest, _ := team.Latest(t.Root, dir) // there may be none
+	return "this is team " + t.Name + ", in " + folder + plain.Labelled("; for this folder's latest, add --team ", latest.Name)
 }
 
 // withTeamToBrowse is withTeam with teamToBrowse. A script, which is known by
