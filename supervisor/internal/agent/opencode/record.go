@@ -70,11 +70,12 @@ func addPart(r *agent.Record, m message, p recordPart) {
 	case p.Type == "text":
 		r.Answer(at, p.Text)
 	case p.Type == "tool" && p.State.Status != "pending": // until then it has no input
-		r.Call(at, r.Spec.Called(p.CallID, strings.TrimPrefix(p.Tool, "team_"), p.State.Input))
+		id := fmt.Sprint(m.Time.Created, " ", p.CallID) // some providers number the calls of each reply anew
+		r.Call(at, r.Spec.Called(id, strings.TrimPrefix(p.Tool, "team_"), p.State.Input))
 		if exit := p.State.Metadata.Exit; exit != 0 {
 			p.State.Error = fmt.Sprintf("exit code %d", exit)
 		}
-		r.CallFailed(p.CallID, p.State.Error)
+		r.CallFailed(id, p.State.Error)
 	}
 	if m.Error != nil && !m.Error.aborted() {
 		r.Failure(time.UnixMilli(m.Time.Created), m.Error.String()) // the same for each part, so it shows once

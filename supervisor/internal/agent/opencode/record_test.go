@@ -12,7 +12,7 @@ import (
 	"ciurma/supervisor/internal/agent/agenttest"
 )
 
-// The sample is what 1.19.5 had stored, cut down.
+// The sample is what 1.19.5 had stored, cut down, and with one id for two calls.
 func TestTheRecordHasWhatWasSaidAndDone(t *testing.T) {
 	bin := t.TempDir() // not parallel: a program that was just written cannot run while another fork has it open
 	sample, err := filepath.Abs("testdata/record.json")
