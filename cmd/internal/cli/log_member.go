@@ -15,9 +15,13 @@ import (
 	"ciurma/supervisor"
 )
 
-// recordDelay is how long a followed member's record is left unread after it
-// has done something. Its agent needs a moment to write, and reading is not cheap.
-const recordDelay = time.Second
+const (
+	// recordDelay is how long a followed member's record is left unread after it
+	// has done something. Its agent needs a moment to write.
+	recordDelay = time.Second
+	// restPerRead lengthens that delay for a record that is slow to read, so that following it takes a fifth of a core.
+	restPerRead = 4
+)
 
 // A memberLog is one member's log for a person to read: its events in the
 // team's history, woven together with its agent's own record.
@@ -131,6 +135,7 @@ func (l *memberLog) follow(ctx context.Context) error {
 	var (
 		changed  = l.team.Watch(ctx)
 		recorded <-chan time.Time // nil while the record has nothing new
+		delay    = recordDelay
 		last     team.Activity
 	)
 	for {
@@ -144,15 +149,16 @@ func (l *memberLog) follow(ctx context.Context) error {
 		}
 		now, _ := l.team.Activity(l.member.Name) // status reports what is damaged
 		if l.member.Kind == team.Model && recorded == nil && !reflect.DeepEqual(now, last) {
-			last, recorded = now, time.After(recordDelay)
+			last, recorded = now, time.After(delay)
 		}
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-changed:
 		case <-recorded:
-			recorded = nil
+			began := time.Now()
 			l.catchUp(ctx)
+			recorded, delay = nil, max(recordDelay, restPerRead*time.Since(began))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"html"
@@ -123,8 +124,10 @@ func ReadLines(ctx context.Context, path string, each func(line []byte)) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a file", path)
 	}
-	if err := context.Cause(ctx); err != nil {
-		return err
-	}
-	return (&jsonl.Reader{Path: path}).Read(each)
+	err := (&jsonl.Reader{Path: path}).Read(func(line []byte) {
+		if ctx.Err() == nil { // parsing is what takes the time
+			each(line)
+		}
+	})
+	return cmp.Or(context.Cause(ctx), err)
 }

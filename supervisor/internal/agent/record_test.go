@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"context"
+	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -33,4 +35,19 @@ func TestAPipeIsNotReadAsATranscript(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "transcript")
 	require.NoError(t, syscall.Mkfifo(path, 0o600))
 	assert.ErrorContains(t, ReadLines(t.Context(), path, nil), "is not a file")
+}
+
+func TestALongTranscriptIsLeftWhenItsReaderGivesUp(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "transcript")
+	require.NoError(t, os.WriteFile(path, []byte("1\n2\n3\n"), 0o600))
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	lines := 0
+	err := ReadLines(ctx, path, func([]byte) {
+		lines++
+		giveUp()
+	})
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, 1, lines)
 }
