@@ -175,7 +175,7 @@ func TestOutsideTmuxStartAttachesToASessionOfItsOwn(t *testing.T) {
 	h.run("ciurma attach")
 	h.AwaitScreen(h.pane, "waiting for go")
 	h.Must("stop")
-	h.AwaitScreen(h.pane, "team ship has ended, with ")
+	h.AwaitScreen(h.pane, "ciurma: team ship has ended, with ")
 	h.awaitPanes(1)
 	h.run("env -u CIURMA_TEAM ciurma board; echo the board $((1+1))")
 	h.AwaitScreen(h.pane, "this is the folder's latest: ship")

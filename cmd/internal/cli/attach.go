@@ -22,7 +22,9 @@ func (a *app) attach() *cobra.Command {
 			if err := supervisor.Attach(ctx, t, os.Environ()); err != nil {
 				return err
 			}
-			remarkEach(prose.Parting(t))
+			for _, line := range prose.Parting(t) {
+				remark("ciurma: %s", line) // as start does, after another program has had the terminal
+			}
 			return nil
 		}),
 	}
