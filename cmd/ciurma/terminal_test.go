@@ -179,7 +179,7 @@ func TestOutsideTmuxStartAttachesToASessionOfItsOwn(t *testing.T) {
 	h.awaitPanes(1)
 	h.run("env -u CIURMA_TEAM ciurma board; echo the board $((1+1))")
 	h.AwaitScreen(h.pane, "this is the folder's latest: ship")
-	assert.Contains(t, h.Screen(h.pane), "read-only")
+	h.AwaitScreen(h.pane, "read-only")
 	h.Tmux("send-keys", "-t", h.pane, "q")
 	h.AwaitScreen(h.pane, "the board 2")
 

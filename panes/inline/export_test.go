@@ -22,3 +22,10 @@ func (c *Console) Resized() {
 	defer c.mu.Unlock()
 	c.resize()
 }
+
+// MidSequence reports whether the terminal has been sent only a part of an escape sequence.
+func (c *Console) MidSequence() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.midSequence
+}

@@ -3,6 +3,7 @@ package inline_test
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,6 +86,22 @@ func TestPanelLeavesAProgramItsSavedCursor(t *testing.T) {
 	r.setPanel("NEWS")
 	lead.say("\x1b8and\x1b8A")
 	r.awaitText("before ciurma\none And\ntwo" + strings.Repeat("\n", 7) + "NEWS")
+}
+
+func TestPanelWaitsForTheEndOfAnImage(t *testing.T) {
+	r := newRig(t)
+	lead := r.open("lead")
+	lead.write("\x1b_G" + strings.Repeat("A", 100<<10))
+	r.Await("the image to begin", r.MidSequence)
+
+	var drawn atomic.Bool
+	r.SetPanel(func(string, int, int) []string {
+		drawn.Store(true)
+		return []string{"PANEL"}
+	})
+	assert.False(t, drawn.Load())
+	lead.write("\x1b\\")
+	r.see("PANEL")
 }
 
 func TestPanelComesWhileATeammateIsShown(t *testing.T) {

@@ -29,6 +29,7 @@ func TestAMembersLogWeavesItsRecordIntoItsHistory(t *testing.T) {
 		{Time: at(0), Kind: team.EventMember, From: "ana", Text: "ana is up"},
 		{Time: at(3), Kind: team.EventMessage, From: "bob", To: "ana", Text: "look\n"},
 		{Time: at(4), Kind: team.EventMessage, From: "bob", To: "ana", Text: "only here"},
+		{Time: at(5), Kind: team.EventMessage, From: "bob", To: "ana", Text: "look"},
 	} {
 		line, err := encodeJSON(e, "", "")
 		require.NoError(t, err)
@@ -57,6 +58,7 @@ func TestAMembersLogWeavesItsRecordIntoItsHistory(t *testing.T) {
 23:02:00 ana calls Bash: make
          failed: exit code 2
 23:04:00 bob → ana: only here
+23:05:00 bob → ana: look
 Monday 2026-03-02
 00:01:00 ana says: It is ␛[2Jbroken.
 `, printed(record, nil))
