@@ -28,7 +28,7 @@ func TestParse(t *testing.T) {
 func scan(key Key, reads ...string) (rest string, presses int) {
 	s := Scanner{Key: key}
 	for _, read := range reads {
-		out, pressed := s.Scan([]byte(read))
+		out, pressed := s.withoutKey([]byte(read))
 		rest += string(out)
 		if pressed {
 			presses++
@@ -80,7 +80,7 @@ func TestTheKeyWorksAfterAnythingElse(t *testing.T) {
 
 func TestALoneEscIsNotDelayed(t *testing.T) {
 	s := Scanner{Key: ']'}
-	rest, _ := s.Scan([]byte("\x1b"))
+	rest, _ := s.Scan([]byte("\x1b"), false)
 	assert.Equal(t, "\x1b", string(rest))
 	assert.False(t, s.Waiting())
 }
@@ -108,4 +108,25 @@ func FuzzScanner(f *testing.F) {
 			require.Zero(t, presses)
 		}
 	})
+}
+
+func TestTypingAheadIsDroppedAndRepliesAreNot(t *testing.T) {
+	for name, c := range map[string]struct {
+		opening     bool
+		input, want string
+	}{
+		"in the key's own read":    {false, "a\x1dy\x1d\r", "a"},
+		"after kitty's key":        {false, "a\x1b[93;5uy\r", "a"},
+		"in a later read":          {true, "y\r", ""},
+		"before a reply":           {true, "y\x1b[3;1R", "\x1b[3;1R"},
+		"a reply in two reads":     {true, "\x1b]11;rgb:0|0/00/00\a", "\x1b]11;rgb:00/00/00\a"},
+		"a paste in several reads": {true, "\x1b[200~a |paste|\x1b[201~", "\x1b[200~a paste\x1b[201~"},
+	} {
+		s, got := Scanner{Key: ']'}, ""
+		for read := range strings.SplitSeq(c.input, "|") {
+			rest, _ := s.Scan([]byte(read), c.opening)
+			got += string(rest)
+		}
+		assert.Equal(t, c.want, got, name)
+	}
 }

@@ -1,9 +1,16 @@
 package hotkey
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
-// SequenceWait is how long the rest of a half-read escape sequence may take.
-const SequenceWait = 50 * time.Millisecond
+const (
+	// SequenceWait is how long the rest of a half-read escape sequence may take.
+	SequenceWait = 50 * time.Millisecond
+	// OpenTimeout is how long what the key opens may take to get the keyboard.
+	OpenTimeout = 5 * time.Second
+)
 
 const (
 	bel = 0x07
@@ -16,8 +23,8 @@ const (
 	maxSequence = 48
 )
 
-// A Scanner removes its Key from a stream of input and leaves every other
-// byte as it is. Inside a bracketed paste it removes nothing.
+// A Scanner removes its Key from a stream of input, with the typing that was
+// meant for what the key opens. Inside a bracketed paste it removes nothing.
 type Scanner struct {
 	Key Key
 
@@ -27,13 +34,33 @@ type Scanner struct {
 	reply   bool // in an OSC reply, whose closing BEL is not ctrl+g
 	down    bool // the key was pressed and has not been released
 
-	out     []byte
-	pressed bool
+	out       []byte
+	pressed   bool
+	pressedAt int // how much of out came before the press
 }
 
-// Scan returns p without the key, and whether the key was pressed. It may hold
-// back the start of a sequence, but never a lone Esc.
-func (s *Scanner) Scan(p []byte) (rest []byte, pressed bool) {
+// Scan returns the part of p that is the program's, and whether the key was pressed.
+// It may hold back the start of a sequence, but never a lone Esc.
+//
+// What is typed after the key, or while that is opening something, is dropped: it might
+// answer the program's dialog. An escape sequence is not, since it may be a reply that the program awaits.
+func (s *Scanner) Scan(p []byte, opening bool) (rest []byte, pressed bool) {
+	opening = opening && len(s.seq) == 0 && !s.reply && !s.pasting
+	rest, pressed = s.withoutKey(p)
+	ahead := len(rest) // where the typing ahead begins
+	if opening {
+		ahead = 0
+	} else if pressed {
+		ahead = s.pressedAt
+	}
+	if i := slices.Index(rest[ahead:], esc); i >= 0 {
+		return slices.Delete(rest, ahead, ahead+i), pressed
+	}
+	return rest[:ahead], pressed
+}
+
+// withoutKey removes the key, and leaves every other byte as it is.
+func (s *Scanner) withoutKey(p []byte) (rest []byte, pressed bool) {
 	s.out, s.pressed = make([]byte, 0, len(p)), false
 	for _, b := range p {
 		if len(s.seq) == 0 || !s.extend(b) {
@@ -50,9 +77,6 @@ func (s *Scanner) Scan(p []byte) (rest []byte, pressed bool) {
 // the caller should Flush.
 func (s *Scanner) Waiting() bool { return s.passed < len(s.seq) || s.reply }
 
-// AtRest reports whether the next byte continues no sequence, reply or paste.
-func (s *Scanner) AtRest() bool { return len(s.seq) == 0 && !s.reply && !s.pasting }
-
 // Flush gives up waiting and returns what was held back.
 func (s *Scanner) Flush() []byte {
 	s.out, s.reply = nil, false
@@ -68,7 +92,7 @@ func (s *Scanner) begin(b byte) {
 	case b == esc:
 		s.seq = append(s.seq, b)
 	case b == s.Key.legacy() && !s.pasting && !endsReply:
-		s.pressed = true
+		s.notePress()
 	default:
 		s.out = append(s.out, b)
 	}
@@ -114,12 +138,20 @@ func (s *Scanner) take(e event) bool {
 	}
 	if e.kind == press {
 		s.down = e.modifiers == ctrl
-		s.pressed = s.pressed || s.down
+		if s.down {
+			s.notePress()
+		}
 		return s.down
 	}
 	ours := s.down || e.modifiers == ctrl // Ctrl may be let go first
 	s.down = s.down && e.kind != release
 	return ours
+}
+
+func (s *Scanner) notePress() {
+	if !s.pressed {
+		s.pressed, s.pressedAt = true, len(s.out)
+	}
 }
 
 func (s *Scanner) pass() {

@@ -42,7 +42,8 @@ type Options struct {
 	Key string
 
 	// OnKey is called when Key is pressed, on a goroutine of its own and never
-	// twice at once. When it is nil, Key is a key like any other.
+	// twice at once. Until it returns, and for at most five seconds, what is typed
+	// reaches no pane. When it is nil, Key is a key like any other.
 	OnKey func()
 
 	// OnHangUp, if set, is called when the terminal has gone away. It must not block.
@@ -56,7 +57,7 @@ type Console struct {
 	key  hotkey.Key
 	term *terminal // nil when headless
 
-	presses   chan struct{}   // a press of key that OnKey has yet to handle
+	presses   chan *press     // a press of key that OnKey has yet to handle
 	live      context.Context // ends once Shut has seen every pane go
 	end       context.CancelFunc
 	shown     atomic.Pointer[pane] // the pane on the terminal, if any; changed only under mu
@@ -97,7 +98,7 @@ func New(opts Options) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Console{opts: opts, key: key, size: headless, presses: make(chan struct{}, 1)}
+	c := &Console{opts: opts, key: key, size: headless, presses: make(chan *press, 1)}
 	c.live, c.end = context.WithCancel(context.Background())
 	c.shut = sync.OnceValue(c.shutDown)
 	if opts.In == nil && opts.Out == nil {

@@ -44,9 +44,25 @@ func TestOnlyTheFocusedPaneHasTheKeyboard(t *testing.T) {
 func TestTheKeyReachesNoPane(t *testing.T) {
 	r := newRig(t)
 	lead := r.open("lead")
-	r.press("a\x1b[93;5u\x1b[93;5:3ub\x1b[")
-	lead.awaitInput("ab\x1b[")
-	r.Await("OnKey", func() bool { return len(r.presses) == 1 })
+	r.press("a\x1b[93;5u\x1b[93;5:3u\x1b[")
+	lead.awaitInput("a\x1b[")
+	<-r.presses
+}
+
+func TestWhatIsTypedDuringOnKeyReachesNoPane(t *testing.T) {
+	r := newRig(t)
+	lead := r.open("lead")
+	r.press("a\x1dy")
+	lead.awaitInput("a")
+	r.press("\r")
+	r.press("\x1b[3;1R")
+	lead.awaitInput("a\x1b[3;1R") // the program may be waiting for a reply
+
+	<-r.presses
+	r.Await("keys to pass again", func() bool {
+		r.press("b")
+		return strings.HasSuffix(lead.input(), "b")
+	})
 }
 
 func TestAPaneLooksAsIfItHadBeenShownAllAlong(t *testing.T) {

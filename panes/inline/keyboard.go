@@ -2,6 +2,7 @@ package inline
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"ciurma/internal/diag"
@@ -12,6 +13,22 @@ import (
 type keyboard struct {
 	cancel  context.CancelFunc
 	stopped chan struct{}
+}
+
+// A keyFilter is one keyboard's, so the next, which follows a Lend, drops nothing for an earlier press.
+type keyFilter struct {
+	hotkey.Scanner
+	last *press // nil until there is one
+}
+
+// A press is one of Options.Key.
+type press struct {
+	at      time.Time
+	handled atomic.Bool // true once OnKey has returned
+}
+
+func (p *press) opening() bool {
+	return p != nil && !p.handled.Load() && time.Since(p.at) < hotkey.OpenTimeout
 }
 
 // startKeyboard starts reading the terminal, unless that is under way.
@@ -41,11 +58,11 @@ func (c *Console) stopKeyboard() {
 
 // readKeys never takes c.mu, so Ctrl-C gets through a flood of output.
 func (c *Console) readKeys(ctx context.Context) {
-	scanner := hotkey.Scanner{Key: c.key}
+	filter := keyFilter{Scanner: hotkey.Scanner{Key: c.key}}
 	buf := make([]byte, 4096)
 	for ctx.Err() == nil {
 		var timeout time.Duration
-		if scanner.Waiting() {
+		if filter.Waiting() {
 			timeout = hotkey.SequenceWait
 		}
 		n, err := c.term.read(buf, timeout)
@@ -56,7 +73,7 @@ func (c *Console) readKeys(ctx context.Context) {
 			}
 			return
 		}
-		typed := c.filterHotkey(&scanner, buf[:n])
+		typed := c.filterHotkey(&filter, buf[:n])
 		if len(typed) > 0 {
 			p := c.inputPane.Load()
 			p.send(ctx, p.withoutPanel(typed))
@@ -65,17 +82,19 @@ func (c *Console) readKeys(ctx context.Context) {
 }
 
 // filterHotkey acts on the key and returns the rest of the input.
-func (c *Console) filterHotkey(scanner *hotkey.Scanner, input []byte) []byte {
+func (c *Console) filterHotkey(filter *keyFilter, input []byte) []byte {
 	switch {
 	case c.opts.OnKey == nil:
 		return input
 	case len(input) == 0:
-		return scanner.Flush()
+		return filter.Flush()
 	}
-	rest, pressed := scanner.Scan(input)
+	rest, pressed := filter.Scan(input, filter.last.opening())
 	if pressed {
+		p := &press{at: time.Now()}
 		select {
-		case c.presses <- struct{}{}:
+		case c.presses <- p:
+			filter.last = p
 		default:
 		}
 	}
@@ -85,8 +104,9 @@ func (c *Console) filterHotkey(scanner *hotkey.Scanner, input []byte) []byte {
 func (c *Console) handleKeyPresses() {
 	for {
 		select {
-		case <-c.presses:
+		case p := <-c.presses:
 			c.opts.OnKey()
+			p.handled.Store(true)
 		case <-c.live.Done():
 			return
 		}

@@ -23,13 +23,13 @@ type rig struct {
 	t       *testing.T
 	pane    string
 	tty     *os.File
-	presses chan struct{}
+	presses chan struct{} // OnKey waits for the test to receive
 }
 
 func newRig(t *testing.T, setUps ...func(*rig)) *rig {
 	t.Helper()
 	t.Parallel()
-	r := &rig{World: testkit.NewWorld(t), t: t, presses: make(chan struct{}, 16)}
+	r := &rig{World: testkit.NewWorld(t), t: t, presses: make(chan struct{})}
 	r.pane = newWindow(r.World, "sh", "-c", "echo before ciurma; exec sleep 600")
 	r.AwaitScreen(r.pane, "before ciurma")
 	for _, setUp := range setUps {

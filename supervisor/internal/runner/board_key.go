@@ -1,22 +1,16 @@
 package runner
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"sync/atomic"
-	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hotkey"
 	"ciurma/supervisor/internal/wire"
 )
-
-// boardTimeout is how long the board may take to get the keyboard.
-const boardTimeout = 5 * time.Second
 
 const noBoard = "ciurma: the board did not open; run 'ciurma board' in another terminal"
 
@@ -36,23 +30,17 @@ func newBoardKey(name string, open func()) *boardKey {
 	return &boardKey{scanner: hotkey.Scanner{Key: key}, open: open}
 }
 
-// filter acts on the key, and returns the input that is the agent's. What is
-// typed while the board opens is not: it might answer a dialog. Escape
-// sequences always are, since the agent may be waiting for the terminal's reply.
+// filter acts on the key, and returns the input that is the agent's.
 func (k *boardKey) filter(input []byte) []byte {
 	if k == nil {
 		return input
 	}
-	typedAhead := k.opening.Load() && k.scanner.AtRest() && bytes.IndexByte(input, ansi.ESC) < 0
-	rest, pressed := k.scanner.Scan(input)
+	rest, pressed := k.scanner.Scan(input, k.opening.Load())
 	if pressed && k.opening.CompareAndSwap(false, true) {
 		go func() {
 			defer k.opening.Store(false)
 			k.open()
 		}()
-	}
-	if typedAhead {
-		return nil
 	}
 	return rest
 }
@@ -81,7 +69,7 @@ func (r *runner) openBoard() {
 }
 
 func (l *link) askForBoard() error {
-	ctx, cancel := context.WithTimeout(context.Background(), boardTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), hotkey.OpenTimeout)
 	defer cancel()
 	l.mu.Lock()
 	socket := l.socket

@@ -18,7 +18,7 @@ func TestWhatIsTypedWhileTheBoardOpensDoesNotReachTheAgent(t *testing.T) {
 		})
 		filter := func(input string) string { return string(key.filter([]byte(input))) }
 
-		assert.Equal(t, "draft", filter("draft\x07"))
+		assert.Equal(t, "draft", filter("draft\x07y\r"), "a slow line brings several keys at once")
 		assert.Empty(t, filter("y\r"))
 		assert.Empty(t, filter("\x1b[103;5u"), "the key again, as kitty sends it")
 		assert.Equal(t, "\x1b[3;1R", filter("\x1b[3;1R"), "a reply of the terminal's")
