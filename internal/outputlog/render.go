@@ -24,7 +24,7 @@ const runsOn = "\U0010fffd"
 
 // Render returns what is kept of the output as a person saw it in the end: a
 // spinner or a screen that was drawn over and over has only its last form.
-// Blank lines are left out.
+// One that was cleared leaves the lines that were new on it. Blank lines are left out.
 func Render(path string) string { return render(readRaw(path)) }
 
 func render(raw []byte) string {

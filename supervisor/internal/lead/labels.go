@@ -19,7 +19,8 @@ type teamState struct {
 
 // labels sets the console's title and panel, and returns what each pane should show.
 func (s *supervisor) labels(now teamState) (labels []paneLabel) {
-	waiting := len(s.approvals.List())
+	queue := s.approvals.List()
+	waiting := len(queue)
 	summary := now.teamLabel(waiting, s.settings.BoardKey)
 	switch {
 	case terminals.ShowsTitles(s.panes):
@@ -30,7 +31,7 @@ func (s *supervisor) labels(now teamState) (labels []paneLabel) {
 		s.console.Announce("", false)
 	}
 	if terminals.OnConsole(s.Terminal.Mode) {
-		s.console.SetPanel(s.newPanel(now, s.approvals.List()).render)
+		s.console.SetPanel(s.newPanel(now, queue).render)
 	}
 	for _, m := range now.Members {
 		label := paneLabel{Label: panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}, place: m.Place, gist: string(m.State)}

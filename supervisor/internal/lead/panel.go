@@ -101,15 +101,12 @@ func (p panel) bar(viewed, news string, cols int) string {
 	return left + ansi.Style{}.Faint().Styled(rule) + right
 }
 
-// grid gives each member a cell. If there are too many, idle ones are the first to be only counted.
+// grid gives each member a cell. If there are too many, the least urgent are only counted.
 func (p panel) grid(members []team.Presence, cols, rows int) []string {
 	perRow := max(min((len(members)+rows-1)/rows, cols/minCell), 1)
 	var more string
 	if room := perRow * rows; len(members) > room {
-		idle := func(m team.Presence) bool { return m.State == team.Idle }
-		busy := slices.DeleteFunc(slices.Clone(members), idle)
-		members = slices.Concat(busy, slices.DeleteFunc(members, func(m team.Presence) bool { return !idle(m) }))
-		members, more = members[:room], fmt.Sprintf("+%d", len(members)-room)
+		members, more = mostUrgentFirst(members)[:room], fmt.Sprintf("+%d", len(members)-room)
 	}
 	width := (cols - len(more)) / perRow
 	lines := make([]string, rows)
@@ -138,10 +135,24 @@ func summarise(members []team.Presence) string {
 		return members[0].Name + " " + doing(members[0])
 	}
 	parts := make([]string, len(members))
-	for i, m := range members {
+	for i, m := range mostUrgentFirst(members) {
 		parts[i] = m.Name + " " + string(m.State)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// mostUrgentFirst puts the members in trouble before those at work, and idle ones last.
+func mostUrgentFirst(members []team.Presence) []team.Presence {
+	rank := func(m team.Presence) int {
+		switch m.State {
+		case team.Blocked, team.Failed, team.Crashed, team.Unknown:
+			return 0
+		case team.Idle:
+			return 2
+		}
+		return 1
+	}
+	return slices.SortedStableFunc(slices.Values(members), func(a, b team.Presence) int { return rank(a) - rank(b) })
 }
 
 // doing leaves out the state of a member whose activity shows that it is working.

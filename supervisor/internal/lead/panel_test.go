@@ -2,6 +2,7 @@ package lead
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
@@ -37,6 +38,7 @@ func TestPanelSaysWhoDoesWhatAndWhatWaits(t *testing.T) {
 	ada, bob := present("ada", team.Working, "npm test"), present("bob", team.Blocked, "rm x")
 	asked := []approvals.Entry{{Member: "bob", Request: agent.Request{Kind: agent.Permission, Tool: "Bash"}}}
 	crowd := []team.Presence{present("w1", team.Idle, ""), present("w2", team.Idle, ""), present("w3", team.Idle, ""), present("w4", team.Idle, ""), ada}
+	troubled := append(slices.Clone(crowd), present("cy", team.Failed, ""), present("di", team.Crashed, ""))
 	for name, tc := range map[string]struct {
 		panel  panel
 		viewed string
@@ -52,6 +54,8 @@ func TestPanelSaysWhoDoesWhatAndWhatWaits(t *testing.T) {
 		"blocked elsewhere": {panelOf(nil, ada, bob), team.Lead, 1, []string{"bob waits for you ─────────────────── Ctrl+] board"}},
 		"nothing waits":     {panelOf(nil, ada), team.Lead, 1, []string{"ada Bash: npm test ────────────────── Ctrl+] board"}},
 		"too many":          {panelOf(nil, crowd...), team.Lead, 2, []string{"───────────────────────────────────── Ctrl+] board", "ada Bash: npm test      w1 idle                 +3"}},
+		"trouble is seen":   {panelOf(nil, troubled...), team.Lead, 2, []string{"───────────────────────────────────── Ctrl+] board", "cy failed               di crashed              +5"}},
+		"also in one line":  {panelOf(nil, troubled...), team.Lead, 1, []string{"cy failed, di crashed, ada working, … Ctrl+] board"}},
 	} {
 		assert.Equal(t, tc.want, unstyled(tc.panel.render(tc.viewed, 50, tc.rows)), name)
 	}
