@@ -109,7 +109,9 @@ func (s *Settings) applyCiurmaFile(file ciurmaFile, checks []Check) error {
 	override(&s.MaxTokens, (*int64)(file.MaxTokens))
 	override(&s.NotifyCommand, file.NotifyCommand)
 	override(&s.WorktreeSetup, file.WorktreeSetup)
-	override(&s.BoardKey, s.checked(file.path, "boardKey", file.BoardKey, checks))
+	if key := s.checked(file.path, "boardKey", file.BoardKey, checks); key != nil && *key != "" {
+		s.BoardKey = *key
+	}
 	if written := text(file.OrphanGrace); written != "" {
 		if grace, err := typed.Duration(written); err == nil && grace >= 0 {
 			s.OrphanGrace = grace

@@ -134,6 +134,10 @@ func TestOwnKeys(t *testing.T) {
 	assert.True(t, s.Hooks.Has(hooks.MessageSend))
 }
 
+func TestAnEmptyBoardKeyIsNotSet(t *testing.T) {
+	assert.Equal(t, "ctrl+]", load(t, trusting(t, files{userOwn: `{"boardKey": ""}`})).BoardKey)
+}
+
 func TestWhatIsIgnoredIsNamedOnce(t *testing.T) {
 	s := load(t, trusting(t, files{
 		user:    `{"cleanupPeriodDays": 0, "hooks": {"TeammateIdle": [{"hooks": [{"type": "http"}, {"type": "http"}]}]}}`,
