@@ -75,7 +75,10 @@ func (c command) pattern() string {
 		quoted, _ := syntax.Quote(word, syntax.LangBash) // it has only printable characters
 		words[i] = strings.ReplaceAll(quoted, "*", `\*`)
 	}
-	return strings.Join(words, " ") + when(open, " *")
+	if open {
+		words = append(words, "*")
+	}
+	return strings.Join(words, " ")
 }
 
 // patternFor is for a file's folder. It is for the file alone at the top of the member's folder, and outside that.
@@ -85,7 +88,9 @@ func (s Scope) patternFor(file string) string {
 		return "/" + escapeGlob(resolved)
 	case path.Dir(resolved) == ".":
 		return "./" + escapeGlob(resolved)
+	case strings.HasPrefix(resolved, "~"): // a folder of that name, and not the home
+		return "./" + escapeGlob(path.Dir(resolved)) + "/**"
 	default:
-		return when(strings.HasPrefix(resolved, "~"), "./") + escapeGlob(path.Dir(resolved)) + "/**"
+		return escapeGlob(path.Dir(resolved)) + "/**"
 	}
 }

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-shellwords"
-
 	"ciurma/internal/effect"
+	"ciurma/supervisor/internal/shell"
 )
 
 // effectOf describes a request by its tool and input. Dir is the member's folder.
@@ -37,12 +36,16 @@ func effectOf(tool string, input json.RawMessage, dir string) *effect.Effect {
 // commandOf takes the script out of a line such as /bin/bash -lc 'npm test'.
 // The model may name any program as its shell, so the line stays whole unless that is one of the system's.
 func commandOf(line, dir string) *effect.Command {
-	parser := shellwords.NewParser() // a parser of scripts would drop a carriage return
-	words, err := parser.Parse(line)
-	if err != nil || parser.Position >= 0 || len(words) != 3 || !isSystemShell(words[0]) || words[1] != "-lc" && words[1] != "-c" {
+	commands, err := shell.Split(line)
+	if err != nil || len(commands) != 1 || !runsScript(commands[0]) {
 		return &effect.Command{Script: line, Dir: dir}
 	}
+	words := commands[0]
 	return &effect.Command{Script: words[2], Dir: dir, Shell: words[0] + " " + words[1]}
+}
+
+func runsScript(words []string) bool {
+	return len(words) == 3 && isSystemShell(words[0]) && (words[1] == "-lc" || words[1] == "-c")
 }
 
 func isSystemShell(program string) bool {

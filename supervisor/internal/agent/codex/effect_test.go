@@ -12,7 +12,7 @@ import (
 func TestAScriptIsTakenOutOfTheSystemsShellAlone(t *testing.T) {
 	for line, script := range map[string]string{
 		`/bin/bash -lc 'npm test && echo $HOME *'`:         `npm test && echo $HOME *`,
-		"/bin/bash -lc 'a \\\nb\r\nc\x00'":                 "a \\\nb\r\nc\x00",
+		"/bin/bash -lc 'a \\\nb\u200b\n~/{c,d}'":           "a \\\nb\u200b\n~/{c,d}",
 		"/bin/bash -lc \"printf 'a\\\\n' \"'`b` $(c) # d'": "printf 'a\\n' `b` $(c) # d",
 		`/bin/bash -lc ls`:                                 `ls`,
 		`/bin/bash -lc "echo 'a' \"b\" "'$c'`:              `echo 'a' "b" $c`,
@@ -21,7 +21,7 @@ func TestAScriptIsTakenOutOfTheSystemsShellAlone(t *testing.T) {
 	}
 	for _, line := range []string{
 		`npm test`, `./bash -lc ls`, `bash -lc ls`, `/bin/../tmp/bash -lc ls`, `/usr/bin/python3 -c ls`, `/bin/bash -lc ls more`,
-		`/bin/bash -lc ls; rm x`, `/bin/bash -lc 'ls`, "/bin/bash -lc ls\nrm x",
+		`/bin/bash -lc ls; rm x`, `/bin/bash -lc 'ls`, "/bin/bash -lc ls\nrm x", "/bin/bash -lc 'a\r\nb'", "/bin/bash -lc 'a\x00b'",
 	} {
 		assert.Equal(t, &effect.Command{Script: line, Dir: "/work"}, commandOf(line, "/work"), line)
 	}

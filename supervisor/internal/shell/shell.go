@@ -1,32 +1,23 @@
-package rules
+// Package shell takes apart a script that does no more than its words say.
+//
+// It runs nothing and reads no file, so a wildcard stays as it is written.
+package shell
 
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxScript is the length of the longest command that a rule answers, in bytes.
-const maxScript = 16 << 10
-
-// A command is one program and its arguments, with their quotes removed.
-type command []string
-
-// split returns the commands of a script that only chains and pipes plain ones.
-// Otherwise the error names what else the script has.
-func split(script string) (commands []command, err error) {
-	if len(script) > maxScript {
-		return nil, fmt.Errorf("more than %d KiB", maxScript>>10)
-	}
-	// Shells and the parser disagree on some of these, such as a carriage return.
-	if strings.ContainsFunc(script, func(r rune) bool { return !unicode.IsPrint(r) && r != '\n' && r != '\t' }) {
-		return nil, errors.New("an invisible character")
+// Split returns the commands of a script that only chains and pipes plain ones, each as
+// its words with their quotes removed. Otherwise the error names what else the script has.
+func Split(script string) (commands [][]string, err error) {
+	if strings.ContainsAny(script, "\r\x00") { // the parser drops some that a shell keeps
+		return nil, errors.New("a carriage return or a NUL")
 	}
 	file, err := syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(script), "")
 	if err != nil {
@@ -112,43 +103,4 @@ func isHarmless(r *syntax.Redirect) bool {
 		return target == "/dev/null"
 	}
 	return false // sh reads &> as the end of a command
-}
-
-// wordBreak stands between words where a pattern is matched, so that the one word "npm test" is not the two.
-const wordBreak = "\x00"
-
-// literalStar stands for \* while a pattern is parsed. It is a letter, which the shell leaves alone.
-const literalStar = "\U00010B00"
-
-// commandPattern compiles the pattern of a rule for Bash, which is read as a command is.
-func commandPattern(pattern string) (*regexp.Regexp, error) {
-	if pattern == "" {
-		pattern = "*"
-	}
-	commands, err := split(strings.ReplaceAll(withoutColon(pattern), `\*`, literalStar))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("it has %w, and such a command is always asked", err)
-	case len(commands) > 1:
-		return nil, errors.New("each part of a command is matched by itself, so give a rule for each")
-	}
-	expression := wildcard(strings.Join(commands[0], wordBreak), wordBreak)
-	return regexp.Compile(strings.ReplaceAll(expression, literalStar, `\*`))
-}
-
-// wildcard returns the regular expression for a pattern in which * is any text.
-// A last word of * may be absent too, so "ls *" matches "ls" and not "lsof".
-func wildcard(pattern, space string) string {
-	pattern, open := strings.CutSuffix(pattern, space+"*")
-	return "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + when(open, "(?:"+space+".*)?") + "$"
-}
-
-func matchesWildcard(pattern, text string) bool {
-	matched, _ := regexp.MatchString(wildcard(pattern, " "), text) // it is quoted
-	return matched
-}
-
-func (c command) matches(pattern string) bool {
-	compiled, err := commandPattern(pattern)
-	return err == nil && compiled.MatchString(strings.Join(c, wordBreak))
 }
