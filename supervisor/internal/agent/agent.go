@@ -137,10 +137,11 @@ type Watcher interface {
 	Output(p []byte)
 }
 
-// A KeyWatcher is a Session that reads what the user types in its pane.
+// A KeyWatcher is a Session that follows what the user does in its pane.
 type KeyWatcher interface {
-	// Keys is called with each chunk before the agent gets it. It must be quick, and must not keep p.
-	Keys(p []byte)
+	// Pressed is called for each key and mouse button, before the agent gets it.
+	// The name is as in "x" or "shift+tab", or else "click". It must be quick.
+	Pressed(name string)
 }
 
 // A Finisher is a Session that can leave by itself once its work in hand is done.
@@ -208,9 +209,6 @@ type Host interface {
 	// Type writes to the agent's terminal, as its keyboard would. It does not
 	// wait for the agent to read.
 	Type(keys []byte)
-
-	// Touched reports whether the user has typed or clicked in the pane during this run.
-	Touched() bool
 }
 
 // A RequestKind says what a request is for.

@@ -36,7 +36,8 @@ type child struct {
 	pane    *spool.Writer
 	drained chan struct{}
 	waiting atomic.Bool // true while a read waits, so that all earlier output has been passed on
-	touched atomic.Bool // true once the user has typed or clicked
+
+	keyWatcher agent.KeyWatcher // nil unless its session is one
 
 	// The child's output is held to the pane's speed only in part once running has
 	// ended, as it does at a stop, and not at all once alive has, at the exit.
@@ -44,8 +45,8 @@ type child struct {
 	markStopping, markDead context.CancelFunc
 }
 
-// spawn starts a command on a PTY with the pane's size and settings.
-func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), log io.Writer) (*child, error) {
+// spawn starts a session's command on a PTY with the pane's size and settings.
+func (t *terminal) spawn(session agent.Session, dir string, watch func([]byte), log io.Writer) (*child, error) {
 	master, tty, err := ptys.Open()
 	if err != nil {
 		return nil, fmt.Errorf("open a terminal: %w", err)
@@ -55,6 +56,7 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 	if t.cooked != nil {
 		diag.Ignore("set up the agent's terminal", term.Restore(int(tty.Fd()), t.cooked))
 	}
+	command := session.Command()
 	cmd := exec.Command(command.Argv[0], command.Argv[1:]...)
 	cmd.Dir, cmd.Env = dir, command.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
@@ -66,6 +68,7 @@ func (t *terminal) spawn(command agent.Command, dir string, watch func([]byte), 
 	}
 	diag.Log("agent started", slog.String("program", cmd.Path), slog.Int("pid", cmd.Process.Pid))
 	c := &child{pid: cmd.Process.Pid, master: master, typed: spool.New(master), pane: t.out, drained: make(chan struct{})}
+	c.keyWatcher, _ = session.(agent.KeyWatcher)
 	c.alive, c.markDead = context.WithCancel(context.Background())
 	c.running, c.markStopping = context.WithCancel(c.alive)
 	_ = cmd.Process.Release() // wait has to see stops too, which os/exec does not report
@@ -119,7 +122,11 @@ func (c *child) read(output []byte) (int, error) {
 // passKeys gives the child the user's keys, behind those that the driver has
 // typed. It waits until the child has room for them, or has exited.
 func (c *child) passKeys(keys []byte) {
-	c.touched.Store(c.touched.Load() || hasTouch(keys))
+	if c.keyWatcher != nil {
+		for _, name := range presses(keys) {
+			c.keyWatcher.Pressed(name)
+		}
+	}
 	c.typed.Drain(c.alive)
 	_, _ = c.master.Write(keys)
 }

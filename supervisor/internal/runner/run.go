@@ -130,10 +130,8 @@ func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) 
 			watcher.Output(output)
 		}
 	}
-	keyWatcher, _ := session.(agent.KeyWatcher)
-	r.term.keyWatcher.Store(&keyWatcher)
 	diag.Ignore("enter the member's folder", os.Chdir(spec.Member.Dir)) // a split from this pane opens where the runner is
-	child, err := r.term.spawn(session.Command(), spec.Member.Dir, watch, log)
+	child, err := r.term.spawn(session, spec.Member.Dir, watch, log)
 	if err != nil {
 		return nil, err
 	}

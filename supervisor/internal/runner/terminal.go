@@ -12,7 +12,6 @@ import (
 	"ciurma/internal/diag"
 	"ciurma/internal/ptys"
 	"ciurma/internal/spool"
-	"ciurma/supervisor/internal/agent"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -35,8 +34,6 @@ type terminal struct {
 	boardKey *boardKey
 	child    atomic.Pointer[child]
 	sizing   sync.Mutex // or an older size could overtake a newer
-
-	keyWatcher atomic.Pointer[agent.KeyWatcher] // the current child's session, if it is one
 }
 
 func openTerminal(ctx context.Context, firstTitle string) *terminal {
@@ -107,9 +104,6 @@ func (t *terminal) passKeys() {
 		c, typed := t.child.Load(), t.boardKey.filter(keys[:n])
 		if hasCtrlZ(typed) {
 			t.refuseSuspend(c)
-		}
-		if watcher := t.keyWatcher.Load(); watcher != nil && *watcher != nil {
-			(*watcher).Keys(typed)
 		}
 		c.passKeys(typed)
 		if rest := t.boardKey.unfinished(int(t.in.Fd())); len(rest) > 0 {

@@ -49,9 +49,6 @@ type Host struct {
 	OnReport func(agent.Event)
 	OnType   func(keys string)
 
-	// UserTouched, set before the session starts, is what Touched returns.
-	UserTouched bool
-
 	t       *testing.T
 	asks    chan Ask
 	skipped int // how many events Await and Next have passed; only the test's goroutine uses it
@@ -151,9 +148,6 @@ func (h *Host) Type(keys []byte) {
 		h.OnType(string(keys))
 	}
 }
-
-// Touched implements agent.Host.
-func (h *Host) Touched() bool { return h.UserTouched }
 
 // Typed returns all that the session has written to the terminal.
 func (h *Host) Typed() string {

@@ -47,7 +47,7 @@ type session struct {
 	command     agent.Command
 	scanner     statusScanner // used by Output alone
 	outputBytes int           // how much it has written; used by Output alone
-	modeKeys    modeKeys
+	modes       modeTracker
 	sender      *sender
 	transcript  *transcript
 
@@ -80,6 +80,7 @@ type session struct {
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session {
 	s := &session{ctx: ctx, spec: spec, host: host, state: team.Starting, output: make(chan struct{}, 1), model: spec.Member.Options.Model}
+	s.modes.told(spec.Member.Options.Mode)
 	s.started, s.toolsListed, s.toolsIn = newLatch(), newLatch(), newLatch()
 	s.hookSign.latch, s.toolsSign.latch = newLatch(), newLatch()
 	s.sender = newSender(spec, host, s.idle)

@@ -38,7 +38,8 @@ func (s *session) onPermissionRequest(ctx context.Context, call hookCall) hookRe
 		return call.reply(eventOutput{Decision: &dialogDecision{Behavior: "allow"}})
 	}
 	request := agent.Request{Kind: requestKind(call.Tool), Tool: call.Tool, Input: call.Input, Effect: call.effect()}
-	if len(call.Suggestions) == 0 { // it offers a way to stop asking, unless none would help
+	// The list is missing where no allow rule would help, and only empty where it cannot word one.
+	if call.Suggestions == nil {
 		request.AskedBy = "Claude Code asks this each time, as for an ask rule or a hook"
 	}
 	mine := &dialog{request}
@@ -84,6 +85,7 @@ func (s *session) answer(request agent.Request, d agent.Decision) *dialogDecisio
 	case !d.Allow:
 		return &dialogDecision{Behavior: "deny", Message: d.Denial()}
 	case request.Kind == agent.Plan:
+		s.modes.told(d.Mode)
 		s.host.Report(agent.SettingsChanged{Mode: d.Mode})
 		// An approval that does not echo the input is ignored.
 		return &dialogDecision{Behavior: "allow", Input: request.Input, Permissions: []modeChange{{Type: "setMode", Mode: d.Mode, Destination: "session"}}}

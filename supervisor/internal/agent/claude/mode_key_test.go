@@ -8,32 +8,62 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/agenttest"
 )
 
-func TestTheModeLineCountsOnlyAsTheAnswerToShiftTab(t *testing.T) {
+func TestTheModeLineWidensOnlyToWhereShiftTabLeads(t *testing.T) {
 	const (
 		accepting = "\x1b[H\r\x1b[2C\x1b[14B\x1b[38;5;147m⏵⏵ accept edits on\x1b[22G\x1b[38;5;248m(shift+tab to cycle)\x1b[39m"
 		planning  = "\x1b[H\r\x1b[2C\x1b[14B\x1b[38;5;73m⏸ plan mode on\x1b[38;5;248m (shift+tab \x1b[30Go cycle)\x1b[39m"
+		manual    = "⏸ manual mode on"
+		auto      = "⏵⏵ auto mode on"
+
+		key, otherKey, dialog, pause, planHook = "shift+tab", "tab", "dialog", "pause", "hook" // any other step is output
 	)
-	synctest.Test(t, func(t *testing.T) {
-		s := &session{}
-		shown := func(output string) team.Mode { return s.modeKeys.shown([]byte(output)) }
-		s.Keys([]byte("a\t"))
-		assert.Empty(t, shown(accepting))
+	for name, c := range map[string]struct {
+		from  team.Mode
+		steps []string
+		want  string
+	}{
+		"round the cycle":          {team.ModeManual, []string{key, accepting, key, planning, key, auto, key, manual}, " acceptEdits plan auto default"},
+		"a line in parts":          {team.ModeManual, []string{key, accepting[:30], accepting[30:]}, " acceptEdits"},
+		"two keys and one line":    {team.ModeManual, []string{key, key, planning, key, manual}, " plan default"},
+		"drawn again":              {team.ModeManual, []string{key, manual, accepting, accepting, key, planning}, " acceptEdits plan"},
+		"before any hook":          {"", []string{key, accepting}, " acceptEdits"},
+		"bypass is left to a hook": {team.ModePlan, []string{key, "⏵⏵ bypass permissions on", key, manual}, " default"},
 
-		s.Keys([]byte("\x1b[Z"))
-		assert.Empty(t, shown(accepting[:30]))
-		assert.Equal(t, team.ModeAcceptEdits, shown(accepting[30:]))
-		assert.Empty(t, shown(planning), "one key, one line")
-
-		s.Keys([]byte("\x1b[9;2u\x1b[27;2;9~"))
-		assert.Equal(t, team.ModePlan, shown(accepting+planning))
-
-		s.Keys([]byte("\x1b[Z"))
-		assert.Empty(t, shown("⏵⏵ bypass permissions on"))
-
-		s.Keys([]byte("\x1b[Z"))
-		time.Sleep(2 * modeLineTimeout)
-		assert.Empty(t, shown(accepting))
-	})
+		"forged with no key":        {team.ModeManual, []string{otherKey, accepting}, ""},
+		"forged long after the key": {team.ModeManual, []string{key, pause, accepting}, ""},
+		"forged in a dialog":        {team.ModeManual, []string{dialog, key, accepting}, ""},
+		"forged past the next mode": {team.ModeManual, []string{key, auto}, ""},
+		"forged on the way out":     {team.ModeAcceptEdits, []string{key, accepting, planning}, " plan"},
+		"forged out of a plan":      {team.ModePlan, []string{key, accepting, manual}, ""},
+		"forged after a hook":       {team.ModeAcceptEdits, []string{key, planHook, manual}, " plan"},
+		"forged and contradicted":   {team.ModePlan, []string{key, auto + manual}, " default"},
+		"forged to prepare a step":  {team.ModePlan, []string{key, manual, auto, key, accepting}, " default"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var reported string
+			host := agenttest.NewHost(t)
+			host.OnReport = func(e agent.Event) { reported += " " + string(e.(agent.SettingsChanged).Mode) }
+			s := &session{host: host}
+			s.modes.told(c.from)
+			for _, step := range c.steps {
+				switch step {
+				case key, otherKey:
+					agent.KeyWatcher(s).Pressed(step)
+				case dialog:
+					s.state = team.Blocked
+				case pause:
+					time.Sleep(2 * modeLineTimeout)
+				case planHook:
+					s.reportSettings(hookCall{Mode: team.ModePlan})
+				default:
+					s.watchMode([]byte(step))
+				}
+			}
+			assert.Equal(t, c.want, reported, name)
+		})
+	}
 }

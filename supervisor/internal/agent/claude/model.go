@@ -13,6 +13,7 @@ import (
 func (s *session) reportSettings(call hookCall) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.modes.told(call.Mode)
 	changed := agent.SettingsChanged{Mode: call.Mode}
 	switch {
 	case call.Event == "PostModelSwitch" && call.Source != "auto":

@@ -74,6 +74,9 @@ func (s *session) decideByRule(d dialog) (decision agent.Decision, decided bool)
 	return agent.Decision{Allow: true}, widened
 }
 
+// Pressed implements agent.KeyWatcher.
+func (s *session) Pressed(string) { s.touched.Store(true) }
+
 // askQueue puts a dialog in the team's queue.
 func (s *session) askQueue(ctx context.Context, d *openDialog) (agent.Decision, error) {
 	if s.mode == team.ModeBypass && d.Questions == nil {
@@ -82,7 +85,7 @@ func (s *session) askQueue(ctx context.Context, d *openDialog) (agent.Decision, 
 		if err := poll.Sleep(ctx, dialogTimeout); err != nil {
 			return agent.Decision{}, err
 		}
-		if !s.host.Touched() {
+		if !s.touched.Load() {
 			return agent.Decision{Allow: true}, nil
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"ciurma/internal/diag"
@@ -20,6 +21,8 @@ type session struct {
 	*launch
 	ctx  context.Context
 	host agent.Host
+
+	touched atomic.Bool // true once the user has typed or clicked in the pane
 
 	sending sync.Mutex // held while mail is posted, which keeps it in order; taken before mu
 	mu      agent.Monitor

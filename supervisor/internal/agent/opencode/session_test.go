@@ -243,7 +243,8 @@ func TestInBypassWhatTheScreenMissesIsGranted(t *testing.T) {
 
 func TestInBypassAUserWhoMayHaveTurnedItOffIsAsked(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, team.ModeBypass, func(r *rig) { r.host.UserTouched = true })
+	r := newRig(t, team.ModeBypass)
+	agent.KeyWatcher(r.session).Pressed("ctrl+p")
 	r.asksTo(shell, "make")
 	assert.Equal(t, shell, r.host.NextAsk().Tool)
 	assert.Empty(t, r.posts)
