@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/team"
 	"ciurma/internal/testkit/model"
@@ -22,7 +23,7 @@ func (c *trial) writeAskRule() {
 	case "codex":
 		c.WriteFile(filepath.Join(c.Home, ".codex/rules/default.rules"), `prefix_rule(pattern=["touch", "flag"], decision="prompt")`)
 	case "opencode":
-		c.WriteFile(filepath.Join(c.Dir, "opencode.json"), `{"permission": {"bash": {"touch flag": "ask"}}}`)
+		c.WriteFile(filepath.Join(c.Dir, "opencode.json"), `{"permission": {"bash": {"*": "ask", "touch flag": "ask"}}}`)
 	}
 }
 
@@ -33,10 +34,13 @@ func (c *trial) isAnsweredByARule(t *testing.T) {
 	c.await("alice", team.Idle)
 	assert.FileExists(t, filepath.Join(c.Dir, "oar"))
 
-	c.model.On("alice", "rig the boat", c.vendor.guarded("touch 'fore stay' 2>&1 && touch jib"), c.vendor.guarded("touch flag"))
+	c.model.On("alice", "rig the boat",
+		c.vendor.guarded("touch 'fore stay' 2>&1 && touch jib"),
+		c.vendor.guarded(`touch back\ stay`), // Claude Code has no rule of its own to suggest for it
+		c.vendor.guarded("touch flag"))
 	c.Must("send", "alice", "rig the boat")
 	request := c.awaitApprovals(1)[0]
-	assert.Contains(t, string(request.Input), "touch flag")
+	require.Contains(t, string(request.Input), "touch flag")
 	assert.FileExists(t, filepath.Join(c.Dir, "fore stay"))
 	c.awaitOutput(request.ID+" of alice still waits", "log")
 

@@ -133,6 +133,10 @@ func (l *launch) rulesFor(p profile, role toolLimits) ruleset {
 	if p.Name == planAgent && mode != "" {
 		mode = team.ModePlan
 	}
-	servers := slices.Concat(slices.Sorted(maps.Keys(l.setup.config.MCP)), slices.Sorted(maps.Keys(l.spec.Role.MCPServers)))
-	return append(role.narrow(p.Permission, modeLimits(mode, servers)), p.teamRules(l.spec.Policy)...)
+	return append(role.narrow(p.Permission, modeLimits(mode, l.servers())), p.teamRules(l.spec.Policy)...)
+}
+
+// servers returns the names of the user's MCP servers and of the role's. One may be in both.
+func (l *launch) servers() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(l.setup.config.MCP)), slices.Sorted(maps.Keys(l.spec.Role.MCPServers)))
 }

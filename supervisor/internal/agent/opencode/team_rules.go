@@ -2,11 +2,11 @@ package opencode
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"ciurma/internal/roles"
+	"ciurma/internal/team"
 )
 
 // ruleName returns Claude Code's name for a permission that a rule of the team's takes as a whole.
@@ -14,18 +14,13 @@ func (s *session) ruleName(permission string) string {
 	if permission == "websearch" {
 		return "WebSearch"
 	}
-	servers := map[string]struct{}{}
-	maps.Copy(servers, s.setup.config.MCP)
-	for server := range s.spec.Role.MCPServers {
-		servers[server] = struct{}{}
-	}
 	var names []string
-	for server := range servers {
+	for _, server := range s.servers() {
 		if tool, found := strings.CutPrefix(permission, toolName(server)+"_"); found {
 			names = append(names, roles.ServerRule(server)+"__"+tool)
 		}
 	}
-	if len(names) != 1 { // a_b_c may be a tool of the server a, or of a_b
+	if len(slices.Compact(names)) != 1 { // a_b_c may be a tool of the server a, or of a_b
 		return ""
 	}
 	return names[0]
@@ -41,9 +36,18 @@ func (s *session) askedBy(d dialog) string {
 		if s.subagents[d.SessionID] {
 			mayBeAsking = p.Mode != "primary"
 		}
-		if mayBeAsking && slices.ContainsFunc(d.Patterns, func(subject string) bool { return p.Permission.decide(d.Permission, subject) == ask }) {
+		own := slices.DeleteFunc(slices.Clone(p.Permission), s.isManualMode)
+		if mayBeAsking && slices.ContainsFunc(d.Patterns, func(subject string) bool { return own.decide(d.Permission, subject) == ask }) {
 			return fmt.Sprintf("OpenCode's own permission %q has it asked", d.Permission)
 		}
 	}
 	return ""
+}
+
+// isManualMode reports whether a rule says no more than that mode does, such as "bash": "ask".
+// OpenCode has no modes, so such a rule is how its users ask for that one, and it singles nothing out.
+func (l *launch) isManualMode(r rule) bool {
+	isLimit := func(of limit) bool { return of.permission == r.Permission }
+	return r.Action == ask && r.Pattern == everything &&
+		(r.Permission == everything || slices.ContainsFunc(modeLimits(team.ModeManual, l.servers()), isLimit))
 }
