@@ -23,7 +23,7 @@ var Claude = Table{Agent: "claude", Prompt: true, Commands: claudeCommands, Resu
 	{Names: "--tools", Takes: List, Inherited: true},
 	{Names: "--allowedTools --allowed-tools", Takes: List, Inherited: true},
 	{Names: "--disallowedTools --disallowed-tools", Takes: List, Inherited: true},
-	{Names: "--add-dir", Takes: List, Value: Path, Inherited: true},
+	{Names: "--add-dir", Takes: List, Value: Workspace, Inherited: true},
 	{Names: "--restricted", Inherited: true, Guard: true},
 	{Names: "--strict-mcp-config", Inherited: true, Guard: true},
 	{Names: "--disable-slash-commands", Inherited: true, Guard: true},

@@ -22,7 +22,7 @@ var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume:
 	{Names: "--config -c", Takes: Each, Value: Setting, Inherited: true, Guard: true},
 	{Names: "--disable", Takes: Each, Inherited: true, Guard: true},
 	{Names: "--enable", Takes: Each, Inherited: true},
-	{Names: "--add-dir", Takes: Each, Value: Path, Inherited: true},
+	{Names: "--add-dir", Takes: Each, Value: Workspace, Inherited: true},
 	{Names: "--dangerously-bypass-hook-trust", Inherited: true},
 	{Names: "--no-alt-screen", Inherited: true},
 	{Names: "--search", Inherited: true},

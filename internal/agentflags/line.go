@@ -117,7 +117,7 @@ func (l Line) Within(dir string) Line {
 
 // Within returns a value of this kind, taken from dir if it is a relative path.
 func (k Kind) Within(dir, value string) string {
-	isPath := k == Path || k == Config && !IsJSON(value)
+	isPath := k == Path || k == Workspace || k == Config && !IsJSON(value)
 	if !isPath || value == "" {
 		return value
 	}

@@ -54,10 +54,11 @@ type Kind int
 
 // The kinds of value.
 const (
-	Text    Kind = iota
-	Path         // a file or a folder
-	Config       // a JSON object, or a file that holds one
-	Setting      // key=value, where the value may be a secret
+	Text      Kind = iota
+	Path           // a file or a folder
+	Config         // a JSON object, or a file that holds one
+	Setting        // key=value, where the value may be a secret
+	Workspace      // a folder to work in, which configures nothing
 )
 
 // Tables returns every table.

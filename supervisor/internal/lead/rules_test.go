@@ -174,7 +174,7 @@ func TestTheUsersOwnRulesWinAndAnEditOfThemOnlyAddsMore(t *testing.T) {
 func TestARuleLeavesAloneAnotherMembersFilesAndWhatConfiguresTheTeam(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.writeInProject("flag.json", `{}`)
-		r.config.Lead.Options = team.Options{Settings: filepath.Join(r.config.Meta.Dir, "flag.json"), Args: []string{"--plugin-dir=plugin"}}
+		r.config.Lead.Options = team.Options{Settings: filepath.Join(r.config.Meta.Dir, "flag.json"), Args: []string{"--plugin-dir=plugin", "--add-dir=web"}}
 		r.config.Env = append(r.config.Env, "CODEX_HOME="+filepath.Join(r.config.Meta.Dir, "codex"))
 		r.start()
 		r.spawn("alice")
@@ -186,6 +186,7 @@ func TestARuleLeavesAloneAnotherMembersFilesAndWhatConfiguresTheTeam(t *testing.
 
 		assert.Contains(t, strings.Join(r.allow("Edit").Remarks, ""), "belongs to bob")
 		assert.False(t, r.isAsked("bob", r.toEdit("api/a.go")))
+		assert.False(t, r.isAsked("bob", r.toEdit("web/a.js")), "a folder to work in configures nothing")
 		for _, file := range []string{"flag.json", "plugin/hooks.json", "codex/config.toml"} {
 			assert.True(t, r.isAsked("bob", r.toEdit(file)), file)
 		}
