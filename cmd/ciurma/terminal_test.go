@@ -223,7 +223,9 @@ func TestALeadThatGoesWhileOthersWorkIsAskedAbout(t *testing.T) {
 	})
 	t.Run("a resume from elsewhere reopens it", func(t *testing.T) {
 		h := accident(t, "10m")
-		h.Must("resume")
+		assert.Contains(t, h.Run("resume", "--allow", "npm test").Stderr, "is not a rule")
+		h.Must("resume", "--allow", "Edit")
+		assert.Equal(t, "Edit", strings.TrimSpace(h.Must("allow")))
 		h.awaitState(team.Lead, team.Working)
 		h.run(`echo "I am $CIURMA_MEMBER"`)
 		h.AwaitScreen(h.pane, "I am team-lead")
