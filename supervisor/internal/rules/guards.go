@@ -146,6 +146,9 @@ func (s Scope) checkArguments(dir string, steps []step) error {
 				return errors.New("it names too many files to check")
 			}
 			for _, file := range files {
+				if program == "rm" && s.holdsClosed(file) {
+					return errProtected(s.spellings(file)[0])
+				}
 				if err := s.checkArgument(file, isFile, changes); err != nil {
 					return err
 				}

@@ -85,6 +85,12 @@ func (s Scope) isProtected(path string) bool {
 	})
 }
 
+// holdsClosed reports whether a folder has within it one of Closed, as a project has its .git.
+func (s Scope) holdsClosed(dir string) bool {
+	dir = globs.Resolve(dir)
+	return slices.ContainsFunc(s.Closed, func(closed string) bool { return isUnder(dir, closed) })
+}
+
 func isUnder(dir, path string) bool {
 	return strings.HasPrefix(spelling.Fold(path+"/"), spelling.Fold(strings.TrimSuffix(dir, "/")+"/"))
 }

@@ -160,7 +160,7 @@ func TestWhatIsNotUnderstoodIsAskedWhateverTheRule(t *testing.T) {
 		"a $(b)", "a `b`", `a "$(b)"`, "a $B", "a ${B:=c}", "a $((1))", "a <(b)", "a >(b)", `a $'\x3b'`, `a $"b"`, "a {b,c}", "a {1..999999999}", "a @(b)",
 		"a > b", "a >> b", "a 2> b", "a &> b", "a >& b", "a >| b", "a < b", "a <> b", "a <<< b", "a <<E\nb\nE", "a {fd}>/dev/null", "a >/dev/null/../b", "> b", "2>&1",
 		"A=b c", "A=b", "export A=b", "a &", "! a", "(a)", "{ a; }", "if a; then b; fi", "for a in b; do c; done", "a() { b; }", "[[ a ]]", "time a", "coproc a",
-		"a # b", "a\rb", "a\u00a0b", "a\x00b", "a 'b", "a &&", "a "+strings.Repeat("b", maxScript))
+		"a # b", "a\rb", "a\r\nb", "a \\\r\nb", "a\u00a0b", "a\x00b", "a 'b", "a &&", "a "+strings.Repeat("b", maxScript))
 }
 
 func TestACommandIsAllowedOnlyAsItIsAndInTheMembersFolder(t *testing.T) {
@@ -225,7 +225,8 @@ func TestNoRuleCoversConfigurationOrGit(t *testing.T) {
 	expect(p, overruled, "Edit Edit(//**)", p.editOne, append(protected, "twin.json")...)
 	expect(p, overruled, "Bash(cp *)", func(file string) Use { return p.run("cp a " + file) }, protected...)
 	expect(p, overruled, "Bash", p.run, "go build -o=.git/hooks/x", "rm -r .gi*", "cd conf && touch settings.json", "rm /*/*/*/*/*")
-	expect(p, allowed, "Bash", p.run, "git add .", "cat src/*")
+	expect(p, overruled, "Bash(rm *)", p.run, "rm -rf .", "rm -r src/..", "rm -rf ..", "rm -r trees", "rm -r conf")
+	expect(p, allowed, "Bash", p.run, "git add .", "cat src/*", "rm -r src", "mv src/a.go .")
 }
 
 func TestAWorktreeIsItsMembersOwnWhereverItLies(t *testing.T) {
