@@ -14,9 +14,11 @@ import (
 )
 
 // The programs whose every argument is taken for a file that they change, or read.
+// A viewer is a reader that has no option to write a file or to run a program.
 var (
 	changers = strings.Fields("chmod chown cp dd install ln mkdir mv patch rm rmdir rsync sed tee touch truncate unlink")
-	readers  = strings.Fields("awk cat diff find grep head less ls rg sort tail wc")
+	viewers  = strings.Fields("cat diff grep head ls tail wc")
+	readers  = append(strings.Fields("awk find less rg sort"), viewers...)
 )
 
 // check says what keeps every rule from answering a use.
@@ -62,12 +64,14 @@ func (s Scope) isListed(st step) bool {
 
 func (s Scope) checkChange(path string) error {
 	if s.isProtected(path) || hasOtherNames(path) {
-		return errProtected(s.spellings(path)[0])
+		return s.errProtected(path)
 	}
 	return s.MayEdit(path)
 }
 
-func errProtected(path string) error { return fmt.Errorf("no rule covers a change to %s", path) }
+func (s Scope) errProtected(path string) error {
+	return fmt.Errorf("no rule covers a change to %s", s.spellings(path)[0])
+}
 
 // guards reports whether a deny or ask rule may be about a step.
 func (s Scope) guards(r Rule, u Use, st step) bool {
@@ -136,25 +140,19 @@ func (s Scope) checkArguments(dir string, steps []step) error {
 	checked := 0
 	dirs := []string{dir} // a cd may fail, so each of them counts
 	for _, st := range steps {
-		program := path.Base(st.command[0])
-		changes := slices.Contains(changers, program)
 		for _, word := range st.command[1:] {
-			isFile := changes || slices.Contains(readers, program) || strings.ContainsAny(word, "./")
 			files, all := s.filesNamed(dirs, word)
 			checked += len(files)
 			if !all || checked > maxFiles {
 				return errors.New("it names too many files to check")
 			}
 			for _, file := range files {
-				if program == "rm" && s.holdsClosed(file) {
-					return errProtected(s.spellings(file)[0])
-				}
-				if err := s.checkArgument(file, isFile, changes); err != nil {
+				if err := s.checkArgument(st.command[0], word, file); err != nil {
 					return err
 				}
 			}
 		}
-		if program == "cd" || program == "pushd" {
+		if program := st.command[0]; program == "cd" || program == "pushd" {
 			targets, _ := s.filesNamed(dirs, st.command[len(st.command)-1]) // it has just been checked
 			if dirs = append(dirs, targets...); len(dirs) > maxFolders {
 				return errors.New("it changes folder too often to follow")
@@ -164,10 +162,16 @@ func (s Scope) checkArguments(dir string, steps []step) error {
 	return nil
 }
 
-func (s Scope) checkArgument(file string, isFile, changes bool) error {
-	if s.isProtected(file) {
-		return errProtected(s.spellings(file)[0])
+// checkArgument checks one of the files that a word of a program's may stand for.
+func (s Scope) checkArgument(program, word, file string) error {
+	name := path.Base(program)
+	_, inOwnFolder := within(s.Dir, file)
+	onlyViews := inOwnFolder && slices.Contains(viewers, program)
+	if !onlyViews && s.isProtected(file) || name == "rm" && s.holdsClosed(file) {
+		return s.errProtected(file)
 	}
+	changes := slices.Contains(changers, name)
+	isFile := changes || slices.Contains(readers, name) || strings.ContainsAny(word, "./")
 	for i, r := range fromSettings(s.Guards) {
 		if isFile && r.pattern != "" && r.isForFiles(changes) && s.guardsPath(r.pattern, file) {
 			return fmt.Errorf("a deny or ask rule stands: %s", s.Guards[i])

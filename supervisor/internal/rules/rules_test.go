@@ -226,7 +226,8 @@ func TestNoRuleCoversConfigurationOrGit(t *testing.T) {
 	expect(p, overruled, "Bash(cp *)", func(file string) Use { return p.run("cp a " + file) }, protected...)
 	expect(p, overruled, "Bash", p.run, "go build -o=.git/hooks/x", "rm -r .gi*", "cd conf && touch settings.json", "rm /*/*/*/*/*")
 	expect(p, overruled, "Bash(rm *)", p.run, "rm -rf .", "rm -r src/..", "rm -rf ..", "rm -r trees", "rm -r conf")
-	expect(p, allowed, "Bash", p.run, "git add .", "cat src/*", "rm -r src", "mv src/a.go .")
+	expect(p, allowed, "Bash", p.run, "git add .", "cat src/*", "rm -r src", "mv src/a.go .", "cat CLAUDE.md", "grep -r --exclude-dir=.git x .")
+	expect(p, overruled, "Bash", p.run, "cat ~/.claude/settings.json", "./cat CLAUDE.md", "sort -o CLAUDE.md a", "cat a | tee CLAUDE.md")
 }
 
 func TestAWorktreeIsItsMembersOwnWhereverItLies(t *testing.T) {
