@@ -193,6 +193,24 @@ func TestARuleLeavesAloneAnotherMembersFilesAndWhatConfiguresTheTeam(t *testing.
 	})
 }
 
+func TestARuleGoesNoFurtherThanARoleOrAPlanDoes(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.writeRole("reader", "tools: Read, Bash")
+		r.writeRole("tester", "disallowedTools: Edit")
+		r.start()
+		r.allow("Bash", "Edit")
+		for _, role := range []string{"reader", "tester"} {
+			_, err := r.trySpawn(t.Context(), control.SpawnRequest{Name: role, Role: role})
+			require.NoError(t, err)
+			assert.True(t, r.isAsked(role, r.toEdit("a.go")), role)
+			request := r.toRun("make")
+			assert.False(t, r.isAsked(role, request), role)
+			request.Mode = team.ModePlan
+			assert.True(t, r.isAsked(role, request), role)
+		}
+	})
+}
+
 func TestTeammatesThatInheritedTheirModeFollowTheLeadForEdits(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
 		r.spawn("alice")
@@ -213,9 +231,7 @@ func TestTeammatesThatInheritedTheirModeFollowTheLeadForEdits(t *testing.T) {
 
 func TestATeammateThatPlansOrWasNarrowedDoesNotFollowTheLead(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		careful := filepath.Join(r.Root, "agents", "careful.md")
-		require.NoError(t, os.MkdirAll(filepath.Dir(careful), 0o700))
-		require.NoError(t, os.WriteFile(careful, []byte("---\nname: careful\ndescription: x\npermissionMode: default\n---\n"), 0o600))
+		r.writeRole("careful", "permissionMode: default")
 		r.start()
 		for _, request := range []control.SpawnRequest{{Name: "planner"}, {Name: "switched"}, {Name: "named", PermissionMode: "manual"}, {Name: "cast", Role: "careful"}} {
 			_, err := r.trySpawn(t.Context(), request)
