@@ -53,7 +53,7 @@ type modeTracker struct {
 	mode    team.Mode
 	inDoubt bool      // true from a line that no key explains until the next hook
 	pending int       // presses of Shift+Tab that have yet to show
-	until   time.Time // when lines cease to count
+	until   time.Time // when those cease to count
 	drawn   []byte    // the end of the output so far, as a line may come in parts
 }
 
@@ -106,7 +106,11 @@ func (t *modeTracker) shown(output []byte) team.Mode {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if time.Now().After(t.until) {
-		return ""
+		t.pending = 0
+		// Teammates follow a lead in acceptEdits, and /plan leaves that with no key and no hook.
+		if t.mode != team.ModeAcceptEdits {
+			return ""
+		}
 	}
 	before := t.mode
 	output = slices.Concat(t.drawn, output)

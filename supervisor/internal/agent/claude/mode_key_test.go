@@ -32,9 +32,11 @@ func TestTheModeLineWidensOnlyToWhereShiftTabLeads(t *testing.T) {
 		"drawn again":              {team.ModeManual, []string{key, manual, accepting, accepting, key, planning}, " acceptEdits plan"},
 		"before any hook":          {"", []string{key, accepting}, " acceptEdits"},
 		"bypass is left to a hook": {team.ModePlan, []string{key, "⏵⏵ bypass permissions on", key, manual}, " default"},
+		"leaving with a command":   {team.ModeAcceptEdits, []string{accepting, planning[:25], planning[25:]}, " plan"},
 
 		"forged with no key":        {team.ModeManual, []string{otherKey, accepting}, ""},
 		"forged long after the key": {team.ModeManual, []string{key, pause, accepting}, ""},
+		"forged after an old key":   {team.ModeManual, []string{key, key, key, accepting, pause, planning, manual}, " acceptEdits plan"},
 		"forged in a dialog":        {team.ModeManual, []string{dialog, key, accepting}, ""},
 		"forged past the next mode": {team.ModeManual, []string{key, auto}, ""},
 		"forged on the way out":     {team.ModeAcceptEdits, []string{key, accepting, planning}, " plan"},
