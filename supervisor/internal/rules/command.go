@@ -3,15 +3,20 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"ciurma/supervisor/internal/shell"
 )
 
-// maxScript is the length of the longest command that a rule answers, in bytes.
-const maxScript = 16 << 10
+// The limits of a command that a rule answers.
+const (
+	maxScript = 16 << 10 // bytes
+	maxDepth  = 3        // of shells within shells
+)
 
 // A command is one program and its arguments, with their quotes removed.
 type command []string
@@ -25,6 +30,45 @@ func split(script string) ([][]string, error) {
 		return nil, errors.New("an invisible character")
 	}
 	return shell.Split(script)
+}
+
+// commandsOf returns the commands of a script, each followed by those that it hands to another shell.
+func commandsOf(script string, depth int) (all []command, err error) {
+	if depth > maxDepth {
+		return nil, errors.New("too many shells within shells")
+	}
+	outer, err := split(script)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range outer {
+		all = append(all, c)
+		for _, script := range command(c).scripts() {
+			inner, err := commandsOf(script, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, inner...)
+		}
+	}
+	return all, nil
+}
+
+var shells = strings.Fields("ash bash dash fish ksh sh zsh")
+
+// scripts returns the words that a command may have a shell run, as sh -c and eval do.
+func (c command) scripts() []string {
+	isOption := func(word string) bool { return strings.HasPrefix(word, "-") }
+	i := slices.IndexFunc(c, func(word string) bool {
+		return isOption(word) && !isOption(word[1:]) && strings.Contains(word, "c")
+	})
+	switch {
+	case c[0] == "eval":
+		return []string{strings.Join(c[1:], " ")}
+	case i > 0 && isOption(c[1]) && slices.Contains(shells, path.Base(c[0])):
+		return slices.DeleteFunc(slices.Clone(c[i:]), isOption)
+	}
+	return nil
 }
 
 // wordBreak stands between words where a pattern is matched, so that the one word "npm test" is not the two.

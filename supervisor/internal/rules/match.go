@@ -43,7 +43,7 @@ type step struct {
 func (u Use) steps() (steps []step, err error) {
 	switch {
 	case u.Command != nil:
-		commands, err := split(u.Command.Script)
+		commands, err := commandsOf(u.Command.Script, 0)
 		if err != nil {
 			return nil, fmt.Errorf("the command has %w", err)
 		}

@@ -81,7 +81,7 @@ func (s Scope) isProtected(path string) bool {
 			return false
 		}
 		// A worktree may lie in a closed folder, such as the team's.
-		return !isUnder(own, path) || !isUnder(closed, filepath.Dir(own))
+		return s.Dir == s.TeamDir || !isUnder(own, path) || !isUnder(closed, filepath.Dir(own))
 	})
 }
 

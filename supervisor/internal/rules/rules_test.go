@@ -163,6 +163,16 @@ func TestWhatIsNotUnderstoodIsAskedWhateverTheRule(t *testing.T) {
 		"a # b", "a\rb", "a\r\nb", "a \\\r\nb", "a\u00a0b", "a\x00b", "a 'b", "a &&", "a "+strings.Repeat("b", maxScript))
 }
 
+func TestAScriptForAnotherShellIsHeldToTheSame(t *testing.T) {
+	p := newProject(t)
+	expect(p, asked, "Bash", p.run,
+		"sh -c 'a > b'", "/nix/store/x/bin/bash -lc 'a $(b)'", "bash -o pipefail -ec 'A=b c'", "zsh -c -- 'a > b'", "eval a '>' b", `sh -c "sh -c 'a > b'"`,
+		strings.Repeat("eval ", 3000)+"a")
+	expect(p, overruled, "Bash", p.run, "sh -c 'touch a && rm .mcp.json'", "eval 'rm -r .git'")
+	expect(p, asked, "Bash(sh *)", p.run, "sh -c make")
+	expect(p, allowed, "Bash(sh *) Bash(make)", p.run, "sh -c make", "sh build.sh -c x", "sh --norc a.sh", "sh -c")
+}
+
 func TestACommandIsAllowedOnlyAsItIsAndInTheMembersFolder(t *testing.T) {
 	p := newProject(t)
 	p.link("out", "../other")
@@ -238,6 +248,12 @@ func TestAWorktreeIsItsMembersOwnWhereverItLies(t *testing.T) {
 	expect(p, allowed, "Edit", p.editOne, "a.go")
 	expect(p, overruled, "Edit", p.editOne, ".git", ".claude/x", "secret/a")
 	expect(p, asked, "Edit", p.editOne, "../bob/a.go", p.TeamDir+"/a.go")
+}
+
+func TestATeamThatWorksInsideConfigurationIsAskedForIt(t *testing.T) {
+	p := newProject(t)
+	p.Dir, p.TeamDir, p.Closed = p.Home+"/.claude/agents", p.Home+"/.claude/agents", []string{p.Home + "/.claude"}
+	expect(p, overruled, "Edit", p.editOne, "reviewer.md")
 }
 
 func TestDenyAndAskRulesWin(t *testing.T) {
