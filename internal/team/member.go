@@ -63,7 +63,7 @@ type Member struct {
 	// RoleMode is the widest mode that the role has it work in, if it names one.
 	RoleMode Mode `json:"roleMode,omitempty"`
 
-	// InheritsMode says that its mode is the lead's, and was not chosen for it.
+	// InheritsMode says that its mode is the lead's, and was neither chosen for it nor narrowed since.
 	InheritsMode bool `json:"inheritsMode,omitempty"`
 
 	// TrustPlan approves the member's first plan as it arrives.

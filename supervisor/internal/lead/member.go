@@ -50,7 +50,7 @@ type member struct {
 	changed   chan struct{} // closed when those above may have changed
 	connected func()        // tells the backend that is opening its pane that the runner has called
 
-	modes modes // guarded by mu
+	mode team.Mode // as its runner last said; guarded by mu
 }
 
 func (s *supervisor) newMember(record team.Member, spawned bool) *member {

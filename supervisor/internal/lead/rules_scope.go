@@ -73,28 +73,27 @@ func (s *supervisor) closedTo(member team.Member) []string {
 	return closed
 }
 
-// modes are what a member's runners have said of its permission mode. The
-// member's files have it too, but an agent could edit those.
-type modes struct{ now, widest team.Mode }
-
 // noteMode takes the mode from a runner's status, which has none once the agent is gone.
+// The member's files have it too, but an agent could edit those.
 func (m *member) noteMode(mode team.Mode) {
 	m.mu.Lock()
-	changed := m.modes.now != mode
-	m.modes.now = mode
-	if mode.WiderThan(m.modes.widest) {
-		m.modes.widest = mode
-	}
+	was := m.mode
+	m.mode = mode
 	m.mu.Unlock()
-	if changed && m.isLead() {
+	switch {
+	case mode == was:
+	case m.isLead():
 		m.s.approvals.Reconsider()
+	case m.record.InheritsMode && mode != "" && was.WiderThan(team.ModeManual) && was.WiderThan(mode):
+		m.record.InheritsMode = false
+		m.save()
 	}
 }
 
 func (m *member) acceptsEdits() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.modes.now == team.ModeAcceptEdits && m.linked != nil
+	return m.mode == team.ModeAcceptEdits && m.linked != nil
 }
 
 // followsLead reports whether the lead accepts edits, and the member that asks is
@@ -104,10 +103,7 @@ func (s *supervisor) followsLead(e approvals.Entry) bool {
 	if m == nil || e.Mode != team.ModeManual || !lead.acceptsEdits() {
 		return false
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	record := m.published
-	narrowedInPane := record.Options.Mode.WiderThan(e.Mode) || m.modes.widest.WiderThan(e.Mode)
+	record := m.snapshot()
 	narrowedByRole := record.RoleMode == team.ModeManual || record.RoleMode == team.ModeDontAsk
-	return record.InheritsMode && !narrowedInPane && !narrowedByRole
+	return record.InheritsMode && !record.Options.Mode.WiderThan(e.Mode) && !narrowedByRole
 }

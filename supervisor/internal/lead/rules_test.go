@@ -248,6 +248,12 @@ func TestATeammateThatPlansOrWasNarrowedDoesNotFollowTheLead(t *testing.T) {
 			assert.True(t, r.isAsked(name, request), name)
 		}
 		assert.False(t, r.isAsked("planner", request))
+
+		r.stop(false)
+		r.resume()
+		r.switchTo(team.Lead, team.ModeAcceptEdits)
+		assert.True(t, r.isAsked("switched", request), "after a resume")
+		assert.False(t, r.isAsked("planner", request))
 		request.Mode = team.ModePlan
 		assert.True(t, r.isAsked("planner", request))
 	})
