@@ -198,11 +198,11 @@ func (r Restrictions) Unapproved(matches func(rule string) bool) string {
 	if r.rule("permissions.allow", func(p permissions) []string { return p.Allow }, matches) != "" {
 		return ""
 	}
-	return r.managedRulesOnly()
+	return r.OwnRulesOff()
 }
 
 func (r Restrictions) rule(key string, list func(permissions) []string, matches func(rule string) bool) string {
-	if r.managedRulesOnly() != "" {
+	if r.OwnRulesOff() != "" {
 		r = r.managed()
 	}
 	for _, l := range slices.Backward(r.layers) {
@@ -213,6 +213,15 @@ func (r Restrictions) rule(key string, list func(permissions) []string, matches 
 	return ""
 }
 
-func (r Restrictions) managedRulesOnly() string {
+// Guards returns the deny and ask rules of every layer.
+func (r Restrictions) Guards() (rules []string) {
+	for _, l := range r.layers {
+		rules = appendNew(rules, slices.Concat(l.Permissions.Deny, l.Permissions.Ask)...)
+	}
+	return rules
+}
+
+// OwnRulesOff says why no rules count but an administrator's.
+func (r Restrictions) OwnRulesOff() string {
 	return on(r.managed(), "allowManagedPermissionRulesOnly", func(l layer) *lock { return l.ManagedRulesOnly })
 }

@@ -33,25 +33,23 @@ func split(script string) ([][]string, error) {
 }
 
 // commandsOf returns the commands of a script, each followed by those that it hands to another shell.
-func commandsOf(script string, depth int) (all []command, err error) {
-	if depth > maxDepth {
-		return nil, errors.New("too many shells within shells")
-	}
+// It returns nil if any of those scripts does more than its words say.
+func commandsOf(script string, depth int) (all []command) {
 	outer, err := split(script)
-	if err != nil {
-		return nil, err
+	if err != nil || depth > maxDepth {
+		return nil
 	}
 	for _, c := range outer {
 		all = append(all, c)
 		for _, script := range command(c).scripts() {
-			inner, err := commandsOf(script, depth+1)
-			if err != nil {
-				return nil, err
+			inner := commandsOf(script, depth+1)
+			if inner == nil {
+				return nil
 			}
 			all = append(all, inner...)
 		}
 	}
-	return all, nil
+	return all
 }
 
 var shells = strings.Fields("ash bash dash fish ksh sh zsh")

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -39,15 +37,11 @@ type step struct {
 	host    string
 }
 
-// steps takes a use apart, or says why no rule can be matched against it.
-func (u Use) steps() (steps []step, err error) {
+// steps takes a use apart. It returns nil for one that is not fully understood.
+func (u Use) steps() (steps []step) {
 	switch {
 	case u.Command != nil:
-		commands, err := commandsOf(u.Command.Script, 0)
-		if err != nil {
-			return nil, fmt.Errorf("the command has %w", err)
-		}
-		for _, c := range commands {
+		for _, c := range commandsOf(u.Command.Script, 0) {
 			steps = append(steps, step{tool: bash, command: c})
 		}
 	case len(u.Edits) > 0:
@@ -63,18 +57,16 @@ func (u Use) steps() (steps []step, err error) {
 		// A browser takes a backslash for a slash, and so may find another host.
 		address, err := url.Parse(u.Fetch)
 		if err != nil || address.Scheme != "https" && address.Scheme != "http" || address.User != nil || strings.Contains(u.Fetch, `\`) {
-			return nil, errors.New("the address is not a plain one")
+			return nil
 		}
 		steps = []step{{tool: webFetch, host: strings.ToLower(strings.TrimSuffix(address.Hostname(), "."))}}
 	case isWhole(u.Tool):
-		return []step{{tool: u.Tool}}, nil
-	default:
-		return nil, errors.New("no rule is for such a request")
+		steps = []step{{tool: u.Tool}}
 	}
 	if slices.ContainsFunc(steps, func(s step) bool { return (s.changesFile() || s.tool == read) && !strings.HasPrefix(s.path, "/") }) {
-		return nil, errors.New("its file has no full path")
+		return nil
 	}
-	return steps, nil
+	return steps
 }
 
 // isWhole reports whether rules take a tool as a whole, whatever its input.
@@ -113,8 +105,8 @@ func (s Scope) allows(r Rule, st step) bool {
 // Match returns the rules that between them take in every step of a use, or nil
 // if they do not. With an error, they do and are overruled: it says by what.
 func (s Scope) Match(rules []Rule, u Use) (used []Rule, overruled error) {
-	steps, err := u.steps()
-	if err != nil {
+	steps := u.steps()
+	if steps == nil {
 		return nil, nil
 	}
 	for _, st := range steps {

@@ -25,8 +25,7 @@ var (
 // Suggest returns the narrowest useful rules that would answer a use, beside
 // those in force. It is nil if none could, or if they would be too much to read.
 func (s Scope) Suggest(inForce []Rule, u Use) (suggested []Rule) {
-	steps, _ := u.steps() // with none, there is nothing to offer
-	for _, st := range steps {
+	for _, st := range u.steps() {
 		if !slices.ContainsFunc(inForce, func(r Rule) bool { return s.allows(r, st) }) {
 			suggested = appendNew(suggested, s.ruleFor(st))
 		}
