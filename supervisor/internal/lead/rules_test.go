@@ -174,7 +174,7 @@ func TestTheUsersOwnRulesWinAndAnEditOfThemOnlyAddsMore(t *testing.T) {
 func TestARuleLeavesAloneAnotherMembersFilesAndWhatConfiguresTheTeam(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.writeInProject("flag.json", `{}`)
-		r.config.Lead.Options = team.Options{Settings: filepath.Join(r.config.Meta.Dir, "flag.json"), Args: []string{"--plugin-dir=plugin"}}
+		r.config.Lead.Options = team.Options{Settings: filepath.Join(r.config.Meta.Dir, "flag.json"), Args: []string{"--plugin-dir=plugin", "--add-dir=web"}}
 		r.config.Env = append(r.config.Env, "CODEX_HOME="+filepath.Join(r.config.Meta.Dir, "codex"))
 		r.start()
 		r.spawn("alice")
@@ -186,8 +186,27 @@ func TestARuleLeavesAloneAnotherMembersFilesAndWhatConfiguresTheTeam(t *testing.
 
 		assert.Contains(t, strings.Join(r.allow("Edit").Remarks, ""), "belongs to bob")
 		assert.False(t, r.isAsked("bob", r.toEdit("api/a.go")))
+		assert.False(t, r.isAsked("bob", r.toEdit("web/a.js")), "a folder to work in configures nothing")
 		for _, file := range []string{"flag.json", "plugin/hooks.json", "codex/config.toml"} {
 			assert.True(t, r.isAsked("bob", r.toEdit(file)), file)
+		}
+	})
+}
+
+func TestARuleGoesNoFurtherThanARoleOrAPlanDoes(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.writeRole("reader", "tools: Read, Bash")
+		r.writeRole("tester", "disallowedTools: Edit")
+		r.start()
+		r.allow("Bash", "Edit")
+		for _, role := range []string{"reader", "tester"} {
+			_, err := r.trySpawn(t.Context(), control.SpawnRequest{Name: role, Role: role})
+			require.NoError(t, err)
+			assert.True(t, r.isAsked(role, r.toEdit("a.go")), role)
+			request := r.toRun("make")
+			assert.False(t, r.isAsked(role, request), role)
+			request.Mode = team.ModePlan
+			assert.True(t, r.isAsked(role, request), role)
 		}
 	})
 }
@@ -212,9 +231,7 @@ func TestTeammatesThatInheritedTheirModeFollowTheLeadForEdits(t *testing.T) {
 
 func TestATeammateThatPlansOrWasNarrowedDoesNotFollowTheLead(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		careful := filepath.Join(r.Root, "agents", "careful.md")
-		require.NoError(t, os.MkdirAll(filepath.Dir(careful), 0o700))
-		require.NoError(t, os.WriteFile(careful, []byte("---\nname: careful\ndescription: x\npermissionMode: default\n---\n"), 0o600))
+		r.writeRole("careful", "permissionMode: default")
 		r.start()
 		for _, request := range []control.SpawnRequest{{Name: "planner"}, {Name: "switched"}, {Name: "named", PermissionMode: "manual"}, {Name: "cast", Role: "careful"}} {
 			_, err := r.trySpawn(t.Context(), request)
@@ -230,6 +247,12 @@ func TestATeammateThatPlansOrWasNarrowedDoesNotFollowTheLead(t *testing.T) {
 		for _, name := range []string{"switched", "named", "cast", "yours"} {
 			assert.True(t, r.isAsked(name, request), name)
 		}
+		assert.False(t, r.isAsked("planner", request))
+
+		r.stop(false)
+		r.resume()
+		r.switchTo(team.Lead, team.ModeAcceptEdits)
+		assert.True(t, r.isAsked("switched", request), "after a resume")
 		assert.False(t, r.isAsked("planner", request))
 		request.Mode = team.ModePlan
 		assert.True(t, r.isAsked("planner", request))

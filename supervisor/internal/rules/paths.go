@@ -81,8 +81,14 @@ func (s Scope) isProtected(path string) bool {
 			return false
 		}
 		// A worktree may lie in a closed folder, such as the team's.
-		return !isUnder(own, path) || !isUnder(closed, filepath.Dir(own))
+		return s.Dir == s.TeamDir || !isUnder(own, path) || !isUnder(closed, filepath.Dir(own))
 	})
+}
+
+// holdsClosed reports whether a folder has within it one of Closed, as a project has its .git.
+func (s Scope) holdsClosed(dir string) bool {
+	dir = globs.Resolve(dir)
+	return slices.ContainsFunc(s.Closed, func(closed string) bool { return isUnder(dir, closed) })
 }
 
 func isUnder(dir, path string) bool {

@@ -160,7 +160,17 @@ func TestWhatIsNotUnderstoodIsAskedWhateverTheRule(t *testing.T) {
 		"a $(b)", "a `b`", `a "$(b)"`, "a $B", "a ${B:=c}", "a $((1))", "a <(b)", "a >(b)", `a $'\x3b'`, `a $"b"`, "a {b,c}", "a {1..999999999}", "a @(b)",
 		"a > b", "a >> b", "a 2> b", "a &> b", "a >& b", "a >| b", "a < b", "a <> b", "a <<< b", "a <<E\nb\nE", "a {fd}>/dev/null", "a >/dev/null/../b", "> b", "2>&1",
 		"A=b c", "A=b", "export A=b", "a &", "! a", "(a)", "{ a; }", "if a; then b; fi", "for a in b; do c; done", "a() { b; }", "[[ a ]]", "time a", "coproc a",
-		"a # b", "a\rb", "a\u00a0b", "a\x00b", "a 'b", "a &&", "a "+strings.Repeat("b", maxScript))
+		"a # b", "a\rb", "a\r\nb", "a \\\r\nb", "a\u00a0b", "a\x00b", "a 'b", "a &&", "a "+strings.Repeat("b", maxScript))
+}
+
+func TestAScriptForAnotherShellIsHeldToTheSame(t *testing.T) {
+	p := newProject(t)
+	expect(p, asked, "Bash", p.run,
+		"sh -c 'a > b'", "/nix/store/x/bin/bash -lc 'a $(b)'", "bash -o pipefail -ec 'A=b c'", "zsh -c -- 'a > b'", "eval a '>' b", `sh -c "sh -c 'a > b'"`,
+		strings.Repeat("eval ", 3000)+"a")
+	expect(p, overruled, "Bash", p.run, "sh -c 'touch a && rm .mcp.json'", "eval 'rm -r .git'")
+	expect(p, asked, "Bash(sh *)", p.run, "sh -c make")
+	expect(p, allowed, "Bash(sh *) Bash(make)", p.run, "sh -c make", "sh build.sh -c x", "sh --norc a.sh", "sh -c")
 }
 
 func TestACommandIsAllowedOnlyAsItIsAndInTheMembersFolder(t *testing.T) {
@@ -225,7 +235,9 @@ func TestNoRuleCoversConfigurationOrGit(t *testing.T) {
 	expect(p, overruled, "Edit Edit(//**)", p.editOne, append(protected, "twin.json")...)
 	expect(p, overruled, "Bash(cp *)", func(file string) Use { return p.run("cp a " + file) }, protected...)
 	expect(p, overruled, "Bash", p.run, "go build -o=.git/hooks/x", "rm -r .gi*", "cd conf && touch settings.json", "rm /*/*/*/*/*")
-	expect(p, allowed, "Bash", p.run, "git add .", "cat src/*")
+	expect(p, overruled, "Bash(rm *)", p.run, "rm -rf .", "rm -r src/..", "rm -rf ..", "rm -r trees", "rm -r conf")
+	expect(p, allowed, "Bash", p.run, "git add .", "cat src/*", "rm -r src", "mv src/a.go .", "cat CLAUDE.md", "grep -r --exclude-dir=.git x .")
+	expect(p, overruled, "Bash", p.run, "cat ~/.claude/settings.json", "./cat CLAUDE.md", "sort -o CLAUDE.md a", "cat a | tee CLAUDE.md")
 }
 
 func TestAWorktreeIsItsMembersOwnWhereverItLies(t *testing.T) {
@@ -236,6 +248,12 @@ func TestAWorktreeIsItsMembersOwnWhereverItLies(t *testing.T) {
 	expect(p, allowed, "Edit", p.editOne, "a.go")
 	expect(p, overruled, "Edit", p.editOne, ".git", ".claude/x", "secret/a")
 	expect(p, asked, "Edit", p.editOne, "../bob/a.go", p.TeamDir+"/a.go")
+}
+
+func TestATeamThatWorksInsideConfigurationIsAskedForIt(t *testing.T) {
+	p := newProject(t)
+	p.Dir, p.TeamDir, p.Closed = p.Home+"/.claude/agents", p.Home+"/.claude/agents", []string{p.Home + "/.claude"}
+	expect(p, overruled, "Edit", p.editOne, "reviewer.md")
 }
 
 func TestDenyAndAskRulesWin(t *testing.T) {

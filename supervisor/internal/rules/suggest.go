@@ -25,8 +25,7 @@ var (
 // Suggest returns the narrowest useful rules that would answer a use, beside
 // those in force. It is nil if none could, or if they would be too much to read.
 func (s Scope) Suggest(inForce []Rule, u Use) (suggested []Rule) {
-	steps, _ := u.steps() // with none, there is nothing to offer
-	for _, st := range steps {
+	for _, st := range u.steps() {
 		if !slices.ContainsFunc(inForce, func(r Rule) bool { return s.allows(r, st) }) {
 			suggested = appendNew(suggested, s.ruleFor(st))
 		}
@@ -75,7 +74,10 @@ func (c command) pattern() string {
 		quoted, _ := syntax.Quote(word, syntax.LangBash) // it has only printable characters
 		words[i] = strings.ReplaceAll(quoted, "*", `\*`)
 	}
-	return strings.Join(words, " ") + when(open, " *")
+	if open {
+		words = append(words, "*")
+	}
+	return strings.Join(words, " ")
 }
 
 // patternFor is for a file's folder. It is for the file alone at the top of the member's folder, and outside that.
@@ -85,7 +87,9 @@ func (s Scope) patternFor(file string) string {
 		return "/" + escapeGlob(resolved)
 	case path.Dir(resolved) == ".":
 		return "./" + escapeGlob(resolved)
+	case strings.HasPrefix(resolved, "~"): // a folder of that name, and not the home
+		return "./" + escapeGlob(path.Dir(resolved)) + "/**"
 	default:
-		return when(strings.HasPrefix(resolved, "~"), "./") + escapeGlob(path.Dir(resolved)) + "/**"
+		return escapeGlob(path.Dir(resolved)) + "/**"
 	}
 }
