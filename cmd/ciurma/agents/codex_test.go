@@ -106,7 +106,8 @@ func TestCodexPlansAndKeepsItsModeInANewConversation(t *testing.T) {
 	c := newCodexCrew(t)
 	c.model.On("alice", "Plan the refit.", model.Say("<proposed_plan>\nPaint it red.\n</proposed_plan>"))
 	c.model.On("alice", "Blue, please.", model.Say("<proposed_plan>\nPaint it blue.\n</proposed_plan>"))
-	c.model.On("alice", "The plan was approved.", model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: hull\n+blue\n*** End Patch\nEOF"), model.Say("Painted."))
+	c.model.On("alice", "The plan was approved.", model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: hull\n+blue\n*** Update File: deck\n@@\n-  4\n+  four\n*** End Patch\nEOF"), model.Say("Painted."))
+	c.WriteFile("deck", "1\n2\n3\n  4\n5\n6\n")
 	c.start()
 	c.Must("spawn", "alice", "--agent", "codex", "--plan", "--prompt", "Plan the refit.")
 
@@ -123,6 +124,7 @@ func TestCodexPlansAndKeepsItsModeInANewConversation(t *testing.T) {
 	patch := c.awaitApprovals(1)[0]
 	assert.Contains(t, string(patch.Input), filepath.Join(c.Dir, "hull"))
 	assert.Contains(t, c.Must("approvals"), "■ hull (new file) +1 -0\n  @@ -0,0 +1,1 @@\n  + blue")
+	assert.Contains(t, c.Must("approvals"), "■ deck +1 -1\n  @@ -1,6 +1,6 @@\n    1\n    2\n    3\n  -   4\n  +   four\n    5\n    6\n")
 	c.Must("approve", patch.ID)
 	c.AwaitScreen(pane, "Painted.")
 	assert.FileExists(t, filepath.Join(c.Dir, "hull"))

@@ -38,6 +38,7 @@ func (b *builder) edits(edits []effect.Edit) string {
 			b.add(warning, "! ", "Not compared with the file, which "+c.blind.Error()+".")
 		}
 		b.lines = append(b.lines, lines...)
+		b.loneDiff = len(edits) == 1 && c.blind == nil
 	}
 	if len(titles) == 1 {
 		return titles[0]
@@ -46,8 +47,8 @@ func (b *builder) edits(edits []effect.Edit) string {
 }
 
 func (b *builder) change(e effect.Edit) change {
-	before, err := b.read(e.Path)
-	crlf := isCRLF(before)
+	content, err := b.read(e.Path)
+	before, crlf := content, isCRLF(content)
 	if crlf {
 		before = toLF(before)
 	}
@@ -60,9 +61,9 @@ func (b *builder) change(e effect.Edit) change {
 		return change{remark: "deleted", diff: unified(before, ""), blind: err}
 	case effect.Patch:
 		if crlf && keepsCRLF(e.Text) {
-			e.Text = toLF(e.Text)
+			return patch(before, toLF(e.Text), err)
 		}
-		return change{diff: e.Text}
+		return patch(content, e.Text, err)
 	case effect.ReplaceCell, effect.InsertCell, effect.DeleteCell:
 		return editCell(before, e, err)
 	}
@@ -122,7 +123,9 @@ func replace(before string, e effect.Edit, crlf bool, unread error) change {
 		return c
 	}
 	if e.Text != "" && before != "" {
-		return change{remark: "matched loosely, and shown as the agent does", diff: e.Text}
+		c = patch(before, e.Text, nil)
+		c.remark = "matched loosely"
+		return c
 	}
 	c.blind = unread
 	for _, r := range replacements {

@@ -19,8 +19,9 @@ type Preview struct {
 	// Headline says on one line, of any length, what is asked. It follows the member's name.
 	Headline string
 
-	lines []line
-	files []stamp // of the files that the diffs were made against
+	lines    []line
+	loneDiff bool    // it begins with the diff of its only file, made against that file
+	files    []stamp // of the files that the diffs were made against
 }
 
 // New lays out a request of the member who works in dir. It reads the files that

@@ -37,6 +37,8 @@ func replacing(replacements ...effect.Replacement) effect.Edit {
 
 func swap(old, with string) effect.Edit { return replacing(effect.Replacement{Old: old, New: with}) }
 
+func patching(hunks string) effect.Edit { return effect.Edit{Op: effect.Patch, Text: hunks} }
+
 func writing(content string) effect.Edit { return effect.Edit{Op: effect.Write, Text: content} }
 
 func TestAnEditIsADiffAgainstItsFile(t *testing.T) {
@@ -61,10 +63,10 @@ func TestAnEditIsADiffAgainstItsFile(t *testing.T) {
 		"written":           {none, writing("a\r\n"), "(new file) +1 -0\n@@ -0,0 +1,1 @@\n+ a␍"},
 		"made by an edit":   {none, swap("", "a\n"), "(new file) +1 -0\n@@ -0,0 +1,1 @@\n+ a"},
 		"deleted":           {"a\n", effect.Edit{Op: effect.Delete}, "(deleted) +0 -1\n@@ -1,1 +0,0 @@\n- a"},
-		"moved":             {"a\r\n", effect.Edit{Op: effect.Patch, MoveTo: "g", Text: "@@ -1 +1 @@\n-a\r\n+b\r\n"}, "→ g +1 -1\n@@ -1 +1 @@\n- a\n+ b"},
+		"moved":             {"a\r\n", effect.Edit{Op: effect.Patch, MoveTo: "g", Text: "@@ -1 +1 @@\n-a\r\n+b\r\n"}, "→ g +1 -1\n@@ -1,1 +1,1 @@\n- a\n+ b"},
 		"CRLF":              {"a\r\nb\r\nc\r\n", swap("a\nb", "a\nB"), "+1 -1\n@@ -1,3 +1,3 @@\n  a\n- b\n+ B\n  c"},
-		"CRLF mixed":        {"a\r\n", effect.Edit{Op: effect.Patch, Text: "@@ -1 +1 @@\n-a\r\n+b\n"}, "+1 -1\n@@ -1 +1 @@\n- a␍\n+ b"},
-		"matched loosely":   {"a\n", effect.Edit{Op: effect.Replace, Replacements: []effect.Replacement{{Old: " a"}}, Text: "@@ -1 +0,0 @@\n-a\n"}, "(matched loosely, and shown as the agent does) +0 -1\n@@ -1 +0,0 @@\n- a"},
+		"CRLF mixed":        {"a\r\n", patching("@@ -1 +1 @@\n-a\r\n+b\n"), "+1 -1\n@@ -1,1 +1,1 @@\n- a␍\n+ b"},
+		"matched loosely":   {" a\r\nb\r\n", effect.Edit{Op: effect.Replace, Replacements: []effect.Replacement{{Old: "a "}}, Text: "@@ -1 +0,0 @@\n-a\n"}, "(matched loosely) +0 -1\n@@ -1,2 +1,1 @@\n-  a\n  b"},
 		"CRLF kept":         {"a\r\nb\r\n", writing("a\r\n"), "+0 -1\n@@ -1,2 +1,1 @@\n  a\n- b"},
 		"CRLF lost":         {"a\r\n", writing("a\n"), "(its CRLF line ends become LF) +0 -0"},
 		"UTF-16":            {"\xff\xfea\x00\n\x00", swap("a", "b"), "+1 -1\n@@ -1,1 +1,1 @@\n- a\n+ b"},
@@ -72,6 +74,14 @@ func TestAnEditIsADiffAgainstItsFile(t *testing.T) {
 		"a cell":            {notebook, effect.Edit{Op: effect.ReplaceCell, Cell: "c1", Text: "a = 1\nb = 3"}, "(cell c1) +1 -1\n@@ -1,2 +1,2 @@\n  a = 1\n- b = 2\n+ b = 3"},
 		"a cell deleted":    {notebook, effect.Edit{Op: effect.DeleteCell, Cell: "cell-1"}, "(cell cell-1 deleted) +0 -1\n@@ -1,1 +0,0 @@\n- x"},
 		"a new cell":        {notebook, effect.Edit{Op: effect.InsertCell, Cell: "c1", Text: "y"}, "(new cell after c1) +1 -0\n@@ -0,0 +1,1 @@\n+ y"},
+
+		"a patch":           {"1\n2\n3\n4\n5\n6\n", patching("@@ -2,3 +2,3 @@\n 2\n-3\n+c\n 4\n@@ -6,0 +7 @@\n+g\n"), "+2 -1\n@@ -1,6 +1,7 @@\n  1\n  2\n- 3\n+ c\n  4\n  5\n  6\n+ g"},
+		"with no indent":    {"{\n\n  a\n}\n", patching("@@ -2,2 +2,3 @@\n \n-a\n+\n+ b\n"), "+2 -1\n@@ -1,4 +1,5 @@\n  {\n  \n-   a\n+ \n+    b\n  }"},
+		"of the last line":  {"a", patching("@@ -1 +1 @@\n-a\n\\ No newline at end of file\n+a\n"), "+1 -1\n@@ -1,1 +1,1 @@\n- a\n\\ No newline at end of file\n+ a"},
+		"of a comment":      {"-- a\nb\n", patching("@@ -1,2 +1,2 @@\n--- a\n+++ c\n b\n"), "+1 -1\n@@ -1,2 +1,2 @@\n- -- a\n+ ++ c\n  b"},
+		"after a BOM":       {"\ufeffa\nb\n", patching("@@ -1,2 +1 @@\n \ufeffa\n-b\n"), "+0 -1\n@@ -1,2 +1,1 @@\n  a\n- b"},
+		"of other lines":    {"a\n", patching("@@ -1 +1 @@\n-x\n+y\n"), "+1 -1" + blind + "does not have the lines that this changes.\n@@ -1 +1 @@\n- x\n+ y"},
+		"past the last one": {"a\n", patching("@@ -9 +8,0 @@\n-a\n"), "+0 -1" + blind + "does not have the lines that this changes.\n@@ -9 +8,0 @@\n- a"},
 
 		"no such cell": {notebook, effect.Edit{Op: effect.ReplaceCell, Cell: "c9", Text: "y"}, "(cell c9) +1 -0" + blind + "has no such cell.\n@@ -0,0 +1,1 @@\n+ y"},
 		"no such text": {"a\n", swap("x", "y"), "+1 -1" + blind + "does not have this exact text: the edit may fail, or replace something like it.\n@@ once @@\n- x\n+ y"},

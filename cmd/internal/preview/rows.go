@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -64,6 +65,22 @@ func (p *Preview) Rows(width int, coloured bool) (rows []string, needed int) {
 		}
 	}
 	return rows, needed
+}
+
+// Skippable counts the first rows, which one who sees all of the headline can
+// do without: the title of a lone diff, and all but a line of its context.
+func (p *Preview) Skippable(width int) (rows int) {
+	first := slices.IndexFunc(p.lines, line.changed)
+	if !p.loneDiff || first < 0 {
+		return 0
+	}
+	if p.lines[first-1].style == unchanged {
+		first--
+	}
+	for _, l := range p.lines[:first] {
+		rows += len(l.wrap(width))
+	}
+	return rows
 }
 
 // wrap marks the rows that continue a line, so that none passes for a line of its own.
