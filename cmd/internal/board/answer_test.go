@@ -202,6 +202,48 @@ func TestAFiveLineEditIsReadAndApprovedOnTheOverview(t *testing.T) {
 	assert.Len(t, r.verdicts, 1)
 }
 
+func TestOrdinaryRequestsOfFiveTeammatesTakeOneKeyEach(t *testing.T) {
+	const context = "1\n2\n3\n4\n"
+	dir := t.TempDir()
+	file := filepath.Join(dir, "cart.go")
+	require.NoError(t, os.WriteFile(file, []byte(context+strings.Repeat("old\n", 5)+context), 0o600))
+	writing := func(path, text string) effect.Effect {
+		return effect.Effect{Edits: []effect.Edit{{Op: effect.Write, Path: path, Text: text}}}
+	}
+	for _, c := range []struct {
+		effect effect.Effect
+		shown  string
+	}{
+		{writing(file, context+strings.Repeat("new\n", 5)+context), `4\n( +- old\n){5}( +\+ new\n){5}(?s:.*)blocked-2 +claude`},
+		{writing(file, context+strings.Repeat("new\n", 10)+context), `( +- old\n){5}( +\+ new\n){10}`},
+		{writing(file+".new", strings.Repeat("new\n", 15)), `( +\+ new\n){15}`},
+		{effect.Effect{Plan: strings.Repeat("step\n", 15)}, `( +step\n){15}`},
+		{effect.Effect{Command: &effect.Command{Script: "npm ci &&\nnpm test", Dir: dir}}, `(?s)npm test\n.*blocked-5 +claude`},
+	} {
+		r := newRig(t, members(5, team.Blocked)...)
+		var requests []request
+		for _, p := range r.team.Members[1:] {
+			requests = append(requests, newRequest(supervisor.Approval{ID: p.Name, Member: p.Name, Tool: "T", Effect: &c.effect, Rules: []string{"Edit"}}, dir, r.actor))
+		}
+		r.send(waiting(requests...))
+		for i := range requests {
+			r.wait(time.Second)
+			assert.Regexp(t, c.shown, r.text())
+			assert.Contains(t, r.text(), "5 blocked")
+			r.pressKeys("y")
+			require.Len(t, r.verdicts, i+1, r.text())
+			r.dropAnswered()
+		}
+	}
+}
+
+func TestAPathThatItsRowCutsIsNotLeftOut(t *testing.T) {
+	r := newRig(t, members(5, team.Blocked)...)
+	edit := effect.Edit{Op: effect.Write, Path: filepath.Join(t.TempDir(), strings.Repeat("deep/", 20), "key"), Text: strings.Repeat("new\n", 10)}
+	r.send(waiting(newRequest(supervisor.Approval{ID: "r1", Effect: &effect.Effect{Edits: []effect.Edit{edit}}}, "/shop", r.actor)))
+	assert.Contains(t, r.text(), "■ /")
+}
+
 func TestAQuestionHasNoVerdict(t *testing.T) {
 	r := newRig(t, member("ada", team.Blocked))
 	r.send(waiting(asking("r1", "ada", "question", "question", "Tabs?")))

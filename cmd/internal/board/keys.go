@@ -24,8 +24,7 @@ On a message or an event (tab selects the newest message)
   enter        read all of it
 On a request
   y  n  r      approve; deny; deny with a reason
-  a            give the team the rule that is offered
-  g            go to its member
+  a  g         give the team the rule that is offered; go to its member
   enter        read all of it; there, t approves it for the whole team
 On a task
   enter        read all of it

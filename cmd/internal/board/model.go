@@ -35,7 +35,7 @@ type model struct {
 	prompt        *prompt // has the keyboard, if not nil
 	notice        notice
 
-	mark func(row) string // takes the place of marker, if not nil; see rowAt
+	mark func(row) string // tags the lines of each row, if not nil; see rowAt
 
 	guard
 	answered answered

@@ -36,7 +36,7 @@ func (m *model) onMouse(mouse tea.Mouse) {
 }
 
 // rowAt returns the row on a line of the overview. It draws that once more with
-// tags for markers, so that no view has to keep track of where its rows are.
+// tags in the margin, so that no view has to keep track of where its rows are.
 func (m *model) rowAt(y int) (row, bool) {
 	const tag = "\x00" // which no text on the board holds
 	var rows []row

@@ -54,6 +54,13 @@ func TestAClickSelectsTheRowUnderIt(t *testing.T) {
 	assert.Equal(t, row{taskRow, "2"}, r.selected)
 }
 
+func TestAClickOnASecondLineSelectsItsMember(t *testing.T) {
+	r := newRig(t)
+	r.send(debaters(5))
+	r.click(t, "Bash: npm test 3")
+	assert.Equal(t, row{memberRow, "working-3"}, r.selected)
+}
+
 func TestTheWheelScrollsAPage(t *testing.T) {
 	r := newRig(t, member("ada", team.Blocked))
 	r.send(waiting(permission("1", "ada", strings.Repeat("echo more\n", 60))))

@@ -49,6 +49,9 @@ func (m *model) overview(room int) []string {
 	lines = append(lines, m.requestLines()...)
 	progress := m.progressLines()
 	left := room - len(lines) - len(progress)
+	if m.onQueue() && left < m.forMembers()+leastForHistory {
+		return append(lines, m.memberLines(room-len(lines), 0)...)
+	}
 	if m.showTasks {
 		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks)), 0), progress)
 		return append(lines, m.taskLines(room-len(lines))...)
@@ -143,13 +146,18 @@ func (m *model) heading(fg textColor, title, remark string) string {
 
 // marker begins a row, and points at the selected one.
 func (m *model) marker(r row) string {
-	if m.mark != nil {
-		return m.mark(r)
-	}
-	if r == m.selected {
+	if r == m.selected && m.mark == nil {
 		return m.bold(0, "▶ ")
 	}
-	return "  "
+	return m.margin(r)
+}
+
+// margin begins any line of a row.
+func (m *model) margin(r row) string {
+	if m.mark == nil {
+		return "  "
+	}
+	return "  " + m.mark(r)
 }
 
 // offscreenCounts says how many of n rows lie outside a window.

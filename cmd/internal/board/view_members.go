@@ -13,17 +13,21 @@ import (
 	"ciurma/internal/team"
 )
 
+const (
+	memberHeadLines = 2 // the heading, and the columns' titles
+	leastForHistory = 2
+)
+
 // memberLines shows the rows that fit, and under them more about the selected one.
 // Spare is how many lines the history would like to have: second lines may take
 // most of them, and the selected member all, so that a selection moves no row.
 func (m *model) memberLines(room, spare int) []string {
-	const headLines, leastForHistory = 2, 2
 	shown, folded := m.partitionMembers()
 	var footing []string
 	if len(folded) > 0 {
 		footing = []string{m.marker(row{kind: foldRow}) + m.paint(grey, "+ "+plural(len(folded), "idle agent", "idle agents"))}
 	}
-	room -= headLines
+	room -= memberHeadLines
 	list := m.listMembers(shown, room+max(spare-leastForHistory, 0)-len(footing))
 	cursor := slices.IndexFunc(shown, func(p team.Presence) bool { return m.selected == row{memberRow, p.Name} })
 	switch {
@@ -38,12 +42,17 @@ func (m *model) memberLines(room, spare int) []string {
 	case m.selected.kind == foldRow:
 		cursor = len(shown)
 	}
+	room -= len(footing)
+	titles := []string{"  " + m.paint(grey, list.titles)}
+	if room < min(list.lines(), m.forMembers()-memberHeadLines) {
+		titles, room = nil, room+1 // one more member is worth more
+	}
 	from, to := 0, len(shown)
-	if room -= len(footing); list.lines() > room {
+	if list.lines() > room {
 		from, to = window(len(shown), max(room/list.height, 1), cursor)
 	}
-	head := []string{m.heading(0, "Members", joinDots(m.stateCounts(), offscreenCounts(from, to, len(shown)))), "  " + m.paint(grey, list.titles)}
-	return slices.Concat(head, slices.Concat(list.rows[from:to]...), footing)
+	heading := m.heading(0, "Members", joinDots(m.stateCounts(), offscreenCounts(from, to, len(shown))))
+	return slices.Concat([]string{heading}, titles, slices.Concat(list.rows[from:to]...), footing)
 }
 
 // A memberList is the members' table, with the lines of each member.
@@ -92,7 +101,7 @@ func (m *model) secondLines(members []team.Presence) []string {
 	lines := make([]string, len(members))
 	for i, p := range members {
 		if modeOf(p) != "" || p.Doing() != "" {
-			lines[i] = "    " + plain.Join("  ", m.paint(grey, pad(modeOf(p), width)), m.activity(p))
+			lines[i] = m.margin(row{memberRow, p.Name}) + "  " + plain.Join("  ", m.paint(grey, pad(modeOf(p), width)), m.activity(p))
 		}
 	}
 	return lines

@@ -3,6 +3,8 @@ package board
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"ciurma/internal/plain"
 )
 
@@ -33,34 +35,57 @@ type queueView struct {
 	unread   int      // how many of those that it takes to answer are not on the screen
 }
 
-// viewQueue gives the queue half of the overview, or more if the request in view
-// can then be answered there. A notice that comes or goes moves nothing.
+// viewQueue gives the queue half of the overview, or more if the request in view can
+// then be answered there. The start of a diff gives way first, then the members' rows,
+// and then those of the other requests. A notice that comes or goes moves nothing.
 func (m *model) viewQueue() queueView {
 	const (
-		footer     = 2 // with a notice
-		forMembers = 8 // which give way, all but their heading, to what must be read
+		footer = 2 // with a notice
+		fixed  = 3 // the headings of the queue and the members, and the line that says what is left out
 	)
 	top, inView := len(m.header()), m.requestInView()
+	r := m.queue.requests[inView]
 	room := m.height - top - footer - len(m.offerLines())
+	listed := min(len(m.queue.requests), max(room/6, 1))
 	var v queueView
-	v.from, v.to = window(len(m.queue.requests), max(room/6, 1), inView)
 	if m.showTasks {
+		v.from, v.to = window(len(m.queue.requests), listed, inView)
 		return v
 	}
-	rows, needed := m.rowsOf(m.queue.requests[inView], m.width-len(previewIndent))
-	list := 1 + v.to - v.from
-	n := room/2 - list
-	if m.onQueue() && list+needed+2 <= room {
-		n = max(n, needed+1, room-list-forMembers)
+	all, needed := m.rowsOf(r, m.width-len(previewIndent))
+	rows, n := all, room/2-1-listed
+	forRows := room - fixed - needed // of requests and members
+	if skip := min(m.skippable(r), max(listed+m.forMembers()-1-forRows, 0)); m.onQueue() && forRows+skip > 0 {
+		rows, needed, listed = all[skip:], needed-skip, min(listed, forRows+skip)
+		n = max(n, needed+1, room-1-listed-m.forMembers())
 	}
-	if n < len(rows) {
+	if n < len(rows) || len(rows) < len(all) {
 		n = max(n-1, 0) // for the line that says so
 	}
+	v.from, v.to = window(len(m.queue.requests), listed, inView)
 	v.rows = rows[:min(n, len(rows))]
-	v.more = len(rows) - len(v.rows)
+	v.more = len(all) - len(v.rows)
 	aboveFooter := m.height - len(m.footer()) - top - 2 - (inView - v.from)
 	v.unread = max(needed-min(len(v.rows), aboveFooter), 0)
 	return v
+}
+
+// forMembers is how many lines the queue leaves to the members if it can.
+func (m *model) forMembers() int {
+	const most = 6
+	return memberHeadLines + min(len(m.team.Members), most)
+}
+
+// skippable counts the first rows of a request that its row in the queue makes up for.
+func (m *model) skippable(r request) int {
+	if ansi.StringWidth(m.requestLine(r)) > m.width {
+		return 0
+	}
+	return r.Skippable(r.width)
+}
+
+func (m *model) requestLine(r request) string {
+	return m.marker(row{requestRow, r.ID}) + m.name(r.Member) + " " + m.headline(r)
 }
 
 // requestLines lists the waiting requests, with the one in view laid out under its row.
@@ -75,7 +100,7 @@ func (m *model) requestLines() []string {
 	v := m.viewQueue()
 	lines := []string{m.heading(orange, plural(len(requests), "request waits", "requests wait")+" for you", offscreenCounts(v.from, v.to, len(requests)))}
 	for i, r := range requests[v.from:v.to] {
-		lines = append(lines, m.marker(row{requestRow, r.ID})+m.name(r.Member)+" "+m.headline(r))
+		lines = append(lines, m.requestLine(r))
 		if v.from+i != m.requestInView() {
 			continue
 		}
