@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"ciurma/supervisor/internal/agent"
 )
 
 // Claude Code asks once whether its terminal understands OSC 7501. If the same
@@ -40,8 +42,11 @@ func (s status) backgroundJobs() string {
 	return ""
 }
 
-// dialog says what blocks the session.
-func (s status) dialog() string {
+// dialog says what blocks the session, such as "permission: approve Update: src/cart.js".
+func (s status) dialog(spec agent.Spec) string {
+	if action, subject, found := strings.Cut(s.message, ": "); found {
+		s.message = action + ": " + spec.Relative(subject)
+	}
 	if s.kind == "" || s.message == "" {
 		return cmp.Or(s.kind, s.message, "a dialog is open")
 	}

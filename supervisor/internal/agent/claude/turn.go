@@ -72,7 +72,7 @@ func (s *session) applyStatus(report status) {
 		}
 	case report.state == "blocked":
 		if s.started.isSet() {
-			s.enter(team.Blocked, report.dialog())
+			s.enter(team.Blocked, report.dialog(s.spec))
 		}
 	case report.state == "done":
 		s.endTurn(agent.TurnEnded{})

@@ -42,6 +42,12 @@ func (r *rig) shown() agent.State {
 
 func (r *rig) ended() []agent.TurnEnded { return agenttest.Reported[agent.TurnEnded](r.host) }
 
+func TestADialogNamesItsFileFromTheMembersFolder(t *testing.T) {
+	r := startRig(t, agent.Spec{Member: team.Member{Dir: "/shop"}})
+	r.play("idle", "blocked:kind=permission:msg="+base64.StdEncoding.EncodeToString([]byte("approve Update: /shop/src/cart.js")))
+	assert.Equal(t, "permission: approve Update: src/cart.js", r.shown().Reason)
+}
+
 func TestBackgroundJobsKeepNoTurnGoing(t *testing.T) {
 	for _, jobs := range []string{"1 shell", "2 shells, 1 monitor"} {
 		r := startTurn(t, agent.Policy{})
