@@ -108,10 +108,11 @@ func TestWhatFollowsAnAnswerLeavesTheNextRequestAlone(t *testing.T) {
 		answer string
 		then   func(*rig)
 	}{
-		"a held key":          {"y", held(660*time.Millisecond, 40*time.Millisecond)},
-		"one held on a Mac":   {"y", held(1100*time.Millisecond, 90*time.Millisecond)},
-		"Enter, from habit":   {"y", func(r *rig) { r.pressKeys("enter") }},
-		"a reason from habit": {"n", func(r *rig) { r.typeEvery(300*time.Millisecond, "q", "u", "i", "t", "y", "g", "enter") }},
+		"a held key":              {"y", held(660*time.Millisecond, 40*time.Millisecond)},
+		"one that repeats slowly": {"y", held(660*time.Millisecond, 2*settleTime)},
+		"one held on a Mac":       {"y", held(1100*time.Millisecond, 90*time.Millisecond)},
+		"Enter, from habit":       {"y", func(r *rig) { r.pressKeys("enter") }},
+		"a reason from habit":     {"n", func(r *rig) { r.typeEvery(300*time.Millisecond, "q", "u", "i", "t", "y", "g", "enter") }},
 	} {
 		for _, opening := range [][]string{nil, {"enter"}} {
 			r := twoRequests(t)
