@@ -2,9 +2,11 @@ package board
 
 import (
 	"context"
+	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/term"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor"
@@ -53,6 +55,19 @@ type tick struct{}
 
 func nextTick() tea.Cmd { return tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} }) }
 
+// checkSize makes up for bubbletea 2.4, which misses a resize that comes while it starts.
+func (m *model) checkSize(width, height int) tea.Cmd {
+	if width == 0 || height == 0 || width == m.width && height == m.height {
+		return nil
+	}
+	return tea.RequestWindowSize
+}
+
+func terminalSize() (width, height int) {
+	width, height, _ = term.GetSize(int(os.Stdout.Fd())) // 0 if it is not known
+	return width, height
+}
+
 // A redraw comes when a guard on the keys runs out.
 type redraw struct{}
 
@@ -74,7 +89,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case worktrees:
 		m.worktrees = msg
 	case tick:
-		cmd = nextTick()
+		cmd = tea.Batch(nextTick(), m.checkSize(terminalSize()))
 	case actionResult:
 		cmd = m.finishAction(msg)
 	case tea.WindowSizeMsg:

@@ -167,3 +167,10 @@ func TestAWorktreeShowsCommitsAheadAndUncommittedFiles(t *testing.T) {
 	r.pressKeys("down", "down")
 	assert.Contains(t, r.text(), "ciurma/shop/ada: 2 ahead, 3 uncommitted")
 }
+
+func TestOnlyAMissedResizeIsAskedFor(t *testing.T) {
+	r := newRig(t)
+	assert.Nil(t, r.checkSize(80, 24))
+	assert.Nil(t, r.checkSize(0, 0))
+	assert.Equal(t, tea.RequestWindowSize(), r.checkSize(80, 20)())
+}
