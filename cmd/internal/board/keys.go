@@ -16,15 +16,15 @@ const help = `Anywhere
 On a member
   enter        go to it; on "idle agents", show them
   m            send it a message
-  i            interrupt its turn
+  i  r         interrupt its turn; restart it
   x  X         ask it to stop; stop it without asking
-  r            restart it
   v            view its last calls and answer
 On a message or an event (tab selects the newest message)
   enter        read all of it
 On a request
   y  n  r      approve; deny; deny with a reason
-  a  g         give the team the rule that is offered; go to its member
+  a            give the team the rule that is offered
+  g            go to its member
   enter        read all of it; there, t approves it for the whole team
 On a task
   enter        read all of it
