@@ -62,13 +62,19 @@ func (m *model) showTheRest() tea.Cmd {
 	if m.page == nil && m.sight.layout != nil {
 		m.review(m.sight.request)
 	}
-	m.notice = notice{text: "Not approved yet: this is all of it. Press y again.", failed: true}
-	m.reconcile()
-	if n := m.sight.unread; n > 0 {
-		m.notice.text = "Not approved yet: " + plural(n, "line is", "lines are") + " below. Read on, or press y again."
-	}
-	m.sight.warned = true
+	m.sight.warned = m.sight.layout != nil
 	return nil
+}
+
+// warning stays true as the user reads on, and goes with its request.
+func (s sight) warning() notice {
+	switch {
+	case !s.warned:
+		return notice{}
+	case s.unread == 0:
+		return notice{text: "Not approved yet: this is all of it. Press y again.", failed: true}
+	}
+	return notice{text: "Not approved yet: " + plural(s.unread, "line is", "lines are") + " below. Read on, or press y again.", failed: true}
 }
 
 func (m *model) holdAnswer(key string, r request, v supervisor.Verdict) tea.Cmd {

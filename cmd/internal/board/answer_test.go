@@ -172,6 +172,13 @@ func TestWhatIsBelowTheScreenIsNotApprovedUnawares(t *testing.T) {
 	assert.Len(t, r.verdicts, 1)
 
 	r = padded()
+	r.pressKeys("y")
+	r.wheel(tea.MouseWheelDown, 2)
+	assert.Contains(t, r.text(), "Not approved yet: 75 lines are below.")
+	r.send(waiting())
+	assert.NotContains(t, r.text(), "Not approved yet", "it was answered elsewhere")
+
+	r = padded()
 	r.pressKeys("enter", "end")
 	assert.Contains(t, r.text(), "│ rm -r build")
 	r.pressKeys("y")

@@ -30,7 +30,7 @@ func (m *model) onMouse(mouse tea.Mouse) {
 		m.move(by)
 	case mouse.Button == tea.MouseLeft:
 		if r, ok := m.rowAt(mouse.Y); ok && m.showTasks == (r.kind == taskRow) {
-			m.selected = r
+			m.selected, m.notice = r, notice{}
 		}
 	}
 }

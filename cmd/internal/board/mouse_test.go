@@ -61,6 +61,18 @@ func TestAClickOnASecondLineSelectsItsMember(t *testing.T) {
 	assert.Equal(t, row{memberRow, "working-3"}, r.selected)
 }
 
+func TestAClickOnWhatARequestWouldDoSelectsIt(t *testing.T) {
+	r := newRig(t, member("ada", team.Blocked))
+	r.send(waiting(permission("1", "ada", "npm test")))
+	r.click(t, team.Lead)
+	r.pressKeys("y")
+	require.Contains(t, r.text(), "y was ignored")
+
+	r.click(t, "$ npm test")
+	assert.Equal(t, row{requestRow, "1"}, r.selected)
+	assert.NotContains(t, r.text(), "y was ignored")
+}
+
 func TestTheWheelScrollsAPage(t *testing.T) {
 	r := newRig(t, member("ada", team.Blocked))
 	r.send(waiting(permission("1", "ada", strings.Repeat("echo more\n", 60))))

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -106,11 +107,11 @@ func (m *model) footer() []string {
 	if m.prompt != nil {
 		return m.promptLines()
 	}
-	fg := green
-	if m.notice.failed {
+	fg, notice := green, cmp.Or(m.notice, m.sight.warning())
+	if notice.failed {
 		fg = red
 	}
-	return slices.Concat(m.paragraph(fg, m.notice.text, 4), m.offerLines(), []string{m.hintLine(m.hints()...)})
+	return slices.Concat(m.paragraph(fg, notice.text, 4), m.offerLines(), []string{m.hintLine(m.hints()...)})
 }
 
 // hintLine takes pairs of a key and its meaning.
@@ -153,11 +154,14 @@ func (m *model) marker(r row) string {
 }
 
 // margin begins any line of a row.
-func (m *model) margin(r row) string {
+func (m *model) margin(r row) string { return "  " + m.tag(r) }
+
+// tag makes a line part of a row, for rowAt. On the screen it is nothing.
+func (m *model) tag(r row) string {
 	if m.mark == nil {
-		return "  "
+		return ""
 	}
-	return "  " + m.mark(r)
+	return m.mark(r)
 }
 
 // offscreenCounts says how many of n rows lie outside a window.

@@ -104,11 +104,12 @@ func (m *model) requestLines() []string {
 		if v.from+i != m.requestInView() {
 			continue
 		}
+		indent := previewIndent + m.tag(row{requestRow, r.ID})
 		for _, text := range v.rows {
-			lines = append(lines, previewIndent+text)
+			lines = append(lines, indent+text)
 		}
 		if v.more > 0 {
-			lines = append(lines, previewIndent+m.paint(grey, "… "+plural(v.more, "more line", "more lines")+", which enter shows"))
+			lines = append(lines, indent+m.paint(grey, "… "+plural(v.more, "more line", "more lines")+", which enter shows"))
 		}
 	}
 	return lines
