@@ -73,7 +73,7 @@ func (a Actor) runHook(ctx context.Context, s snapshot, about Member, in hooks.I
 		a.Team.Log(EventTeam, about.Name, "the %s hook says: %s", in.Event, note)
 	}
 	if ctx.Err() == nil && !teamEnded {
-		if outcome.Blocked || outcome.Stop {
+		if outcome.Blocked || outcome.Stop && in.Event != hooks.TeammateIdle { // which ends the member, as its own event says
 			a.logRefusal(in, outcome)
 		}
 		for _, problem := range outcome.Problems {
