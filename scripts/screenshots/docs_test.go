@@ -4,27 +4,71 @@ package screenshots
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"ciurma/internal/testkit/model"
 )
 
-func TestDocs(t *testing.T) {
-	s, m := newStudio(t), model.New(t)
+const startShop = "ciurma start --team shop --permission-mode manual 'Add coupon codes to the checkout. Use a team of three.'"
+
+const cart = `import { coupons } from './db.js'
+
+export async function total(cart) {
+  const sum = cart.items.reduce((sum, item) => sum + item.price, 0)
+  return sum + shipping(cart)
+}
+
+export function shipping(cart) {
+  return cart.items.length > 0 ? 5 : 0
+}
+`
+
+func TestDocsInPanes(t *testing.T) {
+	s := newShop(t)
+	panes := s.openInTmux(160, 48, startShop)
+	s.play(panes)
+	s.shoot("team", panes, dark, "2 approvals waiting", "working · Bash: npm run migrate", "blocked · Edit", "blocked · Bash", "Do you want to proceed?")
+
+	board := s.open("board", 120, 34, "ciurma board")
+	s.shoot("board", board, dark, "asks to use Bash", "Messages", "y approve")
+}
+
+func TestDocsInProcess(t *testing.T) {
+	s := newShop(t)
+	term := s.open("work", 100, 30, startShop+" --teammate-mode in-process")
+	s.play(term)
+	s.shoot("panel", term, dark, "blocked: Edit: src/cart.js", "blocked: Bash: npm test", "Bash: npm run migrate")
+}
+
+// A shop is a studio with a project, and a team that is scripted to work on it.
+type shop struct {
+	*studio
+	spawned, edited *model.Gate
+}
+
+func newShop(t *testing.T) shop {
+	s, m := shop{newStudio(t), model.NewGate(), model.NewGate()}, model.New(t)
 	s.InstallClaude(m)
-	s.WriteFile(filepath.Join(s.Home, ".claude", "settings.json"), `{"spinnerTipsEnabled": false, "permissions": {"disableAutoMode": "disable"}}`)
+	s.WriteFile(filepath.Join(s.Home, ".claude", "settings.json"),
+		`{"spinnerTipsEnabled": false, "permissions": {"disableAutoMode": "disable", "allow": ["Bash(npm run migrate)"]}}`)
+	s.Link("npm", s.WriteFile(filepath.Join(s.Home, "npm"), "#!/bin/sh\nexec sleep 600\n"))
 	scriptLead(m)
-	spawned := model.NewGate()
-	scriptTeammates(m, spawned)
+	s.scriptTeammates(m, s.WriteFile("src/cart.js", cart))
+	return s
+}
 
-	panes := s.openInTmux(160, 48, "ciurma start --team shop --permission-mode default 'Add coupon codes to the checkout. Use a team of three.'")
-	s.AwaitScreen(panes.id, "tests  idle")
-	s.AwaitScreen(panes.id, "Three teammates")
-	spawned.Open()
-	s.shoot("team", panes, dark, "1 approval waiting", "I will check", "schema  idle", "Do you want to proceed?")
-
-	board := s.open("board", 110, 24, "ciurma board")
-	s.shoot("board", board, dark, "asks to use Bash", "Messages")
+// play lets the team go on in the order that the pictures need.
+func (s shop) play(lead terminal) {
+	awaitOutput := func(command, text string) {
+		s.Await(command+" to say "+text, func() bool { return strings.Contains(s.Run(command).Stdout, text) })
+	}
+	awaitOutput("status", "Waiting for the status codes")
+	s.AwaitScreen(lead.id, "Three teammates")
+	s.spawned.Open()
+	awaitOutput("approvals", "asks to use Edit")
+	s.edited.Open()
+	s.AwaitScreen(lead.id, "I will check")
 }
 
 func scriptLead(m *model.Server) {
@@ -49,20 +93,26 @@ func scriptLead(m *model.Server) {
 	m.On("team-lead", "Coupons have a code", model.Say("The table is designed, and api has its columns. I will check the rest as it comes in."))
 }
 
-// scriptTeammates leaves one idle, one working and one waiting for a permission.
-func scriptTeammates(m *model.Server, spawned *model.Gate) {
+// scriptTeammates leaves one at work, one asking for an edit and one for a command.
+func (s shop) scriptTeammates(m *model.Server, cartFile string) {
 	claim := func(id string) model.Step { return model.Team("task_claim", model.Args{"id": id}) }
 	send := func(to, text string) model.Step {
 		return model.Team("send_message", model.Args{"to": to, "message": text})
 	}
-	m.On("schema", "Design the coupons table", claim("1"), spawned,
+	m.On("schema", "Design the coupons table", claim("1"), s.spawned,
 		send("api", "The coupons table is in: code, percent_off, expires_at."),
 		model.Team("task_update", model.Args{"id": "1", "status": "completed"}),
-		model.Say("Coupons have a code, a percentage and an expiry."))
+		send("team-lead", "Coupons have a code, a percentage and an expiry."),
+		model.Shell("npm run migrate"))
 	m.On("api", "POST /cart/coupon", claim("2"), model.Say("Waiting for the table's columns."))
 	m.On("api", "coupons table is in",
 		send("tests", "An expired coupon gets 410 Gone; a second one gets 409."),
-		model.NewGate(), model.Say("The endpoint is done."))
+		model.Tool("Read", model.Args{"file_path": cartFile}),
+		model.Tool("Edit", model.Args{
+			"file_path": cartFile, "old_string": "  return sum + shipping(cart)",
+			"new_string": "  const coupon = await coupons.find(cart.code)\n  if (coupon?.expired) throw new Gone('This coupon has expired')\n" +
+				"  return sum * (1 - (coupon?.percentOff ?? 0) / 100) + shipping(cart)",
+		}))
 	m.On("tests", "Cover expiry", claim("3"), model.Say("Waiting for the status codes."))
-	m.On("tests", "410 Gone", model.Tool("Bash", model.Args{"command": "npm test -- coupons", "description": "Run the coupon tests"}))
+	m.On("tests", "410 Gone", s.edited, model.Tool("Bash", model.Args{"command": "npm test -- coupons", "description": "Run the coupon tests"}))
 }

@@ -32,7 +32,7 @@ var (
 )
 
 // shapes draws the characters that have to meet their neighbours, as a
-// terminal does, each as a path within its cell.
+// terminal does, and those that the font lacks, each as a path within its cell.
 var shapes = map[string]string{
 	"─": "M0 9h9v1H0z",
 	"│": "M4 0h1v19H4z",
@@ -41,6 +41,8 @@ var shapes = map[string]string{
 	"┬": "M0 9h9v1H0zM4 9h1v10H4z",
 	"┴": "M0 9h9v1H0zM4 0h1v10H4z",
 	"┼": "M0 9h9v1H0zM4 0h1v19H4z",
+	"⎿": "M4 0h1v13H4zM4 12h5v1H4z",
+	"⏸": "M2 5h2v9H2zM6 5h2v9H6z",
 	"█": "M0 0h9v19H0z",
 	"▐": "M4 0h5v19H4z",
 	"▌": "M0 0h4v19H0z",
