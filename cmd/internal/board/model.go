@@ -2,9 +2,11 @@ package board
 
 import (
 	"context"
+	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/term"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor"
@@ -35,7 +37,7 @@ type model struct {
 	prompt        *prompt // has the keyboard, if not nil
 	notice        notice
 
-	mark func(row) string // takes the place of marker, if not nil; see rowAt
+	mark func(row) string // tags the lines of each row, if not nil; see rowAt
 
 	guard
 	answered answered
@@ -52,6 +54,19 @@ func newModel(ctx context.Context, actor team.Actor, c palette) *model {
 type tick struct{}
 
 func nextTick() tea.Cmd { return tea.Every(time.Second, func(time.Time) tea.Msg { return tick{} }) }
+
+// checkSize makes up for bubbletea 2.4, which misses a resize that comes while it starts.
+func (m *model) checkSize(width, height int) tea.Cmd {
+	if width == 0 || height == 0 || width == m.width && height == m.height {
+		return nil
+	}
+	return tea.RequestWindowSize
+}
+
+func terminalSize() (width, height int) {
+	width, height, _ = term.GetSize(int(os.Stdout.Fd())) // 0 if it is not known
+	return width, height
+}
 
 // A redraw comes when a guard on the keys runs out.
 type redraw struct{}
@@ -74,7 +89,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case worktrees:
 		m.worktrees = msg
 	case tick:
-		cmd = nextTick()
+		cmd = tea.Batch(nextTick(), m.checkSize(terminalSize()))
 	case actionResult:
 		cmd = m.finishAction(msg)
 	case tea.WindowSizeMsg:

@@ -30,13 +30,13 @@ func (m *model) onMouse(mouse tea.Mouse) {
 		m.move(by)
 	case mouse.Button == tea.MouseLeft:
 		if r, ok := m.rowAt(mouse.Y); ok && m.showTasks == (r.kind == taskRow) {
-			m.selected = r
+			m.selected, m.notice = r, notice{}
 		}
 	}
 }
 
 // rowAt returns the row on a line of the overview. It draws that once more with
-// tags for markers, so that no view has to keep track of where its rows are.
+// tags in the margin, so that no view has to keep track of where its rows are.
 func (m *model) rowAt(y int) (row, bool) {
 	const tag = "\x00" // which no text on the board holds
 	var rows []row

@@ -54,6 +54,25 @@ func TestAClickSelectsTheRowUnderIt(t *testing.T) {
 	assert.Equal(t, row{taskRow, "2"}, r.selected)
 }
 
+func TestAClickOnASecondLineSelectsItsMember(t *testing.T) {
+	r := newRig(t)
+	r.send(debaters(5))
+	r.click(t, "Bash: npm test 3")
+	assert.Equal(t, row{memberRow, "working-3"}, r.selected)
+}
+
+func TestAClickOnWhatARequestWouldDoSelectsIt(t *testing.T) {
+	r := newRig(t, member("ada", team.Blocked))
+	r.send(waiting(permission("1", "ada", "npm test")))
+	r.click(t, team.Lead)
+	r.pressKeys("y")
+	require.Contains(t, r.text(), "y was ignored")
+
+	r.click(t, "$ npm test")
+	assert.Equal(t, row{requestRow, "1"}, r.selected)
+	assert.NotContains(t, r.text(), "y was ignored")
+}
+
 func TestTheWheelScrollsAPage(t *testing.T) {
 	r := newRig(t, member("ada", team.Blocked))
 	r.send(waiting(permission("1", "ada", strings.Repeat("echo more\n", 60))))

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,9 @@ func (m *model) overview(room int) []string {
 	lines = append(lines, m.requestLines()...)
 	progress := m.progressLines()
 	left := room - len(lines) - len(progress)
+	if m.onQueue() && left < m.forMembers()+leastForHistory {
+		return append(lines, m.memberLines(room-len(lines), 0)...)
+	}
 	if m.showTasks {
 		lines = slices.Concat(lines, m.memberLines(max(left/3, left-1-len(m.team.list.Tasks)), 0), progress)
 		return append(lines, m.taskLines(room-len(lines))...)
@@ -103,11 +107,11 @@ func (m *model) footer() []string {
 	if m.prompt != nil {
 		return m.promptLines()
 	}
-	fg := green
-	if m.notice.failed {
+	fg, notice := green, cmp.Or(m.notice, m.sight.warning())
+	if notice.failed {
 		fg = red
 	}
-	return slices.Concat(m.paragraph(fg, m.notice.text, 4), m.offerLines(), []string{m.hintLine(m.hints()...)})
+	return slices.Concat(m.paragraph(fg, notice.text, 4), m.offerLines(), []string{m.hintLine(m.hints()...)})
 }
 
 // hintLine takes pairs of a key and its meaning.
@@ -143,13 +147,21 @@ func (m *model) heading(fg textColor, title, remark string) string {
 
 // marker begins a row, and points at the selected one.
 func (m *model) marker(r row) string {
-	if m.mark != nil {
-		return m.mark(r)
-	}
-	if r == m.selected {
+	if r == m.selected && m.mark == nil {
 		return m.bold(0, "▶ ")
 	}
-	return "  "
+	return m.margin(r)
+}
+
+// margin begins any line of a row.
+func (m *model) margin(r row) string { return "  " + m.tag(r) }
+
+// tag makes a line part of a row, for rowAt. On the screen it is nothing.
+func (m *model) tag(r row) string {
+	if m.mark == nil {
+		return ""
+	}
+	return m.mark(r)
 }
 
 // offscreenCounts says how many of n rows lie outside a window.
