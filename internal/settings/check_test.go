@@ -57,6 +57,8 @@ func TestOneBadEntryIsAWarningWithItsFileAndKey(t *testing.T) {
 		{projectOwn, `{"maxTeammates": "8"}`, "maxTeammates", func(s Settings) any { return s.MaxTeammates }, 8},
 		{projectOwn, `{"maxTokens": -1}`, "maxTokens", func(s Settings) any { return s.MaxTokens }, int64(2e6)},
 		{projectOwn, `{"orphanGrace": "soon"}`, "orphanGrace", func(s Settings) any { return s.OrphanGrace }, time.Minute},
+		{projectOwn, `{"stallAfter": "-1m"}`, "stallAfter", func(s Settings) any { return s.StallAfter }, 10 * time.Minute},
+		{projectOwn, `{"wakeAfter": true}`, "wakeAfter", func(s Settings) any { return s.WakeAfter }, time.Minute},
 		{projectOwn, `{"boardKey": "f99"}`, "boardKey", func(s Settings) any { return s.BoardKey }, "ctrl+]"},
 		{projectOwn, `{"notifyCommand": false}`, "notifyCommand", func(s Settings) any { return s.NotifyCommand }, ""},
 	} {

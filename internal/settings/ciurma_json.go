@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"ciurma/internal/hooks"
 	"ciurma/internal/lenient"
@@ -22,6 +23,8 @@ type ciurmaFile struct {
 	MaxTeammates  *int            `json:"maxTeammates" lenient:"guard"`
 	MaxTokens     *tokenCount     `json:"maxTokens" lenient:"guard"`
 	OrphanGrace   json.RawMessage `json:"orphanGrace"`
+	StallAfter    json.RawMessage `json:"stallAfter"`
+	WakeAfter     json.RawMessage `json:"wakeAfter"`
 	NotifyCommand *string         `json:"notifyCommand"`
 	WorktreeSetup *string         `json:"worktreeSetup"`
 	BoardKey      *string         `json:"boardKey"`
@@ -43,7 +46,7 @@ func (c *tokenCount) UnmarshalJSON(data []byte) error {
 }
 
 func ciurmaKeys() []string {
-	return []string{"boardKey", "hooks", "maxTeammates", "maxTokens", "notifyCommand", "orphanGrace", "worktreeSetup"}
+	return []string{"boardKey", "hooks", "maxTeammates", "maxTokens", "notifyCommand", "orphanGrace", "stallAfter", "wakeAfter", "worktreeSetup"}
 }
 
 // loadCiurmaFiles applies the user's and the project's ciurma.json, and returns them.
@@ -112,12 +115,22 @@ func (s *Settings) applyCiurmaFile(file ciurmaFile, checks []Check) error {
 	if key := s.checked(file.path, "boardKey", file.BoardKey, checks); key != nil && *key != "" {
 		s.BoardKey = *key
 	}
-	if written := text(file.OrphanGrace); written != "" {
-		if grace, err := typed.Duration(written); err == nil && grace >= 0 {
-			s.OrphanGrace = grace
-		} else {
-			s.warn(file.path, fmt.Sprintf(`orphanGrace is %.60q and is ignored: write a duration such as "90s" or "5m"`, written))
-		}
-	}
+	override(&s.OrphanGrace, s.duration(file.path, "orphanGrace", file.OrphanGrace))
+	override(&s.StallAfter, s.duration(file.path, "stallAfter", file.StallAfter))
+	override(&s.WakeAfter, s.duration(file.path, "wakeAfter", file.WakeAfter))
 	return nil
+}
+
+// duration reads the value of a key. It is nil if there is none, or a bad one, which gets a warning.
+func (s *Settings) duration(path, key string, value json.RawMessage) *time.Duration {
+	written := text(value)
+	if written == "" {
+		return nil
+	}
+	d, err := typed.Duration(written)
+	if err != nil || d < 0 {
+		s.warn(path, fmt.Sprintf(`%s is %.60q and is ignored: write a duration such as "90s" or "5m"`, key, written))
+		return nil
+	}
+	return &d
 }

@@ -26,6 +26,8 @@ type Settings struct {
 	// From ciurma.json.
 	MaxTeammates  int
 	OrphanGrace   time.Duration
+	StallAfter    time.Duration // 0 reports no stall
+	WakeAfter     time.Duration // 0 lets no answer wait for another
 	NotifyCommand string
 	WorktreeSetup string
 	BoardKey      string
@@ -64,6 +66,8 @@ func Load(src Sources, checks ...Check) (Settings, error) {
 		CleanupPeriodDays: 30,
 		MaxTeammates:      64,
 		OrphanGrace:       time.Minute,
+		StallAfter:        10 * time.Minute,
+		WakeAfter:         time.Minute,
 		BoardKey:          "ctrl+]",
 		Trusted:           Trusted(src),
 		Sources:           src,

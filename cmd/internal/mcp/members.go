@@ -2,58 +2,12 @@ package mcp
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"ciurma/internal/team"
 	"ciurma/internal/typed"
 	"ciurma/supervisor"
 )
-
-type sendInput struct {
-	To      string `json:"to" jsonschema:"a name, several with commas, or all"`
-	Message string `json:"message"`
-	Summary string `json:"summary,omitempty" jsonschema:"a few words"`
-}
-
-func (t tools) sendMessage(ctx context.Context, in sendInput) (string, error) {
-	to := typed.List(in.To)
-	if len(to) == 0 {
-		return "", team.UsageError("say whom it is for: list_teammates has the names")
-	}
-	receipts, err := t.actor.Send(ctx, to, team.Letter{Text: in.Message, Summary: in.Summary})
-	if !slices.ContainsFunc(receipts, func(r team.Receipt) bool { return r.Error == "" }) {
-		return "", err
-	}
-	lines := make([]string, len(receipts))
-	for i, receipt := range receipts {
-		lines[i] = receipt.String()
-	}
-	return strings.Join(lines, "\n"), nil
-}
-
-func (t tools) listTeammates(ctx context.Context, _ noInput) (string, error) {
-	status, err := t.actor.Team.Status(ctx)
-	var lines []string
-	for _, m := range status.Members {
-		line := fmt.Sprintf("%s (%s): %s", m.Name, strings.TrimSpace(m.Agent+" "+m.Role), m.State)
-		if m.Name == t.actor.Name {
-			line += ", you"
-		}
-		if m.Task != "" {
-			line += ", task " + m.Task
-		}
-		if m.Worktree != nil {
-			line += fmt.Sprintf(", branch %s (%s)", m.Worktree.Branch, m.Worktree)
-		}
-		if m.Reason != "" {
-			line += ", " + m.Reason
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n"), err
-}
 
 type spawnInput struct {
 	Name     string `json:"name" jsonschema:"short, such as api-reviewer"`
@@ -84,17 +38,6 @@ func (t tools) spawnTeammate(ctx context.Context, in spawnInput) (string, error)
 	return strings.Join(append(lines, "Do not poll or do its work: when you have nothing else to do, end your turn, and you will be woken."), "\n"), nil
 }
 
-type shutdownInput struct {
-	Name   string `json:"name"`
-	Reason string `json:"reason,omitempty"`
-	Force  bool   `json:"force,omitempty" jsonschema:"do not ask"`
-}
-
-func (t tools) shutdownTeammate(ctx context.Context, in shutdownInput) (string, error) {
-	report, err := supervisor.Shutdown(ctx, t.actor, supervisor.ShutdownRequest{Name: t.actor.Team.ResolveName(in.Name), Reason: in.Reason, Force: in.Force})
-	return strings.Join(report, "\n"), err
-}
-
 type reviewInput struct {
 	Name     string `json:"name"`
 	Approve  bool   `json:"approve"`
@@ -108,17 +51,4 @@ func (t tools) reviewPlan(ctx context.Context, in reviewInput) (string, error) {
 		result = "Approved. It goes on with the work."
 	}
 	return result, supervisor.ReviewPlan(ctx, t.actor, supervisor.Review(in))
-}
-
-type respondInput struct {
-	Approve bool   `json:"approve"`
-	Reason  string `json:"reason,omitempty" jsonschema:"why not, if you decline"`
-}
-
-func (t tools) respondShutdown(ctx context.Context, in respondInput) (string, error) {
-	result := "Declined. Go on with your work."
-	if in.Approve {
-		result = "You are being shut down."
-	}
-	return result, supervisor.Respond(ctx, t.actor, supervisor.Response(in))
 }
