@@ -12,9 +12,12 @@ package fakeit2
 
 import (
 	"cmp"
+	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -89,6 +92,9 @@ func Start(t testing.TB, o Options) *App {
 	t.Helper()
 	o.Flavor, o.Cols, o.Rows = cmp.Or(o.Flavor, Python), cmp.Or(o.Cols, 200), cmp.Or(o.Rows, 50)
 	a := &App{t: t, options: o, dir: t.TempDir(), window: firstWindow, active: map[string]string{}, spent: map[string]bool{}}
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup: the shells would inherit that, but not a handler
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	a.first = a.NewTab()
 	stop, err := a.listen()
 	require.NoError(t, err)
