@@ -20,6 +20,7 @@ func Task(t team.Task) string {
 		plain.Labelled("commit: ", t.Notes.Commit),
 		plain.Labelled("description: ", t.Description),
 		plain.Labelled("failure: ", t.Notes.Failure),
+		t.Results.String(),
 	)
 }
 

@@ -37,6 +37,8 @@ type Topic string
 const (
 	TopicIdle     Topic = "idle"
 	TopicTask     Topic = "task"
+	TopicEdit     Topic = "edit"
+	TopicResult   Topic = "result"
 	TopicShutdown Topic = "shutdown"
 	TopicPlan     Topic = "plan"
 	TopicCrash    Topic = "crash"

@@ -149,30 +149,30 @@ func committed(ctx context.Context, m Member, id string) (string, error) {
 	return m.Tree.Head(ctx)
 }
 
-// mergeBlockers merges the work of a task's blockers into the member's worktree.
-func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) error {
+// mergeBlockers merges the work of a task's blockers into the member's worktree, and returns its commits.
+func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) ([]string, error) {
 	if m.Tree == nil {
-		return nil
+		return nil, nil
 	}
 	commits := t.commitsBehind(task, map[string]bool{})
 	if len(commits) == 0 {
-		return nil
+		return nil, nil
 	}
 	asJob, done := t.beginMerge(ctx)
 	defer done()
 	err := m.Tree.Absorb(asJob, commits)
 	if conflict, ok := errors.AsType[*worktree.ConflictError](err); ok {
 		if conflict.Unfinished != "" {
-			return Refusef("task %s starts from its blockers' work, but in %s %v. Then claim the task again", task.ID, m.Tree.Path, conflict)
+			return nil, Refusef("task %s starts from its blockers' work, but in %s %v. Then claim the task again", task.ID, m.Tree.Path, conflict)
 		}
 		obstacle := "conflicts with your branch"
 		if conflict.Dirty {
 			obstacle = "would overwrite uncommitted changes"
 		}
-		return Refusef("task %s starts from its blockers' work, which %s in %s. Nothing was changed: in %s, commit your work, run 'git merge' for %s and resolve it, then claim the task again",
+		return nil, Refusef("task %s starts from its blockers' work, which %s in %s. Nothing was changed: in %s, commit your work, run 'git merge' for %s and resolve it, then claim the task again",
 			task.ID, obstacle, plain.List(conflict.Files), m.Tree.Path, strings.Join(commits, " and "))
 	}
-	return err
+	return commits, err
 }
 
 // commitsBehind lists the commits recorded by a task's blockers. It looks

@@ -27,6 +27,9 @@ type Notes struct {
 	Files   []string `json:"files,omitempty"`
 	Failure string   `json:"failure,omitempty"` // keeps the task from being offered until it is released
 	Commit  string   `json:"commit,omitempty"`  // where its owner's worktree stood when it was completed
+	Merged  []string `json:"merged,omitempty"`  // the commits that its claim merged into that worktree
+	Result  Result   `json:"result,omitzero"`
+	Kept    bool     `json:"kept,omitempty"` // true if it was given to its owner's name before that was spawned
 
 	Releases   int    `json:"releases,omitempty"`
 	ReleasedBy string `json:"releasedBy,omitempty"`
@@ -54,6 +57,7 @@ type Task struct {
 	Notes    Notes
 	Blockers []string    // the unfinished tasks that it comes after
 	WaitsFor *FileHolder // the running task that has its files
+	Results  Results     // filled in by whoever shows the task, from Actor.ResultsFor
 }
 
 // A FileHolder is a task in progress whose files overlap another's.
@@ -62,22 +66,28 @@ type FileHolder struct {
 	Owner string `json:"owner"`
 }
 
-// MarshalJSON gives the task file's object, and whether the task must wait.
+// MarshalJSON gives the task file's object, and whether the task must wait. In place
+// of the stored result it has the Results, which are for one reader.
 func (t Task) MarshalJSON() ([]byte, error) {
+	if t.Notes.Result != (Result{}) {
+		annotate(&t.Task, func(n *Notes) { n.Result = Result{} })
+	}
 	file, err := t.Task.MarshalJSON()
 	if err != nil {
 		return nil, err
 	}
-	var waits struct {
-		Blocked  bool        `json:"blocked"`
-		WaitsFor *FileHolder `json:"waitsFor,omitempty"`
+	var added struct {
+		Blocked        bool          `json:"blocked"`
+		WaitsFor       *FileHolder   `json:"waitsFor,omitempty"`
+		Result         ShownResult   `json:"result,omitzero"`
+		BlockerResults []ShownResult `json:"blockerResults,omitempty"`
 	}
-	rest, err := statefile.Decode(file, &waits)
+	rest, err := statefile.Decode(file, &added)
 	if err != nil {
 		return nil, err
 	}
-	waits.Blocked, waits.WaitsFor = t.Blocked(), t.WaitsFor
-	return statefile.Encode(&waits, rest)
+	added.Blocked, added.WaitsFor, added.Result, added.BlockerResults = t.Blocked(), t.WaitsFor, t.Results.Own, t.Results.Blockers
+	return statefile.Encode(&added, rest)
 }
 
 // Blocked reports whether a pending task has to wait for another.

@@ -24,6 +24,7 @@ type Edit struct {
 	Owner       *string
 	Run         *string
 	Files       *[]string
+	Result      string // of a task that is completed, or is being completed
 }
 
 // prepare loads the team, checks what can be checked of an edit without its
@@ -35,6 +36,9 @@ func (a Actor) prepare(e *Edit) (snapshot, error) {
 	}
 	if e.Subject != nil && strings.TrimSpace(*e.Subject) == "" {
 		return s, UsageError("a task needs a subject")
+	}
+	if err := e.prepareResult(); err != nil {
+		return s, err
 	}
 	if e.After != nil {
 		e.After = new(typed.TaskIDs(*e.After...))
@@ -71,6 +75,9 @@ func workingDirIn(root string) string {
 
 // apply makes the edit on a task, and checks the result against the team.
 func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
+	if e.Result != "" && task.Status != tasks.Completed {
+		return Refusef("task %s is not completed: give its result when you complete it", task.ID)
+	}
 	set(&task.Subject, e.Subject)
 	set(&task.Description, e.Description)
 	set(&task.BlockedBy, e.After)
@@ -87,6 +94,9 @@ func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
 		}
 		if e.Owner != nil {
 			n.Failure = ""
+		}
+		if e.Result != "" {
+			n.Result = a.newResult(s, e.Result)
 		}
 	})
 	if task.Status == tasks.InProgress && e.Files != nil {
@@ -222,7 +232,7 @@ func (a Actor) checkMayRerun(task tasks.Task) error {
 	return nil
 }
 
-// EditTask changes a task. A new owner is told of it, and so is one who loses it.
+// EditTask changes a task. Its owner is told of it, and so is one who loses it.
 func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	if _, err := a.prepare(&e); err != nil {
 		return err
@@ -232,7 +242,11 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 		return err
 	}
 	a.announceEdit(ctx, c)
-	if c.after.Owner != c.before.Owner || e.After != nil {
+	a.passOnResult(ctx, c)
+	switch {
+	case c.after.Status == tasks.InProgress:
+		a.tellOfEdit(ctx, c)
+	case c.after.Owner != c.before.Owner || e.After != nil || !sameWords(c.before, c.after):
 		a.tellOwner(ctx, id)
 	}
 	return nil

@@ -1,8 +1,10 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/plain"
@@ -33,9 +35,32 @@ func (a Actor) tellOwner(ctx context.Context, id string) {
 	}
 	letter := notice.Letter()
 	letter.Marks = Marks{Topic: TopicTask, Task: id, Author: task.Notes.Creator, Quiet: !task.Ready()}
-	a.Team.withdrawTasks(ctx, task.Owner, map[string]bool{id: true})
+	a.replaceNotice(ctx, task, letter)
+}
+
+// tellOfEdit sends the owner of a task in progress the task as an edit has left it.
+func (a Actor) tellOfEdit(ctx context.Context, c taskChange) {
+	task := Task{Task: c.after, Notes: notesOf(c.after)}
+	var changes []string
+	if !slices.Equal(task.Notes.Files, notesOf(c.before).Files) {
+		changes = append(changes, "Its files are now: "+cmp.Or(plain.List(task.Notes.Files), "any")+".")
+	}
+	if !slices.Equal(task.BlockedBy, c.before.BlockedBy) {
+		changes = append(changes, "It now comes after: "+cmp.Or(plain.List(task.BlockedBy), "nothing")+".")
+	}
+	if len(changes) == 0 && sameWords(c.before, c.after) || !a.readsNotices(task.Owner) {
+		return
+	}
+	letter := task.Letter("Your task %s was changed, and now reads", plain.Lines(append(changes, "Work to this, even if you have just completed it.")...))
+	letter.Marks.Topic = TopicEdit
+	a.replaceNotice(ctx, task, letter)
+}
+
+// replaceNotice sends a task's owner a letter in place of those that still wait about the task.
+func (a Actor) replaceNotice(ctx context.Context, task Task, letter Letter) {
+	a.withdrawTasks(ctx, task.Owner, map[string]bool{task.ID: true})
 	if err := a.SendNotice(ctx, task.Owner, letter); err != nil {
-		a.Team.Log(EventProblem, a.Name, "%s was not told of task %s: %v", task.Owner, id, err)
+		a.Team.Log(EventProblem, a.Name, "%s was not told of task %s: %v", task.Owner, task.ID, err)
 	}
 }
 
@@ -48,7 +73,7 @@ func (a Actor) takeFrom(ctx context.Context, fate string, taken ...tasks.Task) {
 	}
 	for owner := range owners {
 		if CheckName(owner) == nil {
-			a.Team.withdrawTasks(ctx, owner, ids)
+			a.withdrawTasks(ctx, owner, ids)
 		}
 	}
 	for _, task := range taken {
@@ -61,9 +86,10 @@ func (a Actor) takeFrom(ctx context.Context, fate string, taken ...tasks.Task) {
 	}
 }
 
-func (t Team) withdrawTasks(ctx context.Context, owner string, ids map[string]bool) {
-	diag.Ignore("withdraw mail", t.withdraw(ctx, owner, "overtaken by a change to the task", func(m Mail) bool {
-		return m.Marks.Topic == TopicTask && ids[m.Marks.Task]
+// withdrawTasks leaves an edit that the owner's own change has overtaken: it was made without knowing of that.
+func (a Actor) withdrawTasks(ctx context.Context, owner string, ids map[string]bool) {
+	diag.Ignore("withdraw mail", a.Team.withdraw(ctx, owner, "overtaken by a change to the task", func(m Mail) bool {
+		return ids[m.Marks.Task] && (m.Marks.Topic == TopicTask || m.Marks.Topic == TopicEdit && owner != a.Name)
 	}))
 }
 
@@ -128,9 +154,10 @@ func (a Actor) tellReady(ctx context.Context, owner string, ready []Task) {
 			listed = append(listed, task.ID)
 		}
 	}
-	a.Team.withdrawTasks(ctx, owner, ids)
+	a.withdrawTasks(ctx, owner, ids)
 	for _, task := range ready[:len(ready)-len(listed)] {
-		a.notify(ctx, owner, task.Letter("Your task %s is ready now", "Claim it with task_claim and do it."))
+		closing := plain.Lines(a.ResultsFor(ctx, owner, task).String(), "Claim it with task_claim and do it.")
+		a.notify(ctx, owner, task.Letter("Your task %s is ready now", closing))
 	}
 	if len(listed) > 0 {
 		a.notify(ctx, owner, Letter{Text: "These tasks of yours are ready too: " + plain.ListFirst(50, listed) + ".", Marks: Marks{Quiet: true}})

@@ -28,6 +28,11 @@ func (a Actor) UpdateTask(ctx context.Context, id string, e Edit, status tasks.S
 	if assigned && (status == tasks.Pending || status == tasks.InProgress) {
 		status = "" // its new owner starts it
 	}
+	if status == tasks.Completed && e.Result != "" {
+		if task, err := a.Team.taskFiles().Get(id); err == nil && task.Status == tasks.Completed {
+			status = "" // only its result changes
+		}
+	}
 	u.Status = status
 	switch status {
 	case "":

@@ -137,7 +137,8 @@ func (a Actor) checkClaim(s snapshot, task tasks.Task) error {
 // begin readies the claimer's worktree, and undoes the claim if it cannot. A
 // repeated claim readies it too, since a crash may have cut the first one short.
 func (a Actor) begin(ctx context.Context, self Member, c taskChange) (Task, error) {
-	if err := a.Team.mergeBlockers(ctx, self, c.after); err != nil {
+	merged, err := a.Team.mergeBlockers(ctx, self, c.after)
+	if err != nil {
 		if self.Kind != Model {
 			a.notify(ctx, a.Name, Letter{Text: err.Error()})
 		}
@@ -150,7 +151,17 @@ func (a Actor) begin(ctx context.Context, self Member, c taskChange) (Task, erro
 	if c.edited.Status != tasks.InProgress {
 		a.logTask(c.after, "claimed")
 	}
-	return Task{Task: c.after, Notes: notesOf(c.after)}, nil
+	if !slices.Equal(merged, notesOf(c.after).Merged) {
+		record := func(_ snapshot, task *tasks.Task) error {
+			annotate(task, func(n *Notes) { n.Merged = merged })
+			return nil
+		}
+		_, err := a.changeTask(ctx, c.after.ID, Edit{}, record)
+		diag.Ignore("record the commits that a claim merged", err) // the claim is made
+	}
+	task := Task{Task: c.after, Notes: notesOf(c.after)}
+	task.Notes.Merged = merged
+	return task, nil
 }
 
 // Complete marks a task completed, if the TaskCompleted hook lets it. It returns
@@ -164,6 +175,8 @@ func (a Actor) complete(ctx context.Context, id string, e Edit) (ready iter.Seq[
 	if err != nil {
 		return nil, err
 	}
+	result := e.Result
+	e.Result = "" // it comes with the transition, which a worker may make though it may not edit
 	commit, err := a.checkWork(ctx, s, id, e)
 	if err != nil {
 		return nil, err
@@ -173,7 +186,7 @@ func (a Actor) complete(ctx context.Context, id string, e Edit) (ready iter.Seq[
 			return err
 		}
 		task.Status, task.Owner = tasks.Completed, cmp.Or(task.Owner, s.self.Name)
-		annotate(task, func(n *Notes) { n.Commit, n.Failure = commit, "" })
+		annotate(task, func(n *Notes) { n.Commit, n.Failure, n.Result = commit, "", a.newResult(s, result) })
 		return nil
 	})
 	if err != nil {
@@ -211,6 +224,7 @@ func (a Actor) announce(ctx context.Context, c taskChange, what string) {
 	a.logEdit(c)
 	a.logTask(c.after, what)
 	a.takeFrom(ctx, what+" by "+a.Name, c.before)
+	a.passOnResult(ctx, c)
 	a.wakeWaiters(ctx, c.before)
 }
 
@@ -283,12 +297,16 @@ func (a Actor) free(_ snapshot, task *tasks.Task) error {
 		return err
 	}
 	task.Owner, task.Status = "", tasks.Pending
-	annotate(task, func(n *Notes) { n.Failure, n.Commit, n.ReleasedBy, n.Releases = "", "", a.Name, n.Releases+1 })
+	annotate(task, func(n *Notes) {
+		n.Failure, n.Commit, n.Merged, n.Result, n.Kept = "", "", nil, Result{}, false
+		n.ReleasedBy, n.Releases = a.Name, n.Releases+1
+	})
 	return nil
 }
 
 // ReleaseTasks frees the unfinished tasks of a member that has gone, or with
-// All of everyone. It returns the ids of those that it freed, even if it failed to free others.
+// All of everyone, and gives up the results that were due from it. It returns the
+// ids of the tasks that it freed, even if it failed to free others.
 func (t Team) ReleaseTasks(name string) (released []string, err error) {
 	system, ctx := t.System(), context.Background()
 	held := func(task tasks.Task) bool {
@@ -316,5 +334,5 @@ func (t Team) ReleaseTasks(name string) (released []string, err error) {
 	}
 	system.takeFrom(ctx, "released by "+System, were...)
 	system.wakeWaiters(ctx, were...)
-	return released, err
+	return released, errors.Join(err, system.settleResults(ctx, Result{}, func(r Result) bool { return name == All || r.From == name }))
 }
