@@ -19,7 +19,7 @@ func (t Team) replacedInbox(name string) string { return t.inboxFile(name) + ".r
 // Join adds a new spawn to the team. It inherits nothing from an earlier
 // member of its name, which must be down. UndoJoin or ForgetReplaced must follow.
 func (t Team) Join(m Member) error {
-	if _, err := t.ReleaseTasks(m.Name); err != nil {
+	if err := t.ReleaseUnkept(m.Name); err != nil {
 		return err
 	}
 	defer t.Changed()

@@ -37,9 +37,12 @@ func CheckTeammateName(name string) error {
 }
 
 // ResolveName returns the name that is meant by one as people type it: "Alice",
-// "@alice", Claude Code's "alice@team", or "lead". If none is, it returns what was typed.
+// "@alice", Claude Code's "alice@team", "lead", or "*" for All. If none is, it returns what was typed.
 func (t Team) ResolveName(text string) string {
 	name := strings.TrimSuffix(typed.Name(text), "@"+t.Name)
+	if name == "*" {
+		return All
+	}
 	if CheckName(name) != nil {
 		return text
 	}

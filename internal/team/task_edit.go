@@ -25,6 +25,9 @@ type Edit struct {
 	Run         *string
 	Files       *[]string
 	Result      string // of a task that is completed, or is being completed
+
+	AlsoAfter *[]string // ids to add to those that it comes after
+	MayKeep   bool      // an Owner who is no member is not refused: the task is kept for that name
 }
 
 // prepare loads the team, checks what can be checked of an edit without its
@@ -42,6 +45,9 @@ func (a Actor) prepare(e *Edit) (snapshot, error) {
 	}
 	if e.After != nil {
 		e.After = new(typed.TaskIDs(*e.After...))
+	}
+	if e.AlsoAfter != nil {
+		e.AlsoAfter = new(typed.TaskIDs(*e.AlsoAfter...))
 	}
 	if e.Owner != nil {
 		e.Owner = new(a.Team.ResolveName(*e.Owner))
@@ -81,6 +87,10 @@ func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
 	set(&task.Subject, e.Subject)
 	set(&task.Description, e.Description)
 	set(&task.BlockedBy, e.After)
+	if e.AlsoAfter != nil {
+		task.BlockedBy = slices.Concat(task.BlockedBy, *e.AlsoAfter)
+	}
+	keeps, owned := a.keepsFor(s, e, *task), task.Owner
 	if e.Owner != nil && *e.Owner != task.Owner {
 		if task.Status == tasks.Completed {
 			return Refusef("task %s is completed: release it first to have it done again", task.ID)
@@ -93,7 +103,7 @@ func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
 			n.Run = *e.Run != ""
 		}
 		if e.Owner != nil {
-			n.Failure = ""
+			n.Failure, n.Kept = "", keeps || n.Kept && strings.EqualFold(owned, task.Owner)
 		}
 		if e.Result != "" {
 			n.Result = a.newResult(s, e.Result)
@@ -104,7 +114,7 @@ func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
 			return err
 		}
 	}
-	if task.Owner == "" || e.Owner == nil && e.Run == nil {
+	if task.Owner == "" || keeps || e.Owner == nil && e.Run == nil {
 		return nil
 	}
 	owner, err := a.Team.member(s.Meta, task.Owner)
@@ -237,7 +247,7 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	if _, err := a.prepare(&e); err != nil {
 		return err
 	}
-	c, err := a.changeTask(ctx, id, e, func(snapshot, *tasks.Task) error { return nil })
+	c, err := a.changeTask(ctx, id, e, stay)
 	if err != nil {
 		return err
 	}
@@ -246,7 +256,7 @@ func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	switch {
 	case c.after.Status == tasks.InProgress:
 		a.tellOfEdit(ctx, c)
-	case c.after.Owner != c.before.Owner || e.After != nil || !sameWords(c.before, c.after):
+	case c.after.Owner != c.before.Owner || e.After != nil || e.AlsoAfter != nil || !sameWords(c.before, c.after):
 		a.tellOwner(ctx, id)
 	}
 	return nil

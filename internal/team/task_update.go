@@ -33,7 +33,7 @@ func (a Actor) UpdateTask(ctx context.Context, id string, e Edit, status tasks.S
 			status = "" // only its result changes
 		}
 	}
-	u.Status = status
+	u.Status, e.MayKeep = status, e.MayKeep && status == ""
 	switch status {
 	case "":
 		err = a.EditTask(ctx, id, e)
@@ -56,6 +56,9 @@ func (a Actor) UpdateTask(ctx context.Context, id string, e Edit, status tasks.S
 
 // A transition takes a task to another status, or refuses to. It may run more than once.
 type transition func(snapshot, *tasks.Task) error
+
+// stay is the transition of a change that is only an edit.
+func stay(snapshot, *tasks.Task) error { return nil }
 
 // A taskChange is one write of a task: an edit, a transition, or the one and then the other.
 type taskChange struct {

@@ -308,9 +308,19 @@ func (a Actor) free(_ snapshot, task *tasks.Task) error {
 // All of everyone, and gives up the results that were due from it. It returns the
 // ids of the tasks that it freed, even if it failed to free others.
 func (t Team) ReleaseTasks(name string) (released []string, err error) {
+	return t.releaseTasks(name, func(tasks.Task) bool { return true })
+}
+
+// ReleaseUnkept is ReleaseTasks around a spawn. The tasks that are kept for the name stay so.
+func (t Team) ReleaseUnkept(name string) error {
+	_, err := t.releaseTasks(name, func(task tasks.Task) bool { return !notesOf(task).Kept || task.Status != tasks.Pending })
+	return err
+}
+
+func (t Team) releaseTasks(name string, match func(tasks.Task) bool) (released []string, err error) {
 	system, ctx := t.System(), context.Background()
 	held := func(task tasks.Task) bool {
-		return task.Status != tasks.Completed && task.Owner != "" && (name == All || task.Owner == name)
+		return task.Status != tasks.Completed && task.Owner != "" && (name == All || task.Owner == name) && match(task)
 	}
 	freeIfHeld := func(s snapshot, task *tasks.Task) error {
 		if !held(*task) {

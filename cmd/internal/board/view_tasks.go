@@ -121,6 +121,7 @@ func describeTask(t team.Task) string {
 		{"files", strings.Join(t.Notes.Files, ", ")},
 		{"description", t.Description},
 		{"failure", t.Notes.Failure},
+		{"result", t.Notes.Result.Text},
 	} {
 		if f[1] != "" {
 			lines = append(lines, field(f[0], f[1]))

@@ -11,6 +11,7 @@ import (
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/internal/typed"
+	"ciurma/tasks"
 )
 
 func (a *app) task() *cobra.Command {
@@ -96,6 +97,7 @@ func printTaskID(t team.Team, task team.Task, asJSON bool) error {
 		return printLine("%s", task.ID)
 	}
 	if now, err := t.Task(task.ID); err == nil {
+		now.Results = task.Results
 		task = now
 	}
 	return printJSON(task)
@@ -107,6 +109,10 @@ func (a *app) taskClaim() *cobra.Command {
 		task, err := actor.Claim(ctx, strings.Join(args, ""))
 		if err != nil {
 			return err
+		}
+		task.Results = actor.ResultsFor(ctx, actor.Name, task)
+		if results := task.Results.String(); results != "" && !asJSON {
+			remark("%s", results)
 		}
 		return printTaskID(actor.Team, task, asJSON)
 	})
@@ -163,13 +169,25 @@ func (a *app) taskRelease() *cobra.Command {
 }
 
 func (a *app) taskDone() *cobra.Command {
-	return a.onTask("done ID", "Mark a task completed, and say what is ready now", func(ctx context.Context, actor team.Actor, args []string) error {
-		ready, err := actor.Complete(ctx, args[0])
-		if err == nil {
-			remark("task %s is completed; %s", args[0], prose.ReadyTasks(slices.Collect(ready)))
+	var result string
+	cmd := a.onTask("done ID", "Mark a task completed, and say what is ready now", func(ctx context.Context, actor team.Actor, args []string) error {
+		text, err := textOrStdin(ctx, result)
+		if err != nil {
+			return err
+		}
+		update, err := actor.UpdateTask(ctx, args[0], team.Edit{Result: text}, tasks.Completed)
+		switch {
+		case err != nil:
+		case update.Status == tasks.Completed:
+			remark("task %s is completed; %s", args[0], prose.ReadyTasks(slices.Collect(update.Ready)))
+		default:
+			remark("task %s was completed already, and has this result now", args[0])
 		}
 		return err
 	})
+	cmd.Flags().StringVar(&result, "result", "", "what it came to, for the tasks after it, as `TEXT`; - reads standard input")
+	cmd.Example += "\n  ciurma task done 3 --result 'The schema is in db/schema.sql'"
+	return cmd
 }
 
 func (a *app) taskRemove() *cobra.Command {

@@ -49,14 +49,19 @@ func (a *app) taskShow() *cobra.Command {
 	return jsonFlag(&cobra.Command{
 		Use:               "show ID",
 		Short:             "Show one task in full",
-		Long:              "Show one task in full.\n" + browseHelp + "\nWith --json it does neither.",
+		Long:              "Show one task in full, with its result and those of the tasks that it comes after.\n" + browseHelp + "\nWith --json it does neither.",
 		Example:           "  ciurma task show 3",
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeArgs(a.taskIDs),
-		RunE: a.withTeamToBrowse(func(_ context.Context, t team.Team, args []string) error {
+		RunE: a.withTeamToBrowse(func(ctx context.Context, t team.Team, args []string) error {
 			task, err := t.Task(typed.TaskID(args[0]))
 			if err != nil {
 				return err
+			}
+			if reader, err := team.Identify().Actor(t, t.ResolveName(a.as)); err == nil {
+				task.Results = reader.ResultsFor(ctx, reader.Name, task)
+			} else {
+				remark("results are left out: %v", err)
 			}
 			if asJSON {
 				return printJSON(task)

@@ -56,20 +56,20 @@ const reads, writes = true, false
 
 func add[In any](server *sdk.Server, name, description string, readOnly bool, run func(context.Context, In) (string, error)) {
 	schema, _ := jsonschema.For[In](nil) // AddTool panics without one
-	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schema}
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: listed(schema)}
 	if readOnly {
 		tool.Annotations = &sdk.ToolAnnotations{ReadOnlyHint: true}
 	}
 	server.AddTool(tool, func(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		var text string
-		in, err := readArguments[In](schema, call.Params.Arguments)
+		in, remark, err := readArguments[In](schema, habitOf(name), call.Params.Arguments)
 		if err == nil {
 			text, err = run(ctx, in)
 		}
 		if err != nil {
 			text = plain.Error(err)
 		}
-		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: plain.Unframed(text)}}}, nil
+		return &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: plain.Unframed(plain.Lines(text, remark))}}}, nil
 	})
 }
 

@@ -58,6 +58,7 @@ func (d *Dispatcher) Plan(v team.View, list team.TaskList, now time.Time) Plan {
 	p.revive()
 	p.retry()
 	p.offer()
+	p.reportUnspawned()
 	p.whenQuiet()
 	return p.plan
 }

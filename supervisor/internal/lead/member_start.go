@@ -148,6 +148,9 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 	if err == nil && r.Task != "" {
 		err = a.EditTask(ctx, r.Task, team.Edit{Owner: &r.Name})
 	}
+	if err == nil {
+		err = a.AssignKept(ctx, r.Name)
+	}
 	return err
 }
 
@@ -272,7 +275,7 @@ func (m *member) removeFromTeam() error {
 	}
 	var err error
 	if !m.record.JoinedAt.IsZero() {
-		if _, err = s.Team.ReleaseTasks(name); err == nil {
+		if err = s.Team.ReleaseUnkept(name); err == nil {
 			err = s.Team.UndoJoin(m.record)
 		}
 	}

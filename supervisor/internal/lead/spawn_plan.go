@@ -103,7 +103,7 @@ func (s *supervisor) checkSpawn(a team.Actor, r control.SpawnRequest) (lead team
 		if task.Status != tasks.Pending {
 			return lead, team.Refusef("task %s is %s: release it first, or choose another", task.ID, task.Status)
 		}
-		if task.Owner != "" && task.Owner != a.Name {
+		if task.Owner != "" && task.Owner != a.Name && !task.KeptFor(r.Name) {
 			return lead, team.Refusef("task %s belongs to %s: release it first, or assign it once %s is up", task.ID, task.Owner, r.Name)
 		}
 	}

@@ -81,6 +81,9 @@ func (c *courier) deliverDue() (round, error) {
 	}
 	c.pruneUnsaved(mail)
 	r := sortMail(c.pending(meta, mail), state, free, time.Now())
+	if !state.Busy() {
+		r = c.awaitResults(r, time.Now())
+	}
 	return r, c.handOver(r.due)
 }
 

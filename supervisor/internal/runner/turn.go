@@ -60,6 +60,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	}
 	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity}
 	h.seen = nil
+	h.settleResults(turn)
 	if h.member.Name == team.Lead {
 		return
 	}

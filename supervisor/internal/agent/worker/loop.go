@@ -18,6 +18,7 @@ import (
 	"ciurma/internal/retry"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/tasks"
 )
 
 const (
@@ -131,8 +132,9 @@ func (w *worker) do(ctx context.Context, task team.Task) (outcome string) {
 	}
 	output := job.Tail{Limit: 16 << 10}
 	err := w.run(task, &output)
+	tail := plain.Tail(plain.Output([]byte(output.String())), 30)
 	if err == nil {
-		_, err = actor.Complete(ctx, task.ID)
+		_, err = actor.UpdateTask(ctx, task.ID, team.Edit{Result: tail}, tasks.Completed)
 	}
 	if err == nil {
 		w.say("✓ task %s completed in %s", task.ID, time.Since(started).Round(time.Millisecond))
@@ -140,7 +142,7 @@ func (w *worker) do(ctx context.Context, task team.Task) (outcome string) {
 	}
 	time.Sleep(signalGrace)
 	w.say("✗ task %s failed: %v", task.ID, err)
-	cause, tail := err.Error(), plain.Tail(plain.Output([]byte(output.String())), 30)
+	cause := err.Error()
 	unrecorded := func(err error) bool {
 		if !team.IsRefused(err) {
 			actor.OnWriteFailure(err)

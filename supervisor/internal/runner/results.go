@@ -1,0 +1,52 @@
+package runner
+
+import (
+	"cmp"
+	"time"
+
+	"ciurma/internal/diag"
+	"ciurma/internal/team"
+)
+
+// resultWait is how long word that a task is ready waits for a blocker's result
+// that is due. A turn seldom goes on for longer, unless it takes up other work.
+const resultWait = 15 * time.Second
+
+// settleResults makes a turn's final answer the result of the tasks that it completed
+// without one. A turn that failed or yielded leaves that to the one that carries it on.
+// It is called with the host's lock held.
+func (h *host) settleResults(turn endedTurn) {
+	if h.member.Kind != team.Model || turn.Failure != "" || turn.Interrupted && turn.activity.CutOff {
+		return
+	}
+	if turn.Interrupted {
+		turn.Answer = "" // what it had said so far is no final answer
+	}
+	actor := h.actor
+	actor.OnWriteFailure = func(err error) { diag.Ignore("write a task's result, which is tried again", err) }
+	h.turnEnds.add(func() {
+		diag.Ignore("record the tasks' results", actor.SettleResults(h.run.ctx, turn.activity.Turn, turn.Answer))
+	})
+}
+
+// awaitResults holds back a round that would start a turn only for tasks whose
+// blockers' results are about to come. They would otherwise be begun without.
+func (c *courier) awaitResults(r round, now time.Time) round {
+	held := r
+	for _, m := range r.due {
+		if m.Marks.Quiet {
+			continue
+		}
+		left := c.foundAt[m.ID].Add(resultWait).Sub(now)
+		if m.From != team.System || m.Marks.Topic != team.TopicTask || left <= 0 {
+			return r
+		}
+		blocker, due := c.actor.Team.ResultDue(m.Marks.Task, c.actor.Name)
+		if !due {
+			return r
+		}
+		held.due, held.again = nil, min(left, cmp.Or(held.again, left))
+		held.delayReason = "task " + m.Marks.Task + " waits a moment for the result of task " + blocker
+	}
+	return held
+}
