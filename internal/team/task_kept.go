@@ -3,6 +3,7 @@ package team
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"ciurma/tasks"
@@ -29,11 +30,12 @@ func (t Team) KeptRemark(id string) string {
 	if err != nil || !task.Notes.Kept {
 		return ""
 	}
-	meta, _ := t.Meta() // the remark stands without the names
-	if _, err = t.member(meta, task.Owner); !IsRefused(err) {
+	meta, _ := t.Meta()
+	members, _ := t.members(meta) // the remark stands without their names
+	if slices.ContainsFunc(members, func(m Member) bool { return m.Name == task.Owner }) {
 		return ""
 	}
-	return fmt.Sprintf("It is kept for %s, who is not spawned yet (%v).", task.Owner, err)
+	return fmt.Sprintf("It is kept for %s, who is not spawned yet; the team has %s.", task.Owner, memberNames(members))
 }
 
 // AssignKept gives a member that has just joined the tasks that were kept for its name.

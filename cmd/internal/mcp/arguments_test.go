@@ -21,12 +21,12 @@ func TestArgumentsAreTakenAsModelsWriteThem(t *testing.T) {
 		{"task_get", `{"id": 3}`, "task 3: c\nstatus: pending, blocked by 1, 2\nafter: 1, 2\nfiles: *.go, *.md, db/**"},
 		{"task_list", `null`, "0/3 tasks done\n1 [pending] 404\n2 [pending, blocked by 1] [1]\n3 [pending, blocked by 1, 2] c"},
 
-		{"task_get", `{}`, "refused: id is missing"},
-		{"task_get", `[]`, "refused: the arguments must be an object"},
-		{"task_get", `{"taskId": "1"}`, `refused: there is no argument "taskId": the tool takes [id]`},
-		{"send_message", `{"to": {}, "message": "m"}`, "refused: to must be a string"},
-		{"task_create", `{"subject": "s", "files": [{}]}`, "refused: files must be a list of strings"},
-		{"review_plan", `{"name": "ana", "approve": "maybe"}`, "refused: approve must be true or false"},
+		{"task_get", `{}`, "refused: id is missing; the tool takes id"},
+		{"task_get", `[]`, "refused: the arguments must be an object; the tool takes id"},
+		{"task_get", `{"number": "1"}`, `refused: there is no argument "number"; the tool takes id`},
+		{"task_claim", `{"id": {}}`, "refused: id must be a string; the tool takes id?"},
+		{"task_create", `{"subject": "s", "files": [{}]}`, "refused: files must be a list of strings; the tool takes subject, description?, blocked_by?, owner?, files?"},
+		{"review_plan", `{"name": "ana", "approve": "maybe"}`, "refused: approve must be true or false; the tool takes name, approve, feedback?"},
 	} {
 		assert.Equal(t, step.want, lead.call(step.tool, step.arguments), "%s %s", step.tool, step.arguments)
 	}

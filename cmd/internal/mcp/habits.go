@@ -68,7 +68,9 @@ func rewriteSend(given arguments) error {
 	switch structured.Type {
 	case "", "message":
 	case "broadcast":
-		given["to"] = json.RawMessage(`"all"`)
+		if given["to"] == nil {
+			given["to"] = json.RawMessage(`"all"`)
+		}
 	default:
 		return errors.New("only text is sent: a shutdown has shutdown_teammate and respond_shutdown, and a plan has review_plan")
 	}

@@ -78,7 +78,7 @@ func TestLeadAndTeammateEachGetTheirOwnTools(t *testing.T) {
 		"task_list":      "",
 		"task_get":       "id",
 		"task_claim":     "id?",
-		"task_update":    "blocked_by? description? files? id owner? status? subject?",
+		"task_update":    "blocked_by? description? files? id owner? result? status? subject?",
 	}
 	lead := maps.Clone(teammate)
 	lead["spawn_teammate"] = "agent? model? name plan? prompt role? task? worktree?"
