@@ -24,6 +24,10 @@ type Edit struct {
 	Owner       *string
 	Run         *string
 	Files       *[]string
+	Result      string // of a task that is completed, or is being completed
+
+	AlsoAfter *[]string // ids to add to those that it comes after
+	MayKeep   bool      // an Owner who is no member is not refused: the task is kept for that name
 }
 
 // prepare loads the team, checks what can be checked of an edit without its
@@ -36,8 +40,14 @@ func (a Actor) prepare(e *Edit) (snapshot, error) {
 	if e.Subject != nil && strings.TrimSpace(*e.Subject) == "" {
 		return s, UsageError("a task needs a subject")
 	}
+	if err := e.prepareResult(); err != nil {
+		return s, err
+	}
 	if e.After != nil {
 		e.After = new(typed.TaskIDs(*e.After...))
+	}
+	if e.AlsoAfter != nil {
+		e.AlsoAfter = new(typed.TaskIDs(*e.AlsoAfter...))
 	}
 	if e.Owner != nil {
 		e.Owner = new(a.Team.ResolveName(*e.Owner))
@@ -71,9 +81,16 @@ func workingDirIn(root string) string {
 
 // apply makes the edit on a task, and checks the result against the team.
 func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
+	if e.Result != "" && task.Status != tasks.Completed {
+		return Refusef("task %s is not completed: give its result when you complete it", task.ID)
+	}
 	set(&task.Subject, e.Subject)
 	set(&task.Description, e.Description)
 	set(&task.BlockedBy, e.After)
+	if e.AlsoAfter != nil {
+		task.BlockedBy = slices.Concat(task.BlockedBy, *e.AlsoAfter)
+	}
+	keeps, owned := a.keepsFor(s, e, *task), task.Owner
 	if e.Owner != nil && *e.Owner != task.Owner {
 		if task.Status == tasks.Completed {
 			return Refusef("task %s is completed: release it first to have it done again", task.ID)
@@ -86,7 +103,10 @@ func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
 			n.Run = *e.Run != ""
 		}
 		if e.Owner != nil {
-			n.Failure = ""
+			n.Failure, n.Kept = "", keeps || n.Kept && strings.EqualFold(owned, task.Owner)
+		}
+		if e.Result != "" {
+			n.Result = a.newResult(s, e.Result)
 		}
 	})
 	if task.Status == tasks.InProgress && e.Files != nil {
@@ -94,7 +114,7 @@ func (a Actor) apply(s snapshot, e Edit, task *tasks.Task) error {
 			return err
 		}
 	}
-	if task.Owner == "" || e.Owner == nil && e.Run == nil {
+	if task.Owner == "" || keeps || e.Owner == nil && e.Run == nil {
 		return nil
 	}
 	owner, err := a.Team.member(s.Meta, task.Owner)
@@ -222,17 +242,21 @@ func (a Actor) checkMayRerun(task tasks.Task) error {
 	return nil
 }
 
-// EditTask changes a task. A new owner is told of it, and so is one who loses it.
+// EditTask changes a task. Its owner is told of it, and so is one who loses it.
 func (a Actor) EditTask(ctx context.Context, id string, e Edit) error {
 	if _, err := a.prepare(&e); err != nil {
 		return err
 	}
-	c, err := a.changeTask(ctx, id, e, func(snapshot, *tasks.Task) error { return nil })
+	c, err := a.changeTask(ctx, id, e, stay)
 	if err != nil {
 		return err
 	}
 	a.announceEdit(ctx, c)
-	if c.after.Owner != c.before.Owner || e.After != nil {
+	a.passOnResult(ctx, c)
+	switch {
+	case c.after.Status == tasks.InProgress:
+		a.tellOfEdit(ctx, c)
+	case c.after.Owner != c.before.Owner || e.After != nil || e.AlsoAfter != nil || !sameWords(c.before, c.after):
 		a.tellOwner(ctx, id)
 	}
 	return nil
