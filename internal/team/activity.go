@@ -76,6 +76,9 @@ type Activity struct {
 	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
 	NeedsPrompt string `json:"needsPrompt,omitempty"`
 
+	// Request is the lead's request that set it to work, until it has answered.
+	Request int `json:"request,omitempty"`
+
 	// Hops is the length of the chain of replies that led to this turn, and
 	// MailSeenAt when its last link arrived.
 	Hops       int       `json:"hops,omitempty"`

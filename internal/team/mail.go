@@ -21,6 +21,9 @@ type Marks struct {
 	Task    string `json:"task,omitempty"`
 	Author  string `json:"author,omitempty"` // who made that task
 
+	// Request is the lead's request that it is part of, or is the answer to.
+	Request int `json:"request,omitempty"`
+
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`
 }

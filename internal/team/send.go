@@ -193,6 +193,7 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 			return Receipt{}, err
 		}
 	}
+	letter.Marks.Request = a.requestOf(s, letter.Marks)
 	var (
 		to     Member
 		report inbox.Report

@@ -21,6 +21,7 @@ type courier struct {
 	foundAt   map[string]time.Time // when each waiting message was first found, by id
 	approvals map[string]*approval // of the messages that wait for the user, by id
 	pause     *pause               // nil unless the team was paused at the last look
+	unfollow  context.CancelFunc   // nil unless answers waited at the last look
 }
 
 // deliver runs the courier until the run ends.
@@ -41,6 +42,7 @@ func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 			r.again = retry.Delay(failures)
 		}
 		c.showDelay(r.delayReason)
+		c.followTeam(r.holdsAnswers)
 		var again <-chan time.Time
 		if r.again > 0 {
 			again = time.After(r.again)
@@ -75,12 +77,14 @@ func (c *courier) deliverDue() (round, error) {
 		}
 		c.update(func(a *team.Activity) { a.CutOff = false })
 	}
-	mail, err := c.actor.Collect(c.run.ctx)
+	mail, members, err := c.collect()
 	if err != nil {
 		return round{}, err
 	}
 	c.pruneUnsaved(mail)
-	r := sortMail(c.pending(meta, mail), state, free, time.Now())
+	list := c.pending(meta, mail)
+	awaitOthers(list, members, c.wakeAfter)
+	r := sortMail(list, state, free, time.Now())
 	return r, c.handOver(r.due)
 }
 

@@ -25,6 +25,8 @@ type host struct {
 	actor  team.Actor
 	member team.Member
 
+	wakeAfter time.Duration // see Launch
+
 	mu            agent.Monitor
 	activity      team.Activity // what status shows
 	agent         agent.State   // as the session last reported it
@@ -54,7 +56,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 	m := launch.Member
 	h := &host{
 		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
-		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)},
+		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)}, wakeAfter: launch.WakeAfter,
 	}
 	if last := r.current.Load(); last != nil {
 		h.activity = last.host.snapshot() // the file may be behind
@@ -249,6 +251,7 @@ func (h *host) markSeen(ids []string) {
 			continue
 		}
 		h.seen = append(h.seen, m)
+		h.activity.Request = cmp.Or(h.activity.Request, m.Marks.Request)
 		if m.From == team.Lead && m.Marks.Topic == "" {
 			h.activity.Awaited = true
 		}

@@ -40,6 +40,12 @@ type rig struct {
 
 func newRig(t *testing.T, mode team.Mode) *rig {
 	t.Helper()
+	return newRigFor(t, "alice", mode)
+}
+
+// newRigFor hosts another member in alice's place.
+func newRigFor(t *testing.T, name string, mode team.Mode) *rig {
+	t.Helper()
 	g := &rig{t: t, team: team.Team{Root: t.TempDir(), Name: "crew"}, given: make(chan []team.Mail, 9), asks: make(chan Ask, 9), answers: make(chan agent.Decision)}
 	g.yields = make(chan context.Context, 9)
 	lock, err := g.team.HoldSupervisorLock()
@@ -52,6 +58,7 @@ func newRig(t *testing.T, mode team.Mode) *rig {
 		return m
 	}
 	member(team.Lead, team.ModeBypass)
+	member("alice", team.ModeManual)
 	member("bob", team.ModeManual)
 
 	dir, err := rundir.Open()
@@ -59,12 +66,12 @@ func newRig(t *testing.T, mode team.Mode) *rig {
 	t.Cleanup(dir.Close)
 	go wire.Serve(dir.Listener, g.supervise)
 
-	r := &runner{team: g.team, link: newLink(g.team, Hello{Member: "alice"}), family: &family{}, mail: make(chan struct{}, 1)}
+	r := &runner{team: g.team, link: newLink(g.team, Hello{Member: name}), family: &family{}, mail: make(chan struct{}, 1)}
 	r.activityOwed = retry.InBackground(t.Context(), r.publishAgain)
 	require.True(t, r.link.connect())
 	run := &run{ctx: t.Context()}
 	run.stopping, run.requestStop = context.WithCancelCause(run.ctx)
-	g.host = newHost(r, run, Launch{Member: member("alice", mode)})
+	g.host = newHost(r, run, Launch{Member: member(name, mode), WakeAfter: time.Hour})
 	run.host = g.host
 	r.current.Store(run)
 	done := make(chan struct{})
@@ -143,6 +150,8 @@ func texts(mail []team.Mail) string {
 	}
 	return strings.Join(all, " | ")
 }
+
+func answer(text string) agent.TurnEnded { return agent.TurnEnded{Answer: text} }
 
 // end ends alice's turn, and waits for what follows from that.
 func (g *rig) end(e agent.TurnEnded) {

@@ -28,7 +28,7 @@ func unfinishedWork(turn endedTurn, open []team.Task) string {
 // notify sends the lead an idle notice. A quiet one costs it no turn. The
 // notice takes the place of the quiet ones that still wait, and carries their
 // answers whole.
-func (h *host) notify(n team.Notice, quiet bool) {
+func (h *host) notify(n team.Notice, marks team.Marks) {
 	t, name := h.actor.Team, h.actor.Name
 	n.Type, n.From = team.IdleNotification, name
 	waiting, _ := t.UnreadMail(team.Lead) // what cannot be read is not merged
@@ -47,7 +47,7 @@ func (h *host) notify(n team.Notice, quiet bool) {
 	}
 	n.Earlier = slices.Compact(n.Earlier)
 	letter := n.Letter()
-	letter.Marks = team.Marks{Topic: team.TopicIdle, Quiet: quiet}
+	letter.Marks, letter.Marks.Topic = marks, team.TopicIdle
 	sender := h.actor
 	sender.OnWriteFailure = func(err error) { diag.Ignore("write an idle notice, which is tried again", err) }
 	if err := sender.SendNotice(h.run.ctx, team.Lead, letter); err != nil {

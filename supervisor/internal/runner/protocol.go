@@ -22,6 +22,9 @@ type Launch struct {
 
 	SharedTerminal bool `json:"sharedTerminal,omitempty"` // see agent.Spec
 
+	// WakeAfter is how long an answer in the member's inbox may wait for others.
+	WakeAfter time.Duration `json:"wakeAfter,omitempty"`
+
 	// Title, in a runner's first launch, has it keep the pane's title in place of the agent.
 	Title string `json:"title,omitempty"`
 

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"slices"
 	"time"
 
 	"ciurma/internal/team"
@@ -12,6 +11,9 @@ type pending struct {
 	team.Mail
 	foundAt    time.Time // when the courier first found it
 	unapproved bool      // true while it waits for the user's approval
+
+	waitsFor   []string  // for an answer, who is still at work on its request
+	waitsUntil time.Time // and when it stops waiting for them
 }
 
 // A round is what the courier should do now.
@@ -19,13 +21,23 @@ type round struct {
 	due         []team.Mail
 	delayReason string        // why some mail waits
 	again       time.Duration // when to look again, if time alone will free some
+
+	holdsAnswers bool // true if some wait for teammates
+}
+
+func (r *round) lookAgainIn(wait time.Duration) {
+	if r.again == 0 || wait < r.again {
+		r.again = wait
+	}
 }
 
 // sortMail decides which messages an agent in the given state gets now. A
 // message that waits holds up the later ones of its sender, and no others. If
-// delivery is free, in that it costs no turn, the quiet messages go too.
+// delivery is free, in that it costs no turn, the quiet messages and the
+// answers that wait go too.
 func sortMail(mail []pending, state team.State, free bool, now time.Time) (r round) {
-	waiting := map[string]bool{}
+	var answers []pending
+	waiting, wakes := map[string]bool{}, false
 	for _, m := range mail {
 		delay := m.foundAt.Add(slowdown(m.Marks.Hops)).Sub(now)
 		switch {
@@ -36,15 +48,19 @@ func sortMail(mail []pending, state team.State, free bool, now time.Time) (r rou
 		case delay > 0 && m.From != team.User:
 			r.delayReason = "mail from " + m.From + " is slowed: they keep answering each other"
 			waiting[m.From] = true
-			if r.again == 0 || delay < r.again {
-				r.again = delay
-			}
+			r.lookAgainIn(delay)
+		case m.waits(now):
+			r.due, answers = append(r.due, m.Mail), append(answers, m)
 		default:
-			r.due = append(r.due, m.Mail)
+			r.due, wakes = append(r.due, m.Mail), wakes || warrantsTurn(m.Mail, state)
 		}
 	}
-	if !free && !slices.ContainsFunc(r.due, func(m team.Mail) bool { return warrantsTurn(m, state) }) {
-		r.due = nil
+	if free || wakes {
+		return r
+	}
+	r.due = nil
+	if answers != nil {
+		r.hold(answers, now)
 	}
 	return r
 }

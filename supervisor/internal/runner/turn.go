@@ -70,6 +70,9 @@ func (h *host) endTurn(e agent.TurnEnded) {
 			h.turnsEnding = max(0, h.turnsEnding-1)
 			// What a later turn was asked for is still owed.
 			a.Awaited = a.Awaited && (!told || a.Turn != turn.activity.Turn)
+			if told || turn.Interrupted && !turn.activity.CutOff {
+				a.Request = team.FirstRequest(h.seen)
+			}
 		})
 	})
 }
@@ -80,12 +83,12 @@ func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 	switch {
 	case turn.Failure != "":
 		if turn.activity.Failures == 1 {
-			h.notify(team.Notice{IdleReason: team.IdleFailed, FailureReason: turn.Failure}, false)
+			h.notify(team.Notice{IdleReason: team.IdleFailed, FailureReason: turn.Failure}, team.Marks{})
 		}
 		return false
 	case turn.Interrupted:
 		if !turn.activity.CutOff {
-			h.notify(team.Notice{IdleReason: team.IdleInterrupted}, true)
+			h.notify(team.Notice{IdleReason: team.IdleInterrupted}, team.Marks{Quiet: true})
 		}
 		return false
 	}
@@ -98,7 +101,8 @@ func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 		h.update(func(a *team.Activity) { a.Awaited = a.Awaited || awaited })
 		return false
 	}
-	h.notify(team.Notice{IdleReason: team.IdleAvailable, Result: turn.Answer, Summary: unfinishedWork(turn, mine)}, !awaited)
+	h.notify(team.Notice{IdleReason: team.IdleAvailable, Result: turn.Answer, Summary: unfinishedWork(turn, mine)},
+		team.Marks{Quiet: !awaited, Request: turn.activity.Request})
 	return true
 }
 
