@@ -78,6 +78,8 @@ type Activity struct {
 
 	// Request is the lead's request that set it to work, until it has answered.
 	Request int `json:"request,omitempty"`
+	// Questions are those of its turn, and outlast one that fails or is cut off.
+	Questions []Question `json:"questions,omitempty"`
 
 	// Hops is the length of the chain of replies that led to this turn, and
 	// MailSeenAt when its last link arrived.

@@ -23,6 +23,10 @@ type Marks struct {
 
 	// Request is the lead's request that it is part of, or is the answer to.
 	Request int `json:"request,omitempty"`
+	// Question says that its sender is owed an answer: see Question.
+	Question bool `json:"question,omitempty"`
+	// Waits says, of an idle notice, that its sender only waits for a blocker.
+	Waits bool `json:"waits,omitempty"`
 
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`
@@ -39,6 +43,7 @@ type Topic string
 // The topics of notices.
 const (
 	TopicIdle     Topic = "idle"
+	TopicAnswer   Topic = "answer" // a final answer, passed on to a peer
 	TopicTask     Topic = "task"
 	TopicShutdown Topic = "shutdown"
 	TopicPlan     Topic = "plan"

@@ -193,7 +193,8 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 			return Receipt{}, err
 		}
 	}
-	letter.Marks.Request = a.requestOf(s, letter.Marks)
+	asks, replies := a.asksOrReplies(s, name, letter.Marks)
+	letter.Marks.Request, letter.Marks.Question = a.requestOf(s, letter.Marks), asks
 	var (
 		to     Member
 		report inbox.Report
@@ -206,7 +207,9 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 		if letter.Marks.Revives = a.revives(to); letter.Marks.Revives && letter.Marks.Topic != "" {
 			return Refusef("%s has %s", name, to.Phase) // a notice is no reason to come back
 		}
-		report, err = a.writeMessage(ctx, s, name, id, letter)
+		if report, err = a.writeMessage(ctx, s, name, id, letter); err == nil && replies {
+			a.noteReply(name)
+		}
 		return err
 	})
 	if err != nil {

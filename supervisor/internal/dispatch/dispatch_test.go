@@ -167,6 +167,17 @@ func TestQuietNoticesWakeTheLeadOnlyWhenTheTeamIsQuiet(t *testing.T) {
 	assert.Equal(t, "team-lead: The team has gone quiet.", s.lookWhenQuiet())
 }
 
+func TestWaitingForABlockerIsNoNewsUnlessTheLeadHasIt(t *testing.T) {
+	s := newStage("alice", "script")
+	s.member("script").Kind, s.member("script").State = team.Command, team.Working
+	s.add("1", "script", tasks.InProgress)
+	s.add("2", "alice", tasks.Pending).Blockers = []string{"1"}
+	s.member(team.Lead).Mail = []team.Mail{{Message: inbox.Message{ID: "n", From: "alice"}, Marks: team.Marks{Topic: team.TopicIdle, Quiet: true, Waits: true}}}
+	assert.Empty(t, s.lookWhenQuiet())
+	s.list.Tasks[0].Owner = team.Lead
+	assert.Equal(t, "team-lead: The team has gone quiet, with 0/2 tasks done.", s.lookWhenQuiet())
+}
+
 func TestOneMemberRetriesFirstAndTheWaitGrowsToAQuarterOfAnHour(t *testing.T) {
 	s := newStage("alice", "bob", "carol")
 	s.answer(team.Failed, "alice", "bob", "carol")

@@ -91,12 +91,17 @@ func (p *pass) tellLead() {
 }
 
 // noticesWait reports whether idle notices have been waiting for the lead's next turn.
+// That a teammate waits for a blocker is no news, unless the lead has a task to do.
 func (p *pass) noticesWait() (waiting bool) {
 	lead := p.Member(team.Lead)
 	if lead.Kind != team.Model || lead.State != team.Idle {
 		return false
 	}
+	leadsMove := slices.ContainsFunc(p.list.Tasks, func(t team.Task) bool { return t.Owner == team.Lead && t.Open() })
 	for _, m := range lead.Mail {
+		if m.Marks.Waits && !leadsMove {
+			continue
+		}
 		news := m.Marks.Topic == team.TopicCrash || m.Marks.Topic == team.TopicIdle && !p.Member(m.From).Activity.Interrupted
 		waiting = news && p.firstTime("notice", m.ID) || waiting
 	}

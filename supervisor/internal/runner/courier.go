@@ -125,6 +125,9 @@ func (c *courier) handOver(mail []team.Mail) error {
 	if len(mail) == 0 {
 		return nil
 	}
+	for i, m := range mail {
+		mail[i] = c.withoutEndedJobs(m)
+	}
 	c.mu.Lock()
 	for _, m := range mail {
 		c.handedOver[m.ID] = m

@@ -44,6 +44,7 @@ type host struct {
 
 	handedOver map[string]team.Mail // given to the session and still in the inbox, by id
 	seen       []team.Mail          // what the model has been shown in this turn
+	atStart    map[string]team.Mail // handedOver, as it was when this turn began
 	persisted  []string             // ids of mail in the agent's own record, yet to be moved to the history
 
 	sessionDelay string // why the session cannot pass mail on, if it cannot
@@ -68,6 +69,9 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		a.Losses = launch.Policy.Losses
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
 		a.Recent.End("", team.CallUnfinished, time.Time{}) // left by a runner that was killed
+		if !a.CutOff {
+			a.Request, a.Questions = 0, nil
+		}
 	})
 	return h
 }
@@ -95,7 +99,7 @@ func (h *host) deriveState() {
 	shown := agent.State{State: h.agent.State, Reason: h.reason()}
 	if h.turnsEnding > 0 && !shown.State.Busy() {
 		// Its hooks may send it back to work, and the lead has not been told yet.
-		shown = agent.State{State: team.Working, Reason: "ending its turn"}
+		shown = agent.State{State: team.Working, Reason: plain.Reasons("ending its turn", h.agent.Reason)}
 	}
 	if shown.State != h.activity.State {
 		diag.Log("state", slog.String("from", string(h.activity.State)), slog.String("to", string(shown.State)), slog.Int("turn", h.activity.Turn))
@@ -237,7 +241,7 @@ func (h *host) setState(state agent.State) {
 	if state.State == team.Working && !h.activity.InTurn {
 		h.activity.Turn++
 		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.MailSeenAt = true, false, 0, time.Time{}
-		h.quietMailFits = true
+		h.quietMailFits, h.atStart = true, maps.Clone(h.handedOver)
 	}
 }
 
@@ -252,6 +256,9 @@ func (h *host) markSeen(ids []string) {
 		}
 		h.seen = append(h.seen, m)
 		h.activity.Request = cmp.Or(h.activity.Request, m.Marks.Request)
+		if m.Marks.Question {
+			h.activity.Asked(team.Question{From: m.From, SeenAt: time.Now(), Began: h.beganTurn(m)})
+		}
 		if m.From == team.Lead && m.Marks.Topic == "" {
 			h.activity.Awaited = true
 		}

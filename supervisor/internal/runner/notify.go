@@ -13,16 +13,58 @@ import (
 // maxMerged is how much text of earlier notices a new one takes in. Beyond it they stay apart.
 const maxMerged = 32 << 10
 
+// jobsOpening begins the last sentence of a notice's summary, if that is about background jobs.
+const jobsOpening = "Still "
+
 // unfinishedWork says what an idle teammate has not finished.
-func unfinishedWork(turn endedTurn, open []team.Task) string {
+func (h *host) unfinishedWork(turn endedTurn, open []team.Task) string {
 	var parts []string
 	for _, t := range open {
 		parts = append(parts, "Task "+t.ID+" is still in progress.")
 	}
-	if turn.Background != "" {
-		parts = append(parts, "Still "+turn.Background+".")
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.activity.Turn == turn.activity.Turn && h.agent.Reason != "" { // as it is now, since hooks take time
+		parts = append(parts, jobsOpening+h.agent.Reason+".")
 	}
 	return strings.Join(parts, "\n")
+}
+
+// withoutEndedJobs takes out of an idle notice the jobs that have ended while it waited.
+func (h *host) withoutEndedJobs(m team.Mail) team.Mail {
+	var n team.Notice
+	if m.Marks.Topic != team.TopicIdle || json.Unmarshal([]byte(m.Text), &n) != nil {
+		return m
+	}
+	rest, jobs, found := strings.Cut(n.Summary, jobsOpening)
+	if !found {
+		return m
+	}
+	sender, _ := h.actor.Team.Activity(m.From) // of one that cannot be read, nothing is claimed
+	if sender.InTurn || !strings.Contains(sender.Reason, strings.TrimSuffix(jobs, ".")) {
+		n.Summary = strings.TrimSpace(rest)
+		m.Text = n.Letter().Text
+	}
+	return m
+}
+
+// passOn sends the final answer of a turn that a question began to each peer that asked, and had no reply.
+func (h *host) passOn(turn endedTurn) {
+	questions := turn.activity.Questions
+	if strings.TrimSpace(turn.Answer) == "" || !slices.ContainsFunc(questions, func(q team.Question) bool { return q.Began }) {
+		return
+	}
+	for _, peer := range h.actor.Unanswered(questions) {
+		// A hook may refuse, or the peer may have gone. The lead gets the answer all the same.
+		diag.Ignore("pass an answer on to "+peer, h.sender().PassOn(h.run.ctx, peer, turn.Answer))
+	}
+}
+
+// sender is the member as an actor whose messages are tried again until they are written.
+func (h *host) sender() team.Actor {
+	sender := h.actor
+	sender.OnWriteFailure = func(err error) { diag.Ignore("write a final answer, which is tried again", err) }
+	return sender
 }
 
 // notify sends the lead an idle notice. A quiet one costs it no turn. The
@@ -39,7 +81,7 @@ func (h *host) notify(n team.Notice, marks team.Marks) {
 		if m.From != name || !isQuietNotice(m) || len(m.Text) > room || json.Unmarshal([]byte(m.Text), &old) != nil {
 			continue
 		}
-		room -= len(m.Text)
+		room, marks.Waits = room-len(m.Text), marks.Waits && m.Marks.Waits
 		merged, n.Earlier = append(merged, m.ID), append(n.Earlier, old.Earlier...)
 		if old.Result != "" {
 			n.Earlier = append(n.Earlier, old.Result)
@@ -48,9 +90,7 @@ func (h *host) notify(n team.Notice, marks team.Marks) {
 	n.Earlier = slices.Compact(n.Earlier)
 	letter := n.Letter()
 	letter.Marks, letter.Marks.Topic = marks, team.TopicIdle
-	sender := h.actor
-	sender.OnWriteFailure = func(err error) { diag.Ignore("write an idle notice, which is tried again", err) }
-	if err := sender.SendNotice(h.run.ctx, team.Lead, letter); err != nil {
+	if err := h.sender().SendNotice(h.run.ctx, team.Lead, letter); err != nil {
 		if h.run.stopping.Err() == nil {
 			t.Log(team.EventProblem, name, "the lead did not get the idle notice of %s: %v", name, err)
 		}

@@ -40,9 +40,23 @@ type endedTurn struct {
 	agent.TurnEnded
 	seen     []team.Mail
 	activity team.Activity
+
+	forShutdown bool // true if a shutdown request began it, and nothing else asked for anything
 }
 
-// endTurn is called with the host's lock held.
+// beganTurn reports whether a message began the turn in progress, and did not
+// merely join it. It is called with the host's lock held, as are the next two.
+func (h *host) beganTurn(m team.Mail) bool {
+	_, began := h.atStart[m.ID]
+	return began
+}
+
+func (h *host) turnIsForShutdown() bool {
+	isRequest := func(m team.Mail) bool { return m.Marks.Topic == team.TopicShutdown }
+	return slices.ContainsFunc(h.seen, func(m team.Mail) bool { return isRequest(m) && h.beganTurn(m) }) &&
+		!slices.ContainsFunc(h.seen, func(m team.Mail) bool { return !isRequest(m) && !m.Marks.Quiet })
+}
+
 func (h *host) endTurn(e agent.TurnEnded) {
 	if !h.activity.InTurn {
 		return
@@ -58,8 +72,11 @@ func (h *host) endTurn(e agent.TurnEnded) {
 		h.activity.Failures++
 		h.agent = agent.State{State: team.Failed, Reason: e.Failure}
 	}
-	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity}
+	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity, forShutdown: h.turnIsForShutdown()}
 	h.seen = nil
+	if e.Failure == "" && !h.activity.CutOff {
+		h.activity.Questions = nil
+	}
 	if h.member.Name == team.Lead {
 		return
 	}
@@ -70,9 +87,6 @@ func (h *host) endTurn(e agent.TurnEnded) {
 			h.turnsEnding = max(0, h.turnsEnding-1)
 			// What a later turn was asked for is still owed.
 			a.Awaited = a.Awaited && (!told || a.Turn != turn.activity.Turn)
-			if told || turn.Interrupted && !turn.activity.CutOff {
-				a.Request = team.FirstRequest(h.seen)
-			}
 		})
 	})
 }
@@ -86,9 +100,12 @@ func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 			h.notify(team.Notice{IdleReason: team.IdleFailed, FailureReason: turn.Failure}, team.Marks{})
 		}
 		return false
+	case turn.forShutdown:
+		return false
 	case turn.Interrupted:
 		if !turn.activity.CutOff {
 			h.notify(team.Notice{IdleReason: team.IdleInterrupted}, team.Marks{Quiet: true})
+			h.leaveRequest()
 		}
 		return false
 	}
@@ -98,12 +115,27 @@ func (q *turnEndQueue) finish(h *host, turn endedTurn) (told bool) {
 	awaited := turn.activity.Awaited || didLeadsTask(turn.seen, mine)
 	mine = slices.DeleteFunc(mine, func(t team.Task) bool { return t.Status != tasks.InProgress })
 	if q.sendBack(h, mine) {
-		h.update(func(a *team.Activity) { a.Awaited = a.Awaited || awaited })
+		h.update(func(a *team.Activity) {
+			a.Awaited = a.Awaited || awaited
+			for _, question := range turn.activity.Questions {
+				a.Asked(question)
+			}
+		})
 		return false
 	}
-	h.notify(team.Notice{IdleReason: team.IdleAvailable, Result: turn.Answer, Summary: unfinishedWork(turn, mine)},
-		team.Marks{Quiet: !awaited, Request: turn.activity.Request})
+	h.passOn(turn)
+	waits := turn.onlyWaits(list, h.actor.Name) && h.leadHasModel()
+	h.notify(team.Notice{IdleReason: team.IdleAvailable, Result: turn.Answer, Summary: h.unfinishedWork(turn, mine)},
+		team.Marks{Quiet: !awaited || waits, Waits: waits, Request: turn.activity.Request})
+	if !waits {
+		h.leaveRequest()
+	}
 	return true
+}
+
+// leaveRequest takes the teammate off the lead's request, and puts it on any that a later turn has seen.
+func (h *host) leaveRequest() {
+	h.mu.Update(func() { h.activity.Request = team.FirstRequest(h.seen) }) // it is published with the end of the turn
 }
 
 // didLeadsTask reports whether the turn took up a task of the lead's that it was told of.
