@@ -27,6 +27,8 @@ type Marks struct {
 	Question bool `json:"question,omitempty"`
 	// Waits says, of an idle notice, that its sender only waits for a blocker.
 	Waits bool `json:"waits,omitempty"`
+	// Replaces has the id of the latest idle notice that this one took in, which is about to be withdrawn.
+	Replaces string `json:"replaces,omitempty"`
 
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`

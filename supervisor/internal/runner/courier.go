@@ -99,6 +99,7 @@ func (c *courier) pruneUnsaved(inbox []team.Mail) {
 
 // pending lists the mail that is yet to be handed over, and forgets what has left the inbox.
 func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
+	mail = withoutReplaced(mail)
 	c.mu.Lock()
 	mail = slices.DeleteFunc(mail, func(m team.Mail) bool { _, handed := c.handedOver[m.ID]; return handed })
 	c.mu.Unlock()

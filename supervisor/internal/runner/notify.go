@@ -82,6 +82,7 @@ func (h *host) notify(n team.Notice, marks team.Marks) {
 			continue
 		}
 		room, marks.Waits = room-len(m.Text), marks.Waits && m.Marks.Waits
+		marks.Replaces = m.ID
 		merged, n.Earlier = append(merged, m.ID), append(n.Earlier, old.Earlier...)
 		if old.Result != "" {
 			n.Earlier = append(n.Earlier, old.Result)
@@ -102,6 +103,15 @@ func (h *host) notify(n team.Notice, marks team.Marks) {
 }
 
 func isQuietNotice(m team.Mail) bool { return m.Marks.Topic == team.TopicIdle && m.Marks.Quiet }
+
+// withoutReplaced drops the notices that a later one of their sender's has taken in.
+func withoutReplaced(mail []team.Mail) []team.Mail {
+	replacedBy := map[string]string{}
+	for _, m := range mail {
+		replacedBy[m.Marks.Replaces] = m.From
+	}
+	return slices.DeleteFunc(mail, func(m team.Mail) bool { return isQuietNotice(m) && replacedBy[m.ID] == m.From })
+}
 
 // superseded reports whether mail is a quiet notice from a member that is at
 // work again. It waits to be merged into the next.

@@ -197,6 +197,17 @@ func TestATeammateThatOnlyWaitsForABlockerWakesNobody(t *testing.T) {
 	}
 }
 
+func TestANoticeIsNotShownBesideTheOneThatTookItIn(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.hears("bob", "it is the cache")
+	g.end(answer("I doubt it"))
+	first := g.lastMail(team.Lead)
+	g.hears(team.Lead, "well?")
+	g.end(answer("it is"))
+	beforeWithdrawal := []team.Mail{first, g.lastMail(team.Lead)}
+	assert.Equal(t, "Idle now. Final answer: it is\nEarlier I said: I doubt it", texts(withoutReplaced(beforeWithdrawal)))
+}
+
 func TestAJobThatEndsAsTheNoticeIsWrittenIsNotMentioned(t *testing.T) {
 	g := newRig(t, team.ModeManual)
 	g.hears(team.Lead, "build it")
