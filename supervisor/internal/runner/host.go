@@ -45,6 +45,7 @@ type host struct {
 	handedOver map[string]team.Mail // given to the session and still in the inbox, by id
 	seen       []team.Mail          // what the model has been shown in this turn
 	atStart    map[string]team.Mail // handedOver, as it was when this turn began
+	effort     effort               // of this turn
 	persisted  []string             // ids of mail in the agent's own record, yet to be moved to the history
 
 	sessionDelay string // why the session cannot pass mail on, if it cannot
@@ -203,7 +204,7 @@ func (h *host) apply(event agent.Event) {
 	case agent.MailUnsaved:
 		a.Unsaved = slices.Concat(a.Unsaved, e.IDs)
 	case agent.ToolCalled:
-		a.Answering, h.quietMailFits = true, true
+		a.Answering, h.quietMailFits, h.effort = true, true, max(h.effort, effortOf(e.Tool))
 		a.Recent.Begin(team.Call{ID: e.ID, Tool: e.Tool, Detail: e.Detail, Began: time.Now()})
 	case agent.ToolEnded:
 		a.Recent.End(e.ID, e.Outcome, time.Now())
@@ -241,7 +242,7 @@ func (h *host) setState(state agent.State) {
 	if state.State == team.Working && !h.activity.InTurn {
 		h.activity.Turn++
 		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.MailSeenAt = true, false, 0, time.Time{}
-		h.quietMailFits, h.atStart = true, maps.Clone(h.handedOver)
+		h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.handedOver), calledNothing
 	}
 }
 

@@ -40,6 +40,7 @@ type endedTurn struct {
 	agent.TurnEnded
 	seen     []team.Mail
 	activity team.Activity
+	effort   effort
 
 	forShutdown bool // true if a shutdown request began it, and nothing else asked for anything
 }
@@ -72,7 +73,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 		h.activity.Failures++
 		h.agent = agent.State{State: team.Failed, Reason: e.Failure}
 	}
-	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity, forShutdown: h.turnIsForShutdown()}
+	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity, effort: h.effort, forShutdown: h.turnIsForShutdown()}
 	h.seen = nil
 	if e.Failure == "" && !h.activity.CutOff {
 		h.activity.Questions = nil

@@ -161,7 +161,7 @@ func TestATeammateThatOnlyWaitsForABlockerWakesNobody(t *testing.T) {
 		turn  func(*rig)
 		waits bool
 	}{
-		"briefed with its task":      {func(g *rig) { assign(g); briefed(g, "Read") }, true},
+		"briefed with its task":      {func(g *rig) { assign(g); briefed(g, "task_get") }, true},
 		"given it later, with words": {func(g *rig) { answerOnce(g); assign(g); briefed(g) }, true},
 		"with none that it can take": {func(g *rig) { briefed(g, "task_list", "task_claim") }, true},
 
@@ -169,16 +169,7 @@ func TestATeammateThatOnlyWaitsForABlockerWakesNobody(t *testing.T) {
 		"or one that takes no tool":  {func(g *rig) { briefed(g) }, false},
 		"asked something meanwhile":  {func(g *rig) { assign(g); answerOnce(g); briefed(g) }, false},
 		"under a script":             {func(g *rig) { g.join(team.Lead, team.Command); assign(g); briefed(g) }, false},
-		"with another task done": {func(g *rig) {
-			assign(g)
-			briefed(g)
-			done, err := g.as("alice").AddTask(g.t.Context(), team.Edit{Subject: new("docs")})
-			require.NoError(g.t, err)
-			_, err = g.as("alice").Claim(g.t.Context(), done.ID)
-			require.NoError(g.t, err)
-			_, err = g.as("alice").Complete(g.t.Context(), done.ID)
-			require.NoError(g.t, err)
-		}, false},
+		"with a job done meanwhile":  {func(g *rig) { assign(g); briefed(g, "Read", "task_list") }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := newRig(t, team.ModeManual)

@@ -6,25 +6,36 @@ import (
 	"ciurma/internal/team"
 )
 
+// An effort is the most that a turn has done with its tools.
+type effort int
+
+const (
+	calledNothing effort = iota
+	lookedForWork
+	worked
+)
+
+func effortOf(tool string) effort {
+	switch tool {
+	case "task_list", "task_get", "task_claim", "list_teammates":
+		return lookedForWork
+	}
+	return worked
+}
+
 // onlyWaits reports whether all that came of a turn is that the teammate was
 // given its work, and found that it must wait for a blocker.
 func (turn endedTurn) onlyWaits(list team.TaskList, name string) bool {
-	first := turn.activity.Turn == 1
-	given := false
-	for _, task := range list.Where(func(t team.Task) bool { return t.Owner == name }) {
-		toldOf := first || slices.ContainsFunc(turn.seen, func(m team.Mail) bool { return m.Marks.Task == task.ID })
-		if task.Open() || toldOf && !task.Blocked() {
-			return false
-		}
-		given = given || toldOf
+	mine := list.Where(func(t team.Task) bool { return t.Owner == name })
+	if turn.effort == worked || slices.ContainsFunc(mine, team.Task.Open) {
+		return false
 	}
-	return given || first && onlyLookedForWork(turn.activity.Recent.Calls) &&
-		slices.ContainsFunc(list.Tasks, func(t team.Task) bool { return t.Owner == "" && t.Blocked() })
-}
-
-func onlyLookedForWork(calls []team.Call) bool {
-	return len(calls) > 0 && !slices.ContainsFunc(calls, func(c team.Call) bool {
-		return c.Tool != "task_list" && c.Tool != "task_get" && c.Tool != "task_claim"
+	first := turn.activity.Turn == 1
+	if first && turn.effort == lookedForWork { // it may have been told to take one that is nobody's
+		mine = append(mine, list.Where(func(t team.Task) bool { return t.Owner == "" })...)
+	}
+	return slices.ContainsFunc(mine, func(t team.Task) bool {
+		return t.Blocked() && (first || slices.ContainsFunc(turn.seen, func(m team.Mail) bool { return m.Marks.Task == t.ID }))
 	})
 }
 
