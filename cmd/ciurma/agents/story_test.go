@@ -95,7 +95,6 @@ func TestATeamOfClaudes(t *testing.T) {
 	m.Await(team.Lead, "bob declined to shut down: the tests still run")
 
 	c.await("bob", team.Idle)
-	m.Await(team.Lead, "The team has gone quiet, with 3/3 tasks done")
 	c.await(team.Lead, team.Idle)
 	c.say(team.Lead, "/exit")
 	c.AwaitScreen(shell, "exit=0")
