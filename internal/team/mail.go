@@ -21,6 +21,15 @@ type Marks struct {
 	Task    string `json:"task,omitempty"`
 	Author  string `json:"author,omitempty"` // who made that task
 
+	// Request is the lead's request that it is part of, or is the answer to.
+	Request int `json:"request,omitempty"`
+	// Question says that its sender is owed an answer: see Question.
+	Question bool `json:"question,omitempty"`
+	// Waits says, of an idle notice, that its sender only waits for a blocker.
+	Waits bool `json:"waits,omitempty"`
+	// Replaces has the id of the latest idle notice that this one took in, which is about to be withdrawn.
+	Replaces string `json:"replaces,omitempty"`
+
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`
 }
@@ -36,6 +45,7 @@ type Topic string
 // The topics of notices.
 const (
 	TopicIdle     Topic = "idle"
+	TopicAnswer   Topic = "answer" // a final answer, passed on to a peer
 	TopicTask     Topic = "task"
 	TopicEdit     Topic = "edit"
 	TopicResult   Topic = "result"

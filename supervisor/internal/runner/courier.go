@@ -21,6 +21,7 @@ type courier struct {
 	foundAt   map[string]time.Time // when each waiting message was first found, by id
 	approvals map[string]*approval // of the messages that wait for the user, by id
 	pause     *pause               // nil unless the team was paused at the last look
+	unfollow  context.CancelFunc   // nil unless answers waited at the last look
 }
 
 // deliver runs the courier until the run ends.
@@ -41,6 +42,7 @@ func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 			r.again = retry.Delay(failures)
 		}
 		c.showDelay(r.delayReason)
+		c.followTeam(r.holdsAnswers)
 		var again <-chan time.Time
 		if r.again > 0 {
 			again = time.After(r.again)
@@ -75,12 +77,14 @@ func (c *courier) deliverDue() (round, error) {
 		}
 		c.update(func(a *team.Activity) { a.CutOff = false })
 	}
-	mail, err := c.actor.Collect(c.run.ctx)
+	mail, members, err := c.collect()
 	if err != nil {
 		return round{}, err
 	}
 	c.pruneUnsaved(mail)
-	r := sortMail(c.pending(meta, mail), state, free, time.Now())
+	list := c.pending(meta, mail)
+	awaitOthers(list, members, c.wakeAfter)
+	r := sortMail(list, state, free, time.Now())
 	if !state.Busy() {
 		r = c.awaitResults(r, time.Now())
 	}
@@ -98,6 +102,7 @@ func (c *courier) pruneUnsaved(inbox []team.Mail) {
 
 // pending lists the mail that is yet to be handed over, and forgets what has left the inbox.
 func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
+	mail = withoutReplaced(mail)
 	c.mu.Lock()
 	mail = slices.DeleteFunc(mail, func(m team.Mail) bool { _, handed := c.handedOver[m.ID]; return handed })
 	c.mu.Unlock()
@@ -123,6 +128,9 @@ func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
 func (c *courier) handOver(mail []team.Mail) error {
 	if len(mail) == 0 {
 		return nil
+	}
+	for i, m := range mail {
+		mail[i] = c.withoutEndedJobs(m)
 	}
 	c.mu.Lock()
 	for _, m := range mail {

@@ -25,6 +25,8 @@ type host struct {
 	actor  team.Actor
 	member team.Member
 
+	wakeAfter time.Duration // see Launch
+
 	mu            agent.Monitor
 	activity      team.Activity // what status shows
 	agent         agent.State   // as the session last reported it
@@ -42,6 +44,8 @@ type host struct {
 
 	handedOver map[string]team.Mail // given to the session and still in the inbox, by id
 	seen       []team.Mail          // what the model has been shown in this turn
+	atStart    map[string]team.Mail // handedOver, as it was when this turn began
+	effort     effort               // of this turn
 	persisted  []string             // ids of mail in the agent's own record, yet to be moved to the history
 
 	sessionDelay string // why the session cannot pass mail on, if it cannot
@@ -54,7 +58,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 	m := launch.Member
 	h := &host{
 		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
-		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)},
+		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)}, wakeAfter: launch.WakeAfter,
 	}
 	if last := r.current.Load(); last != nil {
 		h.activity = last.host.snapshot() // the file may be behind
@@ -66,6 +70,9 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		a.Losses = launch.Policy.Losses
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
 		a.Recent.End("", team.CallUnfinished, time.Time{}) // left by a runner that was killed
+		if !a.CutOff {
+			a.Request, a.Questions = 0, nil
+		}
 	})
 	return h
 }
@@ -93,7 +100,7 @@ func (h *host) deriveState() {
 	shown := agent.State{State: h.agent.State, Reason: h.reason()}
 	if h.turnsEnding > 0 && !shown.State.Busy() {
 		// Its hooks may send it back to work, and the lead has not been told yet.
-		shown = agent.State{State: team.Working, Reason: "ending its turn"}
+		shown = agent.State{State: team.Working, Reason: plain.Reasons("ending its turn", h.agent.Reason)}
 	}
 	if shown.State != h.activity.State {
 		diag.Log("state", slog.String("from", string(h.activity.State)), slog.String("to", string(shown.State)), slog.Int("turn", h.activity.Turn))
@@ -197,7 +204,7 @@ func (h *host) apply(event agent.Event) {
 	case agent.MailUnsaved:
 		a.Unsaved = slices.Concat(a.Unsaved, e.IDs)
 	case agent.ToolCalled:
-		a.Answering, h.quietMailFits = true, true
+		a.Answering, h.quietMailFits, h.effort = true, true, max(h.effort, effortOf(e.Tool))
 		a.Recent.Begin(team.Call{ID: e.ID, Tool: e.Tool, Detail: e.Detail, Began: time.Now()})
 	case agent.ToolEnded:
 		a.Recent.End(e.ID, e.Outcome, time.Now())
@@ -235,7 +242,7 @@ func (h *host) setState(state agent.State) {
 	if state.State == team.Working && !h.activity.InTurn {
 		h.activity.Turn++
 		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.MailSeenAt = true, false, 0, time.Time{}
-		h.quietMailFits = true
+		h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.handedOver), calledNothing
 	}
 }
 
@@ -249,6 +256,10 @@ func (h *host) markSeen(ids []string) {
 			continue
 		}
 		h.seen = append(h.seen, m)
+		h.activity.Request = cmp.Or(h.activity.Request, m.Marks.Request)
+		if m.Marks.Question {
+			h.activity.Asked(team.Question{From: m.From, SeenAt: time.Now(), Began: h.beganTurn(m)})
+		}
 		if m.From == team.Lead && m.Marks.Topic == "" {
 			h.activity.Awaited = true
 		}
