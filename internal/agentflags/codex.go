@@ -29,7 +29,7 @@ var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume:
 	{Names: "--strict-config", Inherited: true},
 
 	// The lead's alone.
-	{Names: "--image -i", Takes: List, Value: Path},
+	{Names: "--image -i", Takes: List, Value: Path, Opens: true},
 
 	{Names: "--remote", Takes: One, Refused: ownServer},
 	{Names: "--remote-auth-token-env", Takes: One, Refused: ownServer},

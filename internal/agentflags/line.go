@@ -67,6 +67,11 @@ func (l Line) Inherited(own Line) Line {
 	})
 }
 
+// ForNewConversation returns the line without the flags that would open an earlier conversation, or begin as that did.
+func (l Line) ForNewConversation() Line {
+	return slices.DeleteFunc(slices.Clone(l), func(use Use) bool { return use.Opens })
+}
+
 func (u Use) widens() bool { return u.Except != "" && slices.Contains(u.Values, u.Except) }
 
 // Guards names the flags that may restrict the agent.

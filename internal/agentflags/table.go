@@ -33,6 +33,7 @@ type Flag struct {
 	Inherited bool   // teammates of the same agent get the lead's
 	Except    string // a value with which they do not
 	Guard     bool   // it may restrict the agent, so another agent must not shed it unnoticed
+	Opens     bool   // it chooses a conversation or its first words, so a hand-over leaves it out
 	Remark    string // what it does not do, and what to do instead
 	Refused   string // why no member can have it, and what to do instead
 }

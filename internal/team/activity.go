@@ -39,6 +39,7 @@ type Conversation struct {
 	ID         string `json:"id,omitempty"`
 	Transcript string `json:"transcript,omitempty"` // its file, if the agent keeps one
 	Aside      bool   `json:"aside,omitempty"`      // it was begun for a teammate, and is kept apart from the user's
+	Agent      string `json:"agent,omitempty"`      // whose it is, if the member has been handed over since
 }
 
 // Activity is what a member's runner knows about its agent. The runner alone
@@ -72,6 +73,11 @@ type Activity struct {
 
 	Earlier     []Conversation `json:"earlier,omitempty"`     // the conversations before this one, oldest first
 	FirstPrompt string         `json:"firstPrompt,omitempty"` // the Excerpt of the first that the user gave it
+
+	// These are set by a hand-over: see Following.
+	Handover string    `json:"handover,omitempty"`
+	Agent    string    `json:"agent,omitempty"`
+	Before   *Activity `json:"beforeHandover,omitempty"`
 
 	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
 	NeedsPrompt string `json:"needsPrompt,omitempty"`

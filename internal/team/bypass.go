@@ -42,6 +42,9 @@ func (t Team) BypassDeliveryOf(meta Meta, m Mail, to string) (BypassDelivery, bo
 	if m.Marks.Stranger {
 		p.From = m.Sender()
 	}
+	if m.Marks.Quotes != "" && !t.NeedsApproval(meta, p) {
+		p.From = m.Marks.Quotes
+	}
 	if needed := t.NeedsApproval(meta, p); needed || p.Task == "" {
 		return p, needed
 	}

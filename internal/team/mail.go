@@ -21,6 +21,9 @@ type Marks struct {
 	Task    string `json:"task,omitempty"`
 	Author  string `json:"author,omitempty"` // who made that task
 
+	Handover string `json:"handover,omitempty"` // the hand-over that it is the first message of
+	Quotes   string `json:"quotes,omitempty"`   // someone whose words that has, and whose mail would need approval
+
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`
 }

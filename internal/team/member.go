@@ -69,6 +69,12 @@ type Member struct {
 	// TrustPlan approves the member's first plan as it arrives.
 	TrustPlan bool `json:"trustPlan,omitempty"`
 
+	// Handover tells its latest hand-over from the others, if it has had one. Before
+	// is what it goes back to if that fails, and is nil once the new agent is ready.
+	Handover string  `json:"handover,omitempty"`
+	Before   *Setup  `json:"beforeHandover,omitempty"`
+	Origin   *Origin `json:"origin,omitempty"`
+
 	Dir  string         `json:"dir"`
 	Tree *worktree.Tree `json:"worktree,omitempty"`
 
@@ -126,7 +132,7 @@ func (m Member) Flags() agentflags.Line { return agentflags.Of(m.Agent, m.Option
 
 // SettingSources says where the settings of a team come from, with m as its lead.
 func (m Member) SettingSources(root string, env []string) settings.Sources {
-	return settings.Sources{Root: root, Dir: m.Dir, Flag: m.Options.Settings, Only: m.Options.Sources, AgentFlags: m.Flags(), Env: env}
+	return settings.Sources{Root: root, Dir: m.Dir, Flag: m.Options.Settings, Only: m.Options.Sources, AgentFlags: m.AsSpawned().Flags(), Env: env}
 }
 
 // Pane returns the member's pane, as its backend knows it.

@@ -23,6 +23,8 @@ type Letter struct {
 	Text    string
 	Summary string
 	Marks   Marks
+
+	hookPassed bool // the MessageSend hook has seen it already
 }
 
 // A Receipt tells what became of a message for one recipient.
@@ -188,7 +190,7 @@ func (a Actor) revives(m Member) bool {
 }
 
 func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter Letter) (Receipt, error) {
-	if a.Name != System {
+	if a.Name != System && !letter.hookPassed {
 		if _, err := a.runBlockingHook(ctx, s, s.self, a.sendInput(name, letter)); err != nil {
 			return Receipt{}, err
 		}

@@ -17,7 +17,7 @@ func (m *model) condition() string {
 // has ended, and then says why it does nothing.
 func (m *model) refuseIfEnded(key string) bool {
 	acting := map[rowKind][]string{
-		memberRow: {"enter", "m", "i", "x", "X", "r"},
+		memberRow: {"enter", "m", "i", "x", "X", "r", "R"},
 		taskRow:   {"a", "r", "c"},
 	}
 	if !m.ended() || key != "p" && !slices.Contains(acting[m.selected.kind], key) {

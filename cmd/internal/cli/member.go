@@ -23,10 +23,6 @@ func (a *app) onMember(use, short string, do func(context.Context, team.Actor, s
 	})
 }
 
-func (a *app) restart() *cobra.Command {
-	return a.onMember("restart", "Launch a teammate again, with its conversation, task and mail", supervisor.Restart)
-}
-
 func (a *app) interrupt() *cobra.Command {
 	return a.onMember("interrupt", "End a member's turn, or the command that it is running", supervisor.Interrupt)
 }

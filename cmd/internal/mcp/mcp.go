@@ -41,6 +41,7 @@ func newServer(actor team.Actor, version string) *sdk.Server {
 	if actor.Leads() {
 		add(server, "spawn_teammate", "Start a teammate in its own pane.", writes, t.spawnTeammate)
 		add(server, "shutdown_teammate", "Ask a teammate to leave, and wait for its answer.", writes, t.shutdownTeammate)
+		add(server, "restart_teammate", "Hand a teammate's task and files to a new conversation, as when its context is full or its vendor's limit is reached.", writes, t.restartTeammate)
 		add(server, "review_plan", "Approve or reject a teammate's plan.", writes, t.reviewPlan)
 	} else {
 		add(server, "respond_shutdown", "Answer a request to shut down.", writes, t.respondShutdown)

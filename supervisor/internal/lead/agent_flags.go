@@ -13,6 +13,7 @@ import (
 
 // inherited returns a teammate's own options on top of what it gets of the lead's.
 func inherited(lead team.Member, agent string, own team.Options) team.Options {
+	lead = lead.AsSpawned()
 	o := lead.Options
 	o.Model, o.Effort, o.Mode, o.Args = "", "", "", nil
 	if agent == lead.Agent {
@@ -21,12 +22,25 @@ func inherited(lead team.Member, agent string, own team.Options) team.Options {
 	return o.With(own)
 }
 
-// lostGuards names the lead's restricting flags, if the teammate's CLI is another and so has none of them.
-func (s *supervisor) lostGuards(p spawnPlan) []string {
-	if p.Kind != team.Model || p.Agent == s.Lead.Agent {
-		return nil
+// lostGuards names the restricting flags that a member's CLI does not have, since
+// they were for another: the lead's, and after a hand-over its own.
+func (s *supervisor) lostGuards(p spawnPlan) (guards []string) {
+	lead, own := s.Lead.AsSpawned(), p.AsSpawned()
+	if p.Kind == team.Model && p.Agent != lead.Agent {
+		guards = lead.Flags().Guards()
 	}
-	return s.Lead.Flags().Guards()
+	if p.Agent == own.Agent {
+		return guards
+	}
+	if own.Options.Settings != lead.Options.Settings {
+		guards = append(guards, "--settings")
+	}
+	for _, guard := range own.Flags().Guards() {
+		if !slices.Contains(guards, guard) {
+			guards = append(guards, guard)
+		}
+	}
+	return guards
 }
 
 // fixedOptions returns the options to launch a member with, which have JSON in
@@ -65,7 +79,7 @@ type configFile struct{ spawn, path string }
 // so that an agent's edit of that file gives no later launch a command or a right.
 func (s *supervisor) fixedConfig(m team.Member, flag, value string) (string, error) {
 	file := configFile{path: value}
-	if value != s.Lead.Options.Settings && !slices.Contains(s.Lead.Flags().Within(s.Meta.Dir).Values(flag), value) {
+	if value != s.Lead.Options.Settings && !slices.Contains(s.Lead.AsSpawned().Flags().Within(s.Meta.Dir).Values(flag), value) {
 		file.spawn = m.Spawn
 	}
 	s.mu.Lock()

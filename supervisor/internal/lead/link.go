@@ -95,6 +95,9 @@ func (m *member) applyStatus(l *link, status runner.Status) {
 		l.interrupts[0] <- *status.Interrupted
 		l.interrupts = l.interrupts[1:]
 	case status.Up:
+		if !status.Unready {
+			m.completeHandover()
+		}
 		m.fire(lifecycle.Up, "")
 	}
 }

@@ -35,6 +35,7 @@ type member struct {
 	terminated   bool            // true if the supervisor had the latest run ended
 	exit         runner.Exit     // how the latest run ended
 	shutdown     shutdown        // the shutdown under way, or the one that ended it
+	handover     *handover       // the latest, if it has had one under this supervisor
 	spawnErr     error           // why its spawn was taken back
 	worktreeKept error           // why that left its worktree, if it did
 	remarked     []string        // what has been said of its worktree

@@ -221,6 +221,9 @@ func (m *member) exited(exit runner.Exit) {
 	if !m.life.Phase.Settled() && m.life.Phase != lifecycle.Recovering {
 		m.exit = exit
 	}
+	if m.abandonHandover(exit) {
+		return
+	}
 	if exit.Wanted {
 		m.fire(lifecycle.Quit, exit.Cause)
 	} else {

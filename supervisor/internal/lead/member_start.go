@@ -156,7 +156,11 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 func (m *member) launch() {
 	m.terminated, m.shutdown = false, shutdown{}
 	m.dropShutdownRequests()
-	launch, err := m.nextLaunch()
+	var launch runner.Launch
+	err := m.beginHandover()
+	if err == nil {
+		launch, err = m.nextLaunch()
+	}
 	m.prompt, m.goOn = "", true
 	switch {
 	case err != nil:
@@ -301,7 +305,7 @@ func (s *supervisor) restart(ctx context.Context, a team.Actor, name string) (co
 		m.goOn = !m.life.Phase.Settled()
 		m.fire(lifecycle.Restart, "restarted by "+a.Name)
 	})
-	phase, err := m.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Restarting && p != lifecycle.Starting })
+	phase, err := m.await(ctx, func(p lifecycle.Phase) bool { return !p.Launching() })
 	if err == nil && phase != lifecycle.Running {
 		m.do(func() {
 			if !m.exit.Wanted || !m.life.MayExitEarly {

@@ -31,6 +31,7 @@ func newServer(s *supervisor) *server {
 	control.Shutdown.Handle(h, s.shutdown)
 	control.Respond.Handle(h, s.respond)
 	control.Restart.Handle(h, s.restart)
+	control.HandOver.Handle(h, s.handOver)
 	control.Interrupt.Handle(h, s.interrupt)
 	control.Focus.Handle(h, s.focus)
 	control.Approvals.Handle(h, s.listApprovals)

@@ -62,26 +62,42 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if err := p.chooseMode(a, r, lead); err != nil {
 		return p, err
 	}
-	fixed, err := s.fixedOptions(p.Member)
-	if err != nil {
-		return p, err
-	}
-	if err := s.checkRole(&p, s.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings)); err != nil {
+	if err := s.checkRoleAgainstFlags(&p); err != nil {
 		return p, err
 	}
 	if r.Model, err = s.runSpawnHook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {
 		return p, err
 	}
 	p.chooseModel(s.settings, s.Env, r.Model, lead)
+	err = s.checkAgent(ctx, a, &p, "spawn_teammate")
+	return p, err
+}
+
+// checkRoleAgainstFlags is checkRole under the settings that the member would have.
+func (s *supervisor) checkRoleAgainstFlags(p *spawnPlan) error {
+	fixed, err := s.fixedOptions(p.Member)
+	if err != nil {
+		return err
+	}
+	return s.checkRole(p, s.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings))
+}
+
+// checkAgent refuses a member whose agent could not run, or would escape a limit that the
+// user does not waive. The user is asked in the name of tool.
+func (s *supervisor) checkAgent(ctx context.Context, a team.Actor, p *spawnPlan, tool string) error {
+	fixed, err := s.fixedOptions(p.Member)
+	if err != nil {
+		return err
+	}
 	spec := agent.Spec{Member: p.Member, Role: p.role, Env: s.agentEnv}
 	spec.Member.Options.LeadSettings, spec.Member.Options.Settings = fixed.LeadSettings, fixed.Settings
 	spec.Policy = drivers.Policy(s.settings, spec.Member)
 	remarks, err := drivers.Check(p.driver, spec)
 	if err != nil {
-		return p, err
+		return err
 	}
 	p.remarks = append(p.remarks, remarks...)
-	return p, s.approveUnenforcedRules(ctx, a, p)
+	return s.approveUnenforcedRules(ctx, a, *p, tool)
 }
 
 // checkSpawn makes the checks that need no agent, and returns the lead as it is now.
@@ -172,9 +188,9 @@ func (p *spawnPlan) chooseModel(config settings.Settings, env []string, asked st
 
 // approveUnenforcedRules has the user allow a teammate that would escape the lead's
 // rules or flags, because its CLI does not read them.
-func (s *supervisor) approveUnenforcedRules(ctx context.Context, a team.Actor, p spawnPlan) error {
-	rules := slices.Concat(s.settings.Deny, s.Lead.Options.Disallowed)
-	if tools := s.Lead.Options.Tools; tools != nil {
+func (s *supervisor) approveUnenforcedRules(ctx context.Context, a team.Actor, p spawnPlan, tool string) error {
+	rules := slices.Concat(s.settings.Deny, p.Options.Disallowed)
+	if tools := p.Options.Tools; tools != nil {
 		rules = append(rules, "every tool but: "+strings.Join(tools, ", "))
 	}
 	if p.driver.Traits().ClaudeSettings {
@@ -189,7 +205,7 @@ func (s *supervisor) approveUnenforcedRules(ctx context.Context, a team.Actor, p
 		Unenforced []string `json:"denyRulesNotEnforced,omitempty"`
 		Flags      []string `json:"flagsNotKept,omitempty"`
 	}{p.Agent, rules, guards})
-	decision, err := s.approvals.Wait(ctx, team.Lead, agent.Request{Kind: agent.Permission, Tool: "spawn_teammate", Input: input})
+	decision, err := s.approvals.Wait(ctx, team.Lead, agent.Request{Kind: agent.Permission, Tool: tool, Input: input})
 	if err == nil && !decision.Allow {
 		err = team.Refusef("%s cannot enforce your deny rules or the lead's flags, and the user did not allow the spawn. %s", p.Agent, decision.Reason)
 	}

@@ -161,7 +161,7 @@ func (s *supervisor) launchAll() bool {
 	for _, m := range teammates {
 		m.do(m.launchWithTeam) // one by one, so that the panes keep their order
 	}
-	phase, _ := lead.await(s.ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Starting })
+	phase, _ := lead.await(s.ctx, func(p lifecycle.Phase) bool { return !p.Launching() })
 	return phase == lifecycle.Running
 }
 

@@ -29,22 +29,26 @@ const (
 // Settled reports whether the member has no process and none is coming.
 func (p Phase) Settled() bool { return p >= Stopped }
 
+// Launching reports whether the member is on its way to being up.
+func (p Phase) Launching() bool { return p == Starting || p == Restarting }
+
 // An Event is something that happens to a member.
 type Event int
 
 // The events.
 const (
-	Begin   Event = iota // spawn, revive or resume
-	Adopt                // a resume found its runner alive
-	Up                   // the handshake came
-	Quit                 // it exited in order, or its pane was closed
-	Crash                // it exited otherwise, or its runner was lost
-	Ask                  // shut down, please
-	Decline              // no
-	Force                // shut down: it agreed, or was not asked
-	Restart              // end it and launch it again
-	Due                  // the phase's deadline passed
-	End                  // the team is ending
+	Begin    Event = iota // spawn, revive or resume
+	Adopt                 // a resume found its runner alive
+	Up                    // the handshake came
+	Quit                  // it exited in order, or its pane was closed
+	Crash                 // it exited otherwise, or its runner was lost
+	Ask                   // shut down, please
+	Decline               // no
+	Force                 // shut down: it agreed, or was not asked
+	Restart               // end it and launch it again
+	FallBack              // the agent that it was handed over to exited before it was ready
+	Due                   // the phase's deadline passed
+	End                   // the team is ending
 )
 
 // An Action is what the supervisor does on a transition.
@@ -68,6 +72,9 @@ const (
 	MaxRestarts   = 3
 	RestartWindow = 5 * time.Minute
 )
+
+// StartTimeout is how long a launch has for its handshake.
+const StartTimeout = time.Minute
 
 // Life is a member's state.
 type Life struct {
@@ -124,6 +131,8 @@ func (l Life) whileUp(e Event, now time.Time) (Life, Action) {
 		return l.to(Aborted, UndoSpawn)
 	case e == Crash:
 		return l.afterCrash(now)
+	case e == FallBack && l.Phase != Asked:
+		return l.to(Starting, Launch)
 	case e == Ask && l.Phase == Running:
 		return l.to(Asked, AskToStop)
 	case e == Decline && l.Phase == Asked:
@@ -187,7 +196,7 @@ func (l Life) whileRecovering(e Event) (Life, Action) {
 func (l Life) Deadline() time.Duration {
 	switch l.Phase {
 	case Starting:
-		return time.Minute
+		return StartTimeout
 	case Stopping, Restarting, Parking:
 		return 6 * time.Second // twice what a runner needs for TERM and KILL
 	case Recovering:

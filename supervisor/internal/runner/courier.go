@@ -80,7 +80,7 @@ func (c *courier) deliverDue() (round, error) {
 		return round{}, err
 	}
 	c.pruneUnsaved(mail)
-	r := sortMail(c.pending(meta, mail), state, free, time.Now())
+	r := sortMail(c.pending(meta, c.member.HandoverFirst(mail)), state, free, time.Now())
 	return r, c.handOver(r.due)
 }
 

@@ -62,6 +62,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		h.activity, _ = r.team.Activity(m.Name) // if it is damaged, the member starts afresh
 	}
 	h.update(func(a *team.Activity) {
+		*a = a.Following(m)
 		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
 		a.Losses = launch.Policy.Losses
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
@@ -154,7 +155,7 @@ func (h *host) onEvent(event agent.Event) {
 	h.deriveState()
 	h.publishChange(before)
 	if h.ready || h.agent.State == team.Blocked {
-		h.runner.link.report(Status{Up: true, Mode: h.mode()})
+		h.runner.link.report(Status{Up: true, Unready: !h.ready, Mode: h.mode()})
 	}
 	switch event.(type) {
 	case agent.ToolEnded, agent.Said: // no mail waits for these

@@ -58,6 +58,8 @@ type Status struct {
 	Up   bool  `json:"up,omitempty"` // the agent is ready, or visibly blocked
 	Exit *Exit `json:"exit,omitempty"`
 
+	Unready bool `json:"unready,omitempty"` // it is up only in that it is blocked as it starts
+
 	Mode team.Mode `json:"mode,omitempty"` // the agent's, while it is up
 
 	Interrupted *Interrupted `json:"interrupted,omitempty"` // sent alone, and once

@@ -112,12 +112,16 @@ func (r *runner) execute(run *run, launch Launch, abort func()) Exit {
 }
 
 func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) {
-	spec, err := r.spec(run, launch)
+	driver, err := r.drivers(launch.Member.Agent)
+	if err := cmp.Or(err, r.declare(launch.Member)); err != nil {
+		return nil, err
+	}
+	spec, err := r.spec(run, launch, driver.Traits())
 	if err != nil {
 		diag.Log("the agent could not be run", slog.String("error", err.Error()))
 		return nil, err
 	}
-	session, err := r.driver.Start(run.ctx, spec, run.host)
+	session, err := driver.Start(run.ctx, spec, run.host)
 	if err != nil {
 		diag.Log("the driver could not start") // the history has the cause, which may quote the agent
 		return nil, err
@@ -140,7 +144,7 @@ func (r *runner) launch(run *run, launch Launch, log io.Writer) (*child, error) 
 	return child, nil
 }
 
-func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
+func (r *runner) spec(run *run, launch Launch, traits agent.Traits) (spec agent.Spec, err error) {
 	m, last := launch.Member, run.host.snapshot()
 	if _, err := os.Stat(m.Dir); err != nil {
 		return spec, fmt.Errorf("its folder is gone: %w", err)
@@ -154,7 +158,6 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 		Ciurma: filepath.Join(r.team.BinDir(), "ciurma"), Scratch: r.scratchDir(), Resume: last.Conversation,
 		FirstMode: launch.Member.Options.Mode, SharedTerminal: launch.SharedTerminal, Inboxes: r.team.InboxDir(),
 	}
-	traits := r.driver.Traits()
 	if traits.Kind == team.Model {
 		if err := checkUTF8(r.team.Root, m.Dir); err != nil {
 			return spec, err

@@ -31,15 +31,17 @@ import (
 )
 
 type runner struct {
-	team   team.Team
-	caller team.Caller
-	driver agent.Driver
-	dir    *rundir.Claim
-	alive  *statefile.Held
-	term   *terminal
-	link   *link
-	family *family
-	mail   chan struct{} // the member's bell, for the run in progress
+	team    team.Team
+	caller  team.Caller
+	drivers Drivers
+	dir     *rundir.Claim
+	alive   *statefile.Held
+	term    *terminal
+	link    *link
+	family  *family
+	mail    chan struct{} // the member's bell, for the run in progress
+
+	declared string // the agent that declare last named
 
 	rung         <-chan struct{} // receives at the member's bell, and after a change in dir
 	stopWatching context.CancelFunc
@@ -48,15 +50,18 @@ type runner struct {
 	activityOwed func() // has the current run's activity saved, once that can be done
 }
 
+// Drivers finds the driver of an agent. A hand-over may bring another for the next run.
+type Drivers func(name string) (agent.Driver, error)
+
 // Run hosts a member until it is told to close, its pane goes, or it has been
 // an orphan for too long. It reports whether it ended with no supervisor.
-func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool, err error) {
+func Run(ctx context.Context, launch Launch, drivers Drivers) (orphaned bool, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 
-	r := &runner{team: launch.Team, caller: launch.Team.CallerFor(launch.Member), driver: driver, mail: make(chan struct{}, 1)}
+	r := &runner{team: launch.Team, caller: launch.Team.CallerFor(launch.Member), drivers: drivers, mail: make(chan struct{}, 1)}
 	r.activityOwed = retry.InBackground(ctx, r.publishAgain)
 	if r.alive, err = r.team.HoldRunnerLock(r.caller.Name); err != nil {
 		return false, fmt.Errorf("take the place of %s: %w", r.caller.Name, err)
@@ -66,7 +71,7 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 		return false, err
 	}
 	defer r.dir.Close()
-	if err := errors.Join(r.caller.Declare(r.dir.Dir), r.dir.Keep(string(r.dir.Dir)), proc.AdoptOrphans(ctx)); err != nil {
+	if err := errors.Join(r.declare(launch.Member), proc.AdoptOrphans(ctx)); err != nil {
 		return false, err
 	}
 	if r.family, err = newFamily(ctx, r.caller, r.dir.Dir); err != nil {
@@ -81,6 +86,19 @@ func Run(ctx context.Context, launch Launch, driver agent.Driver) (orphaned bool
 	defer r.link.close()
 	defer r.term.flush() // first, since the supervisor closes the pane once the link is closed
 	return r.serve(ctx, launch, signals), nil
+}
+
+// declare tells the runner's descendants who they are, and which agent their helpers serve.
+func (r *runner) declare(m team.Member) error {
+	if m.Agent == r.declared {
+		return nil
+	}
+	r.declared = ""
+	if err := errors.Join(r.team.CallerFor(m).Declare(r.dir.Dir), r.dir.Keep(string(r.dir.Dir))); err != nil {
+		return err
+	}
+	r.declared = m.Agent
+	return nil
 }
 
 // serve is the runner's loop. It alone starts and ends runs.

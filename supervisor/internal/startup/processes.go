@@ -52,11 +52,7 @@ func RunnerProcess(ctx context.Context, path string) (err error) {
 		return err
 	}
 	startLog(launch.Env, "runner-"+launch.Member.Name)
-	driver, err := drivers.Named(launch.Member.Agent)
-	if err != nil {
-		return err
-	}
-	orphaned, err := runner.Run(ctx, launch, driver)
+	orphaned, err := runner.Run(ctx, launch, drivers.Named)
 	if err != nil || !orphaned {
 		return err
 	}
