@@ -22,6 +22,17 @@ func TestStoppingAsksFirst(t *testing.T) {
 	assert.True(t, r.notice.failed, "the request is made, of a team that is not there")
 }
 
+func TestAHandOverAsksForTheAgent(t *testing.T) {
+	r := newRig(t, member("ada", team.Working))
+	r.pressKeys("up", "R")
+	assert.Contains(t, r.text(), "Hand ada over")
+	r.pressKeys("esc")
+	assert.Zero(t, r.notice)
+
+	r.pressKeys("R", "enter")
+	assert.True(t, r.notice.failed, "the request is made, of a team that is not there")
+}
+
 func TestTheOverlayKeyClosesTheBoardFromAnywhere(t *testing.T) {
 	r := newRig(t)
 	r.pressKeys("ctrl+]")

@@ -83,6 +83,7 @@ func TestLeadAndTeammateEachGetTheirOwnTools(t *testing.T) {
 	lead := maps.Clone(teammate)
 	lead["spawn_teammate"] = "agent? model? name plan? prompt role? task? worktree?"
 	lead["shutdown_teammate"] = "force? name reason?"
+	lead["restart_teammate"] = "agent? model? name note?"
 	lead["review_plan"] = "approve feedback? name"
 	teammate["respond_shutdown"] = "approve reason?"
 

@@ -24,6 +24,8 @@ type behaviour struct {
 	neverUp   bool          // its agent hangs as it starts
 	exit      *runner.Exit  // its agent exits as it starts
 	frozen    bool          // its runner obeys no order
+	blocked   bool          // its agent shows a dialog as it starts
+	agent     string        // if set, it starts well as any other agent
 }
 
 // A machine stands in for the processes and the terminal. It is the
@@ -189,12 +191,16 @@ func (r *fakeRunner) startAgent(launch runner.Launch) {
 	name := launch.Member.Name
 	r.launch, r.running = launch, true
 	r.machine.set(func() { r.machine.launches[name] = append(r.machine.launches[name], launch) })
-	switch b := r.machine.behaviour(name); {
+	b := r.machine.behaviour(name)
+	if b.agent != "" && b.agent != launch.Member.Agent {
+		b = behaviour{}
+	}
+	switch {
 	case b.exit != nil:
 		r.endAgent(*b.exit)
 	case !b.neverUp:
 		r.show(team.Idle)
-		r.statuses <- runner.Status{Up: true}
+		r.statuses <- runner.Status{Up: true, Unready: b.blocked}
 	}
 }
 
