@@ -89,9 +89,16 @@ func (l *Log) Close() {
 func Read(path string) string { return plain.Output(readRaw(path)) }
 
 // Tail returns the last few lines of it.
-func Tail(path string) string {
+func Tail(path string) string { return tail(readRaw(path)) }
+
+// TailOfRun is Tail with nothing of the run before.
+func TailOfRun(path string) string {
+	raw, _ := os.ReadFile(path) // as in readRaw
+	return tail(raw)
+}
+
+func tail(raw []byte) string {
 	const enough, lines = 32 << 10, 20
-	raw := readRaw(path)
 	return plain.Tail(plain.Output(raw[max(0, len(raw)-enough):]), lines)
 }
 

@@ -36,7 +36,7 @@ func TestATeammateIsHandedFromVendorToVendor(t *testing.T) {
 		m.On("ana", note, model.Team("task_list", nil), model.Say("Rigging, as "+agent+"."))
 		c.Must("restart", "ana", "--fresh", "--agent", agent, "--note", note)
 		first := m.Await("ana", note)
-		for _, part := range []string{"> team-lead: get to work", "task 1: rig the mast", "> " + answer, "touch mast", "> mast, sail"} {
+		for _, part := range []string{"> user: get to work", "task 1: rig the mast", "> " + answer, "touch mast", "> mast, sail"} {
 			assert.Contains(t, first.New, part, agent)
 		}
 		answer = "Rigging, as " + agent + "."

@@ -7,8 +7,10 @@ package lead
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
+	"ciurma/internal/outputlog"
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/control"
@@ -130,7 +132,7 @@ func (m *member) abandonHandover(exit runner.Exit) (dealt bool) {
 	m.s.Team.Withdraw(failed.Name, "the hand-over failed", func(mail team.Mail) bool { return mail.Marks.Handover == failed.Handover })
 	problem := fmt.Sprintf("%s keeps its old conversation, since the new one with %s did not start (%s)", failed.Name, failed.Agent, exit.Cause)
 	if h.to.Handover == failed.Handover {
-		h.err = fmt.Errorf("%s%s", problem, m.lastOutputNote())
+		h.err = errors.New(problem + m.outputOfRun(exit))
 	}
 	if phase == lifecycle.Running && !m.isLead() { // it was blocked, so whoever asked has had their answer
 		m.s.outbox.report("%s", problem)
@@ -147,6 +149,14 @@ func (m *member) abandonHandover(exit runner.Exit) (dealt bool) {
 		m.fire(lifecycle.FallBack, "going back to its old conversation")
 	}
 	return true
+}
+
+// outputOfRun is lastOutputNote for a run that followed another agent's, whose screen would only mislead.
+func (m *member) outputOfRun(exit runner.Exit) string {
+	if !exit.Ran {
+		return ""
+	}
+	return plain.Labelled("\nIts last output:\n", outputlog.TailOfRun(m.s.Team.OutputFile(m.record.Name)))
 }
 
 func (m *member) handoverOutcome(h *handover) (string, error) {

@@ -179,6 +179,30 @@ func TestAHandOverIsNotFinalWhileItsAgentIsBlockedAtItsStart(t *testing.T) {
 	}
 }
 
+func TestAHandOverThatItsSupervisorDidNotSeeThroughCanStillFailBack(t *testing.T) {
+	withVendors(t, nil, func(t *testing.T, r *rig) {
+		r.stop(false)
+		midway := r.record(team.Lead).HandedOver(team.Setup{Handover: "h", Agent: "codex"})
+		r.behave(team.Lead, behaviour{agent: "codex", exit: &crash})
+		r.config.Resume, r.config.Lead = true, midway
+		r.start()
+		assert.Equal(t, "idle", r.status(team.Lead))
+		assert.Equal(t, "claude", r.record(team.Lead).Agent)
+		assert.NoError(t, r.s.ctx.Err())
+	})
+}
+
+func TestAFailedHandOverShowsTheNewAgentsOutputAlone(t *testing.T) {
+	withVendors(t, nil, func(t *testing.T, r *rig) {
+		r.spawn("ana")
+		r.Write(r.OutputFile("ana")+".1", "the old screen\n")
+		r.Write(r.OutputFile("ana"), "bad config\n")
+		r.behave("ana", behaviour{agent: "codex", exit: &runner.Exit{Cause: "exit status 1", Ran: true}})
+		_, err := r.tryHandOver(r.User(), control.HandoverRequest{Name: "ana", Agent: "codex"})
+		assert.ErrorContains(t, err, "(exit status 1)\nIts last output:\nbad config")
+	})
+}
+
 func TestAShutdownOverrulesAHandOver(t *testing.T) {
 	withVendors(t, nil, func(t *testing.T, r *rig) {
 		r.spawn("ana")

@@ -80,7 +80,7 @@ func (c *courier) deliverDue() (round, error) {
 		return round{}, err
 	}
 	c.pruneUnsaved(mail)
-	r := sortMail(c.pending(meta, c.member.HandoverFirst(mail)), state, free, time.Now())
+	r := sortMail(c.pending(meta, mail), state, free, time.Now())
 	return r, c.handOver(r.due)
 }
 
@@ -101,7 +101,7 @@ func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
 	mail = slices.DeleteFunc(mail, c.superseded)
 	list := make([]pending, len(mail))
 	foundAt := map[string]time.Time{}
-	for i, m := range mail {
+	for i, m := range c.member.HandoverFirst(mail) {
 		if foundAt[m.ID] = c.foundAt[m.ID]; foundAt[m.ID].IsZero() {
 			foundAt[m.ID] = time.Now()
 		}
