@@ -16,7 +16,7 @@ const help = `Anywhere
 On a member
   enter        go to it; on "idle agents", show them
   m            send it a message
-  i  r  R      interrupt its turn; restart it; hand it over to a new conversation
+  i  r  R      interrupt its turn; restart it; hand it over
   x  X         ask it to stop; stop it without asking
   v            view its last calls and answer
 On a message or an event (tab selects the newest message)

@@ -195,8 +195,8 @@ func TestAHandOverThatItsSupervisorDidNotSeeThroughCanStillFailBack(t *testing.T
 func TestAFailedHandOverShowsTheNewAgentsOutputAlone(t *testing.T) {
 	withVendors(t, nil, func(t *testing.T, r *rig) {
 		r.spawn("ana")
-		r.Write(r.OutputFile("ana")+".1", "the old screen\n")
-		r.Write(r.OutputFile("ana"), "bad config\n")
+		require.NoError(t, os.WriteFile(r.OutputFile("ana")+".1", []byte("the old screen\n"), 0o600))
+		require.NoError(t, os.WriteFile(r.OutputFile("ana"), []byte("bad config\n"), 0o600))
 		r.behave("ana", behaviour{agent: "codex", exit: &runner.Exit{Cause: "exit status 1", Ran: true}})
 		_, err := r.tryHandOver(r.User(), control.HandoverRequest{Name: "ana", Agent: "codex"})
 		assert.ErrorContains(t, err, "(exit status 1)\nIts last output:\nbad config")
