@@ -4,6 +4,7 @@ package agents_test
 
 import (
 	"net/http"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,7 +41,6 @@ func TestATeammateIsHandedFromVendorToVendor(t *testing.T) {
 			assert.Contains(t, first.New, part, agent)
 		}
 		answer = "Rigging, as " + agent + "."
-		c.awaitOutput(answer, "log", "ana")
 		now := c.await("ana", team.Idle)
 		assert.Equal(t, []string{agent, before.Pane, "manual"}, []string{now.Agent, now.Pane, now.Mode})
 		assert.NotEqual(t, before.Conversation, now.Conversation)
@@ -49,7 +49,9 @@ func TestATeammateIsHandedFromVendorToVendor(t *testing.T) {
 	}
 	assert.Regexp(t, "(?s)ana says: Half rigged.*ana says: Rigging, as codex.*ana says: Rigging, as opencode.*ana says: Rigging, as claude", c.Must("log", "ana"))
 
-	failed := c.Run("restart", "ana", "--fresh", "--agent", "opencode", "--model", "mock/none")
+	c.WriteFile(filepath.Join(c.Home, ".codex", "config.toml"), "broken [")
+	failed := c.Run("restart", "ana", "--fresh", "--agent", "codex")
+	assert.Contains(t, failed.Stderr, "broken [")
 	assert.Contains(t, failed.Stderr, "ana keeps its old conversation")
 	c.Must("send", "ana", "still there?")
 	assert.Contains(t, m.Await("ana", "still there?").All, "over to claude")
