@@ -30,6 +30,9 @@ type Marks struct {
 	// Replaces has the id of the latest idle notice that this one took in, which is about to be withdrawn.
 	Replaces string `json:"replaces,omitempty"`
 
+	Handover string `json:"handover,omitempty"` // the hand-over that it is the first message of
+	Quotes   string `json:"quotes,omitempty"`   // someone whose words that has, and whose mail would need approval
+
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`
 }

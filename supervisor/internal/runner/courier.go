@@ -109,7 +109,7 @@ func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
 	mail = slices.DeleteFunc(mail, c.superseded)
 	list := make([]pending, len(mail))
 	foundAt := map[string]time.Time{}
-	for i, m := range mail {
+	for i, m := range c.member.HandoverFirst(mail) {
 		if foundAt[m.ID] = c.foundAt[m.ID]; foundAt[m.ID].IsZero() {
 			foundAt[m.ID] = time.Now()
 		}
