@@ -79,7 +79,12 @@ func newRigFor(t *testing.T, name string, mode team.Mode) *rig {
 		defer close(done)
 		g.deliver(g, r.mail)
 	}()
-	t.Cleanup(func() { <-done })
+	t.Cleanup(func() {
+		<-done
+		written := make(chan struct{}) // the end of a turn writes to the folder that is about to go
+		g.mu.Update(func() { g.turnEnds.add(func() { close(written) }) })
+		<-written
+	})
 	g.Report(agent.State{State: team.Idle})
 	g.Report(agent.Ready{})
 	return g
