@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 )
@@ -25,9 +26,9 @@ func (claude) parse(body []byte) (conversation, error) {
 	return c, err
 }
 
-func (d claude) answer(w http.ResponseWriter, r Request, reply reply) {
+func (d claude) answer(ctx context.Context, w http.ResponseWriter, r Request, reply reply) {
 	usage := object{
-		"input_tokens":                InputTokens,
+		"input_tokens":                reply.inputTokens(),
 		"output_tokens":               OutputTokens,
 		"cache_read_input_tokens":     CacheReadTokens,
 		"cache_creation_input_tokens": CacheWriteTokens,
@@ -37,14 +38,16 @@ func (d claude) answer(w http.ResponseWriter, r Request, reply reply) {
 	}})
 	index, stop := 0, "end_turn"
 	if reply.text != "" {
-		d.writeBlock(w, index, object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.text})
+		d.writeBlock(w, index, object{"type": "text", "text": ""}, func(write func(object)) {
+			reply.stream(ctx, w, func(piece string) { write(object{"type": "text_delta", "text": piece}) })
+		})
 		index++
 	}
 	if reply.call != nil {
 		name, args := d.tool(*reply.call)
-		d.writeBlock(w, index,
-			object{"type": "tool_use", "id": newID("toolu_"), "name": name, "input": object{}},
-			object{"type": "input_json_delta", "partial_json": args.String()})
+		d.writeBlock(w, index, object{"type": "tool_use", "id": newID("toolu_"), "name": name, "input": object{}}, func(write func(object)) {
+			write(object{"type": "input_json_delta", "partial_json": args.String()})
+		})
 		stop = "tool_use"
 	}
 	writeEvents(w,
@@ -52,11 +55,12 @@ func (d claude) answer(w http.ResponseWriter, r Request, reply reply) {
 		object{"type": "message_stop"})
 }
 
-func (claude) writeBlock(w http.ResponseWriter, index int, start, delta object) {
-	writeEvents(w,
-		object{"type": "content_block_start", "index": index, "content_block": start},
-		object{"type": "content_block_delta", "index": index, "delta": delta},
-		object{"type": "content_block_stop", "index": index})
+func (claude) writeBlock(w http.ResponseWriter, index int, start object, deltas func(write func(object))) {
+	writeEvents(w, object{"type": "content_block_start", "index": index, "content_block": start})
+	deltas(func(delta object) {
+		writeEvents(w, object{"type": "content_block_delta", "index": index, "delta": delta})
+	})
+	writeEvents(w, object{"type": "content_block_stop", "index": index})
 }
 
 func (claude) tool(c call) (string, Args) {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"net/http"
 )
@@ -54,24 +55,27 @@ func codexToolNames(prefix string, tools []codexTool) []string {
 	return names
 }
 
-func (d codex) answer(w http.ResponseWriter, _ Request, reply reply) {
+func (d codex) answer(ctx context.Context, w http.ResponseWriter, _ Request, reply reply) {
 	id := newID("resp_")
 	writeEvents(w, object{"type": "response.created", "response": object{"id": id}})
 	if reply.text != "" {
-		d.writeItem(w, object{
-			"type": "message", "id": newID("msg_"), "role": "assistant",
-			"content": []object{{"type": "output_text", "text": reply.text}},
-		})
+		item := object{"type": "message", "id": newID("msg_"), "role": "assistant", "content": []object{}}
+		if reply.ramble != nil {
+			writeEvents(w, object{"type": "response.output_item.added", "item": item})
+			reply.stream(ctx, w, func(piece string) { writeEvents(w, object{"type": "response.output_text.delta", "delta": piece}) })
+		}
+		item["content"] = []object{{"type": "output_text", "text": reply.text}}
+		d.writeItem(w, item)
 	}
 	if reply.call != nil {
 		d.writeItem(w, d.tool(*reply.call))
 	}
 	writeEvents(w, object{"type": "response.completed", "response": object{"id": id, "usage": object{
-		"input_tokens":          InputTokens + CacheReadTokens,
+		"input_tokens":          reply.inputTokens() + CacheReadTokens,
 		"input_tokens_details":  object{"cached_tokens": CacheReadTokens},
 		"output_tokens":         OutputTokens,
 		"output_tokens_details": object{"reasoning_tokens": 0},
-		"total_tokens":          InputTokens + CacheReadTokens + OutputTokens,
+		"total_tokens":          reply.inputTokens() + CacheReadTokens + OutputTokens,
 	}}})
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -24,8 +25,15 @@ func (openCode) parse(body []byte) (conversation, error) {
 	return c, err
 }
 
-func (d openCode) answer(w http.ResponseWriter, r Request, reply reply) {
-	delta, finish := object{"role": "assistant", "content": reply.text}, "stop"
+func (d openCode) answer(ctx context.Context, w http.ResponseWriter, r Request, reply reply) {
+	id := newID("chatcmpl-")
+	reply.stream(ctx, w, func(piece string) {
+		writeEvents(w, object{
+			"id": id, "object": "chat.completion.chunk", "model": r.Model,
+			"choices": []object{{"index": 0, "delta": object{"role": "assistant", "content": piece}}},
+		})
+	})
+	delta, finish := object{}, "stop"
 	if reply.call != nil {
 		name, args := d.tool(*reply.call)
 		function := object{"name": name, "arguments": args.String()}
@@ -33,13 +41,13 @@ func (d openCode) answer(w http.ResponseWriter, r Request, reply reply) {
 		finish = "tool_calls"
 	}
 	writeEvents(w, object{
-		"id": newID("chatcmpl-"), "object": "chat.completion.chunk", "model": r.Model,
+		"id": id, "object": "chat.completion.chunk", "model": r.Model,
 		"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}},
 		"usage": object{
-			"prompt_tokens":         InputTokens + CacheReadTokens,
+			"prompt_tokens":         reply.inputTokens() + CacheReadTokens,
 			"prompt_tokens_details": object{"cached_tokens": CacheReadTokens},
 			"completion_tokens":     OutputTokens,
-			"total_tokens":          InputTokens + CacheReadTokens + OutputTokens,
+			"total_tokens":          reply.inputTokens() + CacheReadTokens + OutputTokens,
 		},
 	})
 	fmt.Fprint(w, "data: [DONE]\n\n")

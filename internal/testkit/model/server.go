@@ -48,7 +48,7 @@ type Server struct {
 // A dialect is one API, together with the tool names of the agent that uses it.
 type dialect interface {
 	parse(body []byte) (conversation, error)
-	answer(w http.ResponseWriter, r Request, reply reply)
+	answer(ctx context.Context, w http.ResponseWriter, r Request, reply reply)
 }
 
 // New starts a model that lasts until the test ends.
@@ -89,7 +89,7 @@ func (s *Server) handler(d dialect) http.HandlerFunc {
 		case reply.failure != nil:
 			reply.failure.write(w)
 		default:
-			d.answer(w, request, reply)
+			d.answer(r.Context(), w, request, reply)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -8,7 +9,7 @@ import (
 )
 
 // A Step is one thing that the model does. Each answers one request, except a
-// [Gate], which delays the step after it.
+// [Gate], a [Ramble] and an [Input], which change the step after them.
 type Step interface {
 	addTo(r *reply)
 }
@@ -32,9 +33,14 @@ func Shell(command string) Step { return call{kind: shellTool, command: command}
 // Status 400 ends the turn at once in all three agents. Only 429 and 529 invite a retry.
 func Fail(status int, message string) Step { return failure{status, message} }
 
+// Input has the reply made by the next step report so many tokens in place of InputTokens.
+func Input(tokens int) Step { return input(tokens) }
+
 // A reply is the answer to one request.
 type reply struct {
 	gates   []*Gate
+	ramble  *Gate
+	input   int
 	text    string
 	call    *call
 	failure *failure
@@ -51,6 +57,12 @@ func (r reply) wait(ctx context.Context) bool {
 	}
 	return true
 }
+
+func (r reply) inputTokens() int { return cmp.Or(r.input, InputTokens) }
+
+type input int
+
+func (n input) addTo(r *reply) { r.input = int(n) }
 
 type say string
 
