@@ -61,6 +61,8 @@ type Activity struct {
 	Mode         Mode              `json:"mode,omitempty"`
 	Usage        map[string]Tokens `json:"usage,omitempty"` // by run
 	Recent       Recent            `json:"recent,omitzero"`
+	Context      ContextUse        `json:"context,omitzero"`
+	Troubles     Troubles          `json:"troubles,omitempty"`
 
 	Turn        int  `json:"turn"`                  // how many turns have begun
 	InTurn      bool `json:"inTurn,omitempty"`      // true until the latest turn has ended
@@ -82,9 +84,9 @@ type Activity struct {
 	MailSeenAt time.Time `json:"heardAt,omitzero"`
 }
 
-// why says what the member waits for, what its mail does and what it has to do without.
+// why says what trouble the member is in, what it waits for, what its mail does and what it has to do without.
 func (a Activity) why() string {
-	return plain.Reasons(append([]string{a.Reason, a.MailDelay}, a.Losses...)...)
+	return plain.Reasons(append([]string{a.Troubles.String(), a.Reason, a.MailDelay}, a.Losses...)...)
 }
 
 // withoutUnsaved returns the mail that the model has yet to read.

@@ -15,6 +15,9 @@ func (a Activity) Conversations() []Conversation {
 
 // SwitchTo makes a conversation the present one, and remembers the one that it replaces.
 func (a *Activity) SwitchTo(next Conversation) {
+	if next.ID != a.Conversation.ID {
+		a.Context.Used = 0
+	}
 	earlier := slices.DeleteFunc(a.Conversations(), func(c Conversation) bool { return c.ID == next.ID })
 	a.Earlier, a.Conversation = nil, next
 	if len(earlier) > 0 {

@@ -81,6 +81,9 @@ type Member struct {
 
 	// Unreported is true from when it goes down until the lead has been told.
 	Unreported bool `json:"unreported,omitempty"`
+
+	// Told has the date of the latest trouble of each kind that has been told of.
+	Told map[TroubleKind]time.Time `json:"told,omitempty"`
 }
 
 // Options are what a member's agent is launched with.

@@ -38,6 +38,8 @@ type MemberStatus struct {
 	Task     string      `json:"task"`
 	Unread   int         `json:"unread"`
 	Tokens   *Tokens     `json:"tokens"`
+	Context  *ContextUse `json:"context"`
+	Troubles Troubles    `json:"troubles,omitempty"`
 	Kind     Kind        `json:"-"`
 	Role     string      `json:"role,omitempty"`
 	Worktree *TreeStatus `json:"worktree,omitempty"`
@@ -98,7 +100,7 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 		m := MemberStatus{
 			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Activity.PID, Model: p.Model(),
 			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Activity.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
-			Conversation: p.Activity.Conversation.ID, Activity: p.Doing(), Mode: p.ModeName(),
+			Conversation: p.Activity.Conversation.ID, Activity: p.Doing(), Mode: p.ModeName(), Context: p.Context(), Troubles: p.Troubles,
 		}
 		if p.State != Stopped && (p.State != Crashed || p.Phase == PhaseRecovering) {
 			m.Pane = p.PaneID

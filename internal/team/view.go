@@ -34,6 +34,7 @@ type Presence struct {
 	State    State
 	Reason   string
 	Since    time.Time
+	Troubles Troubles // Reason begins with them
 
 	// View fills these in.
 	Mail    []Mail
@@ -195,7 +196,7 @@ func (t Team) presence(meta Meta, m Member) Presence {
 	case activity.State == "" || m.Phase == PhaseStarting && activity.Since.Before(m.Since):
 		p.State = Starting
 	default:
-		p.State, p.Reason, p.Since = activity.State, activity.why(), activity.Since
+		p.State, p.Reason, p.Since, p.Troubles = activity.State, activity.why(), activity.Since, activity.Troubles
 	}
 	if !p.State.Alive() || p.Activity.Since.Before(m.Since) && p.State == Starting {
 		p.Activity.PID = 0

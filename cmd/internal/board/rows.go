@@ -73,7 +73,7 @@ func (m *model) move(by int) {
 func (m *model) partitionMembers() (shown, folded []team.Presence) {
 	idle := 0
 	for _, p := range m.team.Members {
-		foldable := p.State == team.Idle && p.Name != team.Lead && !m.unfolded
+		foldable := p.State == team.Idle && p.Name != team.Lead && len(p.Troubles) == 0 && !m.unfolded
 		hidden := p.Since.Before(m.allIdleAt)
 		if foldable && !hidden {
 			idle++

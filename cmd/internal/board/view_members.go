@@ -110,10 +110,15 @@ func (m *model) secondLines(members []team.Presence) []string {
 // stateCounts counts the members by state, so that none who needs help is missed off screen.
 func (m *model) stateCounts() string {
 	counts := map[team.State]int{}
+	troubled := 0
 	for _, p := range m.team.Members {
 		counts[p.State]++
+		troubled += min(len(p.Troubles), 1)
 	}
 	var parts []string
+	if troubled > 0 {
+		parts = append(parts, m.paint(yellow, fmt.Sprintf("%d may need help", troubled)))
+	}
 	for _, s := range []team.State{team.Blocked, team.Failed, team.Crashed, team.Unknown, team.Working, team.Starting, team.Stopping, team.Idle, team.Stopped} {
 		if counts[s] > 0 {
 			parts = append(parts, m.paint(stateColor(s), fmt.Sprintf("%d %s", counts[s], s)))
@@ -136,9 +141,10 @@ func (m *model) memberTable(members []team.Presence, mode, activity func(team.Pr
 		{title: "MODEL", maxWidth: m.width / 8, dropOrder: 4, cells: cells(modelOf)},
 		{title: "MODE", maxWidth: 17, dropOrder: 5, cells: cells(mode)},
 		{title: "STATE", maxWidth: 8, cells: cells(func(p team.Presence) string { return m.paint(stateColor(p.State), plain.Line(string(p.State))) })},
-		{title: "FOR", maxWidth: 4, alignRight: true, dropOrder: 1, cells: cells(func(p team.Presence) string { return age(p.Since, m.now()) })},
+		{title: "FOR", maxWidth: 4, alignRight: true, dropOrder: 1, cells: cells(func(p team.Presence) string { return prose.Age(p.Since, m.now()) })},
 		{title: "MAIL", maxWidth: 4, alignRight: true, dropOrder: 1, cells: cells(unread)},
 		{title: "TOKENS", maxWidth: 6, alignRight: true, dropOrder: 2, cells: cells(func(p team.Presence) string { return prose.BriefTokens(p.Activity.Tokens()) })},
+		{title: "CTX", maxWidth: 4, alignRight: true, dropOrder: 1, cells: cells(func(p team.Presence) string { return prose.BriefContext(p.Context()) })},
 		{title: "GIT", maxWidth: 9, dropOrder: 2, cells: cells(m.worktreeSummary)},
 		{title: "DOING", cells: cells(func(p team.Presence) string { return m.doing(p, activity(p)) })},
 	})
@@ -175,7 +181,11 @@ func (m *model) worktreeSummary(p team.Presence) string {
 
 // doing gives a member's task, with the reason for its state and its activity before the subject.
 func (m *model) doing(p team.Presence, activity string) string {
-	now := m.paint(stateColor(p.State), plain.Short(p.Reason, m.width))
+	shade := stateColor(p.State)
+	if len(p.Troubles) > 0 && (p.State == team.Working || p.State == team.Idle) {
+		shade = yellow
+	}
+	now := m.paint(shade, plain.Short(p.Reason, m.width))
 	if !strings.Contains(p.Reason, p.Doing()) { // a dialog's reason may name the call
 		now = joinDots(now, activity)
 	}
@@ -196,5 +206,5 @@ func (m *model) memberDetail() []string {
 	if tree, ok := m.worktrees[p.Name]; ok {
 		git = joinDots(tree.Branch+": "+tree.String(), tree.Error)
 	}
-	return m.paragraph(grey, p.Name+": "+joinDots(p.Reason, task, git, p.Role, p.Model(), p.ModeName(), prose.Tokens(p.Activity.Tokens())), 3)
+	return m.paragraph(grey, p.Name+": "+joinDots(p.Reason, task, git, p.Role, p.Model(), p.ModeName(), prose.Context(p.Context()), prose.Tokens(p.Activity.Tokens())), 3)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ciurma/internal/plain"
+	"ciurma/internal/prose"
 	"ciurma/internal/team"
 )
 
@@ -24,13 +25,13 @@ func (m *model) recentLines(p team.Presence, room int) []string {
 	recent := p.Activity.Recent
 	var answer []string
 	if recent.Answer != "" {
-		text := fmt.Sprintf("%4s ago  said: %s", age(recent.AnsweredAt, m.now()), plain.Line(recent.Answer))
+		text := fmt.Sprintf("%4s ago  said: %s", prose.Age(recent.AnsweredAt, m.now()), plain.Line(recent.Answer))
 		answer = atMost(wrap(text, m.width-len(indent)-len(" …")), max(room-len(recent.Calls), min(room, max(room/3, 1))))
 	}
 	calls := recent.Calls[max(len(recent.Calls)-max(room-len(answer), 0), 0):]
 	var lines []string
 	for _, c := range calls {
-		lines = append(lines, indent+m.paint(grey, fmt.Sprintf("%4s ago  ", age(c.Began, m.now())))+m.paint(outcomeColor(c.Outcome), fmt.Sprintf("%-10s", outcome(c)))+" "+c.String())
+		lines = append(lines, indent+m.paint(grey, fmt.Sprintf("%4s ago  ", prose.Age(c.Began, m.now())))+m.paint(outcomeColor(c.Outcome), fmt.Sprintf("%-10s", outcome(c)))+" "+c.String())
 	}
 	for _, line := range answer {
 		lines = append(lines, indent+line)

@@ -79,6 +79,18 @@ type (
 		Tokens team.Tokens
 	}
 
+	// Progressed says that the model has written some more, or that a subagent's call has
+	// begun or ended. It costs little, and the events that show as much need none beside them.
+	Progressed struct{}
+
+	// ContextUsed is the size of the conversation's latest request, or what a compaction
+	// has left of it. A subagent's requests do not count. Another conversation begins at zero.
+	ContextUsed struct{ Tokens int64 }
+
+	// ContextLimit is the most that the model can read, as its agent says. Zero is
+	// unknown, as it is from each change of model.
+	ContextLimit struct{ Tokens int64 }
+
 	// MailDelayed says why messages do not get through. Empty means that they do.
 	MailDelayed struct{ Reason string }
 
@@ -104,6 +116,9 @@ func (Said) event()                {}
 func (ConversationChanged) event() {}
 func (SettingsChanged) event()     {}
 func (TokenUsage) event()          {}
+func (Progressed) event()          {}
+func (ContextUsed) event()         {}
+func (ContextLimit) event()        {}
 func (MailDelayed) event()         {}
 func (Limited) event()             {}
 func (Broken) event()              {}

@@ -125,13 +125,18 @@ func (s *supervisor) answer(a team.Actor, id string, decision agent.Decision) er
 
 // announce tells the user of a new request, without taking a keystroke.
 func (s *supervisor) announce(e approvals.Entry) {
-	const timeout = 30 * time.Second
 	text := announcement(e)
 	s.console.Announce(text, true)
 	s.outbox.log(team.EventMember, e.Member, "%s (request %s)", text, e.ID)
 	if why := s.whyStillAsked(e); why != "" {
 		s.outbox.log(team.EventMember, e.Member, "%s", why)
 	}
+	s.runNotifyCommand(text, e.ID, e.Member)
+}
+
+// runNotifyCommand passes on a notice about a member, with the id of its request if it has one.
+func (s *supervisor) runNotifyCommand(notice, request, member string) {
+	const timeout = 30 * time.Second
 	if s.settings.NotifyCommand == "" {
 		return
 	}
@@ -142,7 +147,7 @@ func (s *supervisor) announce(e approvals.Entry) {
 		cmd := job.Command(ctx, s.Meta.Dir, "/bin/sh", "-c", s.settings.NotifyCommand)
 		cmd.Stdout, cmd.Stderr = &output, &output
 		cmd.Env = environ.With(s.agentEnv, team.EnvHome+"="+s.Team.Root, team.EnvTeam+"="+s.Team.Name,
-			"CIURMA_NOTICE="+text, "CIURMA_REQUEST="+e.ID, "CIURMA_REQUESTER="+e.Member)
+			"CIURMA_NOTICE="+notice, "CIURMA_REQUEST="+request, "CIURMA_REQUESTER="+member)
 		if err := job.Run(ctx, cmd); err != nil && s.ctx.Err() == nil {
 			s.outbox.log(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
 		}

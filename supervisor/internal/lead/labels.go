@@ -34,7 +34,7 @@ func (s *supervisor) labels(now teamState) (labels []paneLabel) {
 		s.console.SetPanel(s.newPanel(now, queue).render)
 	}
 	for _, m := range now.Members {
-		label := paneLabel{Label: panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}, place: m.Place, gist: string(m.State)}
+		label := paneLabel{Label: panes.Label{Pane: m.Pane(), Color: m.Color, Text: now.memberLabel(m)}, place: m.Place, gist: string(m.State) + m.Troubles.String()}
 		switch hasBorder := terminals.HasBorders(m.Place); {
 		case m.PaneID == "":
 			continue
@@ -89,6 +89,9 @@ func (s teamState) memberLabel(m team.Presence) string {
 		unread = fmt.Sprintf("%d unread", len(m.Mail))
 	}
 	_, calling := m.Activity.Recent.Running()
+	if len(m.Troubles) > 0 {
+		return plain.Join(" · ", reason, state, activity, task, unread)
+	}
 	if m.Kind == team.Model && (calling || m.State == team.Working && m.Activity.Reason == "") {
 		return plain.Join(" · ", state, activity, task, unread, reason)
 	}
@@ -103,6 +106,9 @@ func (s teamState) teamLabel(approvals int, boardKey string) string {
 		parts = append(parts, "1 approval waiting")
 	case approvals > 1:
 		parts = append(parts, fmt.Sprintf("%d approvals waiting", approvals))
+	}
+	if troubles := s.Member(team.Lead).Troubles; len(troubles) > 0 {
+		parts = append(parts, troubles.String())
 	}
 	if s.Meta.Paused != "" {
 		parts = append(parts, "paused")

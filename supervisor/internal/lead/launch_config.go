@@ -17,7 +17,7 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 		}
 	}
 	launch = runner.Launch{
-		Team: s.Team, Member: m.record, Role: m.currentRole(),
+		Team: s.Team, Member: m.record, Role: m.currentRole(), StallAfter: s.settings.StallAfter,
 		Env: s.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace, SharedTerminal: terminals.OnConsole(s.Terminal.Mode),
 	}
 	if m.isLead() || launch.SharedTerminal {

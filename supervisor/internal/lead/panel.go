@@ -72,10 +72,11 @@ func (p panel) render(viewed string, cols, rows int) []string {
 	}
 	others := slices.DeleteFunc(slices.Clone(p.members), func(m team.Presence) bool { return m.Name == viewed })
 	rows = min(rows-1, len(p.members)-1)
+	news := cmp.Or(p.waiting, team.View{Members: p.members}.Member(viewed).Troubles.String())
 	if rows == 0 {
-		return []string{p.bar(viewed, cmp.Or(p.waiting, summarise(others)), cols)}
+		return []string{p.bar(viewed, cmp.Or(news, summarise(others)), cols)}
 	}
-	return append([]string{p.bar(viewed, p.waiting, cols)}, p.grid(others, cols, rows)...)
+	return append([]string{p.bar(viewed, news, cols)}, p.grid(others, cols, rows)...)
 }
 
 // bar is a rule with news at its left, and the board key at its right. The progress is the first to go.
@@ -136,7 +137,7 @@ func summarise(members []team.Presence) string {
 	}
 	parts := make([]string, len(members))
 	for i, m := range mostUrgentFirst(members) {
-		parts[i] = m.Name + " " + string(m.State)
+		parts[i] = m.Name + " " + cmp.Or(m.Troubles.String(), string(m.State))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -144,10 +145,10 @@ func summarise(members []team.Presence) string {
 // mostUrgentFirst puts the members in trouble before those at work, and idle ones last.
 func mostUrgentFirst(members []team.Presence) []team.Presence {
 	rank := func(m team.Presence) int {
-		switch m.State {
-		case team.Blocked, team.Failed, team.Crashed, team.Unknown:
+		switch {
+		case len(m.Troubles) > 0, m.State == team.Blocked, m.State == team.Failed, m.State == team.Crashed, m.State == team.Unknown:
 			return 0
-		case team.Idle:
+		case m.State == team.Idle:
 			return 2
 		}
 		return 1
@@ -159,7 +160,7 @@ func mostUrgentFirst(members []team.Presence) []team.Presence {
 func doing(m team.Presence) string {
 	detail := cmp.Or(plain.Line(m.Reason), m.Doing())
 	if m.State == team.Working || m.State == team.Blocked {
-		detail = cmp.Or(m.Doing(), detail)
+		detail = cmp.Or(plain.Join(" · ", m.Troubles.String(), m.Doing()), detail)
 	}
 	if m.State == team.Working && detail != "" {
 		return detail

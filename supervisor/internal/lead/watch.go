@@ -113,6 +113,7 @@ func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
 		w.report(append(w.list.Damaged, err)...)
 	}
 	w.wakeReaders(v)
+	w.reportTroubles(v)
 	plan := w.dispatcher.Plan(withMailFor(owedLetters, v), w.list, time.Now())
 	w.carryOut(plan)
 	select {

@@ -64,6 +64,7 @@ func (c *courier) deliverDue() (round, error) {
 	if err != nil || !ready {
 		return round{}, err
 	}
+	c.notePause(meta.Paused != "")
 	c.followPause(meta.Paused != "")
 	if meta.Paused != "" {
 		return round{delayReason: "the team is paused"}, nil

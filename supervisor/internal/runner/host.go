@@ -48,6 +48,7 @@ type host struct {
 	courierDelay string // why the courier holds mail back, if it does
 
 	turnEnds turnEndQueue
+	vitals   vitals
 }
 
 func newHost(r *runner, run *run, launch Launch) *host {
@@ -56,6 +57,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
 		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)},
 	}
+	h.vitals = vitals{stallAfter: launch.StallAfter, turnBegan: time.Now()}
 	if last := r.current.Load(); last != nil {
 		h.activity = last.host.snapshot() // the file may be behind
 	} else {
@@ -90,6 +92,7 @@ func (h *host) update(change func(*team.Activity)) {
 
 // deriveState works out what status should show from what the session said.
 func (h *host) deriveState() {
+	h.assess()
 	shown := agent.State{State: h.agent.State, Reason: h.reason()}
 	if h.turnsEnding > 0 && !shown.State.Busy() {
 		// Its hooks may send it back to work, and the lead has not been told yet.
@@ -144,6 +147,11 @@ func (h *host) onEvent(event agent.Event) {
 	if h.closed {
 		return
 	}
+	h.noteProgress(event)
+	if _, nothingElse := event.(agent.Progressed); nothingElse {
+		h.reassess()
+		return
+	}
 	logEvent(event)
 	before, was := h.activity, h.agent
 	h.apply(event)
@@ -157,7 +165,7 @@ func (h *host) onEvent(event agent.Event) {
 		h.runner.link.report(Status{Up: true, Mode: h.mode()})
 	}
 	switch event.(type) {
-	case agent.ToolEnded, agent.Said: // no mail waits for these
+	case agent.ToolEnded, agent.Said, agent.ContextUsed, agent.ContextLimit: // no mail waits for these
 	default:
 		bell.Nudge(h.runner.mail)
 	}
@@ -212,7 +220,14 @@ func (h *host) apply(event agent.Event) {
 		if a.FirstPrompt == "" {
 			a.FirstPrompt = team.Excerpt(e.Text)
 		}
+	case agent.ContextUsed:
+		a.Context.Used = e.Tokens
+	case agent.ContextLimit:
+		a.Context.Limit = team.ContextLimit(e.Tokens)
 	case agent.SettingsChanged:
+		if e.Model != "" && e.Model != a.Model {
+			a.Context.Limit = 0
+		}
 		a.Model, a.Effort, a.Mode = cmp.Or(e.Model, a.Model), cmp.Or(e.Effort, a.Effort), cmp.Or(e.Mode, a.Mode)
 	case agent.TokenUsage:
 		usage := map[string]team.Tokens{}
@@ -234,6 +249,7 @@ func (h *host) setState(state agent.State) {
 	h.agent = state
 	if state.State == team.Working && !h.activity.InTurn {
 		h.activity.Turn++
+		h.vitals.turnBegan = time.Now()
 		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.MailSeenAt = true, false, 0, time.Time{}
 		h.quietMailFits = true
 	}

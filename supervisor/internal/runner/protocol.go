@@ -20,6 +20,8 @@ type Launch struct {
 	GoOn   bool          `json:"goOn,omitempty"` // carry on a turn that was cut off
 	Grace  time.Duration `json:"grace"`          // how long to outlive the supervisor
 
+	StallAfter time.Duration `json:"stallAfter,omitempty"` // see health.Signs
+
 	SharedTerminal bool `json:"sharedTerminal,omitempty"` // see agent.Spec
 
 	// Title, in a runner's first launch, has it keep the pane's title in place of the agent.

@@ -47,6 +47,7 @@ type session struct {
 	command     agent.Command
 	scanner     statusScanner // used by Output alone
 	outputBytes int           // how much it has written; used by Output alone
+	counter     counterWatch  // used by Output alone
 	modes       modeTracker
 	sender      *sender
 	transcript  *transcript

@@ -59,8 +59,8 @@ func (s *session) onConversation(call hookCall) {
 	if call.Source != "compact" {
 		s.transcript.countFromNow() // a fork also copies what its source has spent since our launch
 	}
-	if c.Aside && call.Source == "clear" {
-		s.transcript.follow() // its file is written before it has a turn
+	if c.Aside && call.Source == "clear" || call.Source == "compact" {
+		s.transcript.follow() // its file is written with no turn
 	}
 }
 

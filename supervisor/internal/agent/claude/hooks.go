@@ -42,6 +42,9 @@ type hookCall struct {
 	Effort     struct {
 		Level string `json:"level"`
 	} `json:"effort"`
+	Context struct {
+		Limit int64 `json:"context_window_size"`
+	} `json:"context_window"`
 }
 
 // A backgroundTask is something that runs on when the model has stopped.
@@ -109,6 +112,9 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 	s.hookSign.set()
 	if call.Subagent == "" {
 		s.reportSettings(call)
+		s.reportContextLimit(call)
+	} else {
+		s.host.Report(agent.Progressed{})
 	}
 	switch call.Event {
 	case "SessionStart":

@@ -32,6 +32,7 @@ type transcript struct {
 	unfollow     context.CancelFunc // nil while the file is not watched
 	files        *agent.Transcript
 	tokens       tokenCount
+	context      contextGauge
 	hasTurn      bool // a conversation with no turn cannot be resumed
 }
 
@@ -59,11 +60,11 @@ func (t *transcript) open(c team.Conversation) bool {
 	if c.ID != t.conversation.ID {
 		t.stopFollowing()
 		t.files.Rewind()
-		t.tokens.since, t.hasTurn = time.Time{}, false
+		t.tokens.since, t.hasTurn, t.context = time.Time{}, false, contextGauge{}
 	}
 	t.conversation = c
+	t.host.Report(agent.ConversationChanged(c)) // before any of its rows is read
 	t.mu.Unlock()
-	t.host.Report(agent.ConversationChanged(c))
 	t.read()
 	t.countSubagents()
 	t.mu.Lock()
@@ -189,6 +190,7 @@ func (t *transcript) read() {
 			diag.Ignore("set a transcript aside", setAside(path))
 		}
 		refs = t.files.Read(path)
+		t.context.report(t.host)
 	}
 	t.mu.Unlock()
 	if refs != nil {
@@ -206,10 +208,15 @@ func (t *transcript) countSubagents() {
 
 // A row is one line of a transcript.
 type row struct {
-	Type      string `json:"type"`
-	UUID      string `json:"uuid"`
-	Timestamp string `json:"timestamp"`
-	Message   struct {
+	Type        string `json:"type"`
+	UUID        string `json:"uuid"`
+	Timestamp   string `json:"timestamp"`
+	Subtype     string `json:"subtype"`
+	IsSidechain bool   `json:"isSidechain"`
+	Compaction  struct {
+		TokensLeft int64 `json:"postTokens"`
+	} `json:"compactMetadata"`
+	Message struct {
 		ID      string          `json:"id"`
 		Model   string          `json:"model"`
 		Content json.RawMessage `json:"content"`
@@ -239,6 +246,7 @@ func isMessage(line []byte) bool {
 func (t *transcript) readRow(line []byte) (prompt string) {
 	row := parseRow(line)
 	t.tokens.add(row)
+	t.context.add(row)
 	switch {
 	case row.Type == "user":
 		t.hasTurn = true

@@ -29,6 +29,9 @@ func (s *session) Output(p []byte) {
 	s.scanner.scan(p, s.onStatus)
 	s.watchRetries(p)
 	s.watchMode(p)
+	if s.counter.moved(p) {
+		s.host.Report(agent.Progressed{})
+	}
 	s.outputBytes += len(p)
 	if s.outputBytes > minDialogBytes {
 		bell.Nudge(s.output)

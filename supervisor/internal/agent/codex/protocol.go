@@ -63,7 +63,7 @@ type notification struct {
 	ThreadSettings   threadSettings
 	Turn             turnInfo
 	Item             item
-	TokenUsage       struct{ Total, Last usage }
+	TokenUsage       tokenUsage
 	Error            failure
 	WillRetry        bool
 }
@@ -98,7 +98,21 @@ type change struct {
 	Diff string `json:"diff"`
 }
 
-type usage struct{ InputTokens, CachedInputTokens, CacheWriteInputTokens, OutputTokens int64 }
+type tokenUsage struct {
+	Total, Last        usage
+	ModelContextWindow int64
+}
+
+// size is that of the last request. After a compaction Codex gives only a total, which is its estimate of what is left.
+func (u tokenUsage) size() int64 { return cmp.Or(u.Last.InputTokens, u.Last.TotalTokens) }
+
+// isModelOutput reports whether a notification streams what the model writes, and not what a command prints.
+func isModelOutput(method string) bool {
+	return method == "item/agentMessage/delta" || method == "item/plan/delta" || method == "item/fileChange/patchUpdated" ||
+		strings.HasPrefix(method, "item/reasoning/")
+}
+
+type usage struct{ TotalTokens, InputTokens, CachedInputTokens, CacheWriteInputTokens, OutputTokens int64 }
 
 // tokens takes the cached ones out of the input, where Codex counts them too.
 func (u usage) tokens() team.Tokens {

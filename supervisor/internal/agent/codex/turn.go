@@ -40,6 +40,10 @@ func (s *session) onNotification(t *thread, method string, n notification) {
 		t.dialogs.Close(func(d *dialog) bool { return string(d.id) == string(n.RequestID) })
 	case method == "thread/tokenUsage/updated":
 		s.countTokens(t, n)
+		s.host.Report(agent.ContextUsed{Tokens: n.TokenUsage.size()})
+		s.host.Report(agent.ContextLimit{Tokens: n.TokenUsage.ModelContextWindow})
+	case isModelOutput(method):
+		s.host.Report(agent.Progressed{})
 	case method == "turn/started":
 		t.review.End()
 		t.turn = newTurn(n.Turn.ID)
@@ -111,6 +115,8 @@ func (s *session) itemCompleted(t *thread, it item) {
 		if it.Phase != "commentary" {
 			t.turn.lastText = it.Text
 		}
+	case "reasoning":
+		s.host.Report(agent.Progressed{})
 	case "plan":
 		t.plan = it.Text
 	case "fileChange":

@@ -9,10 +9,12 @@ import (
 )
 
 // reportCall reports the start or the end of a tool's run. A subagent's calls
-// are left out: the member's own is the one that began the subagent.
+// are only progress: the member's own is the one that began the subagent.
 func (s *session) reportCall(p part, began bool) {
 	switch {
-	case p.Type != "tool" || s.subagents[p.SessionID]:
+	case p.Type != "tool" || p.State.Status == "running" && !began: // which tells of what it prints
+	case s.subagents[p.SessionID], p.State.Status == "pending":
+		s.host.Report(agent.Progressed{})
 	case began:
 		s.host.Report(s.spec.Called(p.CallID, strings.TrimPrefix(p.Tool, "team_"), p.State.Input))
 	case p.State.Status == "completed" || p.State.Status == "error":

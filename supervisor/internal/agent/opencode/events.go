@@ -39,6 +39,8 @@ func (s *session) handle(e event) error {
 		return handleAs(s, e, func(p struct{ Info message }) { s.onMessage(p.Info) })
 	case "message.part.updated":
 		return handleAs(s, e, func(p struct{ Part part }) { s.onPart(p.Part) })
+	case "message.part.delta":
+		s.host.Report(agent.Progressed{})
 	case "permission.asked", "question.asked":
 		return handleAs(s, e, s.onDialog)
 	case "permission.replied", "question.replied", "question.rejected":
@@ -57,6 +59,7 @@ func handleAs[T any](s *session, e event, handle func(T)) error {
 	}
 	s.mu.Update(func() {
 		handle(properties)
+		s.reportContext()
 		s.reportState()
 	})
 	return nil
@@ -90,6 +93,7 @@ func (s *session) catchUp() error {
 		s.replay(entries)
 		s.restore(statuses, append(permissions, questions...))
 		s.listening = true
+		s.reportContext()
 		s.reportState()
 	})
 	return nil
@@ -139,7 +143,7 @@ func (s *session) onDeleted(id string) {
 
 // switchTo sends mail to another conversation from now on. With none, the next prompt begins one.
 func (s *session) switchTo(id string) {
-	s.current, s.needsRecap = id, true
+	s.current, s.needsRecap, s.measured = id, true, message{}
 	s.reportConversation()
 }
 
@@ -169,6 +173,7 @@ func (s *session) onCurrentMessage(m message) {
 	case "user":
 		s.mail.addMessage(m)
 	case "assistant":
+		s.measure(m)
 		if s.turn != nil {
 			s.turn.onStep(m)
 		}

@@ -50,6 +50,7 @@ type message struct {
 	}
 
 	// Of an assistant's.
+	model
 	ParentID string
 	Finish   string
 	Tokens   tokens

@@ -42,6 +42,9 @@ type session struct {
 	aside   map[string]bool  // the ids of a teammate's own conversations
 	tokens  *agent.TokenCounter
 
+	measured   message // the current conversation's latest reply that has a size
+	contextDue bool    // true until that has been reported
+
 	mail     mailTracker
 	turnDue  bool              // true from a prompt outside a turn until that begins, which on a slow machine takes seconds
 	busy     map[string]status // of the conversations that are not idle, by id

@@ -28,9 +28,15 @@ type setup struct {
 	catalog struct {
 		Providers []struct {
 			ID     string
-			Models map[string]struct{ Variants map[string]struct{} }
+			Models map[string]knownModel
 		}
 	}
+}
+
+// A knownModel is one in the catalog. A limit that OpenCode does not know is 0.
+type knownModel struct {
+	Variants map[string]struct{}
+	Limit    struct{ Context, Input int64 }
 }
 
 // withHeadless runs a headless OpenCode, set up as the user has it, for as long as
@@ -108,13 +114,18 @@ func (s setup) selectable() (names []string) {
 
 // lookUpModel reports whether the user can use a model, and whether it has a variant.
 func (s setup) lookUpModel(m model, variant string) (hasModel, hasVariant bool) {
+	known, hasModel := s.findModel(m)
+	_, hasVariant = known.Variants[variant]
+	return hasModel, hasVariant
+}
+
+func (s setup) findModel(m model) (knownModel, bool) {
 	for _, p := range s.catalog.Providers {
 		if known, found := p.Models[m.ID]; found && p.ID == m.Provider {
-			_, hasVariant = known.Variants[variant]
-			return true, hasVariant
+			return known, true
 		}
 	}
-	return false, false
+	return knownModel{}, false
 }
 
 func conversationPath(id string) string { return "/session/" + url.PathEscape(id) }
