@@ -65,6 +65,7 @@ apps = false
 
 // InstallOpenCode puts the pinned OpenCode on the world's PATH, talking to m.
 // Its models are mock/m1, the default, and mock/m2, with the variants low and high.
+// Only m2 has a known limit.
 func (w *World) InstallOpenCode(m *model.Server) {
 	w.t.Helper()
 	w.linkAgent("opencode")
@@ -86,7 +87,7 @@ const openCodeConfig = `{
     "options": {"baseURL": %q, "apiKey": %q},
     "models": {
       "m1": {"variants": {"low": {"reasoningEffort": "low"}, "high": {"reasoningEffort": "high"}}},
-      "m2": {"variants": {"low": {"reasoningEffort": "low"}, "high": {"reasoningEffort": "high"}}}
+      "m2": {"limit": {"context": 400000, "output": 1000}, "variants": {"low": {"reasoningEffort": "low"}, "high": {"reasoningEffort": "high"}}}
     }
   }}
 }`

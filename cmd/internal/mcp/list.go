@@ -51,7 +51,10 @@ func (t tools) headline(ctx context.Context, p team.Presence, list team.TaskList
 	if status := t.actor.Team.TreeStatus(ctx, p.Member); status != nil {
 		tree = fmt.Sprintf("branch %s (%s)", status.Branch, status)
 	}
-	state := fmt.Sprintf("%s (%s): %s %s", p.Name, strings.TrimSpace(p.Agent+" "+p.Role), p.State, prose.Age(p.Since, time.Now()))
+	state := fmt.Sprintf("%s (%s): %s", p.Name, strings.TrimSpace(p.Agent+" "+p.Role), p.State)
+	if !p.Since.IsZero() {
+		state += " for " + prose.Age(p.Since, time.Now())
+	}
 	return plain.Join(", ", state, you, plain.Labelled("task ", list.Current(p.Name)), prose.Context(p.Context()), tree)
 }
 

@@ -73,7 +73,7 @@ func TestLeadAndTeammateEachGetTheirOwnTools(t *testing.T) {
 	c := teamtest.New(t, "ana")
 	teammate := map[string]string{
 		"send_message":   "message summary? to",
-		"list_teammates": "",
+		"list_teammates": "name?",
 		"task_create":    "blocked_by? description? files? owner? subject",
 		"task_list":      "",
 		"task_get":       "id",

@@ -40,6 +40,7 @@ type machine struct {
 	labels     map[string]string
 	labelled   int // how many have been sent
 	title      string
+	rungFor    []string // the titles that came with a bell
 	focus      string
 	hungUp     bool
 }
@@ -138,10 +139,18 @@ func (m *machine) Release(context.Context) error {
 	return nil
 }
 
-func (m *machine) Announce(title string, _ bool) { m.set(func() { m.title = title }) }
-func (m *machine) Lend(use func())               { use() }
-func (m *machine) Drain(context.Context)         {}
-func (m *machine) HungUp() bool                  { return locked(m, func() bool { return m.hungUp }) }
+func (m *machine) Announce(title string, bell bool) {
+	m.set(func() {
+		m.title = title
+		if bell {
+			m.rungFor = append(m.rungFor, title)
+		}
+	})
+}
+
+func (m *machine) Lend(use func())       { use() }
+func (m *machine) Drain(context.Context) {}
+func (m *machine) HungUp() bool          { return locked(m, func() bool { return m.hungUp }) }
 
 func (m *machine) SetPanel(func(string, int, int) []string) {}
 

@@ -60,5 +60,17 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 	r.end("1", "completed")
 	assert.Equal(t, team.Tokens{Input: 10, Output: 2, CacheRead: 4}, agenttest.Next[agent.TokenUsage](r.Host).Tokens)
 	assert.Equal(t, team.Tokens{Input: 20, Output: 4, CacheRead: 8}, agenttest.Next[agent.TokenUsage](r.Host).Tokens)
-	assert.Equal(t, []agent.Event{agent.TurnEnded{}}, r.Await(agent.TurnEnded{}))
+	r.Await(agent.TurnEnded{})
+	assert.Len(t, agenttest.Reported[agent.TokenUsage](r.Host), 2)
+}
+
+func TestOnlyWhatTheModelWritesIsProgress(t *testing.T) {
+	r := ready(t)
+	r.begin("1")
+	for _, method := range []string{"item/agentMessage/delta", "item/reasoning/summaryTextDelta", "item/commandExecution/outputDelta"} {
+		r.notify(method, `"turnId": "1", "delta": "x"`)
+	}
+	r.end("1", "completed")
+	r.Await(agent.TurnEnded{})
+	assert.Len(t, agenttest.Reported[agent.Progressed](r.Host), 2)
 }

@@ -67,3 +67,19 @@ func TestOnlyTheRepliesOfThisRunAreCountedAndEachOnce(t *testing.T) {
 	assert.Equal(t, team.Tokens{Output: 2}, agenttest.Next[agent.TokenUsage](r.host).Tokens)
 	assert.Equal(t, team.Tokens{Output: 12}, agenttest.Next[agent.TokenUsage](r.host).Tokens)
 }
+
+func TestTheContextIsThatOfTheConversationsLatestRequest(t *testing.T) {
+	r := newRig(t, team.ModeManual)
+	reply := func(conversation string, created int64, input int, summary bool) {
+		r.emit("message.updated", `{"info": {"id": "msg_%d", "sessionID": %q, "role": "assistant", "time": {"created": %[1]d}, "summary": %[4]t, `+
+			`"tokens": {"input": %[3]d, "output": 7, "cache": {"read": %[3]d}}}}`, r.clock+created, conversation, input, summary)
+	}
+	r.emit("session.created", `{"info": {"id": "ses_sub", "parentID": "ses_1"}}`)
+	reply("ses_1", 2, 100, false)
+	reply("ses_1", 1, 50, false) // an older one
+	reply("ses_sub", 3, 900, false)
+	reply("ses_1", 4, 0, false) // it has only begun
+	reply("ses_1", 5, 120, true)
+	r.host.Await(agent.ContextUsed{Tokens: 7})
+	assert.Equal(t, []agent.ContextUsed{{Tokens: 200}, {Tokens: 7}}, agenttest.Reported[agent.ContextUsed](r.host))
+}

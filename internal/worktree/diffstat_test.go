@@ -1,0 +1,27 @@
+package worktree
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestADiffstatHasTheTeammatesWorkAlone(t *testing.T) {
+	t.Parallel()
+	repo := newRepo(t)
+	tree := newTree(t, repo, "alice")
+	diffstat := func() string {
+		stat, err := tree.Diffstat(t.Context())
+		require.NoError(t, err)
+		return stat.String()
+	}
+	sh(t, repo, "echo later >leads; git add leads; git commit -qm leads")
+	assert.Equal(t, "no changes", diffstat())
+
+	sh(t, tree.Path, `printf '1\n2\n' >c; git add c; git commit -qm c; echo other >b; echo new >'d e'`)
+	assert.Equal(t, "3 files changed +3 -1: b +1 -1, c +2 -0, d e", diffstat())
+
+	sh(t, tree.Path, "cd ..; rm -rf alice")
+	assert.Equal(t, "1 file changed +2 -0: c +2 -0", diffstat())
+}
