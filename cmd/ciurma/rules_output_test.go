@@ -81,8 +81,8 @@ func TestJSONHasItsDocumentedShape(t *testing.T) {
 	assert.Equal(t, "shop running", status.Team+" "+status.State)
 	assert.JSONEq(t, `[
 		{"name": "team-lead", "agent": "model", "state": "idle", "reason": "", "activity": "", "mode": "", "pane": "", "pid": 42, "model": "", "task": "", "unread": 0,
-		 "tokens": {"input": 1, "output": 2, "cacheRead": 3, "cacheWrite": 4}},
-		{"name": "ana", "agent": "command", "state": "idle", "reason": "", "activity": "", "mode": "", "pane": "", "pid": 0, "model": "", "task": "1", "unread": 1, "tokens": null}
+		 "tokens": {"input": 1, "output": 2, "cacheRead": 3, "cacheWrite": 4}, "context": {"used": 0, "limit": null}},
+		{"name": "ana", "agent": "command", "state": "idle", "reason": "", "activity": "", "mode": "", "pane": "", "pid": 0, "model": "", "task": "1", "unread": 1, "tokens": null, "context": null}
 	]`, string(status.Members))
 }
 

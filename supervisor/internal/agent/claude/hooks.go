@@ -34,6 +34,7 @@ type hookCall struct {
 	File           string          `json:"file_path"`
 
 	Suggestions []json.RawMessage `json:"permission_suggestions"`
+	Batch       []batchedCall     `json:"tool_calls"`
 
 	AskedModel string           `json:"requested_model"`
 	SentBack   bool             `json:"stop_hook_active"` // a Stop hook has kept this turn going before
@@ -129,8 +130,8 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 	case "PostToolUse", "PostToolUseFailure":
 		s.afterTool(call)
 	case "PostToolBatch":
-		if call.Subagent == "" { // a call that was refused has had no hook for its end
-			s.host.Report(agent.ToolEnded{Outcome: team.CallRefused})
+		if call.Subagent == "" {
+			s.afterBatch(call.Batch)
 		}
 		return s.endIfDue(call)
 	case "Stop", "StopFailure":
@@ -184,6 +185,7 @@ func (s *session) beforeTool(call hookCall) hookReply {
 			s.beginTurn()
 		}
 		s.sender.markHeard()
+		s.turn.called = append(s.turn.called, call.ToolUseID)
 		s.host.Report(s.spec.Called(call.ToolUseID, call.Tool, call.Input))
 	}
 	s.turn.delegated = s.turn.delegated || s.inTurn && (call.Subagent != "" || call.Tool == "Agent")

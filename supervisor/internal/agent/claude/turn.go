@@ -16,6 +16,7 @@ import (
 type turn struct {
 	end       *agent.TurnEnded // what a hook has said, until the status confirms that the turn is over
 	answers   []string         // those given while subagents worked on
+	called    []string         // the ids of the calls that hooks have told of, since the last batch ended
 	delegated bool             // subagents may be running
 	retrying  string           // the reason to show while Claude Code retries after an error
 	typed     bool             // the user has written in it since the last Yield
