@@ -16,10 +16,10 @@ import (
 	"ciurma/internal/testkit/model"
 )
 
-func (c *crew) awaitTrouble(name string, kind team.TroubleKind, want bool) {
+func (c *crew) awaitTrouble(kind team.TroubleKind, want bool) {
 	c.t.Helper()
-	c.Await(name+"'s trouble "+string(kind)+" to come or go", func() bool {
-		return slices.ContainsFunc(c.member(name).Troubles, func(t team.Trouble) bool { return t.Kind == kind }) == want
+	c.Await("alice's trouble "+string(kind)+" to come or go", func() bool {
+		return slices.ContainsFunc(c.member("alice").Troubles, func(t team.Trouble) bool { return t.Kind == kind }) == want
 	})
 }
 
@@ -35,10 +35,10 @@ func TestEachAgentShowsItsHealth(t *testing.T) {
 			c.start()
 			c.Must("spawn", "alice", "--agent", v.name, "--model", v.model, "--prompt", "sail")
 
-			c.awaitTrouble("alice", team.CallFailing, true)
-			c.awaitTrouble("alice", team.Stalled, true) // though its spinner turns
+			c.awaitTrouble(team.CallFailing, true)
+			c.awaitTrouble(team.Stalled, true) // though its spinner turns
 			hang.Open()
-			c.awaitTrouble("alice", team.Stalled, false)
+			c.awaitTrouble(team.Stalled, false)
 			require.Equal(t, team.Working, c.member("alice").State, "the answer is still streaming")
 			answer.Open()
 
@@ -46,7 +46,7 @@ func TestEachAgentShowsItsHealth(t *testing.T) {
 			require.Positive(t, limit)
 			c.model.On("alice", "load the hold", model.Input(int(limit)*86/100), model.Say("Laden."))
 			c.Must("send", "alice", "load the hold")
-			c.awaitTrouble("alice", team.ContextFull, true)
+			c.awaitTrouble(team.ContextFull, true)
 			assert.InDelta(t, int(limit)*86/100+model.CacheReadTokens, c.await("alice", team.Idle).Context.Used, model.CacheWriteTokens)
 			const full = "alice may need help: context 86% full"
 			c.Await("the person, whose shell leads, to be told", func() bool {
@@ -54,7 +54,7 @@ func TestEachAgentShowsItsHealth(t *testing.T) {
 				return strings.Contains(string(notified), full)
 			})
 			c.say("alice", "/compact")
-			c.awaitTrouble("alice", team.ContextFull, false)
+			c.awaitTrouble(team.ContextFull, false)
 			assert.Equal(t, 1, strings.Count(c.Must("log"), full))
 		})
 	}

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func TestContextAndTroubleFitASmallScreen(t *testing.T) {
-	crew := append(debaters(2).Members[1:], members(6, team.Idle)...)
+	crew := slices.Concat(debaters(2).Members[1:], members(6, team.Idle))
 	crew[0].Activity.Context = team.ContextUse{Used: 42_000}
 	full := &crew[len(crew)-1]
 	full.Activity.Context = team.ContextUse{Used: 180_000, Limit: 200_000}
