@@ -47,6 +47,9 @@ type ShutdownRequest struct {
 	Reason   string        `json:"reason,omitempty"`
 	Force    bool          `json:"force,omitempty"`    // end it without asking
 	Patience time.Duration `json:"patience,omitempty"` // how long it has to answer; 0 is ShutdownPatience
+
+	// AskOnlyIfBusy ends an idle teammate that has no open task, mail or background job without asking it.
+	AskOnlyIfBusy bool `json:"askOnlyIfBusy,omitempty"`
 }
 
 // A Response is a teammate's answer to a ShutdownRequest.

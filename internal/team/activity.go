@@ -73,6 +73,9 @@ type Activity struct {
 	Earlier     []Conversation `json:"earlier,omitempty"`     // the conversations before this one, oldest first
 	FirstPrompt string         `json:"firstPrompt,omitempty"` // the Excerpt of the first that the user gave it
 
+	Interruptible bool `json:"interruptible,omitempty"` // its runner knows Marks.Interrupts, as the first release's does not
+	HasJobs       bool `json:"hasJobs,omitempty"`       // it is idle, and something of its own runs in the background
+
 	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
 	NeedsPrompt string `json:"needsPrompt,omitempty"`
 

@@ -21,6 +21,9 @@ type Marks struct {
 	Task    string `json:"task,omitempty"`
 	Author  string `json:"author,omitempty"` // who made that task
 
+	// Interrupts ends its recipient's turn, and begins the next.
+	Interrupts bool `json:"interrupts,omitempty"`
+
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`
 }
@@ -78,6 +81,7 @@ func (t Team) marked(messages []inbox.Message) []Mail {
 	for i, m := range messages {
 		mail[i] = Mail{m, marksOf(m)}
 		mail[i].Marks.Revives = mail[i].Marks.Revives && (m.From == Lead || m.From == User)
+		mail[i].Marks.Interrupts = mail[i].Marks.Interrupts && mayInterrupt(m.From)
 		if (m.From == User || m.From == System) && m.Meta != nil {
 			continue
 		}

@@ -79,6 +79,9 @@ type Member struct {
 	Reason string    `json:"reason,omitempty"`
 	Since  time.Time `json:"since"`
 
+	// Closed refuses mail while it is stopping: see Team.CloseIfIdle.
+	Closed bool `json:"closed,omitempty"`
+
 	// Unreported is true from when it goes down until the lead has been told.
 	Unreported bool `json:"unreported,omitempty"`
 }

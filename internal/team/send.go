@@ -56,6 +56,9 @@ func (a Actor) Send(ctx context.Context, to []string, letter Letter) ([]Receipt,
 	if len(letter.Text) > inbox.MaxText {
 		return nil, Refusef("the message is over the limit of %d KiB: put the text in a file and send its path", inbox.MaxText>>10)
 	}
+	if letter.Marks.Interrupts && !mayInterrupt(a.Name) {
+		return nil, Refusef("only the lead or the user may interrupt: send it as a plain message, which is read between tool calls, or ask %s", Lead)
+	}
 	s, err := a.load()
 	if err != nil {
 		return nil, err
@@ -156,7 +159,7 @@ func (a Actor) everyoneElse(s snapshot) ([]string, error) {
 	}
 	var to []string
 	for _, m := range members {
-		if m.Name != a.Name && !m.Phase.Down() {
+		if m.Name != a.Name && !m.Phase.Down() && !m.leaving() {
 			to = append(to, m.Name)
 		}
 	}
@@ -172,6 +175,9 @@ func (a Actor) addressee(s snapshot, name string) (Member, error) {
 		return Member{}, Refusef("the user has no inbox: say it in your answer, which they read in your pane")
 	}
 	m, err := a.Team.member(s.Meta, name)
+	if m.leaving() {
+		return m, Refusef("%s is being shut down: once it has stopped, a message from the lead or the user brings it back", name)
+	}
 	if err != nil || !m.Phase.Down() || m.Name == Lead || a.revives(m) {
 		return m, err
 	}
@@ -222,7 +228,11 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 		unread, _ := a.Team.UnreadMail(name) // the count is only a remark
 		waiting = len(unread)
 	}
-	return Receipt{To: name, ID: id, State: state.State, Waiting: waiting, Outlook: outlook(s.Meta, state, letter.Marks)}, nil
+	receipt := Receipt{To: name, ID: id, State: state.State, Waiting: waiting, Outlook: outlook(s.Meta, state, letter.Marks)}
+	if letter.Marks.Interrupts {
+		receipt.Outlook = a.interruptOutlook(s.Meta, state, letter.Marks)
+	}
+	return receipt, nil
 }
 
 // writeMessage writes a message. The caller holds the lock.

@@ -95,6 +95,7 @@ func TestTeammateConformance(t *testing.T) {
 		{"is answered by a rule, unless one of the user's has it ask", (*trial).isAnsweredByARule},
 		{"fails on an API error, until it is written to", (*trial).failsVisibly},
 		{"is paused in a long reply, and goes on", (*trial).isPaused},
+		{"ends its turn for a message that interrupts", (*trial).isRedirected},
 		{"is interrupted", (*trial).isInterrupted},
 		{"comes back from a crash with its conversation", (*trial).resumes},
 		{"counts tokens across runs", (*trial).countsTokens},

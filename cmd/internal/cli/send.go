@@ -20,8 +20,10 @@ func (a *app) send() *cobra.Command {
 		Use:   "send NAME[,NAME...]|all TEXT|-",
 		Short: "Send a message, and print its id",
 		Long: `Send a message to members by name, or to all who are running. Once the id is printed the message
-is on disk, and stays there until the recipient has taken it.`,
+is on disk, and stays there until the recipient has taken it. With --interrupt a model's turn
+ends by its next tool boundary, and the message begins the next.`,
 		Example: `  ciurma send alice "Use the v2 schema"
+  ciurma send alice "Stop: that table is in use" --interrupt
   git diff | ciurma send alice,bob - --wait`,
 		Args:              takes(2, math.MaxInt),
 		ValidArgsFunction: completeArgs(a.recipients),
@@ -44,6 +46,7 @@ is on disk, and stays there until the recipient has taken it.`,
 		}),
 	}
 	cmd.Flags().BoolVar(&wait, "wait", false, "return only once it is delivered")
+	cmd.Flags().BoolVar(&letter.Marks.Interrupts, "interrupt", false, "end the recipient's turn first (only you and the lead)")
 	cmd.Flags().StringVar(&letter.Summary, "summary", "", "a few words of `TEXT` for lists")
 	return jsonFlag(timeoutFlag(cmd), &asJSON)
 }

@@ -40,7 +40,7 @@ func newServer(actor team.Actor, version string) *sdk.Server {
 	add(server, "task_update", "Complete, release, assign, edit or delete a task.", writes, t.taskUpdate)
 	if actor.Leads() {
 		add(server, "spawn_teammate", "Start a teammate in its own pane.", writes, t.spawnTeammate)
-		add(server, "shutdown_teammate", "Ask a teammate to leave, and wait for its answer.", writes, t.shutdownTeammate)
+		add(server, "shutdown_teammate", "Ask teammates to leave, and wait for their answers.", writes, t.shutdownTeammate)
 		add(server, "review_plan", "Approve or reject a teammate's plan.", writes, t.reviewPlan)
 	} else {
 		add(server, "respond_shutdown", "Answer a request to shut down.", writes, t.respondShutdown)

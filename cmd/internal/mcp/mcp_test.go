@@ -72,7 +72,7 @@ func TestLeadAndTeammateEachGetTheirOwnTools(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana")
 	teammate := map[string]string{
-		"send_message":   "message summary? to",
+		"send_message":   "interrupt? message summary? to",
 		"list_teammates": "",
 		"task_create":    "blocked_by? description? files? owner? subject",
 		"task_list":      "",

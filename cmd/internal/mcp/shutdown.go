@@ -4,17 +4,22 @@ import (
 	"context"
 	"strings"
 
+	"ciurma/internal/plain"
+	"ciurma/internal/typed"
 	"ciurma/supervisor"
 )
 
 type shutdownInput struct {
-	Name   string `json:"name"`
+	Name   string `json:"name" jsonschema:"a name, several with commas, or all"`
 	Reason string `json:"reason,omitempty"`
 	Force  bool   `json:"force,omitempty" jsonschema:"do not ask"`
 }
 
 func (t tools) shutdownTeammate(ctx context.Context, in shutdownInput) (string, error) {
-	report, err := supervisor.Shutdown(ctx, t.actor, supervisor.ShutdownRequest{Name: t.actor.Team.ResolveName(in.Name), Reason: in.Reason, Force: in.Force})
+	report, err := supervisor.ShutdownEach(ctx, t.actor, typed.List(in.Name), supervisor.ShutdownRequest{Reason: in.Reason, Force: in.Force})
+	if err != nil && len(report) > 0 { // some have stopped
+		report, err = append(report, plain.Error(err)), nil
+	}
 	return strings.Join(report, "\n"), err
 }
 

@@ -230,6 +230,7 @@ func (m *member) savePhase(reason string) {
 		}
 	}
 	m.record.Phase, m.record.Reason, m.record.Since = phase, reason, time.Now()
+	m.record.Closed = m.record.Closed && phase == team.PhaseStopping
 	m.owed.release = false // if it is down, release sets that
 	m.record.Unreported = phase.Down() && !m.isLead() && m.s.ctx.Err() == nil && !m.shutdown.leadWaits
 	m.save()

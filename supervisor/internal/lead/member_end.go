@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -30,10 +31,12 @@ type shutdown struct {
 	requestID string
 	timeout   time.Duration // for the member's answer
 	leadWaits bool          // true if the lead asked with a tool, whose result tells it the outcome
+	ofAll     bool          // true if every teammate is being shut down, which wakes no lead that waits
 
 	declined string   // the member's reason for saying no
 	released []string // the ids of the tasks that it had
 	kept     []string // a line about its worktree, if that stays
+	unread   []string // a line about the lead's messages that it did not read, if the lead is sent none
 }
 
 func (sd shutdown) asked() bool { return sd.by.Name != "" }
@@ -62,15 +65,27 @@ func (m *member) beginShutdown(a team.Actor, r control.ShutdownRequest) {
 		m.shutdown = shutdown{
 			by: a, reason: r.Reason, timeout: cmp.Or(r.Patience, control.ShutdownTimeout),
 			requestID: fmt.Sprintf("shutdown-%d@%s", time.Now().UnixMilli(), r.Name),
-			leadWaits: a.Name == team.Lead && m.s.Lead.Kind == team.Model,
+			leadWaits: a.Name == team.Lead && m.s.Lead.Kind == team.Model, ofAll: r.AskOnlyIfBusy,
 		}
 	}
 	cannotAnswer := m.record.Kind == team.Command || m.life.Phase == lifecycle.Starting
-	if r.Force || cannotAnswer {
+	if r.Force || cannotAnswer || r.AskOnlyIfBusy && m.closeIfIdle() {
 		m.fire(lifecycle.Force, "shut down by "+a.Name)
 	} else {
 		m.fire(lifecycle.Ask, "asked by "+a.Name+" to shut down")
 	}
+}
+
+// closeIfIdle reports whether the member is a model with nothing to do, which from now on takes no mail.
+func (m *member) closeIfIdle() bool {
+	tellsOfJobs := m.link != nil && m.link.current
+	if m.record.Kind != team.Model || m.life.Phase != lifecycle.Running || !tellsOfJobs || slices.Contains(m.s.outbox.recipients(), m.record.Name) {
+		return false
+	}
+	var err error
+	m.record.Closed, err = m.s.Team.CloseIfIdle(m.record)
+	diag.Ignore("tell whether "+m.record.Name+" is idle", err) // then it is asked
+	return m.record.Closed
 }
 
 // shutdownOutcome says what came of a shutdown that has led to phase.
@@ -80,7 +95,7 @@ func (m *member) shutdownOutcome(phase lifecycle.Phase) ([]string, error) {
 	case phase == lifecycle.Restarting || phase == lifecycle.Starting:
 		return nil, team.Refusef("%s was restarted before it answered: ask again", name)
 	case !phase.Settled():
-		m.shutdown.by = team.Actor{}
+		m.shutdown.by, m.shutdown.leadWaits = team.Actor{}, false
 		return nil, team.Refusef("%s declined to shut down: %s", name, cmp.Or(m.shutdown.declined, "it gave no reason"))
 	}
 	report := []string{fmt.Sprintf("%s has stopped (%s)", name, m.record.Reason)}
@@ -90,7 +105,7 @@ func (m *member) shutdownOutcome(phase lifecycle.Phase) ([]string, error) {
 	if m.owed.record || m.owed.release {
 		report = append(report, "that could not be written yet, as on a full disk, so its tasks are released as soon as it can")
 	}
-	return append(report, m.shutdown.kept...), nil
+	return slices.Concat(report, m.shutdown.unread, m.shutdown.kept), nil
 }
 
 // askToStop sends the shutdown request. The deadline runs whether or not it gets through.
@@ -318,6 +333,10 @@ func (m *member) reportUnread() {
 	for sender, ids := range unread {
 		text := fmt.Sprintf("%s has %s without reading %d of your messages (%s). They will not be read unless it is brought back.",
 			name, m.record.Phase, len(ids), strings.Join(ids[:min(len(ids), 5)], ", "))
+		if sender == team.Lead && m.shutdown.leadWaits && m.shutdown.ofAll {
+			m.shutdown.unread = []string{text}
+			continue
+		}
 		m.s.outbox.send(sender, team.Letter{Text: text}) // what is for the user goes to the history
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/diag"
 	"ciurma/internal/retry"
 	"ciurma/internal/team"
@@ -56,7 +57,7 @@ func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 
 func (c *courier) deliverDue() (round, error) {
 	c.mu.Lock()
-	ready, state, cutOff := c.ready, c.agent.State, c.activity.CutOff
+	ready, state := c.ready, c.agent.State
 	free := c.quietMailFits && state.Busy() || c.member.Kind == team.Worker
 	c.quietMailFits = false
 	c.mu.Unlock()
@@ -68,20 +69,33 @@ func (c *courier) deliverDue() (round, error) {
 	if meta.Paused != "" {
 		return round{delayReason: "the team is paused"}, nil
 	}
-	if cutOff {
-		goOn := team.Letter{Text: goOnText, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}}
-		if err := c.actor.Team.TrySendFromSystem(c.actor.Name, goOn); err != nil {
-			return round{}, err
-		}
-		c.update(func(a *team.Activity) { a.CutOff = false })
-	}
 	mail, err := c.actor.Collect(c.run.ctx)
 	if err != nil {
 		return round{}, err
 	}
 	c.pruneUnsaved(mail)
 	r := sortMail(c.pending(meta, mail), state, free, time.Now())
+	switch {
+	case c.interruptFor(r.due):
+		return round{delayReason: "its turn is being interrupted for a message"}, nil
+	case !c.snapshot().CutOff:
+	case anyInterrupts(r.due): // it says what to do in place of going on
+		c.update(func(a *team.Activity) { a.CutOff = false })
+	default:
+		return round{}, c.sendGoOn()
+	}
 	return r, c.handOver(r.due)
+}
+
+// sendGoOn tells the member to go on with a turn that was cut off. The next round delivers that.
+func (c *courier) sendGoOn() error {
+	goOn := team.Letter{Text: goOnText, Marks: team.Marks{Retries: true, Topic: team.TopicGoOn}}
+	if err := c.actor.Team.TrySendFromSystem(c.actor.Name, goOn); err != nil {
+		return err
+	}
+	c.update(func(a *team.Activity) { a.CutOff = false })
+	bell.Nudge(c.runner.mail)
+	return nil
 }
 
 // pruneUnsaved stops calling mail unsaved once it has left the inbox, by whatever way.

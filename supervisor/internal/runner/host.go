@@ -34,6 +34,8 @@ type host struct {
 	turnsEnding   int           // how many ended turns still have hooks to run or a notice to send
 	yieldingTurn  int           // the number of the latest turn that the pause in force has asked to end
 
+	interruption *interruption // nil unless mail has asked a turn to yield; the courier alone sets it
+
 	recentDue bool       // true while the activity has calls or words that are yet to be saved
 	saving    sync.Mutex // keeps the saves in order; taken while mu is held
 
@@ -63,7 +65,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 	}
 	h.update(func(a *team.Activity) {
 		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
-		a.Losses = launch.Policy.Losses
+		a.Losses, a.Interruptible = launch.Policy.Losses, true
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
 		a.Recent.End("", team.CallUnfinished, time.Time{}) // left by a runner that was killed
 	})
@@ -100,6 +102,7 @@ func (h *host) deriveState() {
 		h.activity.Since = time.Now()
 	}
 	h.activity.State, h.activity.Reason = shown.State, plain.Short(shown.Reason, 300)
+	h.activity.HasJobs = h.agent.State == team.Idle && h.agent.Reason != ""
 	h.activity.MailDelay = cmp.Or(h.courierDelay, h.sessionDelay)
 	if h.activity.MailDelay == "" && len(h.activity.Unsaved) > 0 {
 		h.activity.MailDelay = "its agent has not saved mail that it read, so that stays in the inbox for its next run"
@@ -148,6 +151,7 @@ func (h *host) onEvent(event agent.Event) {
 	before, was := h.activity, h.agent
 	h.apply(event)
 	h.runner.family.noteEvent(event, was.State)
+	h.interruption.noteEvent(event)
 	if h.agent != was {
 		h.announceBlock()
 	}

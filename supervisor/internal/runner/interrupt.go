@@ -3,8 +3,10 @@ package runner
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"ciurma/internal/bell"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -41,6 +43,7 @@ func (c *courier) followPause(paused bool) {
 	switch {
 	case !canYield:
 	case paused && c.pause == nil:
+		c.endInterruption() // a session keeps one request to yield
 		c.pause = &pause{}
 		c.pause.ctx, c.pause.end = context.WithCancel(c.run.ctx)
 		c.yieldTurn(yielder, c.snapshot().Turn)
@@ -70,5 +73,67 @@ func (c *courier) yieldTurn(session agent.Yielder, turn int) {
 func (h *host) yield(ctx context.Context, session agent.Yielder) {
 	if err := session.Yield(ctx, "The team was paused at this point. Go on once a message says so."); err != nil && ctx.Err() == nil {
 		h.actor.Team.Log(team.EventProblem, h.actor.Name, "%s could not be paused: %v", h.actor.Name, err)
+	}
+}
+
+// An interruption is a request that one turn yield to a message.
+type interruption struct {
+	turn     int
+	ctx      context.Context // ends when the message should wait no longer
+	withdraw context.CancelFunc
+	asked    chan struct{} // closed once Yield has returned
+}
+
+// noteEvent withdraws the request, if there is one, when its turn ends or the user makes that turn theirs.
+func (i *interruption) noteEvent(event agent.Event) {
+	switch event.(type) {
+	case agent.TurnEnded, agent.Prompted:
+		if i != nil {
+			i.withdraw()
+		}
+	}
+}
+
+func anyInterrupts(mail []team.Mail) bool {
+	return slices.ContainsFunc(mail, func(m team.Mail) bool { return m.Marks.Interrupts })
+}
+
+// interruptFor has the turn in progress yield if mail that is due interrupts, and
+// reports whether the mail must wait for that. Handed over sooner, it would join
+// the turn that it is to end.
+func (c *courier) interruptFor(due []team.Mail) (wait bool) {
+	yielder, canYield := c.session.(agent.Yielder)
+	wanted := canYield && anyInterrupts(due)
+	if a := c.snapshot(); c.interruption != nil && wanted && a.InTurn && a.Turn == c.interruption.turn {
+		return c.interruption.ctx.Err() == nil
+	}
+	c.endInterruption()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !wanted || !c.activity.InTurn {
+		return false
+	}
+	i := &interruption{turn: c.activity.Turn, asked: make(chan struct{})}
+	i.ctx, i.withdraw = context.WithCancel(c.run.ctx)
+	c.interruption = i
+	go c.yieldToMail(i, yielder)
+	return true
+}
+
+func (h *host) yieldToMail(i *interruption, session agent.Yielder) {
+	defer close(i.asked)
+	if err := session.Yield(i.ctx, "The turn was ended here, for the message that follows."); err != nil && i.ctx.Err() == nil {
+		h.actor.Team.Log(team.EventProblem, h.actor.Name, "%s could not be interrupted, and gets the message between tool calls: %v", h.actor.Name, err)
+		i.withdraw()
+		bell.Nudge(h.runner.mail)
+	}
+}
+
+// endInterruption returns once no request of the courier's can end a later turn.
+func (c *courier) endInterruption() {
+	if i := c.interruption; i != nil {
+		i.withdraw()
+		<-i.asked
+		c.mu.Update(func() { c.interruption = nil })
 	}
 }

@@ -71,3 +71,93 @@ func TestStatusSaysWhatAnInterruptedMemberWaitsFor(t *testing.T) {
 	g.Report(agent.NeedsPrompt{})
 	assert.Empty(t, g.snapshot().Reason)
 }
+
+// sendInterrupting sends alice a message of the user's or the lead's that interrupts.
+func (g *rig) sendInterrupting(from, text string) {
+	g.t.Helper()
+	_, err := g.as(from).Send(g.t.Context(), []string{"alice"}, team.Letter{Text: text, Marks: team.Marks{Interrupts: true}})
+	require.NoError(g.t, err)
+	bell.Nudge(g.runner.mail)
+}
+
+func (g *rig) awaitDelay(reason string) {
+	g.t.Helper()
+	require.Eventually(g.t, func() bool { return g.snapshot().MailDelay == reason }, timeout, time.Millisecond)
+}
+
+var yielded = agent.TurnEnded{Interrupted: true, Yielded: true}
+
+func TestAMessageThatInterruptsBeginsTheNextTurn(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.Report(agent.State{State: team.Working})
+	g.sendInterrupting(team.Lead, "use v2")
+	request := receiveOne(t, g.yields)
+	g.send("bob", "hello")
+	g.awaitDelay("its turn is being interrupted for a message")
+	assert.Empty(t, g.given, "it would join the turn that it ends")
+
+	g.end(yielded)
+	assert.Error(t, request.Err(), "the request is withdrawn")
+	assert.Equal(t, "use v2 | hello", g.take(), "with no word to go on")
+	g.end(agent.TurnEnded{Answer: "Done in v2."})
+	assert.Empty(t, g.given)
+	assert.Empty(t, g.yields)
+	assert.Contains(t, g.inbox(team.Lead), "Done in v2.")
+	assert.NotContains(t, g.inbox(team.Lead), "interrupted")
+	assert.NotContains(t, g.inbox(team.Lead), "(quiet)")
+}
+
+func TestAnIdleMemberIsNotInterrupted(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.sendInterrupting(team.User, "use v2")
+	assert.Equal(t, "use v2", g.take())
+	g.send("bob", "hello")
+	assert.Equal(t, "hello", g.take())
+	assert.Empty(t, g.yields, "nor is the turn that the message began")
+}
+
+func TestATurnThatTheUserTakesOverJustGetsTheMessage(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.Report(agent.State{State: team.Working})
+	g.sendInterrupting(team.Lead, "use v2")
+	request := receiveOne(t, g.yields)
+	g.Report(agent.Prompted{Text: "and the docs"})
+	assert.Equal(t, "use v2", g.take())
+	assert.Error(t, request.Err())
+}
+
+func TestAMessageThatAwaitsApprovalInterruptsNothing(t *testing.T) {
+	g := newRig(t, team.ModeBypass)
+	require.NoError(t, g.team.SaveActivity(team.Lead, team.Activity{Mode: team.ModeManual}))
+	g.Report(agent.State{State: team.Working})
+	g.sendInterrupting(team.Lead, "use v2")
+	g.awaitDelay("mail from team-lead waits for approval")
+	assert.Empty(t, g.yields)
+
+	g.answers <- agent.Decision{Allow: true}
+	receiveOne(t, g.yields)
+	g.end(yielded)
+	assert.Equal(t, "use v2", g.take())
+}
+
+func TestAPauseHoldsAMessageThatInterrupts(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.pauseTurn()
+	g.end(yielded)
+	g.Report(agent.State{State: team.Working}) // a turn of the user's
+	g.sendInterrupting(team.Lead, "use v2")
+	g.end(agent.TurnEnded{})
+	require.NoError(t, g.team.UpdateMeta(t.Context(), func(m *team.Meta) error { m.Paused = ""; return nil }))
+	bell.Nudge(g.runner.mail)
+	assert.Equal(t, "use v2", g.take())
+	assert.Empty(t, g.yields)
+}
+
+func TestAnIdleMemberShowsThatItHasJobs(t *testing.T) {
+	g := newRig(t, team.ModeManual)
+	g.Report(agent.State{State: team.Working})
+	g.end(agent.TurnEnded{Background: "running 1 shell in the background"})
+	assert.True(t, g.snapshot().HasJobs)
+	g.Report(agent.State{State: team.Idle})
+	assert.False(t, g.snapshot().HasJobs)
+}

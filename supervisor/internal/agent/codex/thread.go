@@ -23,6 +23,7 @@ type thread struct {
 	turn         *turn               // nil between turns
 	batch        *batch              // the mail on its way into a turn, if any
 	turnsEnded   int
+	commands     []string // the items of those that still run, which may outlast their turn
 
 	// transcriptAbsent is that of the last turn to be answered, or nil if mail has been seen since.
 	transcriptAbsent func() bool

@@ -45,6 +45,10 @@ func (s *session) onNotification(t *thread, method string, n notification) {
 		t.turn = newTurn(n.Turn.ID)
 		t.turn.transcriptAbsent = t.transcript.check.BeginTurn(t.transcript.path)
 		s.reportState(t)
+	case t.turn == nil && method == "item/completed":
+		if t.endCommand(n.Item.ID) {
+			s.reportState(t)
+		}
 	case t.turn == nil:
 	case method == "turn/completed":
 		s.endTurn(t, n.Turn)
@@ -74,6 +78,9 @@ func (s *session) itemStarted(t *thread, it item) {
 		t.turn.retrying = ""
 		s.reportState(t)
 	}
+	if it.Type == "commandExecution" {
+		t.commands = append(t.commands, it.ID)
+	}
 	if it.Type == "fileChange" {
 		t.turn.patches[it.ID] = it.Changes
 	}
@@ -92,6 +99,7 @@ func (s *session) reportPrompt(it item) {
 }
 
 func (s *session) itemCompleted(t *thread, it item) {
+	t.endCommand(it.ID)
 	if _, isCall := it.call(s.spec); isCall {
 		s.host.Report(agent.ToolEnded{ID: it.ID, Outcome: it.outcome()})
 	}
@@ -149,6 +157,9 @@ func (s *session) endTurn(t *thread, info turnInfo) {
 	}
 	t.plan = ""
 	s.host.Report(ended)
+	if len(t.commands) > 0 {
+		s.reportState(t)
+	}
 }
 
 // abandonTurn ends a turn, or the wait for its plan's review, that Codex will not end for us.
@@ -162,7 +173,7 @@ func (s *session) abandonTurn(t *thread) {
 
 // reportState reports the state of the conversation on the screen.
 func (s *session) reportState(t *thread) {
-	state := agent.State{State: team.Idle}
+	state := agent.State{State: team.Idle, Reason: t.backgroundJobs()}
 	switch {
 	case t.review.Pending():
 		state = t.review.State()

@@ -1,0 +1,56 @@
+//go:build agents
+
+package agents_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"ciurma/internal/team"
+	"ciurma/internal/testkit/model"
+)
+
+func (c *trial) isRedirected(t *testing.T) {
+	gate := model.NewGate()
+	c.model.On("alice", "hoist the flag", gate, send(team.Lead, "the flag is up"))
+	c.model.On("alice", "strike it instead", model.Say("It is struck."))
+	goOns := c.timesTold("Your last turn was cut off")
+	c.Must("send", "alice", "hoist the flag")
+	c.model.Await("alice", "hoist the flag")
+	c.await("alice", team.Working)
+	before := len(c.model.Requests("alice"))
+	assert.Contains(t, c.Run("send", "alice", "strike it instead", "--interrupt").Stderr, "alice is interrupted")
+	if c.vendor.finishesStep {
+		c.awaitReason("alice", "its turn is being interrupted for a message")
+		gate.Open()
+	} else {
+		c.unanswered++ // the agent has hung up
+	}
+
+	c.Await("her answer", func() bool {
+		c.readNotices()
+		return slices.ContainsFunc(c.notices, func(n team.Notice) bool { return n.Result == "It is struck." })
+	})
+	assert.False(t, slices.ContainsFunc(c.notices, func(n team.Notice) bool { return n.IdleReason == team.IdleInterrupted }))
+	assert.Empty(t, c.await("alice", team.Idle).Reason)
+	assert.Len(t, c.model.Requests("alice"), before+1)
+	assert.Equal(t, goOns, c.timesTold("Your last turn was cut off"))
+	assert.NotContains(t, c.Must("log"), "the flag is up")
+}
+
+func (c *trial) isNotRedirectedAtADialog(t *testing.T) {
+	id := c.asks(t, "oar")
+	c.model.On("alice", "ship the oars", model.Say("Shipped."))
+	assert.Contains(t, c.Run("send", "alice", "ship the oars", "--interrupt").Stderr, "its turn ends once that is answered")
+	c.Await("the message to wait", func() bool { return strings.Contains(c.member("alice").Reason, "being interrupted") })
+	assert.Equal(t, id, c.awaitApprovals(1)[0].ID)
+	assert.Contains(t, c.Screen(c.member("alice").Pane), c.vendor.dialog)
+	c.Must("deny", id)
+	c.model.Await("alice", "ship the oars")
+	c.await("alice", team.Idle)
+	assert.NoFileExists(t, filepath.Join(c.Dir, "oar"))
+}
