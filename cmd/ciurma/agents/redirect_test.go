@@ -3,9 +3,7 @@
 package agents_test
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -40,17 +38,4 @@ func (c *trial) isRedirected(t *testing.T) {
 	assert.Len(t, c.model.Requests("alice"), before+1)
 	assert.Equal(t, goOns, c.timesTold("Your last turn was cut off"))
 	assert.NotContains(t, c.Must("log"), "the flag is up")
-}
-
-func (c *trial) isNotRedirectedAtADialog(t *testing.T) {
-	id := c.asks(t, "oar")
-	c.model.On("alice", "ship the oars", model.Say("Shipped."))
-	assert.Contains(t, c.Run("send", "alice", "ship the oars", "--interrupt").Stderr, "its turn ends once that is answered")
-	c.Await("the message to wait", func() bool { return strings.Contains(c.member("alice").Reason, "being interrupted") })
-	assert.Equal(t, id, c.awaitApprovals(1)[0].ID)
-	assert.Contains(t, c.Screen(c.member("alice").Pane), c.vendor.dialog)
-	c.Must("deny", id)
-	c.model.Await("alice", "ship the oars")
-	c.await("alice", team.Idle)
-	assert.NoFileExists(t, filepath.Join(c.Dir, "oar"))
 }

@@ -27,6 +27,8 @@ func TestTargets(t *testing.T) {
 		{"busy", sendToBusy},
 		{"tool", toolCall},
 		{"spawn", spawnClaude},
+		{"review", reviewCost},
+		{"chain", chainCost},
 		{"command", spawnCommand},
 		{"killed", noticeOfDeath},
 		{"cli", commandLine},

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -45,12 +46,47 @@ func (hosted) remove(name string) model.Step {
 
 func (h hosted) pid(member string) int { return h.member(member).PID }
 
+func (hosted) planChain() []model.Step {
+	return []model.Step{
+		model.Team("task_create", model.Args{"subject": "schema"}),
+		model.Team("task_create", model.Args{"subject": "api", "blocked_by": []string{"1"}}),
+		model.Team("task_create", model.Args{"subject": "docs", "blocked_by": []string{"2"}}),
+	}
+}
+
+func (hosted) spawnFor(task, name, prompt string) model.Step {
+	return model.Team("spawn_teammate", model.Args{"name": name, "prompt": prompt, "task": task})
+}
+
+func (hosted) claim(task string) model.Step { return model.Team("task_claim", model.Args{"id": task}) }
+
+// complete leaves the result to the final answer.
+func (hosted) complete(task, _ string, _ []string) []model.Step {
+	return []model.Step{model.Team("task_update", model.Args{"id": task, "status": "completed"})}
+}
+
+func (hosted) goAhead(task, _ string) string { return "Your task " + task + " is ready" }
+
+func (hosted) shutDownAll() []model.Step {
+	return []model.Step{model.Team("shutdown_teammate", model.Args{"name": "all"})}
+}
+
+func (hosted) agree(news string) model.Step {
+	if !strings.Contains(news, "asked to shut down") {
+		return nil
+	}
+	return model.Team("respond_shutdown", model.Args{"approve": true})
+}
+
 // builtIn is the manner of Claude Code's own teams.
 type builtIn struct{ stage }
 
-func newBuiltIn(t *testing.T) side {
+// newBuiltIn turns on the teams, and whatever else the variables do.
+func newBuiltIn(t *testing.T, variables ...string) side {
 	s := newStage(t)
-	s.Setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
+	for _, name := range append(variables, "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS") {
+		s.Setenv(name, "1")
+	}
 	return newSide(s, builtIn{s}, "claude", "--teammate-mode", "tmux")
 }
 
@@ -79,6 +115,51 @@ func (b builtIn) pid(member string) int {
 	i := slices.IndexFunc(processes, func(p testkit.Process) bool { return slices.Contains(p.Args, member) })
 	require.NotEqual(b.t, -1, i, "%s is not among %q", member, processes)
 	return processes[i].PID
+}
+
+func (builtIn) planChain() []model.Step {
+	return []model.Step{
+		model.Tool("TaskCreate", model.Args{"subject": "schema", "description": ""}),
+		model.Tool("TaskCreate", model.Args{"subject": "api", "description": ""}),
+		model.Tool("TaskCreate", model.Args{"subject": "docs", "description": ""}),
+		model.Tool("TaskUpdate", model.Args{"taskId": "2", "addBlockedBy": []string{"1"}, "addBlocks": []string{"3"}}),
+	}
+}
+
+// spawnFor names the task in the prompt, which saves the call that would assign it.
+func (b builtIn) spawnFor(task, name, prompt string) model.Step {
+	return b.spawn(name, prompt+" It is task "+task+".")
+}
+
+func (builtIn) claim(task string) model.Step {
+	return model.Tool("TaskUpdate", model.Args{"taskId": task, "status": "in_progress"})
+}
+
+func (builtIn) complete(task, result string, waiting []string) []model.Step {
+	steps := []model.Step{model.Tool("TaskUpdate", model.Args{"taskId": task, "status": "completed"})}
+	if len(waiting) > 0 { // nothing else wakes it
+		steps = append(steps, model.Tool("SendMessage", model.Args{"to": waiting[0], "message": result, "summary": "your turn"}))
+	}
+	return steps
+}
+
+func (builtIn) goAhead(_, result string) string { return result }
+
+func (builtIn) shutDownAll() (steps []model.Step) {
+	for _, name := range trio {
+		steps = append(steps, model.Tool("SendMessage", model.Args{"to": name, "message": model.Args{"type": "shutdown_request"}}))
+	}
+	return steps
+}
+
+var shutdownID = regexp.MustCompile(`shutdown-\d+@\w+`)
+
+func (builtIn) agree(news string) model.Step {
+	id := shutdownID.FindString(news)
+	if id == "" {
+		return nil
+	}
+	return model.Tool("SendMessage", model.Args{"to": "team-lead", "message": model.Args{"type": "shutdown_response", "request_id": id, "approve": true}})
 }
 
 // A solo is a Claude in no team, with no hook on the way from its inbox socket to its model.

@@ -43,6 +43,18 @@ type manner interface {
 	spawn(name, prompt string) model.Step
 	remove(name string) model.Step
 	pid(member string) int
+
+	// planChain makes the tasks 1 to 3, each after the one before.
+	planChain() []model.Step
+	spawnFor(task, name, prompt string) model.Step
+	claim(task string) model.Step
+	// complete also sees to it that the first of those waiting, if any, gets the result.
+	complete(task, result string, waiting []string) []model.Step
+	// goAhead is the text that tells a task's owner that the one before has ended with the result.
+	goAhead(task, result string) string
+	shutDownAll() []model.Step
+	// agree answers the shutdown request among the news, and is nil if there is none.
+	agree(news string) model.Step
 }
 
 // A side is a team of Claudes in tmux, led by a Claude.
@@ -64,11 +76,16 @@ func newSide(s stage, m manner, command ...string) side {
 func (s side) order(words string, step model.Step) time.Time {
 	lead := s.alias(team.Lead)
 	s.model.On(lead, words, step)
+	s.prompt(words)
+	return s.model.Await(lead, words).At
+}
+
+// prompt types words to the lead.
+func (s side) prompt(words string) {
 	pane := s.Panes()[0]
 	s.Tmux("send-keys", "-t", pane, "-l", words)
 	s.AwaitScreen(pane, words)
 	s.Tmux("send-keys", "-t", pane, "Enter")
-	return s.model.Await(lead, words).At
 }
 
 // hire has the lead spawn a teammate, and returns the time to its first model request.

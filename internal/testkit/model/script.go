@@ -21,6 +21,14 @@ func (s *Server) Always(member, trigger string, steps ...Step) {
 	s.add(member, rule{trigger: trigger, steps: steps, repeat: true})
 }
 
+// Improvise has every member's replies made from its requests, for a test that has no
+// scripts. The steps, at least one, make one reply. Calls of choose never overlap.
+func (s *Server) Improvise(choose func(Request) []Step) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.choose = choose
+}
+
 // Outage fails every request of a member until end is called. Meanwhile its
 // scripts stand still.
 func (s *Server) Outage(member string, status int, message string) (end func()) {

@@ -61,3 +61,10 @@ func TestOutageLeavesScriptsUntouched(t *testing.T) {
 	end()
 	assert.Equal(t, reply{text: "done"}, hear(m, "alice", "go"))
 }
+
+func TestImproviseAnswersFromTheRequest(t *testing.T) {
+	m := New(t)
+	m.Improvise(func(r Request) []Step { return []Step{Say(r.Member + " heard " + r.New)} })
+
+	assert.Equal(t, "alice heard ping", hear(m, "alice", "ping").text)
+}

@@ -42,7 +42,8 @@ type Server struct {
 
 	mu      sync.Mutex
 	members map[string]*member
-	arrived chan struct{} // closed, and replaced, at each request
+	arrived chan struct{}        // closed, and replaced, at each request
+	choose  func(Request) []Step // see Improvise
 }
 
 // A dialect is one API, together with the tool names of the agent that uses it.
@@ -100,7 +101,11 @@ func (s *Server) receive(r Request) reply {
 	defer s.mu.Unlock()
 	close(s.arrived)
 	s.arrived = make(chan struct{})
-	return s.member(r.Member).receive(r)
+	m := s.member(r.Member)
+	if s.choose != nil {
+		m.playing = [][]Step{s.choose(r)}
+	}
+	return m.receive(r)
 }
 
 // member must be called with s.mu held.

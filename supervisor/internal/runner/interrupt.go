@@ -122,7 +122,7 @@ func (c *courier) interruptFor(due []team.Mail) (wait bool) {
 
 func (h *host) yieldToMail(i *interruption, session agent.Yielder) {
 	defer close(i.asked)
-	if err := session.Yield(i.ctx, "The turn was ended here, for the message that follows."); err != nil && i.ctx.Err() == nil {
+	if err := session.Yield(i.ctx, "That turn was ended for a team message. Go on as the message says."); err != nil && i.ctx.Err() == nil {
 		h.actor.Team.Log(team.EventProblem, h.actor.Name, "%s could not be interrupted, and gets the message between tool calls: %v", h.actor.Name, err)
 		i.withdraw()
 		bell.Nudge(h.runner.mail)

@@ -62,3 +62,16 @@ func TestEachRequestIsCountedOnce(t *testing.T) {
 	assert.Equal(t, team.Tokens{Input: 20, Output: 4, CacheRead: 8}, agenttest.Next[agent.TokenUsage](r.Host).Tokens)
 	assert.Equal(t, []agent.Event{agent.TurnEnded{}}, r.Await(agent.TurnEnded{}))
 }
+
+func TestACommandThatOutlastsItsTurnIsABackgroundJob(t *testing.T) {
+	r := ready(t)
+	r.begin("1")
+	r.notify("item/started", `"item": {"type": "commandExecution", "id": "ls"}`)
+	r.notify("item/started", `"item": {"type": "commandExecution", "id": "serve"}`)
+	r.notify("item/completed", `"item": {"type": "commandExecution", "id": "ls"}`)
+	r.end("1", "completed")
+	r.Await(agent.TurnEnded{})
+	assert.Equal(t, agent.State{State: team.Idle, Reason: "running 1 command in the background"}, agenttest.Next[agent.State](r.Host))
+	r.notify("item/completed", `"item": {"type": "commandExecution", "id": "serve"}`)
+	assert.Equal(t, agent.State{State: team.Idle}, agenttest.Next[agent.State](r.Host))
+}
