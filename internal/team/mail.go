@@ -23,6 +23,14 @@ type Marks struct {
 
 	// Interrupts ends its recipient's turn, and begins the next.
 	Interrupts bool `json:"interrupts,omitempty"`
+	// Request is the lead's request that it is part of, or is the answer to.
+	Request int `json:"request,omitempty"`
+	// Question says that its sender is owed an answer: see Question.
+	Question bool `json:"question,omitempty"`
+	// Waits says, of an idle notice, that its sender only waits for a blocker.
+	Waits bool `json:"waits,omitempty"`
+	// Replaces has the id of the latest idle notice that this one took in, which is about to be withdrawn.
+	Replaces string `json:"replaces,omitempty"`
 
 	// Stranger is set on reading, if the sender is no member.
 	Stranger bool `json:"stranger,omitempty"`
@@ -39,6 +47,7 @@ type Topic string
 // The topics of notices.
 const (
 	TopicIdle     Topic = "idle"
+	TopicAnswer   Topic = "answer" // a final answer, passed on to a peer
 	TopicTask     Topic = "task"
 	TopicShutdown Topic = "shutdown"
 	TopicPlan     Topic = "plan"
