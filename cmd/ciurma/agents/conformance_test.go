@@ -124,7 +124,7 @@ func (c *trial) isBriefed(t *testing.T) {
 	c.Tmux("resize-window", "-t", c.member("alice").Pane, "-x", "220", "-y", "60")
 
 	first := c.model.Await("alice", "chart a course")
-	assert.Contains(t, first.System, "You are alice, a teammate in the agent team crew")
+	assert.Contains(t, first.System, "You are a teammate in an agent team")
 	assert.Contains(t, first.System, "Steer by the stars.")
 	assert.Contains(t, first.Tools, c.vendor.teamPrefix+"send_message")
 	assert.NotContains(t, first.Tools, c.vendor.teamPrefix+"spawn_teammate")

@@ -10,7 +10,7 @@ import (
 
 // A Request is one call that an agent made to the model, whatever its API.
 type Request struct {
-	Member string   // the name in ciurma's briefing, or "" if there is none
+	Member string   // the name that ciurma has given it, or "" if it has no briefing
 	Model  string   // as the agent asked for it
 	Effort string   // the reasoning effort, or "" if none was given
 	System string   // the system and developer prompts
@@ -24,7 +24,8 @@ type Request struct {
 }
 
 var (
-	briefing = regexp.MustCompile(`You are ([\w-]+), (?:the lead of|a teammate in)`)
+	briefing = regexp.MustCompile(`You are (?:([\w-]+), )?(?:the lead of|a teammate in)`)
+	recap    = regexp.MustCompile(`Team recap: you are ([\w-]+) in the team`)
 	padding  = regexp.MustCompile(`(?s)<system-reminder>.*?</system-reminder>|\s`)
 )
 
@@ -66,10 +67,20 @@ func (c conversation) request(body []byte) Request {
 		At:       time.Now(),
 		retryKey: c.retryKey(),
 	}
-	if match := briefing.FindStringSubmatch(r.System); match != nil {
-		r.Member = match[1]
-	}
+	r.Member = r.memberName()
 	return r
+}
+
+// memberName is the name in the briefing. Teammates share one that has none, so theirs is in the latest recap.
+func (r Request) memberName() string {
+	briefed := briefing.FindStringSubmatch(r.System)
+	if briefed == nil {
+		return ""
+	}
+	if recaps := recap.FindAllStringSubmatch(r.System+r.All, -1); briefed[1] == "" && recaps != nil {
+		return recaps[len(recaps)-1][1]
+	}
+	return briefed[1]
 }
 
 // retryKey leaves out reminders, which Claude Code adds and moves about as it

@@ -198,8 +198,8 @@ type Host interface {
 	// request was answered in the pane. After an error, leave it to the pane.
 	Ask(ctx context.Context, request Request) (Decision, error)
 
-	// Recap says who is in the team and what the member's task is, for an agent
-	// whose conversation was cleared, compacted or resumed.
+	// Recap says who the member is, with whom, where, and what its tasks are. The model needs it
+	// at each start, and after its conversation is cleared or compacted. It runs git, so hold no lock.
 	Recap() string
 
 	// MayEdit refuses an edit of a file that another member's task covers.

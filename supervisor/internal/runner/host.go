@@ -258,9 +258,6 @@ func (h *host) markSeen(ids []string) {
 	}
 }
 
-// Recap implements agent.Host.
-func (h *host) Recap() string { return recap(h.actor.Team, h.member) }
-
 // MayEdit implements agent.Host.
 func (h *host) MayEdit(path string) error { return h.actor.MayEdit(path) }
 

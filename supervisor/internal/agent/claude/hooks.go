@@ -144,11 +144,7 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 func (s *session) onSessionStart(call hookCall) hookReply {
 	s.onConversation(call)
 	s.started.set()
-	out := eventOutput{WatchPaths: []string{wakeFile(s.spec)}}
-	if call.Source != "startup" || s.spec.Resume.ID != "" { // the latter, if its transcript is gone
-		out.Context = s.host.Recap()
-	}
-	return call.reply(out)
+	return call.reply(eventOutput{WatchPaths: []string{wakeFile(s.spec)}, Context: s.host.Recap()})
 }
 
 func (s *session) onPrompt(call hookCall) hookReply {

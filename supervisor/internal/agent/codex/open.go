@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ciurma/internal/diag"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -132,9 +133,7 @@ func (s *session) prepare(t *thread, settings threadSettings, first bool) (err e
 			return err
 		}
 	}
-	if !first || s.spec.Resume.ID != "" {
-		s.recap(t)
-	}
+	s.recap(t)
 	if first && s.spec.Prompt != "" {
 		_, err = t.sendPrompt("", s.spec.Prompt)
 	}
@@ -142,7 +141,7 @@ func (s *session) prepare(t *thread, settings threadSettings, first bool) (err e
 }
 
 func (s *session) recap(t *thread) {
-	_ = t.inject(s.host.Recap()) // without it, the briefing and the team tools still say who is who
+	diag.Ignore("give Codex the recap", t.inject(s.host.Recap())) // without it, the team tools still say who is who
 }
 
 // onSettings takes note of a conversation's settings.

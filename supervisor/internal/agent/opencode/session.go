@@ -55,7 +55,7 @@ func newSession(ctx context.Context, l *launch, host agent.Host) *session {
 	s := &session{
 		launch: l, ctx: ctx, host: host,
 		current: l.firstConversation, subagents: map[string]bool{}, deleted: map[string]bool{},
-		selected: l.firstSelection, grantedMode: l.mode, needsRecap: l.spec.Resume.ID != "",
+		selected: l.firstSelection, grantedMode: l.mode, needsRecap: true,
 		mail: newMailTracker(), busy: map[string]status{},
 		created: map[string]int64{}, aside: map[string]bool{}, tokens: agent.NewTokenCounter(host),
 	}
@@ -142,7 +142,7 @@ func (s *session) open() (err error) {
 	case s.prompt != "":
 		s.mu.Update(s.beginTurn)
 		err = s.sendPrompt(s.ctx, false, visibleText(s.prompt))
-	case s.spec.Resume.ID != "":
+	default:
 		err = s.sendPrompt(s.ctx, true)
 	}
 	if err != nil {
