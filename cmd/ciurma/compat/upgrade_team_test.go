@@ -139,6 +139,9 @@ func (r *releasedTeam) changeMembersAndStop() {
 	r.awaitMember("wes", "idle")
 	r.awaitMember("ana", "stopped")
 	assert.NoDirExists(r.t, r.ana.Worktree.Path, "a merged worktree goes with its owner")
+	r.Must("shutdown", "all")
+	r.awaitMember("bob", "stopped")
+	r.awaitMember("wes", "stopped")
 
 	r.Must("stop")
 	r.AwaitNoLeftovers()
