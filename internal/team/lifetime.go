@@ -177,7 +177,7 @@ func (t Team) End(ctx context.Context) error {
 		if exists(t.sharedDir()) {
 			err = move(t.sharedDir(), t.savedDir())
 		}
-		return errors.Join(err, os.RemoveAll(t.BinDir()))
+		return errors.Join(err, os.RemoveAll(t.BinDir()), os.RemoveAll(t.BriefingDir()))
 	})
 }
 

@@ -16,6 +16,7 @@ type Marks struct {
 	Quiet   bool   `json:"quiet,omitempty"`   // starts no turn: it waits for one
 	Revives bool   `json:"revives,omitempty"` // brings its stopped recipient back
 	Retries bool   `json:"retries,omitempty"` // reaches a member whose last turn failed
+	Brief   bool   `json:"brief,omitempty"`   // the prompt that its recipient was spawned with
 	Hops    int    `json:"hops,omitempty"`    // quick replies that led to it
 	Topic   Topic  `json:"topic,omitempty"`
 	Task    string `json:"task,omitempty"`

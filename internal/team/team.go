@@ -64,6 +64,9 @@ func (t Team) OutputFile(name string) string { return t.memberFile(name, "output
 // BinDir holds the team's own ciurma, which an upgrade leaves alone.
 func (t Team) BinDir() string { return t.privatePath("bin") }
 
+// BriefingDir holds the system prompts that members share, while the team runs.
+func (t Team) BriefingDir() string { return t.privatePath("briefings") }
+
 func (t Team) inboxFile(name string) string { return filepath.Join(t.InboxDir(), name+".json") }
 
 func (t Team) inbox(name string) *inbox.Box { return t.inboxAt(t.inboxFile(name)) }

@@ -57,6 +57,7 @@ func (c conversation) request(body []byte) Request {
 		}
 	}
 	r := Request{
+		Member:   c.member(),
 		Model:    c.model,
 		Effort:   c.effort,
 		System:   join(c.messages[:prompt]),
@@ -67,17 +68,17 @@ func (c conversation) request(body []byte) Request {
 		At:       time.Now(),
 		retryKey: c.retryKey(),
 	}
-	r.Member = r.memberName()
 	return r
 }
 
-// memberName is the name in the briefing. Teammates share one that has none, so theirs is in the latest recap.
-func (r Request) memberName() string {
-	briefed := briefing.FindStringSubmatch(r.System)
+// member is the name in the briefing. Teammates share one that has none, so theirs is in the latest recap.
+func (c conversation) member() string {
+	instructions := slices.DeleteFunc(slices.Clone(c.messages), func(m message) bool { return !m.isSystem() })
+	briefed := briefing.FindStringSubmatch(join(instructions))
 	if briefed == nil {
 		return ""
 	}
-	if recaps := recap.FindAllStringSubmatch(r.System+r.All, -1); briefed[1] == "" && recaps != nil {
+	if recaps := recap.FindAllStringSubmatch(join(c.messages), -1); briefed[1] == "" && recaps != nil {
 		return recaps[len(recaps)-1][1]
 	}
 	return briefed[1]

@@ -86,6 +86,7 @@ type Spec struct {
 	Scratch  string            // a private folder with a short path, gone after the run; a file that Start fills there comes back if it is removed
 	Inboxes  string            // the folder of the team's inboxes, for NewTranscript alone
 	Briefing string            // for the system prompt
+	Shared   string            // a folder, yet to be made, whose path is the same for every member and run
 	Prompt   string            // the user's first prompt, for a lead
 	Resume   team.Conversation // the conversation to go on with, if the agent still has it
 
@@ -201,6 +202,10 @@ type Host interface {
 	// Recap says who the member is, with whom, where, and what its tasks are. The model needs it
 	// at each start, and after its conversation is cleared or compacted. It runs git, so hold no lock.
 	Recap() string
+
+	// Whereabouts is Recap less the tasks, which are agents' words. It is for a driver
+	// that has no way in but the system prompt, at the cost of the prompt cache.
+	Whereabouts() string
 
 	// MayEdit refuses an edit of a file that another member's task covers.
 	// Drivers call it through CheckEdit.

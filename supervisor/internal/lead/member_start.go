@@ -143,7 +143,7 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 	err := m.s.Team.Join(m.record)
 	m.record.Prompt = "" // the roster has it now
 	if err == nil && r.Prompt != "" {
-		err = a.SendNotice(ctx, r.Name, team.Letter{Text: r.Prompt})
+		err = a.SendNotice(ctx, r.Name, team.Letter{Text: r.Prompt, Marks: team.Marks{Brief: true}})
 	}
 	if err == nil && r.Task != "" {
 		err = a.EditTask(ctx, r.Task, team.Edit{Owner: &r.Name})

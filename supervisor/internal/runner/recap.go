@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
@@ -14,21 +13,21 @@ import (
 
 // Recap implements agent.Host.
 func (h *host) Recap() string {
-	m := h.member
-	m.Options.Mode = cmp.Or(h.snapshot().Mode, m.Options.Mode)
-	return plain.Join(" ", whereabouts(h.run.ctx, h.actor.Team, m), openWork(h.actor.Team, m))
+	return plain.Join(" ", h.Whereabouts(), openWork(h.actor.Team, h.member))
 }
 
-// whereabouts says who a member is, with whom, and where.
-func whereabouts(ctx context.Context, t team.Team, m team.Member) string {
+// Whereabouts implements agent.Host.
+func (h *host) Whereabouts() string {
+	t, m := h.actor.Team, h.member
 	parts := []string{
 		fmt.Sprintf("Team recap: you are %s in the team %s. Other members: %s.", m.Name, t.Name, roster(t, m)),
-		fmt.Sprintf("Your folder is %s%s.", m.Dir, plain.Labelled(", on the branch ", worktree.CurrentBranch(ctx, m.Dir))),
+		fmt.Sprintf("Your folder is %s%s.", m.Dir, plain.Labelled(", on the branch ", worktree.CurrentBranch(h.run.ctx, m.Dir))),
 	}
 	if m.Tree != nil {
 		parts = append(parts, "It is a git worktree of your own: commit your work there before you finish.")
 	}
-	if m.Options.Mode == team.ModePlan && m.Name != team.Lead { // an agent's own instructions for the mode may miss a turn that a message starts
+	// An agent's own instructions for the mode may miss a turn that a message starts.
+	if cmp.Or(h.snapshot().Mode, m.Options.Mode) == team.ModePlan && m.Name != team.Lead {
 		parts = append(parts, "You start in plan mode. Read the code, submit a plan for approval as plan mode asks, and change nothing until it is approved.")
 	}
 	return plain.Unframed(strings.Join(parts, " "))

@@ -159,10 +159,7 @@ func (r *runner) spec(run *run, launch Launch) (spec agent.Spec, err error) {
 		if err := checkUTF8(r.team.Root, m.Dir); err != nil {
 			return spec, err
 		}
-		spec.Briefing = briefing(m)
-		if spec.Policy.HooksOff {
-			spec.Briefing += "\n\n" + whereabouts(run.ctx, r.team, m) // no hook can bring the recap
-		}
+		spec.Briefing, spec.Shared = briefing(m), r.team.BriefingDir()
 	}
 	if spec.Program, err = traits.Locate(spec.Env); err != nil {
 		return spec, err

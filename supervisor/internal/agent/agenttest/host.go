@@ -28,6 +28,8 @@ import (
 // What a Host answers.
 const (
 	Recap = "the recap"
+	// Whereabouts is what Host.Whereabouts returns.
+	Whereabouts = "the whereabouts"
 
 	// OwnedFile is one that MayEdit refuses with ErrOwned.
 	OwnedFile = "/project/bobs.go"
@@ -133,6 +135,9 @@ func (h *Host) Ask(ctx context.Context, request agent.Request) (agent.Decision, 
 
 // Recap implements agent.Host.
 func (*Host) Recap() string { return Recap }
+
+// Whereabouts implements agent.Host.
+func (*Host) Whereabouts() string { return Whereabouts }
 
 // MayEdit implements agent.Host.
 func (*Host) MayEdit(path string) error {

@@ -70,6 +70,7 @@ type session struct {
 	model         string          // the one that the user has chosen, if that is known
 	yield         yield           // the latest request to end turns
 	scheduled     []scheduledTask // as of the last Stop
+	refusedNames  []string        // see checkAgentName
 	servers       int             // how many of our MCP servers are connected; a new one can overlap the old
 	serverGone    bool            // true from the end of the last of them until the next connects
 
@@ -83,7 +84,7 @@ func newSession(ctx context.Context, spec agent.Spec, host agent.Host) *session 
 	s.modes.told(spec.Member.Options.Mode)
 	s.started, s.toolsListed, s.toolsIn = newLatch(), newLatch(), newLatch()
 	s.hookSign.latch, s.toolsSign.latch = newLatch(), newLatch()
-	s.sender = newSender(spec, host, s.idle)
+	s.sender = newSender(spec, host, s.idle, s.missedRecap)
 	s.transcript = newTranscript(ctx, spec, host, s.onMailInTranscript)
 	return s
 }

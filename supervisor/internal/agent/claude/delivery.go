@@ -14,6 +14,7 @@ import (
 
 	"ciurma/internal/bell"
 	"ciurma/internal/diag"
+	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/wire"
@@ -50,6 +51,7 @@ type sender struct {
 	spec     agent.Spec
 	host     agent.Host
 	idle     func() bool   // reports whether the session is between turns
+	recap    func() string // returns what each post must add, if anything
 	changed  chan struct{} // wakes run
 	throttle *rate.Limiter
 
@@ -62,9 +64,9 @@ type sender struct {
 	timesIgnored int             // times in a row that an idle session has ignored its mail
 }
 
-func newSender(spec agent.Spec, host agent.Host, idle func() bool) *sender {
+func newSender(spec agent.Spec, host agent.Host, idle func() bool, recap func() string) *sender {
 	return &sender{
-		spec: spec, host: host, idle: idle, changed: make(chan struct{}, 1),
+		spec: spec, host: host, idle: idle, recap: recap, changed: make(chan struct{}, 1),
 		throttle: rate.NewLimiter(rate.Every(postEvery), postBurst), seenRefs: map[string]bool{},
 	}
 }
@@ -120,6 +122,10 @@ func (s *sender) run(ctx context.Context) {
 
 // send passes on what it can, and reports false if the throttle held some back.
 func (s *sender) send() bool {
+	recap := ""
+	if s.hasUnsent() {
+		recap = s.recap()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for slices.ContainsFunc(s.pending, (*pendingMail).unsent) {
@@ -133,9 +139,15 @@ func (s *sender) send() bool {
 		case !s.throttle.Allow():
 			return false
 		}
-		diag.Ignore("hand a post to the MCP server", s.relay.Send(envelope(s.nextBatch(maxSocketBytes))))
+		diag.Ignore("hand a post to the MCP server", s.relay.Send(envelope(s.nextBatch(maxSocketBytes), recap)))
 	}
 	return true
+}
+
+func (s *sender) hasUnsent() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.pending, (*pendingMail).unsent)
 }
 
 func (m *pendingMail) unsent() bool { return m.post == 0 && !m.seen }
@@ -174,7 +186,7 @@ func (s *sender) nextBatch(room int) (mail []team.Mail) {
 
 // envelope wraps a post as Claude Code's own sessions do, so that its pane
 // shows the sender and the model is told that it is not from the user.
-func envelope(mail []team.Mail) string {
+func envelope(mail []team.Mail, recap string) string {
 	from, body := "team", fmt.Sprintf("%d messages\n%s", len(mail), agent.Frame(mail))
 	if len(mail) == 1 {
 		from, body = mail[0].From, agent.FrameOne(mail[0])
@@ -182,7 +194,7 @@ func envelope(mail []team.Mail) string {
 	if team.CheckName(from) != nil {
 		from = "outsider"
 	}
-	return fmt.Sprintf("<cross-session-message from-name=%q>\n%s\n</cross-session-message>", from, body)
+	return fmt.Sprintf("<cross-session-message from-name=%q>\n%s\n</cross-session-message>", from, plain.Lines(body, recap))
 }
 
 // takeForHook returns the text for one run of the waking hook, if there is any.

@@ -179,7 +179,7 @@ func (s *session) beforeTool(call hookCall) hookReply {
 	s.turn.delegated = s.turn.delegated || s.inTurn && (call.Subagent != "" || call.Tool == "Agent")
 	ending := s.checkEnding()
 	s.mu.Unlock()
-	if err := cmp.Or(ending, s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
+	if err := cmp.Or(ending, s.checkRole(call.Tool), s.checkSubagent(call), s.checkEdit(call)); err != nil {
 		return call.reply(eventOutput{Permission: "deny", PermissionReason: err.Error()})
 	}
 	return hookReply{}

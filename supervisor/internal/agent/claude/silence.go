@@ -38,6 +38,15 @@ func (s *session) turnsUnhooked() bool {
 	return s.spec.Policy.HooksOff || s.hookSign.overdue || s.toolsSign.overdue || s.serverGone
 }
 
+// missedRecap returns the recap if no hook has come for it, and no setting foretold that. Nothing then
+// tells of a conversation that is cleared or compacted either, so every post carries it.
+func (s *session) missedRecap() string {
+	if s.spec.Policy.HooksOff || s.hookSign.isSet() {
+		return ""
+	}
+	return s.host.Recap()
+}
+
 // watchSilence reports the signs that do not come, and lets the start go on without them.
 func (s *session) watchSilence() {
 	if !s.spec.Policy.HooksOff {

@@ -53,3 +53,11 @@ func TestATurnShowsThatBeganBeforeTheServerWasGivenUp(t *testing.T) {
 		assert.Contains(t, strings.Join(agenttest.Next[agent.Limited](r.host).Losses, ""), "may not edit files")
 	})
 }
+
+func TestPostsCarryTheRecapUntilAHookCalls(t *testing.T) {
+	r := startRig(t, agent.Spec{})
+	post := func() string { return envelope(agenttest.Mail("a"), r.sender.recap()) }
+	assert.Contains(t, post(), "\n"+agenttest.Recap+"\n</cross-session-message>")
+	r.play("SessionStart")
+	assert.NotContains(t, post(), agenttest.Recap)
+}

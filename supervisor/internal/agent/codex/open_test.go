@@ -50,7 +50,7 @@ func TestNoModeLeavesThePermissionsToCodex(t *testing.T) {
 
 func TestACodexThatIgnoresTheSandboxIsBroken(t *testing.T) {
 	r := newRig(t, inMode(team.ModeManual))
-	r.open("first", "workspaceWrite")
+	r.start("first", "workspaceWrite")
 	assert.Contains(t, agenttest.Next[agent.Broken](r.Host).Cause, "did not take the sandbox read-only")
 }
 
@@ -62,14 +62,13 @@ func TestAModeChosenInThePaneOutlastsTheConversation(t *testing.T) {
 	assert.Contains(t, r.open("second", "readOnly"), `"sandbox":"read-only"`)
 }
 
-func TestTheFirstPromptIsSaidOnceAndANewConversationIsRecapped(t *testing.T) {
+func TestTheFirstPromptIsSaidOnce(t *testing.T) {
 	r := newRig(t, agent.Spec{Prompt: "--set sail"})
 	r.open("first", "readOnly")
 	assert.Equal(t, "--set sail", r.accept("1").text())
 	r.Await(agent.Ready{})
 
 	r.open("second", "readOnly")
-	assert.Contains(t, r.server.serve("thread/inject_items", "{}"), agenttest.Recap)
 	r.deliver("a")
 	in := r.accept("2")
 	assert.Equal(t, "second", in.ThreadID)

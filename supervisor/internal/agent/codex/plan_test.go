@@ -15,8 +15,9 @@ func proposed(t *testing.T, name string) *rig {
 	spec := inMode(team.ModePlan)
 	spec.Member.Name = name
 	r := newRig(t, spec)
-	r.open("first", "readOnly")
+	r.start("first", "readOnly")
 	assert.Contains(t, r.server.serve("thread/settings/update", "{}"), `{"mode":"plan","settings":{"model":"m","reasoning_effort":"low"}}`)
+	r.takeRecap()
 	r.Await(agent.Ready{})
 	r.begin("1")
 	r.complete("plan", "Sail north.")

@@ -103,8 +103,19 @@ func ready(t *testing.T) *rig {
 	return r
 }
 
-// open has the screen start a conversation, and returns what the server was asked.
+// open is start, and then takes the recap that begins every conversation.
 func (r *rig) open(thread, sandbox string) (params string) {
+	params = r.start(thread, sandbox)
+	r.takeRecap()
+	return params
+}
+
+func (r *rig) takeRecap() {
+	assert.Contains(r.t, r.server.serve("thread/inject_items", "{}"), agenttest.Recap)
+}
+
+// start has the screen start a conversation, and returns what the server was asked.
+func (r *rig) start(thread, sandbox string) (params string) {
 	r.thread = thread
 	r.screen.send(`{"id": 1, "method": "thread/start", "params": {"sandbox": "danger-full-access", "permissions": ":mine", "config": {"mine": 1}, "novel": true}}`)
 	r.server.serve("config/read", `{"config": {"developer_instructions": "the user's own"}}`)

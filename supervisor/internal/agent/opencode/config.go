@@ -2,6 +2,7 @@ package opencode
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"ciurma/internal/environ"
+	"ciurma/internal/statefile"
 	"ciurma/internal/team"
 )
 
@@ -40,7 +42,7 @@ func (l *launch) configure() (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, add := range []func(*object) error{l.addServers, l.addInstructions, l.addShell, l.addRules} {
+	for _, add := range []func(*object) error{l.addServers, l.addInstructions, l.addShell, l.addRules, l.reserveLeadTools} {
 		if err := add(config); err != nil {
 			return nil, err
 		}
@@ -69,12 +71,30 @@ func (l *launch) addServers(config *object) error {
 }
 
 // addInstructions uses a file, since OpenCode would expand "{file:...}" in text given inline.
+// Its path goes in the system prompt too, so the same text always has the same one.
 func (l *launch) addInstructions(config *object) error {
-	path := filepath.Join(l.spec.Scratch, "team.md")
+	text := []byte(strings.TrimSpace(l.spec.Role.Prompt + "\n\n" + l.spec.Briefing))
+	path := filepath.Join(l.spec.Shared, fmt.Sprintf("%.6x.md", sha256.Sum256(text)))
 	var paths []string
 	config.decode("instructions", &paths)
-	config.set("instructions", append(paths, path))
-	return os.WriteFile(path, []byte(strings.TrimSpace(l.spec.Role.Prompt+"\n\n"+l.spec.Briefing)), 0o600)
+	config.set("instructions", append(paths, path, l.whereaboutsFile()))
+	if err := os.MkdirAll(l.spec.Shared, 0o700); err != nil {
+		return err
+	}
+	return statefile.Publish(path, text)
+}
+
+// reserveLeadTools keeps the lead's tools from its subagents. A rule could not, since one agent may be both.
+func (l *launch) reserveLeadTools(config *object) error {
+	if l.spec.IsTeammate() {
+		return nil
+	}
+	tools := slices.Clone(l.setup.config.Experimental.PrimaryTools)
+	for _, name := range team.LeadTools() {
+		tools = append(tools, "team_"+name)
+	}
+	config.child("experimental").set("primary_tools", tools)
+	return nil
 }
 
 // addShell keeps the password, with which an agent could answer its own

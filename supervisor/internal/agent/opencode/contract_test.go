@@ -62,13 +62,15 @@ func (c *standIn) routes() http.Handler {
 		c.replies <- body.Reply + " " + body.Message
 	})
 	mux.HandleFunc("POST /session/{id}/{verb}", func(w http.ResponseWriter, r *http.Request) {
-		switch s := c.find(r.PathValue("id")); {
+		switch s, body := c.find(r.PathValue("id")), bodyOf(r); {
 		case s == nil:
 			http.NotFound(w, r)
 		case r.PathValue("verb") == "abort":
 			s.Abort()
 		case r.PathValue("verb") == "prompt_async":
-			s.store(bodyOf(r).Parts...)
+			if !body.NoReply { // which begins no turn, and here holds no mail
+				s.store(body.Parts...)
+			}
 			w.WriteHeader(http.StatusNoContent)
 		}
 	})
@@ -79,6 +81,7 @@ func (c *standIn) routes() http.Handler {
 type requestBody struct {
 	SessionID, Reply, Message string
 	Parts                     []fields
+	NoReply                   bool
 }
 
 func bodyOf(r *http.Request) (body requestBody) {

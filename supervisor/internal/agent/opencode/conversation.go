@@ -72,6 +72,9 @@ func (s *session) untitleLead(id string) {
 
 func (s *session) onConversationCreated(c conversation) {
 	s.created[c.ID] = c.Time.Created
+	if c.ParentID == "" && c.ID != s.current {
+		go s.writeWhereabouts()
+	}
 	if c.ParentID == "" && s.spec.IsTeammate() {
 		s.aside[c.ID] = true
 		if c.ID == s.current { // mail has gone there ahead of this event

@@ -29,8 +29,6 @@ func (s *session) handle(e event) error {
 		return handleAs(s, e, func(p struct{ Info conversation }) { s.onConversation(p.Info) })
 	case "session.deleted":
 		return handleAs(s, e, func(p struct{ Info conversation }) { s.onDeleted(p.Info.ID) })
-	case "session.compacted":
-		return handleAs(s, e, func(p struct{ SessionID string }) { s.needsRecap = s.needsRecap || p.SessionID == s.current })
 	case "session.status":
 		return handleAs(s, e, func(p statusEvent) { s.onStatus(p.SessionID, p.Status) })
 	case "session.error":
@@ -38,7 +36,10 @@ func (s *session) handle(e event) error {
 	case "message.updated":
 		return handleAs(s, e, func(p struct{ Info message }) { s.onMessage(p.Info) })
 	case "message.part.updated":
-		return handleAs(s, e, func(p struct{ Part part }) { s.onPart(p.Part) })
+		return handleAs(s, e, func(p struct{ Part part }) {
+			s.onPart(p.Part)
+			s.keepRecapped(p.Part)
+		})
 	case "permission.asked", "question.asked":
 		return handleAs(s, e, s.onDialog)
 	case "permission.replied", "question.replied", "question.rejected":
@@ -153,6 +154,7 @@ func (s *session) onMessage(m message) {
 	if m.Role == "user" && s.mail.isNew(m) {
 		if m.SessionID != s.current {
 			s.switchTo(m.SessionID)
+			go s.attachRecap(m.SessionID, m.ID)
 		}
 		s.selected = selection{Agent: m.Agent, Model: m.Model.model, Variant: m.Model.Variant}
 		s.reportSettings()

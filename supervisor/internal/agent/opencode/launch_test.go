@@ -64,7 +64,7 @@ func TestCheckNamesWhatIsIgnored(t *testing.T) {
 func planned(t *testing.T, o team.Options) *launch {
 	t.Helper()
 	l := &launch{mode: workingMode(o.Mode, o.Mode), firstConversation: "ses_1", api: &client{address: "127.0.0.1:1", password: "secret"}}
-	l.spec = agent.Spec{Member: team.Member{Name: "alice", Options: o}, Scratch: t.TempDir(), Ciurma: "/bin/ciurma", Briefing: "You are alice."}
+	l.spec = agent.Spec{Member: team.Member{Name: "alice", Options: o}, Scratch: t.TempDir(), Shared: t.TempDir(), Ciurma: "/bin/ciurma", Briefing: "You are alice."}
 	l.setup.profiles = []profile{{Name: buildAgent, Permission: rules()}, {Name: planAgent, Permission: rules("deny edit *")}}
 	l.setup.config.Model = "mock/m1"
 	require.NoError(t, json.Unmarshal([]byte(`{"providers": [{"id": "mock", "models": {"m1": {}, "m2": {"variants": {"high": {}}}}}]}`), &l.setup.catalog))
@@ -106,7 +106,7 @@ func TestTheUsersOwnLayerIsKept(t *testing.T) {
 	assert.Contains(t, config.MCP, "mine")
 	assert.Equal(t, []string{"db", `a"b`, "1", "${f} ${1} ${TOKEN%/*}"}, config.MCP["db"].Command)
 	assert.Equal(t, []string{"/bin/ciurma", "mcp"}, config.MCP["team"].Command)
-	require.Len(t, config.Instructions, 2)
+	require.Len(t, config.Instructions, 3)
 	assert.Equal(t, "mine.md", config.Instructions[0])
 	text, err := os.ReadFile(config.Instructions[1])
 	require.NoError(t, err)

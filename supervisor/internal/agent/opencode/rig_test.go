@@ -24,7 +24,7 @@ type rig struct {
 	t      *testing.T
 	host   *agenttest.Host
 	stream chan string // events for the session; an empty one ends the stream
-	posts  chan string // "path body" of each POST
+	posts  chan string // "path body" of each POST, and of each part that is added
 	pages  sync.Map    // the body of each GET, by path; http.StatusNotFound fails a POST too
 	clock  int64
 }
@@ -43,6 +43,7 @@ func newRig(t *testing.T, mode team.Mode, setUp ...func(*rig)) *rig {
 		f(r)
 	}
 	connect(t, r.session)
+	require.Regexp(t, agenttest.Recap+`.*"noReply":true`, r.nextPost())
 	return r
 }
 
@@ -68,7 +69,7 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	switch path := request.URL.Path; {
 	case password != "secret":
 		w.WriteHeader(http.StatusUnauthorized)
-	case request.Method == http.MethodPost:
+	case request.Method == http.MethodPost, strings.Contains(path, "/part/"):
 		body, _ := io.ReadAll(request.Body)
 		r.posts <- path + " " + string(body)
 		if page, _ := r.pages.Load(path); page == http.StatusNotFound {

@@ -131,19 +131,17 @@ func (s *session) checkTools(ctx context.Context) error {
 	return nil
 }
 
-// open sends the user's first prompt, or the recap of a conversation that
-// goes on, and then lets mail in.
+// open sends the recap, with the user's first prompt if there is one, and then lets mail in.
 func (s *session) open() (err error) {
 	if s.fresh {
 		s.untitleLead(s.firstConversation)
 	}
 	s.mu.Update(s.reportSettings)
-	switch {
-	case s.prompt != "":
+	if s.prompt == "" {
+		err = s.sendPrompt(s.ctx, true)
+	} else {
 		s.mu.Update(s.beginTurn)
 		err = s.sendPrompt(s.ctx, false, visibleText(s.prompt))
-	default:
-		err = s.sendPrompt(s.ctx, true)
 	}
 	if err != nil {
 		return err

@@ -167,9 +167,10 @@ func TestMailFollowsTheUser(t *testing.T) {
 	assert.Contains(t, reports, agent.ConversationChanged{ID: "ses_2"})
 	assert.NotContains(t, reports, agent.ConversationChanged{ID: "ses_sub"})
 
+	assert.Regexp(t, `^/session/ses_2/message/msg_\d+/part/.*`+agenttest.Recap, r.nextPost())
+
 	p, _ := r.deliver("a")
 	assert.Equal(t, planAgent, p.Agent)
-	assert.Equal(t, hiddenText(agenttest.Recap), p.Parts[0])
 }
 
 func TestADeletedConversationIsReplaced(t *testing.T) {

@@ -24,6 +24,9 @@ type setup struct {
 	config   struct {
 		Model, Shell string
 		MCP          map[string]struct{}
+		Experimental struct {
+			PrimaryTools []string `json:"primary_tools"`
+		}
 	}
 	catalog struct {
 		Providers []struct {
