@@ -24,7 +24,8 @@ type rig struct {
 	t      *testing.T
 	host   *agenttest.Host
 	stream chan string // events for the session; an empty one ends the stream
-	posts  chan string // "path body" of each POST, and of each part that is added
+	posts  chan string // "path body" of each POST
+	parts  chan string // and of each part that is added to a message
 	pages  sync.Map    // the body of each GET, by path; http.StatusNotFound fails a POST too
 	clock  int64
 }
@@ -32,7 +33,7 @@ type rig struct {
 // newRig starts a session of alice in ses_1, after setUp has seen it.
 func newRig(t *testing.T, mode team.Mode, setUp ...func(*rig)) *rig {
 	t.Helper()
-	r := &rig{t: t, host: agenttest.NewHost(t), stream: make(chan string, 99), posts: make(chan string, 99)}
+	r := &rig{t: t, host: agenttest.NewHost(t), stream: make(chan string, 99), posts: make(chan string, 99), parts: make(chan string, 99)}
 	r.pages.Store("/mcp", `{"team": {"status": "connected"}}`)
 	r.pages.Store("/session/status", "{}")
 	server := httptest.NewServer(r)
@@ -69,7 +70,10 @@ func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	switch path := request.URL.Path; {
 	case password != "secret":
 		w.WriteHeader(http.StatusUnauthorized)
-	case request.Method == http.MethodPost, strings.Contains(path, "/part/"):
+	case strings.Contains(path, "/part/"):
+		body, _ := io.ReadAll(request.Body)
+		r.parts <- path + " " + string(body)
+	case request.Method == http.MethodPost:
 		body, _ := io.ReadAll(request.Body)
 		r.posts <- path + " " + string(body)
 		if page, _ := r.pages.Load(path); page == http.StatusNotFound {

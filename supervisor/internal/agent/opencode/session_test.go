@@ -167,7 +167,7 @@ func TestMailFollowsTheUser(t *testing.T) {
 	assert.Contains(t, reports, agent.ConversationChanged{ID: "ses_2"})
 	assert.NotContains(t, reports, agent.ConversationChanged{ID: "ses_sub"})
 
-	assert.Regexp(t, `^/session/ses_2/message/msg_\d+/part/.*`+agenttest.Recap, r.nextPost())
+	assert.Regexp(t, `^/session/ses_2/message/msg_\d+/part/.*`+agenttest.Recap, agenttest.Receive(t, r.parts, "the recap"))
 
 	p, _ := r.deliver("a")
 	assert.Equal(t, planAgent, p.Agent)
