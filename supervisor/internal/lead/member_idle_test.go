@@ -12,10 +12,10 @@ import (
 	"ciurma/supervisor/internal/control"
 )
 
-// dismiss is what 'shutdown all' of the lead's does to ana.
-func (r *rig) dismiss() *call[[]string] {
+// dismiss is what 'shutdown all' of the lead's does to one teammate.
+func (r *rig) dismiss(name string) *call[[]string] {
 	return later(r.t, func() ([]string, error) {
-		return r.s.shutdown(r.t.Context(), r.As(team.Lead), control.ShutdownRequest{Name: "ana", AskOnlyIfBusy: true})
+		return r.s.shutdown(r.t.Context(), r.As(team.Lead), control.ShutdownRequest{Name: name, AskOnlyIfBusy: true})
 	})
 }
 
@@ -35,7 +35,7 @@ func TestAnIdleTeammateIsStoppedUnasked(t *testing.T) {
 		r.spawnIdle("ana")
 		r.spawnIdle("bo")
 		r.behave("ana", behaviour{frozen: true}) // so that it takes a while
-		shutdown := r.dismiss()
+		shutdown := r.dismiss("ana")
 		assert.ErrorContains(t, r.write("bo", "ana"), "ana is being shut down")
 		assert.NoError(t, r.write("bo", team.All), "which leaves her out")
 		assert.Empty(t, r.Unread("ana"))
@@ -75,7 +75,7 @@ func TestATeammateWithSomethingToDoIsAsked(t *testing.T) {
 			withTeam(t, func(t *testing.T, r *rig) {
 				r.spawnIdle("ana")
 				occupy(r)
-				shutdown := r.dismiss()
+				shutdown := r.dismiss("ana")
 				r.respond("ana", control.Response{Reason: "Not yet."})
 				assert.EqualError(t, shutdown.error(), "ana declined to shut down: Not yet.")
 			})
@@ -87,7 +87,7 @@ func TestTheLeadsUnreadMailIsInTheReportAndWakesNobody(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
 		r.spawnIdle("ana")
 		require.NoError(t, r.write(team.Lead, "ana"))
-		assert.Contains(t, strings.Join(r.dismiss().value(), "\n"), "ana has stopped without reading 1 of your messages")
+		assert.Contains(t, strings.Join(r.dismiss("ana").value(), "\n"), "ana has stopped without reading 1 of your messages")
 		r.wait(time.Minute)
 		assert.Empty(t, r.Unread(team.Lead))
 	})
@@ -95,12 +95,12 @@ func TestTheLeadsUnreadMailIsInTheReportAndWakesNobody(t *testing.T) {
 
 func TestTheLeadHearsOfTheEndOfOneWhoHadDeclined(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
-		r.spawn("ana")
-		shutdown := r.dismiss()
-		r.respond("ana", control.Response{})
+		r.spawn("bo")
+		shutdown := r.dismiss("bo")
+		r.respond("bo", control.Response{})
 		require.Error(t, shutdown.error())
-		r.runner("ana").exit(paneClosed)
+		r.runner("bo").exit(paneClosed)
 		r.wait(hangupDelay)
-		assert.Contains(t, r.Unread(team.Lead), "system: ana has stopped (its pane was closed). Its tasks are free for others: 1.")
+		assert.Contains(t, r.Unread(team.Lead), "system: bo has stopped (its pane was closed). Its tasks are free for others: 1.")
 	})
 }

@@ -109,8 +109,8 @@ func TestAMessageThatInterruptsBeginsTheNextTurn(t *testing.T) {
 
 func TestAnIdleMemberIsNotInterrupted(t *testing.T) {
 	g := newRig(t, team.ModeManual)
-	g.sendInterrupting(team.User, "use v2")
-	assert.Equal(t, "use v2", g.take())
+	g.sendInterrupting(team.User, "start over")
+	assert.Equal(t, "start over", g.take())
 	g.send("bob", "hello")
 	assert.Equal(t, "hello", g.take())
 	assert.Empty(t, g.yields, "nor is the turn that the message began")
