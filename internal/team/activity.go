@@ -81,6 +81,9 @@ type Activity struct {
 	Agent    string    `json:"agent,omitempty"`
 	Before   *Activity `json:"beforeHandover,omitempty"`
 
+	Interruptible bool `json:"interruptible,omitempty"` // its runner knows Marks.Interrupts, as the first release's does not
+	HasJobs       bool `json:"hasJobs,omitempty"`       // it is idle, and something of its own runs in the background
+
 	// NeedsPrompt says why only the user, in its pane, can send it back to interrupted work.
 	NeedsPrompt string `json:"needsPrompt,omitempty"`
 

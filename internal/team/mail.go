@@ -16,11 +16,14 @@ type Marks struct {
 	Quiet   bool   `json:"quiet,omitempty"`   // starts no turn: it waits for one
 	Revives bool   `json:"revives,omitempty"` // brings its stopped recipient back
 	Retries bool   `json:"retries,omitempty"` // reaches a member whose last turn failed
+	Brief   bool   `json:"brief,omitempty"`   // the prompt that its recipient was spawned with
 	Hops    int    `json:"hops,omitempty"`    // quick replies that led to it
 	Topic   Topic  `json:"topic,omitempty"`
 	Task    string `json:"task,omitempty"`
 	Author  string `json:"author,omitempty"` // who made that task
 
+	// Interrupts ends its recipient's turn, and begins the next.
+	Interrupts bool `json:"interrupts,omitempty"`
 	// Request is the lead's request that it is part of, or is the answer to.
 	Request int `json:"request,omitempty"`
 	// Question says that its sender is owed an answer: see Question.
@@ -93,6 +96,7 @@ func (t Team) marked(messages []inbox.Message) []Mail {
 	for i, m := range messages {
 		mail[i] = Mail{m, marksOf(m)}
 		mail[i].Marks.Revives = mail[i].Marks.Revives && (m.From == Lead || m.From == User)
+		mail[i].Marks.Interrupts = mail[i].Marks.Interrupts && mayInterrupt(m.From)
 		if (m.From == User || m.From == System) && m.Meta != nil {
 			continue
 		}

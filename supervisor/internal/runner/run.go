@@ -162,7 +162,7 @@ func (r *runner) spec(run *run, launch Launch, traits agent.Traits) (spec agent.
 		if err := checkUTF8(r.team.Root, m.Dir); err != nil {
 			return spec, err
 		}
-		spec.Briefing = briefing(r.team, m)
+		spec.Briefing, spec.Shared = briefing(m), r.team.BriefingDir()
 	}
 	if spec.Program, err = traits.Locate(spec.Env); err != nil {
 		return spec, err

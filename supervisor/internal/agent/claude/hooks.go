@@ -151,11 +151,7 @@ func (s *session) onHook(ctx context.Context, call hookCall) hookReply {
 func (s *session) onSessionStart(call hookCall) hookReply {
 	s.onConversation(call)
 	s.started.set()
-	out := eventOutput{WatchPaths: []string{wakeFile(s.spec)}}
-	if call.Source != "startup" || s.spec.Resume.ID != "" { // the latter, if its transcript is gone
-		out.Context = s.host.Recap()
-	}
-	return call.reply(out)
+	return call.reply(eventOutput{WatchPaths: []string{wakeFile(s.spec)}, Context: s.host.Recap()})
 }
 
 func (s *session) onPrompt(call hookCall) hookReply {
@@ -191,7 +187,7 @@ func (s *session) beforeTool(call hookCall) hookReply {
 	s.turn.delegated = s.turn.delegated || s.inTurn && (call.Subagent != "" || call.Tool == "Agent")
 	ending := s.checkEnding()
 	s.mu.Unlock()
-	if err := cmp.Or(ending, s.checkRole(call.Tool), s.checkEdit(call)); err != nil {
+	if err := cmp.Or(ending, s.checkRole(call.Tool), s.checkSubagent(call), s.checkEdit(call)); err != nil {
 		return call.reply(eventOutput{Permission: "deny", PermissionReason: err.Error()})
 	}
 	return hookReply{}

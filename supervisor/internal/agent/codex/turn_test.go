@@ -74,3 +74,16 @@ func TestOnlyWhatTheModelWritesIsProgress(t *testing.T) {
 	r.Await(agent.TurnEnded{})
 	assert.Len(t, agenttest.Reported[agent.Progressed](r.Host), 2)
 }
+
+func TestACommandThatOutlastsItsTurnIsABackgroundJob(t *testing.T) {
+	r := ready(t)
+	r.begin("1")
+	r.notify("item/started", `"item": {"type": "commandExecution", "id": "ls"}`)
+	r.notify("item/started", `"item": {"type": "commandExecution", "id": "serve"}`)
+	r.notify("item/completed", `"item": {"type": "commandExecution", "id": "ls"}`)
+	r.end("1", "completed")
+	r.Await(agent.TurnEnded{})
+	assert.Equal(t, agent.State{State: team.Idle, Reason: "running 1 command in the background"}, agenttest.Next[agent.State](r.Host))
+	r.notify("item/completed", `"item": {"type": "commandExecution", "id": "serve"}`)
+	assert.Equal(t, agent.State{State: team.Idle}, agenttest.Next[agent.State](r.Host))
+}

@@ -58,7 +58,7 @@ func newSession(ctx context.Context, l *launch, host agent.Host) *session {
 	s := &session{
 		launch: l, ctx: ctx, host: host,
 		current: l.firstConversation, subagents: map[string]bool{}, deleted: map[string]bool{},
-		selected: l.firstSelection, grantedMode: l.mode, needsRecap: l.spec.Resume.ID != "",
+		selected: l.firstSelection, grantedMode: l.mode, needsRecap: true,
 		mail: newMailTracker(), busy: map[string]status{},
 		created: map[string]int64{}, aside: map[string]bool{}, tokens: agent.NewTokenCounter(host),
 	}
@@ -134,19 +134,17 @@ func (s *session) checkTools(ctx context.Context) error {
 	return nil
 }
 
-// open sends the user's first prompt, or the recap of a conversation that
-// goes on, and then lets mail in.
+// open sends the recap, with the user's first prompt if there is one, and then lets mail in.
 func (s *session) open() (err error) {
 	if s.fresh {
 		s.untitleLead(s.firstConversation)
 	}
 	s.mu.Update(s.reportSettings)
-	switch {
-	case s.prompt != "":
+	if s.prompt == "" {
+		err = s.sendPrompt(s.ctx, true)
+	} else {
 		s.mu.Update(s.beginTurn)
 		err = s.sendPrompt(s.ctx, false, visibleText(s.prompt))
-	case s.spec.Resume.ID != "":
-		err = s.sendPrompt(s.ctx, true)
 	}
 	if err != nil {
 		return err
