@@ -61,11 +61,11 @@ func TestOpenCodeTeammate(t *testing.T) {
 	})
 	t.Run("queues a subagent's request", func(t *testing.T) {
 		m.On("alice", "delegate", model.Tool("task", model.Args{"description": "tie", "prompt": "tie a knot", "subagent_type": "general"}))
-		m.On("alice", "tie a knot", model.Shell("touch knot"))
+		m.On("", "tie a knot", model.Shell("touch knot")) // a subagent gets no recap, and so has no name
 		c.Must("send", "alice", "delegate")
 		request := c.awaitApprovals(1)[0]
 		assert.Contains(t, string(request.Input), "touch knot")
-		assert.NotContains(t, m.Await("alice", "tie a knot").Tools, "team_send_message")
+		assert.NotContains(t, m.Await("", "tie a knot").Tools, "team_send_message")
 		c.Must("approve", request.ID)
 		c.await("alice", team.Idle)
 		assert.FileExists(t, filepath.Join(c.Dir, "knot"))
