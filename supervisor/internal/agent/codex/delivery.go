@@ -34,6 +34,10 @@ func (s *session) deliverMail(t *thread) {
 		if !due {
 			return
 		}
+		s.recapIfDue(t)
+		if mail == nil {
+			continue
+		}
 		err := s.sendMail(t, mail)
 		if err == nil {
 			failures = 0
@@ -50,11 +54,13 @@ func (s *session) deliverMail(t *thread) {
 	}
 }
 
-// awaitMail returns the outbox once it is due, or false if the screen leaves the conversation.
+// awaitMail returns once the outbox or a recap is due, or false if the screen leaves the conversation.
 func (s *session) awaitMail(t *thread) (mail []team.Mail, due bool) {
 	due = s.mu.Await(t.ctx, func() bool {
-		mail = slices.Clone(s.outbox)
-		return len(mail) > 0 && !t.review.Pending()
+		if len(s.outbox) > 0 && !t.review.Pending() {
+			mail = slices.Clone(s.outbox)
+		}
+		return mail != nil || t.recapDue()
 	})
 	return mail, due
 }

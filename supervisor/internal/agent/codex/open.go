@@ -144,6 +144,20 @@ func (s *session) recap(t *thread) {
 	diag.Ignore("give Codex the recap", t.inject(s.host.Recap())) // without it, the team tools still say who is who
 }
 
+// recapDue is false in a turn, where a recap would cost a request, whose reply would replace the
+// final answer. Codex keeps the user's latest messages through a compaction, and so the earlier recap.
+func (t *thread) recapDue() bool { return t.compacted && t.turn == nil }
+
+func (s *session) recapIfDue(t *thread) {
+	s.mu.Lock()
+	due := t.recapDue()
+	t.compacted = t.compacted && !due
+	s.mu.Unlock()
+	if due {
+		s.recap(t)
+	}
+}
+
 // onSettings takes note of a conversation's settings.
 func (s *session) onSettings(t *thread, settings threadSettings) {
 	t.settings = settings

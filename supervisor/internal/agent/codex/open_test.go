@@ -75,6 +75,18 @@ func TestTheFirstPromptIsSaidOnce(t *testing.T) {
 	assert.Contains(t, in.text(), "text of a")
 }
 
+func TestTheRecapAfterACompactionWaitsForTheTurnsEnd(t *testing.T) {
+	r := ready(t)
+	r.begin("1")
+	r.complete("contextCompaction", "")
+	r.shown("contextCompaction")
+	r.deliver("a")
+	r.take(r.accept("1"))
+	r.Await(agent.MailPersisted{IDs: []string{"a"}})
+	r.end("1", "completed")
+	r.takeRecap()
+}
+
 func TestASideConversationIsPassedOnUntouched(t *testing.T) {
 	r := ready(t)
 	r.screen.send(`{"id": 2, "method": "thread/fork", "params": {"ephemeral": true}}`)

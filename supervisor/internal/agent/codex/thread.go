@@ -23,6 +23,7 @@ type thread struct {
 	turn         *turn               // nil between turns
 	batch        *batch              // the mail on its way into a turn, if any
 	turnsEnded   int
+	compacted    bool // true from a compaction until the recap that follows it
 
 	// transcriptAbsent is that of the last turn to be answered, or nil if mail has been seen since.
 	transcriptAbsent func() bool

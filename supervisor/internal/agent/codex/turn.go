@@ -116,7 +116,7 @@ func (s *session) itemCompleted(t *thread, it item) {
 	case "fileChange":
 		delete(t.turn.patches, it.ID)
 	case "contextCompaction":
-		go s.recap(t)
+		t.compacted = true
 	}
 }
 
