@@ -50,7 +50,7 @@ func (l *launch) encode(v any) []byte {
 
 func (s *session) prepare() (agent.Command, error) {
 	spec, _ := holdRoleToFlags(s.spec) // Check has made the remarks
-	if spec.Policy.HooksOff { // so nothing brings the recap, or tells when one is due
+	if spec.Policy.HooksOff {          // so nothing brings the recap, or tells when one is due
 		spec.Briefing += "\n\n" + s.host.Whereabouts()
 	}
 	l := &launch{Spec: spec, argv: []string{s.spec.Program}}
