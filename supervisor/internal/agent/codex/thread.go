@@ -24,6 +24,7 @@ type thread struct {
 	batch        *batch              // the mail on its way into a turn, if any
 	turnsEnded   int
 	commands     []string // the items of those that still run, which may outlast their turn
+	compacted    bool     // true from a compaction until the recap that follows it
 
 	// transcriptAbsent is that of the last turn to be answered, or nil if mail has been seen since.
 	transcriptAbsent func() bool
