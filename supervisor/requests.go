@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -47,9 +46,6 @@ type ShutdownRequest struct {
 	Reason   string        `json:"reason,omitempty"`
 	Force    bool          `json:"force,omitempty"`    // end it without asking
 	Patience time.Duration `json:"patience,omitempty"` // how long it has to answer; 0 is ShutdownPatience
-
-	// AskOnlyIfBusy ends an idle teammate that has no open task, mail or background job without asking it.
-	AskOnlyIfBusy bool `json:"askOnlyIfBusy,omitempty"`
 }
 
 // A Response is a teammate's answer to a ShutdownRequest.
@@ -113,8 +109,7 @@ func Spawn(ctx context.Context, a Actor, r SpawnRequest) (Spawned, error) {
 // Shutdown ends a teammate, and reports in a few lines what it left. It is
 // refused if the teammate declines.
 func Shutdown(ctx context.Context, a Actor, r ShutdownRequest) ([]string, error) {
-	due := time.Now().Add(cmp.Or(r.Patience, ShutdownPatience))
-	return control.Shutdown.CallDue(ctx, a, control.ShutdownRequest(r), due)
+	return shutdown(ctx, a, control.ShutdownRequest{Name: r.Name, Reason: r.Reason, Force: r.Force, Patience: r.Patience})
 }
 
 // Respond answers the shutdown request that the actor was sent.

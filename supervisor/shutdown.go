@@ -1,25 +1,29 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"ciurma/internal/team"
+	"ciurma/supervisor/internal/control"
 )
 
 // ShutdownEach is Shutdown for several teammates at once, with each of the names
-// in place of r's. The name "all" is every teammate that runs, and sets AskOnlyIfBusy.
+// in place of r's. The name "all" is every teammate that runs, and then one that is
+// idle with no open task, mail or background job is stopped without being asked.
 // If one of the names is unknown, nobody is asked. After that the report tells of
 // those who have stopped, and the error joins what came of the others.
 func ShutdownEach(ctx context.Context, a Actor, names []string, r ShutdownRequest) (report []string, err error) {
 	if err := a.OnlyLead("shut a teammate down"); err != nil {
 		return nil, err
 	}
-	if len(names) == 1 && a.Team.ResolveName(names[0]) == team.All {
-		r.AskOnlyIfBusy = true
+	all := len(names) == 1 && a.Team.ResolveName(names[0]) == team.All
+	if all {
 		names, err = runningTeammates(a.Team)
 	} else {
 		names, err = knownNames(a.Team, names)
@@ -33,10 +37,8 @@ func ShutdownEach(ctx context.Context, a Actor, names []string, r ShutdownReques
 	reports, failures := make([][]string, len(names)), make([]error, len(names))
 	var asking sync.WaitGroup
 	for i, name := range names {
-		r := r
-		r.Name = name
 		asking.Go(func() {
-			reports[i], failures[i] = Shutdown(ctx, a, r)
+			reports[i], failures[i] = shutdown(ctx, a, control.ShutdownRequest{Name: name, Reason: r.Reason, Force: r.Force, Patience: r.Patience, AskOnlyIfBusy: all})
 			if err := failures[i]; err != nil && len(names) > 1 && !team.IsRefused(err) { // a refusal names whom it is about
 				failures[i] = fmt.Errorf("shut down %s: %w", name, err)
 			}
@@ -44,6 +46,10 @@ func ShutdownEach(ctx context.Context, a Actor, names []string, r ShutdownReques
 	}
 	asking.Wait()
 	return slices.Concat(reports...), errors.Join(failures...)
+}
+
+func shutdown(ctx context.Context, a Actor, r control.ShutdownRequest) ([]string, error) {
+	return control.Shutdown.CallDue(ctx, a, r, time.Now().Add(cmp.Or(r.Patience, ShutdownPatience)))
 }
 
 func runningTeammates(t Team) (names []string, err error) {
@@ -62,7 +68,7 @@ func runningTeammates(t Team) (names []string, err error) {
 // knownNames returns each member that is meant, once. A single name is the supervisor's to judge.
 func knownNames(t Team, typed []string) (names []string, err error) {
 	if len(typed) == 0 {
-		return nil, team.Usagef("say whom to shut down: teammates' names, or %s", team.All)
+		return nil, team.Refusef("say whom to shut down: teammates' names, or %s", team.All)
 	}
 	for _, name := range typed {
 		name = t.ResolveName(name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/tasks"
@@ -12,6 +13,10 @@ import (
 
 // maxResult bounds a task's result, and what one task is shown of all its blockers'.
 const maxResult = 16 << 10
+
+// ResultWait is how long the start of a task waits for a blocker's result that
+// is due. A turn seldom goes on for longer, unless it takes up other work.
+const ResultWait = 15 * time.Second
 
 // A Result is what a completed task came to. It is its author's words, so no
 // other member is shown it except through Actor.ResultsFor.
@@ -86,21 +91,34 @@ func (a Actor) settleResults(ctx context.Context, result Result, match func(Resu
 	}
 	if len(settled) > 0 {
 		a.wakeWaiters(ctx, settled...)
+		a.Team.tasksChanged()
 		a.Team.WakeAll() // mail may have been held for these
 	}
 	return err
 }
 
-// ResultDue returns a blocker of a task whose result is still to come from a member other than reader.
-func (t Team) ResultDue(id, reader string) (blocker string, due bool) {
-	task, _ := t.taskFiles().Get(id) // one that has gone waits for nothing
-	for _, id := range task.BlockedBy {
-		blocker, _ := t.taskFiles().Get(id)
-		if r := resultOf(blocker); r.DueTurn > 0 && r.From != reader {
-			return id, true
+// ResultDue returns the first of some tasks whose result is about to come from a member other than reader.
+func (t Team) ResultDue(ids []string, reader string) (id string, due bool) {
+	for _, id := range ids {
+		task, _ := t.taskFiles().Get(id) // one that has gone has no result
+		if r := resultOf(task); r.DueTurn > 0 && r.From != reader {
+			if author, _ := t.Activity(r.From); author.State != Blocked && author.State != Failed {
+				return id, true
+			}
 		}
 	}
 	return "", false
+}
+
+// AwaitResults returns once ResultDue finds none, or after patience, or when ctx is done.
+func (t Team) AwaitResults(ctx context.Context, ids []string, reader string, patience time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for rung := t.Watch(ctx); ; {
+		if _, due := t.ResultDue(ids, reader); !due || await(ctx, rung) != nil {
+			return
+		}
+	}
 }
 
 // passOnResult follows a change to a task's result. It withdraws the old one, and

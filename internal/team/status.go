@@ -128,9 +128,9 @@ func (v View) Advice() string {
 	return ""
 }
 
-// AwaitTasks returns once every task is completed, and fails once none of the
-// rest can proceed. It calls seen with each count on the way. The waiter, if
-// it is a member, is counted on for none of them.
+// AwaitTasks returns once every task is completed and has its result, and fails
+// once none of the rest can proceed. It calls seen with each count on the way.
+// The waiter, if it is a member, is counted on for none of them.
 func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -147,6 +147,7 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 		progress := list.Progress()
 		seen(progress)
 		if progress.Completed == progress.Total {
+			v.awaitLastResults(ctx, list, waiter)
 			return nil
 		}
 		// The files are read one by one, so a change in between can look like a
@@ -165,10 +166,23 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 	}
 }
 
+// awaitLastResults gives up in time, since a turn may go on to other work, or wait for the waiter.
+func (v View) awaitLastResults(ctx context.Context, list TaskList, waiter string) {
+	const patience = time.Minute
+	var due []string
+	for _, task := range list.Where(func(task Task) bool { return task.Notes.Result.DueTurn > 0 }) {
+		due = append(due, task.ID)
+	}
+	if len(due) > 0 && v.Condition == TeamRunning {
+		v.Team.AwaitResults(ctx, due, waiter, patience)
+	}
+}
+
 func (v View) canProceed(task Task, without string) bool {
 	return v.Condition.Live() && task.Open() && slices.ContainsFunc(v.Members, func(p Presence) bool {
 		available := p.State != Stopped && p.State != Crashed || p.Phase == PhaseRecovering
-		return available && p.Name != without && (task.Owner == p.Name || task.Owner == "" && checkSuits(p.Member, task.Task) == nil)
+		maySpawnOwner := p.Name == Lead && task.KeptFor(task.Owner)
+		return available && p.Name != without && (task.Owner == p.Name || maySpawnOwner || task.Owner == "" && checkSuits(p.Member, task.Task) == nil)
 	})
 }
 

@@ -81,7 +81,7 @@ func translate(schema *jsonschema.Schema, h habit, call json.RawMessage) (ours a
 	ours = arguments{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if parameter, known := h.parameter(name, schema.PropertyOrder); known {
-			err = ours.add(parameter, schema.Properties[parameter], given[name])
+			err = ours.add(parameter, schema.Properties[parameter], h.value(parameter, given[name]))
 		} else if spells(name, h.ignored...) {
 			ignored = append(ignored, name)
 		} else {

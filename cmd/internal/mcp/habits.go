@@ -15,13 +15,17 @@ type habit struct {
 	aliases  map[string]string // their parameter, and ours for the same thing
 	needless []string          // parameters whose loss changes nothing that the caller would notice
 	ignored  []string          // parameters that have no effect here, which the answer says
+	names    string            // our parameter that has names with commas, and so may be given a list
 	rewrite  func(arguments) error
 }
 
 func habitOf(tool string) habit {
 	switch tool {
 	case "send_message":
-		return habit{aliases: map[string]string{"recipient": "to", "content": "message"}, needless: []string{"notify_when_idle"}, rewrite: rewriteSend}
+		return habit{
+			aliases:  map[string]string{"recipient": "to", "recipients": "to", "content": "message"},
+			needless: []string{"notify_when_idle"}, names: "to", rewrite: rewriteSend,
+		}
 	case "task_create":
 		return habit{aliases: map[string]string{"addBlockedBy": "blocked_by"}, needless: []string{"activeForm"}, ignored: []string{"metadata"}}
 	case "task_get", "task_claim":
@@ -34,7 +38,7 @@ func habitOf(tool string) habit {
 			needless: []string{"description", "team_name", "run_in_background"}, ignored: []string{"mode", "effort"}, rewrite: rewriteSpawn,
 		}
 	case "shutdown_teammate":
-		return habit{aliases: map[string]string{"to": "name", "recipient": "name", "task_id": "name"}}
+		return habit{aliases: map[string]string{"names": "name", "to": "name", "recipient": "name", "task_id": "name"}, names: "name"}
 	case "review_plan":
 		return habit{aliases: map[string]string{"to": "name", "recipient": "name"}, needless: []string{"request_id"}}
 	case "respond_shutdown":
@@ -54,12 +58,23 @@ func (h habit) parameter(name string, ours []string) (parameter string, known bo
 	return parameter, slices.Contains(ours, parameter)
 }
 
+// value returns what was given for one of our parameters, with a list of names as one text.
+func (h habit) value(parameter string, given json.RawMessage) json.RawMessage {
+	if parameter != h.names {
+		return given
+	}
+	if names, isList := list(given); isList && len(names) > 0 {
+		given, _ = json.Marshal(strings.Join(names, ",")) // a string always encodes
+	}
+	return given
+}
+
 func spells(name string, choices ...string) bool {
 	return slices.Contains(choices, typed.Choice(name, choices...))
 }
 
-// rewriteSend reads a list of recipients and the type of a message. Only text is
-// sent: a structured message is a request, and each has a tool with its own checks.
+// rewriteSend reads the type of a message. Only text is sent:
+// a structured message is a request, and each has a tool with its own checks.
 func rewriteSend(given arguments) error {
 	var structured struct{ Type string }
 	if json.Unmarshal(given["message"], &structured) != nil {
@@ -73,10 +88,6 @@ func rewriteSend(given arguments) error {
 		}
 	default:
 		return errors.New("only text is sent: a shutdown has shutdown_teammate and respond_shutdown, and a plan has review_plan")
-	}
-	var names []string
-	if json.Unmarshal(given["to"], &names) == nil {
-		given["to"], _ = json.Marshal(strings.Join(names, ",")) // a string always encodes
 	}
 	return nil
 }

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -10,6 +12,7 @@ import (
 
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
+	"ciurma/internal/typed"
 )
 
 func TestCallsWrittenForClaudeCodesToolsWork(t *testing.T) {
@@ -35,6 +38,11 @@ func TestCallsWrittenForClaudeCodesToolsWork(t *testing.T) {
 		{"send_message", `{"to": "*", "message": "two"}`, `^sent to ana.*\nsent to bo`},
 		{"send_message", `{"type": "broadcast", "content": "three"}`, `^sent to ana.*\nsent to bo`},
 		{"send_message", `{"to": ["bo", "ana"], "message": "{\"type\": \"text\"}"}`, `^sent to bo.*\nsent to ana`},
+		{"send_message", `{"recipient": ["bo"], "message": "four"}`, `^sent to bo[^\n]*$`},
+		{"send_message", `{"recipients": "[\"bo\"]", "message": "five"}`, `^sent to bo[^\n]*$`},
+		{"send_message", `{"to": [{}], "message": "six"}`, `^refused: to must be a string; the tool takes to, message`},
+		{"shutdown_teammate", `{"name": ["ana", "cy"]}`, `^refused: no member is named "cy"`},
+		{"shutdown_teammate", `{"names": ["ana", "cy"]}`, `^refused: no member is named "cy"`},
 		{"send_message", `{"to": "ana", "message": {"type": "shutdown_request"}}`, `^refused: only text is sent.*shutdown_teammate`},
 		{"send_message", `{"type": "shutdown_request", "recipient": "ana", "content": "bye"}`, `^refused: only text is sent`},
 		{"spawn_teammate", `{"name": "cy", "prompt": "p", "isolation": "remote"}`, `^refused: the only isolation is worktree`},
@@ -42,6 +50,17 @@ func TestCallsWrittenForClaudeCodesToolsWork(t *testing.T) {
 		assert.Regexp(t, step.want, lead.call(step.tool, step.arguments), "%s %s", step.tool, step.arguments)
 	}
 	assert.Len(t, c.Unread("ana"), 4)
+}
+
+func TestEveryToolAnswersABadCallWithItsParameters(t *testing.T) {
+	t.Parallel()
+	c := teamtest.New(t, "ana")
+	for _, member := range []client{connect(t, c.As(team.Lead)), connect(t, c.As("ana"))} {
+		for tool, signature := range member.signatures() {
+			_, takes, _ := strings.Cut(member.call(tool, `{"colour": "red"}`), `there is no argument "colour"; the tool takes `)
+			assert.ElementsMatch(t, typed.List(cmp.Or(signature, "no arguments")), typed.List(takes), tool)
+		}
+	}
 }
 
 func TestASpawnTakesTheParametersOfAgent(t *testing.T) {

@@ -1,16 +1,11 @@
 package runner
 
 import (
-	"cmp"
 	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
 )
-
-// resultWait is how long word that a task is ready waits for a blocker's result
-// that is due. A turn seldom goes on for longer, unless it takes up other work.
-const resultWait = 15 * time.Second
 
 // settleResults makes a turn's final answer the result of the tasks that it completed
 // without one. A turn that failed or yielded leaves that to the one that carries it on.
@@ -37,15 +32,17 @@ func (c *courier) awaitResults(r round, now time.Time) round {
 		if m.Marks.Quiet {
 			continue
 		}
-		left := c.foundAt[m.ID].Add(resultWait).Sub(now)
+		left := c.foundAt[m.ID].Add(team.ResultWait).Sub(now)
 		if m.From != team.System || m.Marks.Topic != team.TopicTask || left <= 0 {
 			return r
 		}
-		blocker, due := c.actor.Team.ResultDue(m.Marks.Task, c.actor.Name)
+		task, _ := c.actor.Team.Task(m.Marks.Task) // one that has gone waits for nothing
+		blocker, due := c.actor.Team.ResultDue(task.BlockedBy, c.actor.Name)
 		if !due {
 			return r
 		}
-		held.due, held.again = nil, min(left, cmp.Or(held.again, left))
+		held.due = nil
+		held.lookAgainIn(left)
 		held.delayReason = "task " + m.Marks.Task + " waits a moment for the result of task " + blocker
 	}
 	return held

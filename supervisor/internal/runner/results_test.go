@@ -32,7 +32,7 @@ func TestWhichTurnsAnswerBecomesTheResult(t *testing.T) {
 	}{
 		"the one that completed it":  {agent.TurnEnded{Answer: "first"}, "first"},
 		"the retry of a failure":     {agent.TurnEnded{Failure: "429"}, "second"},
-		"the one after a pause":      {agent.TurnEnded{Answer: "half", Interrupted: true, Yielded: true}, "second"},
+		"the one after a yield":      {agent.TurnEnded{Answer: "half", Interrupted: true, Yielded: true}, "second"},
 		"none after an interruption": {agent.TurnEnded{Answer: "half", Interrupted: true}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -63,8 +63,8 @@ func TestAReadyNoticeWaitsAMomentForTheResult(t *testing.T) {
 	require.NoError(t, err)
 	found := time.Now()
 	c, due := courier{host: g.host, foundAt: map[string]time.Time{mail[0].ID: found}}, round{due: mail}
-	assert.Equal(t, time.Second, c.awaitResults(due, found.Add(resultWait-time.Second)).again)
-	assert.Equal(t, due, c.awaitResults(due, found.Add(resultWait)), "bob's turn may go on for hours")
+	assert.Equal(t, time.Second, c.awaitResults(due, found.Add(team.ResultWait-time.Second)).again)
+	assert.Equal(t, due, c.awaitResults(due, found.Add(team.ResultWait)), "bob's turn may go on for hours")
 	due.due = append(due.due, team.Mail{})
 	assert.Equal(t, due, c.awaitResults(due, found), "other mail does not wait")
 
