@@ -97,8 +97,16 @@ func (a Actor) settleResults(ctx context.Context, result Result, match func(Resu
 	return err
 }
 
-// ResultDue returns the first of some tasks whose result is about to come from a member other than reader.
-func (t Team) ResultDue(ids []string, reader string) (id string, due bool) {
+// ResultDelay says why reader should not begin a task just yet. It is empty if no blocker's result is about to come.
+func (t Team) ResultDelay(task Task, reader string) string {
+	if blocker, due := t.resultDue(task.BlockedBy, reader); due {
+		return "task " + task.ID + " waits a moment for the result of task " + blocker
+	}
+	return ""
+}
+
+// resultDue returns the first of some tasks whose result is about to come from a member other than reader.
+func (t Team) resultDue(ids []string, reader string) (id string, due bool) {
 	for _, id := range ids {
 		task, _ := t.taskFiles().Get(id) // one that has gone has no result
 		if r := resultOf(task); r.DueTurn > 0 && r.From != reader {
@@ -110,12 +118,13 @@ func (t Team) ResultDue(ids []string, reader string) (id string, due bool) {
 	return "", false
 }
 
-// AwaitResults returns once ResultDue finds none, or after patience, or when ctx is done.
+// AwaitResults returns once none of some tasks has a result that is about to come
+// from a member other than reader, or after patience, or when ctx is done.
 func (t Team) AwaitResults(ctx context.Context, ids []string, reader string, patience time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for rung := t.Watch(ctx); ; {
-		if _, due := t.ResultDue(ids, reader); !due || await(ctx, rung) != nil {
+		if _, due := t.resultDue(ids, reader); !due || await(ctx, rung) != nil {
 			return
 		}
 	}

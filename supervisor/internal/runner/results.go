@@ -37,13 +37,12 @@ func (c *courier) awaitResults(r round, now time.Time) round {
 			return r
 		}
 		task, _ := c.actor.Team.Task(m.Marks.Task) // one that has gone waits for nothing
-		blocker, due := c.actor.Team.ResultDue(task.BlockedBy, c.actor.Name)
-		if !due {
+		reason := c.actor.Team.ResultDelay(task, c.actor.Name)
+		if reason == "" {
 			return r
 		}
-		held.due = nil
+		held.due, held.delayReason = nil, reason
 		held.lookAgainIn(left)
-		held.delayReason = "task " + m.Marks.Task + " waits a moment for the result of task " + blocker
 	}
 	return held
 }

@@ -112,11 +112,22 @@ func (w *worker) work(ctx, leaving context.Context) {
 		if outcomes == nil {
 			w.send(report{Working: true})
 		}
+		w.awaitResults(ctx, task)
 		outcomes = append(outcomes, "task "+task.ID+" "+w.do(ctx, task))
 		w.lastRan = time.Now()
 	}
 	if outcomes != nil {
 		w.send(report{Done: strings.Join(outcomes, ", ")})
+	}
+}
+
+// awaitResults gives a task's blockers a moment for their results, since a command cannot be sent one later.
+func (w *worker) awaitResults(ctx context.Context, task team.Task) {
+	t, self := w.Actor.Team, w.Actor.Name
+	if reason := t.ResultDelay(task, self); reason != "" {
+		w.send(report{Working: true, Reason: reason})
+		t.AwaitResults(ctx, task.BlockedBy, self, team.ResultWait)
+		w.send(report{Working: true})
 	}
 }
 

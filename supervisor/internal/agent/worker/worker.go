@@ -51,7 +51,8 @@ type shownMail struct {
 type report struct {
 	Shown   []string `json:"shown,omitempty"`
 	Working bool     `json:"working,omitempty"`
-	Done    string   `json:"done,omitempty"` // what a run of tasks came to
+	Reason  string   `json:"reason,omitempty"` // with Working: what it waits for
+	Done    string   `json:"done,omitempty"`   // what a run of tasks came to
 
 	// These come with Working, or a runner of the first release would take them for Done.
 	Began *agent.ToolCalled `json:"began,omitempty"`
@@ -126,7 +127,7 @@ func (s *session) Serve(ctx context.Context, helper string, conn *wire.Conn) {
 			s.host.Report(*r.Ended)
 		case r.Working:
 			s.working.Store(true)
-			s.host.Report(agent.State{State: team.Working})
+			s.host.Report(agent.State{State: team.Working, Reason: r.Reason})
 		default:
 			s.working.Store(false)
 			s.host.Report(agent.TurnEnded{Answer: r.Done})
