@@ -69,6 +69,9 @@ func (s shop) play(lead terminal) {
 	awaitOutput("approvals", "asks to use Edit")
 	s.edited.Open()
 	s.AwaitScreen(lead.id, "I will check")
+	s.Await("any notice from the lead's start to fade", func() bool {
+		return !strings.Contains(s.Tmux("capture-pane", "-p", "-t", lead.id), "not connected")
+	})
 }
 
 func scriptLead(m *model.Server) {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
-	"ciurma/internal/poll"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 )
@@ -23,12 +22,9 @@ import (
 // The only proof that the tools are in is a hook that arrives through the server.
 // We cause one by removing a file that Claude Code watches, which it notices
 // sooner than a write. It notices that once for each file, so there are several.
-// One that comes too early shows as a hook's error on the screen, and no setting
-// hides that, so the first leaves the time that taking the tools in usually needs.
 const (
 	probeName  = "ciurma-probe"
 	probeCount = 12
-	probeAfter = 200 * time.Millisecond
 	probeEvery = 150 * time.Millisecond
 )
 
@@ -66,9 +62,6 @@ func (s *session) awaitTools(ctx context.Context) {
 		diag.Fallback("a first prompt without the team tools", "Claude Code has not listed them")
 		return
 	case <-ctx.Done():
-		return
-	}
-	if poll.Sleep(ctx, probeAfter) != nil {
 		return
 	}
 	for _, path := range probes {

@@ -18,7 +18,7 @@ func TestTheLeadsSessionStartsOnceTheToolsAreIn(t *testing.T) {
 		held   time.Duration
 	}{
 		"until a hook proves it":        {team.Lead, time.Second, time.Second},
-		"or until the probes are spent": {team.Lead, time.Hour, probeAfter + probeCount*probeEvery},
+		"or until the probes are spent": {team.Lead, time.Hour, probeCount * probeEvery},
 		"and a teammate's does at once": {"alice", time.Second, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
