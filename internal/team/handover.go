@@ -71,7 +71,7 @@ func (a Activity) Following(m Member) Activity {
 	}
 	before := a
 	before.Before, before.Usage, before.Earlier = nil, nil, nil
-	next := Activity{Handover: m.Handover, Agent: m.Agent, Before: &before, Awaited: a.Awaited}
+	next := Activity{Handover: m.Handover, Agent: m.Agent, Before: &before, Awaited: a.Awaited, Request: a.Request, Questions: a.Questions}
 	if m.Agent == a.Agent {
 		next.Mode = a.Mode // as after a restart
 	}

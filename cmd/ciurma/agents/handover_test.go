@@ -4,7 +4,6 @@ package agents_test
 
 import (
 	"net/http"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,20 +25,23 @@ func TestATeammateIsHandedFromVendorToVendor(t *testing.T) {
 	c.Must("spawn", "ana", "--agent", "claude", "--model", "opus", "--worktree", "--prompt", "get to work", "--", "--allowedTools", "Bash")
 	m.Await("ana", "get to work")
 	before := c.await("ana", team.Idle)
-	endOutage := m.Outage("ana", http.StatusBadRequest, "usage limit reached")
+	endOutage := m.Outage("ana", http.StatusBadRequest, "prompt is too long: 250000 tokens > 200000 maximum")
 	c.Must("send", "ana", "and the sail")
 	c.await("ana", team.Failed)
 	endOutage()
 
 	answer := "Half rigged."
-	for _, agent := range []string{"codex", "opencode", "claude"} {
+	awaitFirst := func(note string) {
+		first := m.Await("ana", note)
+		for _, part := range []string{"> user: get to work", "task 1: rig the mast", "> " + answer, "touch mast", "> mast, sail"} {
+			assert.Contains(t, first.New, part, note)
+		}
+	}
+	for _, agent := range []string{"opencode", "codex"} {
 		note := "over to " + agent
 		m.On("ana", note, model.Team("task_list", nil), model.Say("Rigging, as "+agent+"."))
 		c.Must("restart", "ana", "--fresh", "--agent", agent, "--note", note)
-		first := m.Await("ana", note)
-		for _, part := range []string{"> user: get to work", "task 1: rig the mast", "> " + answer, "touch mast", "> mast, sail"} {
-			assert.Contains(t, first.New, part, agent)
-		}
+		awaitFirst(note)
 		answer = "Rigging, as " + agent + "."
 		now := c.await("ana", team.Idle)
 		assert.Equal(t, []string{agent, before.Pane, "manual"}, []string{now.Agent, now.Pane, now.Mode})
@@ -47,14 +49,14 @@ func TestATeammateIsHandedFromVendorToVendor(t *testing.T) {
 		assert.Greater(t, now.Tokens.Spent(), before.Tokens.Spent())
 		before = now
 	}
-	assert.Regexp(t, "(?s)ana says: Half rigged.*ana says: Rigging, as codex.*ana says: Rigging, as opencode.*ana says: Rigging, as claude", c.Must("log", "ana"))
+	assert.Regexp(t, "(?s)ana says: Half rigged.*ana says: Rigging, as opencode.*ana says: Rigging, as codex", c.Must("log", "ana"))
 
-	c.WriteFile(filepath.Join(c.Home, ".codex", "config.toml"), "broken [")
-	failed := c.Run("restart", "ana", "--fresh", "--agent", "codex")
-	assert.Contains(t, failed.Stderr, "broken [")
-	assert.Contains(t, failed.Stderr, "ana keeps its old conversation")
+	m.On("ana", "over to a typo", model.Fail(http.StatusBadRequest, "no such model"))
+	c.Run("restart", "ana", "--fresh", "--agent", "claude", "--model", "opsu", "--note", "over to a typo") // it may not wait for the failure
+	awaitFirst("over to a typo")
+	c.awaitOutput("ana keeps its old conversation", "log")
 	c.Must("send", "ana", "still there?")
-	assert.Contains(t, m.Await("ana", "still there?").All, "over to claude")
+	assert.Contains(t, m.Await("ana", "still there?").All, "over to codex")
 	assert.Equal(t, before.Conversation, c.await("ana", team.Idle).Conversation)
 }
 

@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,10 +22,11 @@ type behaviour struct {
 	noPane    bool          // its pane cannot be opened
 	queued    time.Duration // its pane waits this long for its turn to be opened
 	neverCall bool          // its pane opens, but no runner starts in it
+	untried   bool          // its model has yet to answer
 	neverUp   bool          // its agent hangs as it starts
 	exit      *runner.Exit  // its agent exits as it starts
 	frozen    bool          // its runner obeys no order
-	blocked   bool          // its agent shows a dialog as it starts
+	shows     team.State    // once it is up; by default idle
 	agent     string        // if set, it starts well as any other agent
 }
 
@@ -208,8 +210,8 @@ func (r *fakeRunner) startAgent(launch runner.Launch) {
 	case b.exit != nil:
 		r.endAgent(*b.exit)
 	case !b.neverUp:
-		r.show(team.Idle)
-		r.statuses <- runner.Status{Up: true, Unready: b.blocked}
+		r.show(cmp.Or(b.shows, team.Idle))
+		r.statuses <- runner.Status{Up: true, Untried: b.untried}
 	}
 }
 

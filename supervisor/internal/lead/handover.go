@@ -2,13 +2,14 @@ package lead
 
 // This file is a hand-over, from top to bottom. All that can refuse it comes first,
 // while the old agent works on. Then it is a restart, whose launch has the new setup.
-// Until the new agent is ready, any end of its run puts the old setup back.
+// Until the new model has answered, any end of its run puts the old setup back.
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"ciurma/internal/outputlog"
 	"ciurma/internal/plain"
@@ -18,6 +19,10 @@ import (
 	"ciurma/supervisor/internal/runner"
 )
 
+// firstAnswerWait is how long whoever asks for a hand-over waits to hear that the new model
+// refuses. A refusal is quick, and an answer may take minutes.
+const firstAnswerWait = 5 * time.Second
+
 // A handover is one attempt at giving a member a new conversation, and what came of it.
 type handover struct {
 	by      team.Actor
@@ -26,18 +31,19 @@ type handover struct {
 	letter  team.Letter // the first message
 	wasDown bool
 
-	due bool  // true until the launch that begins it
-	err error // why it failed
+	due     bool  // true until the launch that begins it
+	awaited bool  // true until whoever asked has their answer
+	err     error // why it failed
 }
 
-// handOver gives a member a new conversation, and returns once that is up or visibly
-// blocked. It reports in a few lines what came of it.
+// handOver gives a member a new conversation, and returns once its model has answered,
+// or has had firstAnswerWait to. It reports in a few lines what came of it.
 func (s *supervisor) handOver(ctx context.Context, a team.Actor, r control.HandoverRequest) ([]string, error) {
 	m, err := s.memberToHandOver(a, r)
 	if err != nil {
 		return nil, err
 	}
-	h := &handover{by: a, from: m.snapshot().HandedBack(), due: true}
+	h := &handover{by: a, from: m.snapshot().HandedBack(), due: true, awaited: true}
 	plan, err := m.planHandover(ctx, a, h.from, r)
 	if err != nil {
 		return nil, err
@@ -50,15 +56,32 @@ func (s *supervisor) handOver(ctx context.Context, a team.Actor, r control.Hando
 	if err != nil {
 		return nil, err
 	}
-	if _, err := m.await(ctx, func(p lifecycle.Phase) bool { return !p.Launching() }); err != nil {
-		return nil, fmt.Errorf("the hand-over of %s goes on, and 'ciurma log %[1]s' will say how it ended: %w", r.Name, err)
-	}
+	gaveUp := m.awaitHandover(ctx)
 	var report string
-	m.do(func() { report, err = m.handoverOutcome(h) })
+	m.do(func() {
+		h.awaited = false
+		report, err = m.handoverOutcome(h)
+	})
+	if gaveUp != nil {
+		return nil, fmt.Errorf("the hand-over of %s goes on, and 'ciurma log %[1]s' will say how it ended: %w", r.Name, gaveUp)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return append([]string{report}, plan.remarks...), nil
+}
+
+// awaitHandover waits for the new agent to be up, a while for its model, and for the old agent if that comes back.
+func (m *member) awaitHandover(ctx context.Context) error {
+	launched := func(p lifecycle.Phase) bool { return !p.Launching() }
+	if _, err := m.await(ctx, launched); err != nil {
+		return err
+	}
+	brief, cancel := context.WithTimeout(ctx, firstAnswerWait)
+	defer cancel()
+	_, _ = m.await(brief, func(lifecycle.Phase) bool { return m.snapshot().Before == nil }) // the outcome says if it is still open
+	_, err := m.await(ctx, launched)
+	return err
 }
 
 // restartFor ends the old agent, if it runs, so that the next launch begins the hand-over.
@@ -102,7 +125,7 @@ func (m *member) beginHandover() error {
 	return m.reconcile()
 }
 
-// completeHandover makes a hand-over final, if one is under way, now that its agent is ready.
+// completeHandover makes a hand-over final, if one is under way, now that its model has answered.
 func (m *member) completeHandover() {
 	if m.record.Before == nil {
 		return
@@ -134,7 +157,7 @@ func (m *member) abandonHandover(exit runner.Exit) (dealt bool) {
 	if h.to.Handover == failed.Handover {
 		h.err = errors.New(problem + m.outputOfRun(exit))
 	}
-	if phase == lifecycle.Running && !m.isLead() { // it was blocked, so whoever asked has had their answer
+	if phase == lifecycle.Running && !h.awaited && !m.isLead() {
 		m.s.outbox.report("%s", problem)
 	} else {
 		m.s.outbox.log(team.EventProblem, failed.Name, "%s", problem)
@@ -167,7 +190,11 @@ func (m *member) handoverOutcome(h *handover) (string, error) {
 	case m.record.Handover != h.to.Handover:
 		return "", fmt.Errorf("%s was ended before it could be handed over, and keeps its old conversation", name)
 	case m.record.Before != nil:
-		return fmt.Sprintf("%s has %s, which waits for the user in its pane. If it exits before it is ready, the old one comes back", name, newConversation(m.record)), nil
+		waits := "is yet to answer"
+		if activity, _ := m.s.Team.Activity(name); activity.State == team.Blocked {
+			waits = "waits for the user in its pane"
+		}
+		return fmt.Sprintf("%s has %s, which %s. If it fails or exits before its first answer, the old one comes back", name, newConversation(m.record), waits), nil
 	}
 	return fmt.Sprintf("%s goes on in %s", name, newConversation(m.record)), nil
 }

@@ -112,7 +112,7 @@ func (m *member) modeToCarry(now team.Presence) team.Mode {
 	if mode.WiderThan(now.Options.Mode) {
 		mode = now.Options.Mode
 	}
-	if m.snapshot().Before == nil { // or else the runner speaks of an agent that is not ready
+	if m.snapshot().Before == nil { // or else the runner speaks of an agent that may not stay
 		mode = cmp.Or(m.reportedMode(), mode)
 	}
 	return cmp.Or(mode, team.ModeManual)

@@ -166,7 +166,7 @@ func TestAHandOverIsNotFinalWhileItsAgentIsBlockedAtItsStart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			withVendors(t, nil, func(t *testing.T, r *rig) {
 				task := r.spawn("ana")
-				r.behave("ana", behaviour{agent: "codex", blocked: true})
+				r.behave("ana", behaviour{agent: "codex", shows: team.Blocked, untried: true})
 				report, err := r.tryHandOver(r.User(), control.HandoverRequest{Name: "ana", Agent: "codex"})
 				require.NoError(t, err)
 				assert.Contains(t, report, "waits for the user in its pane")
@@ -174,6 +174,51 @@ func TestAHandOverIsNotFinalWhileItsAgentIsBlockedAtItsStart(t *testing.T) {
 				assert.Equal(t, "idle", r.status("ana"))
 				assert.Equal(t, "claude", r.running("ana").Agent)
 				assert.Equal(t, "ana", r.owner(task))
+			})
+		})
+	}
+}
+
+func TestAHandOverIsNotFinalUntilItsModelAnswers(t *testing.T) {
+	refused := runner.Exit{Cause: "no such model"}
+	for name, test := range map[string]func(*testing.T, *rig, func() (string, error)){
+		"whoever asked hears of a quick failure": func(t *testing.T, r *rig, outcome func() (string, error)) {
+			r.runner("ana").exit(refused)
+			_, err := outcome()
+			require.ErrorContains(t, err, "ana keeps its old conversation, since the new one with codex did not start (no such model)")
+			assert.Equal(t, "claude", r.running("ana").Agent)
+			assert.Empty(t, r.Unread(team.Lead))
+		},
+		"and the lead of a late one": func(t *testing.T, r *rig, outcome func() (string, error)) {
+			r.wait(firstAnswerWait)
+			report, err := outcome()
+			require.NoError(t, err)
+			assert.Contains(t, report, "the old one comes back")
+			r.runner("ana").exit(refused)
+			r.wait(time.Second)
+			assert.Equal(t, "claude", r.running("ana").Agent)
+			assert.Contains(t, strings.Join(r.Unread(team.Lead), ""), "ana keeps its old conversation")
+		},
+		"an answer ends the wait": func(t *testing.T, r *rig, outcome func() (string, error)) {
+			r.runner("ana").report(runner.Status{Up: true})
+			report, err := outcome()
+			require.NoError(t, err)
+			assert.Equal(t, "ana goes on in a new conversation with codex", report)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withVendors(t, nil, func(t *testing.T, r *rig) {
+				r.spawn("ana")
+				r.behave("ana", behaviour{agent: "codex", untried: true})
+				asked := later(t, func() ([]string, error) {
+					return r.s.handOver(t.Context(), r.User(), control.HandoverRequest{Name: "ana", Agent: "codex"})
+				})
+				test(t, r, func() (string, error) {
+					if err := asked.error(); err != nil {
+						return "", err
+					}
+					return asked.value()[0], nil
+				})
 			})
 		})
 	}

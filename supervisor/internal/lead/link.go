@@ -95,7 +95,7 @@ func (m *member) applyStatus(l *link, status runner.Status) {
 		l.interrupts[0] <- *status.Interrupted
 		l.interrupts = l.interrupts[1:]
 	case status.Up:
-		if !status.Unready {
+		if !status.Untried {
 			m.completeHandover()
 		}
 		m.fire(lifecycle.Up, "")

@@ -46,7 +46,7 @@ const (
 	Decline               // no
 	Force                 // shut down: it agreed, or was not asked
 	Restart               // end it and launch it again
-	FallBack              // the agent that it was handed over to exited before it was ready
+	FallBack              // the agent that it was handed over to ended before its model had answered
 	Due                   // the phase's deadline passed
 	End                   // the team is ending
 )

@@ -172,8 +172,10 @@ func (h *host) forget(ids []string) {
 // acknowledge moves what the agent has persisted out of the inbox, and reports whether it could.
 func (h *host) acknowledge() bool {
 	h.mu.Lock()
-	ids := h.persisted
-	h.persisted = nil
+	var ids []string
+	if !h.untried { // or else the old conversation may yet come back, and need the mail
+		ids, h.persisted = h.persisted, nil
+	}
 	h.mu.Unlock()
 	if len(ids) == 0 {
 		return true

@@ -31,6 +31,7 @@ type host struct {
 	activity      team.Activity // what status shows
 	agent         agent.State   // as the session last reported it
 	ready         bool          // true once the session can take mail
+	untried       bool          // see Status
 	closed        bool          // true once the run has ended
 	quietMailFits bool          // true if a turn or a tool call has just begun, so that mail costs no turn
 	turnsEnding   int           // how many ended turns still have hooks to run or a notice to send
@@ -62,6 +63,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 	h := &host{
 		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
 		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)}, wakeAfter: launch.WakeAfter,
+		untried: m.Before != nil,
 	}
 	h.vitals = vitals{stallAfter: launch.StallAfter, turnBegan: time.Now()}
 	if last := r.current.Load(); last != nil {
@@ -70,12 +72,14 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		h.activity, _ = r.team.Activity(m.Name) // if it is damaged, the member starts afresh
 	}
 	h.update(func(a *team.Activity) {
+		goesOn := func() bool { return launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0) }
+		owesAnswer := goesOn() // as a new conversation does for the one before it
 		*a = a.Following(m)
-		a.CutOff = launch.GoOn && m.Kind == team.Model && (a.CutOff || a.InTurn || a.Failures > 0)
+		a.CutOff = goesOn()
 		a.Losses, a.Interruptible = launch.Policy.Losses, true
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
 		a.Recent.End("", team.CallUnfinished, time.Time{}) // left by a runner that was killed
-		if !a.CutOff {
+		if !owesAnswer && !a.CutOff {
 			a.Request, a.Questions = 0, nil
 		}
 	})
@@ -174,7 +178,7 @@ func (h *host) onEvent(event agent.Event) {
 	h.deriveState()
 	h.publishChange(before)
 	if h.ready || h.agent.State == team.Blocked {
-		h.runner.link.report(Status{Up: true, Unready: !h.ready, Mode: h.mode()})
+		h.runner.link.report(Status{Up: true, Untried: h.untried, Mode: h.mode()})
 	}
 	switch event.(type) {
 	case agent.ToolEnded, agent.Said, agent.ContextUsed, agent.ContextLimit: // no mail waits for these
@@ -218,6 +222,7 @@ func (h *host) apply(event agent.Event) {
 		a.Unsaved = slices.Concat(a.Unsaved, e.IDs)
 	case agent.ToolCalled:
 		a.Answering, h.quietMailFits, h.effort = true, true, max(h.effort, effortOf(e.Tool))
+		h.noteAnswer()
 		a.Recent.Begin(team.Call{ID: e.ID, Tool: e.Tool, Detail: e.Detail, Began: time.Now()})
 	case agent.ToolEnded:
 		a.Recent.End(e.ID, e.Outcome, time.Now())
@@ -253,6 +258,9 @@ func (h *host) apply(event agent.Event) {
 		h.run.stop(Exit{Cause: e.Cause})
 	}
 }
+
+// noteAnswer lets a hand-over stand, unless its run is being ended already.
+func (h *host) noteAnswer() { h.untried = h.untried && h.run.stopping.Err() != nil }
 
 func (h *host) setState(state agent.State) {
 	if state.State == team.Idle && h.agent.State == team.Failed {

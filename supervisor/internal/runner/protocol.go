@@ -63,7 +63,7 @@ type Status struct {
 	Up   bool  `json:"up,omitempty"` // the agent is ready, or visibly blocked
 	Exit *Exit `json:"exit,omitempty"`
 
-	Unready bool `json:"unready,omitempty"` // it is up only in that it is blocked as it starts
+	Untried bool `json:"untried,omitempty"` // the run is a hand-over's, and its model has yet to answer
 
 	Mode team.Mode `json:"mode,omitempty"` // the agent's, while it is up
 

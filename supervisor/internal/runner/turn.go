@@ -62,6 +62,11 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	if !h.activity.InTurn {
 		return
 	}
+	if h.untried && e.Failure != "" {
+		h.run.stop(Exit{Cause: "its first request failed: " + e.Failure})
+		return
+	}
+	h.noteAnswer()
 	h.activity.InTurn, h.agent = false, agent.State{State: team.Idle, Reason: e.Background}
 	h.activity.Interrupted, h.activity.Answering = e.Interrupted, false
 	h.activity.CutOff = h.activity.CutOff || e.Yielded
