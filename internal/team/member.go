@@ -70,7 +70,7 @@ type Member struct {
 	TrustPlan bool `json:"trustPlan,omitempty"`
 
 	// Handover tells its latest hand-over from the others, if it has had one. Before
-	// is what it goes back to if that fails, and is nil once the new agent is ready.
+	// is what it goes back to if that fails, and is nil once the new model has answered.
 	Handover string  `json:"handover,omitempty"`
 	Before   *Setup  `json:"beforeHandover,omitempty"`
 	Origin   *Origin `json:"origin,omitempty"`

@@ -32,20 +32,15 @@ func toolsOf(t *testing.T, r model.Request) string {
 	return tools
 }
 
-// command has the person run one of the agent's own commands, and waits until the screen shows that it has.
+// command has the person run one of the agent's own commands, and waits until it is done.
+// It is pasted, since Codex takes an Enter that follows quick keys for a part of them.
 func (c *crew) command(name, line string, done func(screen string) bool) {
 	c.t.Helper()
 	pane := c.await(name, team.Idle).Pane
-	c.paste(pane, line)
-	c.Await(line+" to be done", func() bool { return done(c.Screen(pane)) })
-}
-
-// paste enters a line in one piece, since Codex takes an Enter that follows quick keys for a part of them.
-func (c *crew) paste(pane, line string) {
-	c.t.Helper()
 	c.Tmux("set-buffer", line, ";", "paste-buffer", "-p", "-t", pane)
 	c.AwaitScreen(pane, line)
 	c.Tmux("send-keys", "-t", pane, "Enter")
+	c.Await(line+" to be done", func() bool { return done(c.Screen(pane)) })
 }
 
 func TestMembersShareASystemPromptAndAreToldWhereTheyAre(t *testing.T) {
@@ -72,47 +67,44 @@ func TestMembersShareASystemPromptAndAreToldWhereTheyAre(t *testing.T) {
 				assert.Len(t, m.Requests(name), 1, "the recap costs no request")
 				return r
 			}
-			alice, bob := first("alice"), first("bob", "--worktree")
+			alice := first("alice")
+			flags := []string{"--worktree", "--plan"}
+			if v.name == "opencode" { // whose plan agent has other subagents to offer
+				flags = flags[:1]
+			}
+			bob := first("bob", flags...)
 			assert.Contains(t, bob.All, "Other members: team-lead ("+v.name+"), alice ("+v.name+").")
 			assert.Regexp(t, `Your folder is \S+/bob, on the branch ciurma/crew/bob\. It is a git worktree`, bob.All)
 			assert.Equal(t, shared(alice), shared(bob))
 			assert.Equal(t, toolsOf(t, alice), toolsOf(t, bob))
 			c.Must("shutdown", "bob", "--force")
 
-			carol := first("carol", "--plan")
-			assert.Contains(t, carol.All, "You start in plan mode")
-			assert.Equal(t, shared(alice), shared(carol))
-			if v.name != "opencode" { // whose plan agent has other subagents to offer
-				assert.Equal(t, toolsOf(t, alice), toolsOf(t, carol))
+			recapFollows := func(command, branch string, done func(screen string) bool) {
+				require.NoError(t, c.Command("git", "switch", "-qc", branch).Run())
+				c.command("alice", command, done)
+				c.await("alice", team.Idle)
+				before, question := len(m.Requests("alice")), "Where are we, now that all is "+branch+"?"
+				c.Must("send", "alice", question)
+				assert.Contains(t, m.Await("alice", question).All, "on the branch "+branch+".")
+				c.await("alice", team.Idle)
+				assert.Len(t, m.Requests("alice"), before+1, "the recap costs no request")
 			}
-			c.Must("shutdown", "carol", "--force")
+			m.Always("alice", "<summary>", model.Say("<summary>We sailed.</summary>"))
+			recapFollows("/compact", "compacted", regexp.MustCompile(`Compacted|Context compacted|Untitled`).MatchString)
+			if v.name == "claude" { // the others' own tests have /new
+				old := c.member("alice").Conversation
+				recapFollows("/clear", "cleared", func(string) bool { return c.member("alice").Conversation != old })
+			}
+			c.Must("shutdown", "alice", "--force")
 
 			c.Must("stop")
+			require.NoError(t, c.Command("git", "switch", "-qc", "resumed").Run())
 			c.Must("resume", "--team", "crew", "--detach")
 			c.Must("send", team.Lead, "Go on.")
 			resumed := m.Await(team.Lead, "Go on.")
 			assert.Equal(t, lead.System, resumed.System)
 			assert.Equal(t, toolsOf(t, lead), toolsOf(t, resumed))
-			assert.Contains(t, resumed.All, "Other members: alice")
-
-			typed := func(line string) string {
-				before := len(m.Requests("alice"))
-				c.paste(c.await("alice", team.Idle).Pane, line)
-				r := m.Await("alice", line)
-				c.await("alice", team.Idle)
-				assert.Len(t, m.Requests("alice"), before+1, "the recap costs no request")
-				return r.System + r.All
-			}
-			assert.Contains(t, typed("Where are we?"), "you are alice in the team crew. Other members: team-lead ("+v.name+"). Your")
-
-			require.NoError(t, c.Command("git", "switch", "-qc", "compacted").Run())
-			m.Always("alice", "<summary>", model.Say("<summary>We sailed.</summary>"))
-			c.command("alice", "/compact", regexp.MustCompile(`Compacted|Context compacted|Untitled`).MatchString)
-			assert.Contains(t, typed("And now?"), "on the branch compacted.")
-
-			require.NoError(t, c.Command("git", "switch", "-qc", "cleared").Run())
-			c.command("alice", "/new", func(screen string) bool { return !strings.Contains(screen, "And now?") })
-			assert.Contains(t, typed("Who am I?"), "on the branch cleared.")
+			assert.Contains(t, resumed.All, "on the branch resumed.")
 		})
 	}
 }

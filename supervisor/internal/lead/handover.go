@@ -168,8 +168,7 @@ func (m *member) abandonHandover(exit runner.Exit) (dealt bool) {
 	case h.wasDown:
 		m.fire(lifecycle.Quit, "its hand-over failed")
 	default:
-		m.after(lifecycle.StartTimeout, m.timeOut) // the phase may stay as it is
-		m.fire(lifecycle.FallBack, "going back to its old conversation")
+		m.relaunch("going back to its old conversation")
 	}
 	return true
 }

@@ -31,6 +31,7 @@ type member struct {
 	timerID      int             // changes with timer, so that an old one that has just fired does nothing
 	prompt       string          // the user's first words, for the next launch
 	goOn         bool            // whether the next launch carries on a turn that was cut off
+	launchOwed   bool            // true if the last supervisor left it starting, until this one launches it
 	cameUp       bool            // true once it has been up under this supervisor
 	terminated   bool            // true if the supervisor had the latest run ended
 	exit         runner.Exit     // how the latest run ended

@@ -239,9 +239,12 @@ func (m *member) exited(exit runner.Exit) {
 	if m.abandonHandover(exit) {
 		return
 	}
-	if exit.Wanted {
+	switch {
+	case exit.Ordered && m.launchOwed && m.life.Phase == lifecycle.Starting:
+		m.relaunch("its restart was cut off")
+	case exit.Wanted:
 		m.fire(lifecycle.Quit, exit.Cause)
-	} else {
+	default:
 		m.fire(lifecycle.Crash, exit.Cause)
 	}
 }

@@ -157,7 +157,7 @@ func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest,
 // launch runs the member's agent: in its pane if the runner is still there, and
 // is not an older one, which would leave out guards.
 func (m *member) launch() {
-	m.terminated, m.shutdown = false, shutdown{}
+	m.terminated, m.launchOwed, m.shutdown = false, false, shutdown{}
 	m.dropShutdownRequests()
 	var launch runner.Launch
 	err := m.beginHandover()
@@ -178,6 +178,12 @@ func (m *member) launch() {
 	if err != nil {
 		m.exited(runner.Exit{Cause: err.Error(), Code: 1})
 	}
+}
+
+// relaunch launches a member whose run has ended through no fault or wish of its own.
+func (m *member) relaunch(reason string) {
+	m.after(lifecycle.StartTimeout, m.timeOut) // the phase may stay as it is
+	m.fire(lifecycle.Relaunch, reason)
 }
 
 // openPane starts a runner in a new pane, and gives it a while to call.
@@ -378,7 +384,7 @@ func (m *member) adopt() {
 		m.record.Phase, m.record.Reason, m.record.Since = team.PhaseStarting, "", time.Now()
 		m.save()
 	default:
-		m.goOn = true
+		m.goOn, m.launchOwed = true, m.record.Phase == team.PhaseStarting
 		m.dropShutdownRequests()
 		m.fire(lifecycle.Adopt, "")
 		m.expectOrphan(runner.ConnectTimeout)

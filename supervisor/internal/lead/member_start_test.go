@@ -192,6 +192,40 @@ func TestAResumeAdoptsARunnerThatCalls(t *testing.T) {
 	})
 }
 
+func TestAResumeLaunchesAnAgentThatWasEndedOnlyForARestart(t *testing.T) {
+	for was, want := range map[team.Phase]team.Phase{team.PhaseStarting: team.PhaseRunning, team.PhaseStopping: team.PhaseStopped} {
+		t.Run(string(was), func(t *testing.T) {
+			withTeam(t, func(t *testing.T, r *rig) {
+				r.spawn("ana")
+				r.stop(false)
+				meta, err := r.Meta()
+				require.NoError(t, err)
+				require.NoError(t, r.Reopen(t.Context(), meta))
+				ana := r.record("ana")
+				ana.Phase = was
+				require.NoError(t, r.Save(ana))
+				alive, err := r.HoldRunnerLock("ana")
+				require.NoError(t, err)
+				defer alive.Release()
+				r.resume()
+
+				statuses := make(chan runner.Status, 1)
+				defer close(statuses)
+				statuses <- runner.Status{Exit: &runner.Exit{Wanted: true, Ordered: true}}
+				orphan := &fakeRunner{machine: r.machine, statuses: statuses, events: make(chan func(), 16), killed: make(chan struct{})}
+				go r.s.serveRunner(runner.Hello{Member: "ana", Spawn: ana.Spawn, Current: true}, fakeConn{orphan, statuses})
+				r.wait(time.Second)
+				if was == team.PhaseStarting {
+					require.NotEqual(t, team.PhaseStopped, r.record("ana").Phase)
+					(<-orphan.events)()
+					r.wait(time.Second)
+				}
+				assert.Equal(t, want, r.record("ana").Phase)
+			})
+		})
+	}
+}
+
 func TestAResumeReplacesARunnerThatWasOnItsWayOut(t *testing.T) {
 	withOrphan(t, func(t *testing.T, r *rig, exit func()) {
 		r.wait(time.Second)

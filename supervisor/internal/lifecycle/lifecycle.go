@@ -46,7 +46,7 @@ const (
 	Decline               // no
 	Force                 // shut down: it agreed, or was not asked
 	Restart               // end it and launch it again
-	FallBack              // the agent that it was handed over to ended before its model had answered
+	Relaunch              // its run has ended, in a hand-over that failed or a restart that was cut off
 	Due                   // the phase's deadline passed
 	End                   // the team is ending
 )
@@ -131,7 +131,7 @@ func (l Life) whileUp(e Event, now time.Time) (Life, Action) {
 		return l.to(Aborted, UndoSpawn)
 	case e == Crash:
 		return l.afterCrash(now)
-	case e == FallBack && l.Phase != Asked:
+	case e == Relaunch && l.Phase != Asked:
 		return l.to(Starting, Launch)
 	case e == Ask && l.Phase == Running:
 		return l.to(Asked, AskToStop)

@@ -12,7 +12,7 @@ func (p Phase) String() string {
 func (e Event) String() string {
 	return [...]string{
 		Begin: "begin", Adopt: "adopt", Up: "up", Quit: "quit", Crash: "crash", Ask: "ask", Decline: "decline",
-		Force: "force", Restart: "restart", FallBack: "fall-back", Due: "due", End: "end",
+		Force: "force", Restart: "restart", Relaunch: "relaunch", Due: "due", End: "end",
 	}[e]
 }
 

@@ -82,6 +82,8 @@ type Exit struct {
 	Wanted bool   `json:"wanted,omitempty"` // somebody quit it or closed its pane
 	Gone   bool   `json:"gone,omitempty"`   // the runner is going too
 	Ran    bool   `json:"ran,omitempty"`    // the agent ran, and Code is its own
+
+	Ordered bool `json:"ordered,omitempty"` // a supervisor had it stopped
 }
 
 // An Order is what the supervisor tells a runner. One field is set.

@@ -58,7 +58,7 @@ func (r *runner) start(ctx context.Context, launch Launch) *run {
 		defer close(run.done)
 		exit := r.execute(run, launch, end)
 		if why, ok := context.Cause(run.stopping).(stopCause); ok { //nolint:errorlint // the cause is never wrapped
-			exit = Exit{Cause: why.Cause, Code: cmp.Or(why.Code, exit.Code), Wanted: why.Wanted}
+			exit = Exit{Cause: why.Cause, Code: cmp.Or(why.Code, exit.Code), Wanted: why.Wanted, Ordered: why.Ordered}
 		}
 		end()
 		diag.Log("agent exited", slog.Int("code", exit.Code), slog.Bool("wanted", exit.Wanted))
@@ -207,7 +207,7 @@ func (run *run) awaitSession() agent.Session {
 // obey carries out an order without holding up the runner's loop.
 func (run *run) obey(order Order) {
 	if order.Stop {
-		run.stop(Exit{Cause: "stopped", Wanted: true})
+		run.stop(Exit{Cause: "stopped", Wanted: true, Ordered: true})
 		return
 	}
 	go func() {

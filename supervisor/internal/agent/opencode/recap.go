@@ -24,6 +24,7 @@ func (s *session) keepRecapped(p part) {
 	switch {
 	case p.SessionID != s.current:
 	case p.Type == "compaction": // its message outlasts the compaction
+		s.needsRecap = true // for mail that is quicker
 		go s.attachRecap(p.SessionID, p.MessageID)
 	case p.Type == "step-finish" && !s.needsRecap:
 		_ = os.Remove(s.whereaboutsFile()) // it is seldom there
