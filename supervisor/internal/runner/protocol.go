@@ -63,7 +63,7 @@ type Status struct {
 	Up   bool  `json:"up,omitempty"` // the agent is ready, or visibly blocked
 	Exit *Exit `json:"exit,omitempty"`
 
-	Unready bool `json:"unready,omitempty"` // it is up only in that it is blocked as it starts
+	Untried bool `json:"untried,omitempty"` // the run is a hand-over's, and its model has yet to answer
 
 	Mode team.Mode `json:"mode,omitempty"` // the agent's, while it is up
 
@@ -82,6 +82,8 @@ type Exit struct {
 	Wanted bool   `json:"wanted,omitempty"` // somebody quit it or closed its pane
 	Gone   bool   `json:"gone,omitempty"`   // the runner is going too
 	Ran    bool   `json:"ran,omitempty"`    // the agent ran, and Code is its own
+
+	Ordered bool `json:"ordered,omitempty"` // a supervisor had it stopped
 }
 
 // An Order is what the supervisor tells a runner. One field is set.
