@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/hooks"
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
 )
@@ -34,6 +35,33 @@ func TestOnlyTheLeadAndTheUserInterrupt(t *testing.T) {
 		counts[m.From] = m.Marks.Interrupts
 	}
 	assert.Equal(t, map[string]bool{"bo": false, "eve": false, "system": false, team.Lead: true, team.User: true}, counts)
+}
+
+func TestAReceiptQuotesNothingThatAMessageCouldNotCarry(t *testing.T) {
+	t.Parallel()
+	for why, guard := range map[string]func(*teamtest.Fixture) error{
+		"bypass mode": func(c *teamtest.Fixture) error {
+			return c.SaveActivity(team.Lead, team.Activity{State: team.Idle, Mode: team.ModeBypass})
+		},
+		"MessageSend": func(c *teamtest.Fixture) error {
+			return c.UpdateMeta(t.Context(), func(m *team.Meta) error {
+				m.Hooks = hooks.Set{hooks.MessageSend: {{Command: `! grep '"to":"team-lead".*secret' >&2 || exit 2`}}}
+				return nil
+			})
+		},
+	} {
+		c := teamtest.New(t, "ana", "bo")
+		require.NoError(t, c.SaveActivity("ana", team.Activity{State: team.Blocked, Reason: "permission: echo secret"}))
+		require.NoError(t, guard(c))
+		outlook := func(sender team.Actor) string {
+			receipts, err := sender.Send(t.Context(), []string{"ana"}, team.Letter{Text: "Hello."})
+			require.NoError(t, err)
+			return receipts[0].Outlook
+		}
+		assert.Equal(t, "ana is blocked", outlook(c.As(team.Lead)), why)
+		assert.Equal(t, "ana is blocked: permission: echo secret", outlook(c.As("bo")), why)
+		assert.Equal(t, "ana is blocked: permission: echo secret", outlook(c.User()), why)
+	}
 }
 
 func TestTheReceiptSaysWhetherATurnEnds(t *testing.T) {

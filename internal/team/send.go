@@ -73,10 +73,13 @@ func (a Actor) Send(ctx context.Context, to []string, letter Letter) ([]Receipt,
 	receipts := make([]Receipt, len(to))
 	var failures []error
 	for i, name := range to {
-		if receipts[i], err = a.sendOne(ctx, s, name, id, letter); err != nil {
+		sent, err := a.sendOne(ctx, s, name, id, letter)
+		if err != nil {
 			receipts[i] = Receipt{To: name, Error: err.Error()}
 			failures = append(failures, fmt.Errorf("not sent to %s: %w", name, err))
+			continue
 		}
+		receipts[i] = a.receipt(ctx, id, sent)
 	}
 	a.reportLoop(ctx, letter, to...)
 	return receipts, errors.Join(failures...)
@@ -195,10 +198,18 @@ func (a Actor) revives(m Member) bool {
 	return m.Phase.Down() && m.Name != Lead && m.Kind == Model && (a.Person || a.Name == Lead)
 }
 
-func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter Letter) (Receipt, error) {
+// A sentMessage is one that is in its recipient's inbox.
+type sentMessage struct {
+	meta    Meta
+	to      Member
+	marks   Marks
+	waiting int // see Receipt
+}
+
+func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter Letter) (sentMessage, error) {
 	if a.Name != System && !letter.hookPassed {
 		if _, err := a.runBlockingHook(ctx, s, s.self, a.sendInput(name, letter)); err != nil {
-			return Receipt{}, err
+			return sentMessage{}, err
 		}
 	}
 	asks, replies := a.asksOrReplies(s, name, letter.Marks)
@@ -221,24 +232,31 @@ func (a Actor) sendOne(ctx context.Context, s snapshot, name, id string, letter 
 		return err
 	})
 	if err != nil {
-		return Receipt{}, err
+		return sentMessage{}, err
 	}
 	diag.Log("mail sent", slog.String("id", id), slog.String("from", a.Name), slog.String("to", name), slog.Int("bytes", len(letter.Text)),
 		slog.String("topic", string(letter.Marks.Topic)), slog.Bool("quiet", letter.Marks.Quiet))
 	a.Team.Wake(name)
 	a.Team.Changed()
 	a.Team.reportDamage(ctx, name, report)
-	state := a.Team.presence(s.Meta, to)
-	waiting := report.Waiting
-	if len(state.Activity.Unsaved) > 0 {
-		unread, _ := a.Team.UnreadMail(name) // the count is only a remark
-		waiting = len(unread)
+	return sentMessage{meta: s.Meta, to: to, marks: letter.Marks, waiting: report.Waiting}, nil
+}
+
+func (a Actor) receipt(ctx context.Context, id string, sent sentMessage) Receipt {
+	to := a.Team.presence(sent.meta, sent.to)
+	if len(to.Activity.Unsaved) > 0 {
+		unread, _ := a.Team.UnreadMail(to.Name) // the count is only a remark
+		sent.waiting = len(unread)
 	}
-	receipt := Receipt{To: name, ID: id, State: state.State, Waiting: waiting, Outlook: outlook(s.Meta, state, letter.Marks)}
-	if letter.Marks.Interrupts {
-		receipt.Outlook = a.interruptOutlook(s.Meta, state, letter.Marks)
+	// An agent's own reason may quote its call. A busy member's is not shown, so no hook need see it.
+	if to.Activity.Reason != "" && to.State != Working && !a.Person && a.MayOverhear(ctx, to.Member, to.Reason) != nil {
+		to.Reason = ""
 	}
-	return receipt, nil
+	receipt := Receipt{To: to.Name, ID: id, State: to.State, Waiting: sent.waiting, Outlook: outlook(sent.meta, to, sent.marks)}
+	if sent.marks.Interrupts {
+		receipt.Outlook = a.interruptOutlook(sent.meta, to, sent.marks)
+	}
+	return receipt
 }
 
 // writeMessage writes a message. The caller holds the lock.

@@ -53,7 +53,7 @@ var vendors = []vendor{
 		model: "gpt-6-astra", modelSent: "gpt-6-astra", teamPrefix: "mcp__team__",
 		dialog: "Yes, proceed", yes: "Enter", erase: "C-u",
 		guarded: func(command string) model.Step {
-			return model.Tool("exec_command", model.Args{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?"})
+			return model.Tool("exec_command", model.Args{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?", "yield_time_ms": 30_000})
 		},
 		propose: func(_ model.Request, plan string) []model.Step {
 			return []model.Step{model.Say("<proposed_plan>\n" + plan + "\n</proposed_plan>")}
@@ -99,6 +99,7 @@ func TestTeammateConformance(t *testing.T) {
 		{"is interrupted", (*trial).isInterrupted},
 		{"comes back from a crash with its conversation", (*trial).resumes},
 		{"counts tokens across runs", (*trial).countsTokens},
+		{"finishes the call in hand before a message that interrupts", (*trial).finishesItsCall},
 		{"has a log that can be read", (*trial).isLogged},
 		{"leaves no process when it is shut down", (*trial).leavesNothing},
 		{"has that log once the team has ended", (*trial).isLogged},

@@ -3,6 +3,8 @@
 package agents_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -38,4 +40,24 @@ func (c *trial) isRedirected(t *testing.T) {
 	assert.Len(t, c.model.Requests("alice"), before+1)
 	assert.Equal(t, goOns, c.timesTold("Your last turn was cut off"))
 	assert.NotContains(t, c.Must("log"), "the flag is up")
+}
+
+// finishesItsCall comes after the count of tokens, since the request that follows the call may or may not get out.
+func (c *trial) finishesItsCall(t *testing.T) {
+	c.WriteFile("weigh.sh", "touch weighing; until [ -e weighed ]; do sleep 0.1; done; echo the anchor is up")
+	c.model.On("alice", "weigh anchor", c.vendor.guarded("sh weigh.sh"))
+	c.model.On("alice", "head north", model.Say("North it is."))
+	c.Must("send", "alice", "weigh anchor")
+	c.Must("approve", c.awaitApprovals(1)[0].ID)
+	c.Await("her command to run", func() bool {
+		_, err := os.Stat(filepath.Join(c.Dir, "weighing"))
+		return err == nil
+	})
+	c.Must("send", "alice", "head north", "--interrupt")
+	c.awaitReason("alice", "its turn is being interrupted for a message")
+	c.WriteFile("weighed", "")
+
+	assert.Contains(t, c.model.Await("alice", "head north").All, "the anchor is up")
+	c.awaitOutput("North it is.", "inbox", "--as", team.Lead, "--peek")
+	c.await("alice", team.Idle)
 }

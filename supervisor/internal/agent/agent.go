@@ -124,6 +124,12 @@ type Yielder interface {
 	Yield(ctx context.Context, why string) error
 }
 
+// A CallWaiter is a Yielder whose Yield would cut a tool call short.
+type CallWaiter interface {
+	// AwaitCalls returns once the turn has no call in hand, or ctx has ended.
+	AwaitCalls(ctx context.Context)
+}
+
 // A Command is a program to run.
 type Command struct {
 	Argv []string

@@ -122,6 +122,9 @@ func (c *courier) interruptFor(due []team.Mail) (wait bool) {
 
 func (h *host) yieldToMail(i *interruption, session agent.Yielder) {
 	defer close(i.asked)
+	if waiter, cutsShort := session.(agent.CallWaiter); cutsShort {
+		waiter.AwaitCalls(i.ctx) // a pause does not wait, since another request may get out
+	}
 	if err := session.Yield(i.ctx, "That turn was ended for a team message. Go on as the message says."); err != nil && i.ctx.Err() == nil {
 		h.actor.Team.Log(team.EventProblem, h.actor.Name, "%s could not be interrupted, and gets the message between tool calls: %v", h.actor.Name, err)
 		i.withdraw()

@@ -49,6 +49,16 @@ func TestEachSignOfProgressEndsAStallAndPutsOffTheNext(t *testing.T) {
 	})
 }
 
+func TestAStreamingReplyCostsNoWrite(t *testing.T) {
+	withVitals(t, team.Model, func(g *rig) {
+		require.NoError(t, g.team.SaveActivity(team.Lead, team.Activity{Reason: "not written over"}))
+		for range 30 {
+			g.Report(agent.Progressed{})
+			require.Equal(t, "not written over", g.after(time.Minute).Reason)
+		}
+	})
+}
+
 func TestOnlyAMemberAtWorkStalls(t *testing.T) {
 	reports := func(e agent.Event) func(*rig) { return func(g *rig) { g.Report(e) } }
 	works := reports(agent.State{State: team.Working})

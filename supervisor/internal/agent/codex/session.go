@@ -107,6 +107,11 @@ func (s *session) Yield(ctx context.Context, _ string) error {
 	return s.Interrupt(s.ctx)
 }
 
+// AwaitCalls implements agent.CallWaiter.
+func (s *session) AwaitCalls(ctx context.Context) {
+	s.mu.Await(ctx, func() bool { return s.thread == nil || s.thread.turn == nil || !s.thread.turn.calling })
+}
+
 func (s *session) fromScreen(c *connection, m message, data []byte) []byte {
 	switch m.Method {
 	case "thread/start", "thread/resume", "thread/fork":

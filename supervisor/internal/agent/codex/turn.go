@@ -18,6 +18,10 @@ type turn struct {
 	lastText string              // the model's last text, if it has done nothing since
 	patches  map[string][]change // by item, while they are under way
 
+	// calling is true from a reply's first call until Codex has all their outputs, which is when it counts the
+	// request. An item's end would not do: a command may outlast its call, and its output is stored later.
+	calling bool
+
 	transcriptAbsent func() bool // see agent.TranscriptCheck; nil if the turn began off the screen
 }
 
@@ -39,6 +43,9 @@ func (s *session) onNotification(t *thread, method string, n notification) {
 	case method == "serverRequest/resolved":
 		t.dialogs.Close(func(d *dialog) bool { return string(d.id) == string(n.RequestID) })
 	case method == "thread/tokenUsage/updated":
+		if t.turn != nil {
+			t.turn.calling = false
+		}
 		s.countTokens(t, n)
 		s.host.Report(agent.ContextUsed{Tokens: n.TokenUsage.size()})
 		s.host.Report(agent.ContextLimit{Tokens: n.TokenUsage.ModelContextWindow})
@@ -89,7 +96,7 @@ func (s *session) itemStarted(t *thread, it item) {
 		t.turn.patches[it.ID] = it.Changes
 	}
 	if call, isCall := it.call(s.spec); isCall {
-		t.turn.lastText = ""
+		t.turn.lastText, t.turn.calling = "", true
 		s.host.Report(call)
 	}
 }

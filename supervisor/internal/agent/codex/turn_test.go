@@ -87,3 +87,20 @@ func TestACommandThatOutlastsItsTurnIsABackgroundJob(t *testing.T) {
 	r.notify("item/completed", `"item": {"type": "commandExecution", "id": "serve"}`)
 	assert.Equal(t, agent.State{State: team.Idle}, agenttest.Next[agent.State](r.Host))
 }
+
+func TestACallIsInHandUntilItsRequestIsCounted(t *testing.T) {
+	r := ready(t)
+	calling := func() bool {
+		r.session.mu.Lock()
+		defer r.session.mu.Unlock()
+		return r.session.thread.turn.calling
+	}
+	r.begin("1")
+	r.notify("item/started", `"item": {"type": "commandExecution", "id": "serve"}`)
+	agenttest.Next[agent.ToolCalled](r.Host)
+	assert.True(t, calling())
+
+	r.notify("thread/tokenUsage/updated", `"turnId": "1", "tokenUsage": {}`)
+	agenttest.Next[agent.ContextUsed](r.Host)
+	assert.False(t, calling(), "though its command runs on")
+}

@@ -112,7 +112,7 @@ func (s *session) request(ctx context.Context, d dialog) agent.Request {
 	r := agent.Request{Kind: agent.Permission, Tool: d.Permission}
 	known := s.mu.AwaitFor(ctx, dialogTimeout, func() bool {
 		if s.turn != nil {
-			r.Input = s.turn.inputs[d.Tool.CallID]
+			r.Input = s.turn.running[d.Tool.CallID].State.Input
 		}
 		return r.Input != nil
 	})

@@ -303,3 +303,16 @@ func TestADeletedConversationOpensNoDialog(t *testing.T) {
 	defer r.mu.Unlock()
 	assert.Zero(t, r.dialogs.Len())
 }
+
+func TestASubagentIsNoCallInHandButItsCallsAre(t *testing.T) {
+	turn := turn{running: map[string]part{}}
+	calling := func(tool, status string) bool {
+		p := part{Type: "tool", Tool: tool, CallID: tool}
+		p.State.Status = status
+		turn.onPart(p)
+		return turn.calling()
+	}
+	assert.False(t, calling("task", "running"))
+	assert.True(t, calling("bash", "running"))
+	assert.False(t, calling("bash", "completed"))
+}

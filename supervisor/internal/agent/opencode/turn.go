@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -16,8 +15,8 @@ type turn struct {
 	step    message // the model's latest
 	texts   []part  // of that step
 	failure *failure
-	yielded bool                       // Yield has had it aborted
-	inputs  map[string]json.RawMessage // of the tools that run, by call
+	yielded bool            // Yield has had it aborted
+	running map[string]part // its tool calls and its subagents', by id
 }
 
 // onStep follows the model's steps. A new one means that it got over any error.
@@ -40,12 +39,22 @@ func (t *turn) onPart(p part) (acted bool) {
 	case p.Type == "text" && p.MessageID == t.step.ID:
 		t.texts = append(slices.DeleteFunc(t.texts, func(old part) bool { return old.ID == p.ID }), p)
 	case p.Type == "tool" && p.State.Status == "running":
-		acted = t.inputs[p.CallID] == nil
-		t.inputs[p.CallID] = p.State.Input
+		acted = t.running[p.CallID].State.Input == nil
+		t.running[p.CallID] = p
 	case p.Type == "tool":
-		delete(t.inputs, p.CallID)
+		delete(t.running, p.CallID)
 	}
 	return acted
+}
+
+// calling reports whether a tool runs. A subagent does not count, as its calls do.
+func (t *turn) calling() bool {
+	for _, call := range t.running {
+		if call.Tool != "task" {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *turn) outcome() agent.TurnEnded {
@@ -66,7 +75,7 @@ func (t *turn) outcome() agent.TurnEnded {
 }
 
 func (s *session) beginTurn() {
-	s.turn, s.turnDue = &turn{inputs: map[string]json.RawMessage{}}, false
+	s.turn, s.turnDue = &turn{running: map[string]part{}}, false
 	s.reportState()
 }
 
@@ -172,4 +181,9 @@ func (s *session) Yield(ctx context.Context, _ string) error {
 		return nil
 	}
 	return s.Interrupt(s.ctx)
+}
+
+// AwaitCalls implements agent.CallWaiter.
+func (s *session) AwaitCalls(ctx context.Context) {
+	s.mu.Await(ctx, func() bool { return s.turn == nil || !s.turn.calling() })
 }
