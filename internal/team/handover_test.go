@@ -16,7 +16,7 @@ func TestAnActivityFollowsAHandOverForwardAndBack(t *testing.T) {
 	}
 	old := team.Activity{
 		Conversation: team.Conversation{ID: "c1"}, Model: "opus", Mode: team.ModeAuto, InTurn: true, Failures: 2, Turn: 4,
-		Usage: map[string]team.Tokens{"a": {Input: 7}},
+		Usage: map[string]team.Tokens{"a": {Input: 7}}, Context: team.ContextUse{Used: 9, Limit: 10}, Troubles: team.Troubles{{Kind: team.ContextFull}},
 	}
 	assert.Equal(t, old, old.Following(first))
 	assert.Equal(t, team.ModeAuto, old.Following(to("h0", "claude")).Mode)

@@ -89,8 +89,8 @@ func scriptLead(m *model.Server) {
 		spawn("tests", "Cover expiry and stacking of coupons."),
 		model.Say("Three teammates are on it:\n\n- **schema** designs the coupons table\n- **api** applies a coupon at checkout\n"+
 			"- **tests** covers expiry and stacking\n\nThe docs and a review follow once those are done."))
-	m.On("team-lead", "Waiting for the status codes", model.Say("api will send those to tests."))
-	m.On("team-lead", "Coupons have a code", model.Say("The table is designed, and api has its columns. I will check the rest as it comes in."))
+	m.On("team-lead", "Coupons have a code", model.Input(42_000),
+		model.Say("The table is designed, and api has its columns. I will check the rest as it comes in."))
 }
 
 // scriptTeammates leaves one at work, one asking for an edit and one for a command.
@@ -103,16 +103,17 @@ func (s shop) scriptTeammates(m *model.Server, cartFile string) {
 		send("api", "The coupons table is in: code, percent_off, expires_at."),
 		model.Team("task_update", model.Args{"id": "1", "status": "completed"}),
 		send("team-lead", "Coupons have a code, a percentage and an expiry."),
-		model.Shell("npm run migrate"))
+		model.Input(87_000), model.Shell("npm run migrate"))
 	m.On("api", "POST /cart/coupon", claim("2"), model.Say("Waiting for the table's columns."))
 	m.On("api", "coupons table is in",
 		send("tests", "An expired coupon gets 410 Gone; a second one gets 409."),
 		model.Tool("Read", model.Args{"file_path": cartFile}),
-		model.Tool("Edit", model.Args{
+		model.Input(124_000), model.Tool("Edit", model.Args{
 			"file_path": cartFile, "old_string": "  return sum + shipping(cart)",
 			"new_string": "  const coupon = await coupons.find(cart.code)\n  if (coupon?.expired) throw new Gone('This coupon has expired')\n" +
 				"  return sum * (1 - (coupon?.percentOff ?? 0) / 100) + shipping(cart)",
 		}))
 	m.On("tests", "Cover expiry", claim("3"), model.Say("Waiting for the status codes."))
-	m.On("tests", "410 Gone", s.edited, model.Tool("Bash", model.Args{"command": "npm test -- coupons", "description": "Run the coupon tests"}))
+	m.On("tests", "410 Gone", s.edited, model.Input(61_000),
+		model.Tool("Bash", model.Args{"command": "npm test -- coupons", "description": "Run the coupon tests"}))
 }

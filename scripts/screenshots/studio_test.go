@@ -68,6 +68,7 @@ func (s *studio) shoot(name string, term terminal, th theme, texts ...string) {
 	}
 	capture := s.Tmux("capture-pane", "-p", "-e", "-N", "-t", term.id)
 	require.NotContains(s.t, capture, filepath.Base(filepath.Dir(s.Home)), "a picture must not show the scratch folder")
+	require.NotRegexp(s.t, "hook error|not connected", capture, "the machine was slow: try again")
 
 	render := exec.Command("rsvg-convert", "--output", filepath.Join(*out, name+".png"))
 	render.Stdin = strings.NewReader(th.svg(capture, term.width, term.height))

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"time"
 
 	"ciurma/internal/team"
@@ -39,7 +40,13 @@ func (h *host) notePause(paused bool) {
 
 // expectsProgress reports whether the member is at work that ciurma can see, and waits for nobody.
 func (h *host) expectsProgress() bool {
-	return h.agent.State == team.Working && h.member.Kind != team.Command && !h.vitals.paused && !h.hasQuestion()
+	return h.agent.State == team.Working && h.member.Kind != team.Command && !h.vitals.paused && !h.hasQuestion() &&
+		!slices.ContainsFunc(h.activity.Recent.Calls, waitsForSupervisor)
+}
+
+// waitsForSupervisor reports whether a call is a request of the lead's. That has deadlines of its own, unless it waits for the user.
+func waitsForSupervisor(c team.Call) bool {
+	return c.Outcome == team.CallRunning && slices.Contains(team.LeadTools(), c.Tool)
 }
 
 // assess works out the member's troubles, and sees to it that a stall is noticed.
