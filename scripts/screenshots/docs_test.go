@@ -36,7 +36,7 @@ func TestDocsInPanes(t *testing.T) {
 
 func TestDocsInProcess(t *testing.T) {
 	s := newShop(t)
-	term := s.open("work", 100, 30, startShop+" --teammate-mode in-process")
+	term := s.open("work", 100, 34, startShop+" --teammate-mode in-process")
 	s.play(term)
 	s.shoot("panel", term, dark, "blocked: Edit: src/cart.js", "blocked: Bash: npm test", "Bash: npm run migrate")
 }

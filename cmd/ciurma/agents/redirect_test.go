@@ -45,7 +45,8 @@ func (c *trial) isRedirected(t *testing.T) {
 // finishesItsCall comes after the count of tokens, since the request that follows the call may or may not get out.
 func (c *trial) finishesItsCall(t *testing.T) {
 	c.WriteFile("weigh.sh", "touch weighing; until [ -e weighed ]; do sleep 0.1; done; echo the anchor is up")
-	c.model.On("alice", "weigh anchor", c.vendor.guarded("sh weigh.sh"))
+	next := model.NewGate() // so that the turn cannot end by itself
+	c.model.On("alice", "weigh anchor", c.vendor.guarded("sh weigh.sh"), next)
 	c.model.On("alice", "head north", model.Say("North it is."))
 	c.Must("send", "alice", "weigh anchor")
 	c.Must("approve", c.awaitApprovals(1)[0].ID)
@@ -58,6 +59,7 @@ func (c *trial) finishesItsCall(t *testing.T) {
 	c.WriteFile("weighed", "")
 
 	assert.Contains(t, c.model.Await("alice", "head north").All, "the anchor is up")
+	next.Open()
 	c.awaitOutput("North it is.", "inbox", "--as", team.Lead, "--peek")
 	c.await("alice", team.Idle)
 }
