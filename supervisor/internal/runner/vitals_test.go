@@ -19,7 +19,7 @@ const stalled = "no progress for over 10m"
 func withVitals(t *testing.T, kind team.Kind, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		crew := teamtest.New(t)
-		r := &runner{team: crew.Team, family: &family{}, link: &link{status: Status{Up: true}}}
+		r := &runner{team: crew.Team, family: &family{}, link: &link{status: Status{Up: true, Unready: true}}}
 		g := &rig{t: t, team: crew.Team}
 		g.host = newHost(r, &run{ctx: t.Context()}, Launch{Member: team.Member{Name: team.Lead, Kind: kind}, StallAfter: 10 * time.Minute})
 		g.Report(agent.State{State: team.Working})
