@@ -33,10 +33,9 @@ func awaitOthers(mail []pending, members []team.Presence, wakeAfter time.Duratio
 			// Its sender shows as working for a moment more, which is not being at work again.
 			ending := p.Name == m.From && p.State == team.Working && !p.Activity.InTurn
 			if p.AtWorkOn() == m.Marks.Request && !ending {
-				mail[i].waitsFor = append(mail[i].waitsFor, p.Name)
+				mail[i].atWork, mail[i].waitsUntil = append(mail[i].atWork, p.Name), m.arrival().Add(wakeAfter)
 			}
 		}
-		mail[i].waitsUntil = m.arrival().Add(wakeAfter)
 	}
 }
 
@@ -48,25 +47,25 @@ func (m pending) arrival() time.Time {
 	return m.foundAt
 }
 
-// waits reports whether a message is an answer that is yet to wake the lead.
-func (m pending) waits(now time.Time) bool { return len(m.waitsFor) > 0 && now.Before(m.waitsUntil) }
-
-// hold leaves answers for a later round, and says why.
-func (r *round) hold(answers []pending, now time.Time) {
+// whyAnswersWait says for whom the answers among held mail wait, if there are any.
+func whyAnswersWait(held []pending) string {
 	var from, others []string
-	for _, m := range answers {
-		from, others = append(from, m.From), append(others, m.waitsFor...)
-		r.lookAgainIn(m.waitsUntil.Sub(now))
+	for _, m := range held {
+		if len(m.atWork) > 0 {
+			from, others = append(from, m.From), append(others, m.atWork...)
+		}
+	}
+	if len(from) == 0 {
+		return ""
 	}
 	slices.Sort(from)
 	slices.Sort(others)
 	subject := "the answer of %s waits"
-	if len(answers) > 1 {
+	if len(from) > 1 {
 		subject = "the answers of %s wait"
 	}
-	r.holdsAnswers = true
-	r.delayReason = plain.Reasons(r.delayReason, fmt.Sprintf(subject+" for %s to finish, so that they wake it once",
-		plain.ListFirst(5, slices.Compact(from)), plain.ListFirst(5, slices.Compact(others))))
+	return fmt.Sprintf(subject+" for %s to finish, so that they wake it once",
+		plain.ListFirst(5, slices.Compact(from)), plain.ListFirst(5, slices.Compact(others)))
 }
 
 // collect returns the inbox and, if answers in it may wait, the team as it was

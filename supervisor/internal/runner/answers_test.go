@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -64,6 +63,8 @@ func TestWhenAnAnswerWakesTheLead(t *testing.T) {
 		}, due: "alice | bob"},
 		"with a message":          {change: func(w *wait) { w.add("bob", team.Marks{}) }, due: "alice | bob"},
 		"with a failure":          {change: func(w *wait) { w.add("carol", team.Marks{Topic: team.TopicIdle}) }, due: "alice | carol"},
+		"with word of a stall":    {change: func(w *wait) { w.add(team.System, team.Marks{}) }, due: "alice | " + team.System},
+		"with an interruption":    {change: func(w *wait) { w.lead = team.Working; w.add(team.User, team.Marks{Interrupts: true}) }, due: "alice | " + team.User},
 		"not with a quiet notice": {change: func(w *wait) { w.add("carol", team.Marks{Quiet: true}) }, again: minute},
 
 		"not after the lead's turn in progress": {change: func(w *wait) { w.lead = team.Working }, again: minute},
@@ -139,21 +140,45 @@ func TestAnAnswerIsToTheRequestThatSetItsSenderToWork(t *testing.T) {
 	assert.Equal(t, 3, g.snapshot().Request, "a task is part of the request that made it")
 }
 
+// worksOn puts a teammate in its first turn, on a request.
+func (g *rig) worksOn(name string, request int) {
+	g.t.Helper()
+	alive, err := g.team.HoldRunnerLock(name)
+	require.NoError(g.t, err)
+	g.t.Cleanup(alive.Release)
+	require.NoError(g.t, g.team.SaveActivity(name, team.Activity{State: team.Working, Turn: 1, InTurn: true, Request: request}))
+}
+
+// finalAnswer sends the lead a teammate's answer to a request.
+func (g *rig) finalAnswer(from string, request int, text string) {
+	g.t.Helper()
+	require.NoError(g.t, g.as(from).SendNotice(g.t.Context(), team.Lead, team.Letter{Text: text, Marks: team.Marks{Topic: team.TopicIdle, Request: request}}))
+	bell.Nudge(g.runner.mail)
+}
+
 func TestAnAnswerWaitsOnDiskUntilNobodyIsAtWork(t *testing.T) {
 	g := newRigFor(t, team.Lead, team.ModeManual)
-	alive, err := g.team.HoldRunnerLock("bob")
-	require.NoError(t, err)
-	defer alive.Release()
-	require.NoError(t, g.team.SaveActivity("bob", team.Activity{State: team.Working, InTurn: true, Request: 3}))
-	require.NoError(t, g.as("alice").SendNotice(t.Context(), team.Lead, team.Letter{Text: "three", Marks: team.Marks{Topic: team.TopicIdle, Request: 3}}))
-	bell.Nudge(g.runner.mail)
-	require.Eventually(t, func() bool {
-		return strings.HasPrefix(g.snapshot().MailDelay, "the answer of alice waits for bob to finish")
-	}, timeout, time.Millisecond)
+	g.worksOn("bob", 3)
+	g.finalAnswer("alice", 3, "three")
+	g.awaitDelay("the answer of alice waits for bob to finish, so that they wake it once")
 	assert.Empty(t, g.given)
 	assert.Equal(t, "three", g.inbox(team.Lead))
 
 	require.NoError(t, g.team.SaveActivity("bob", team.Activity{State: team.Idle}))
 	assert.Equal(t, "three", g.take(), "though nobody rang for the lead")
-	require.Eventually(t, func() bool { return g.snapshot().MailDelay == "" }, timeout, time.Millisecond)
+	g.awaitDelay("")
+}
+
+func TestAWaitingAnswerDoesNotHurryTheLeadsTaskPastAResultThatIsDue(t *testing.T) {
+	g := newRigFor(t, team.Lead, team.ModeManual)
+	g.worksOn("bob", 3)
+	g.finalAnswer("alice", 3, "three")
+	g.completeTask("bob", team.Lead)
+	bell.Nudge(g.runner.mail)
+	g.awaitDelay("the answer of alice waits for bob to finish, so that they wake it once; task 2 waits a moment for the result of task 1")
+	assert.Empty(t, g.given)
+
+	require.NoError(t, g.as("bob").SettleResults(t.Context(), 1, "four"))
+	bell.Nudge(g.runner.mail)
+	assert.Contains(t, g.take(), "three | Your task 2 is ready now: second\nresult of task 1, from bob:\n> four")
 }

@@ -79,18 +79,18 @@ func (c *courier) deliverDue() (round, error) {
 	c.pruneUnsaved(mail)
 	list := c.pending(meta, mail)
 	awaitOthers(list, members, c.wakeAfter)
-	r := sortMail(list, state, free, time.Now())
 	if !state.Busy() {
-		r = c.awaitResults(r, time.Now())
+		c.awaitResults(list)
 	}
-	switch {
-	case c.interruptFor(r.due):
+	r := sortMail(list, state, free, time.Now())
+	if c.interruptFor(r.due) {
 		return round{delayReason: "its turn is being interrupted for a message"}, nil
-	case !c.snapshot().CutOff:
-	case anyInterrupts(r.due): // it says what to do in place of going on
+	}
+	if c.snapshot().CutOff {
+		if !anyInterrupts(r.due) { // which would say what to do in place of going on
+			return round{}, c.sendGoOn()
+		}
 		c.update(func(a *team.Activity) { a.CutOff = false })
-	default:
-		return round{}, c.sendGoOn()
 	}
 	return r, c.handOver(r.due)
 }

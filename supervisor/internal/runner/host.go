@@ -217,7 +217,7 @@ func (h *host) apply(event agent.Event) {
 	case agent.MailUnsaved:
 		a.Unsaved = slices.Concat(a.Unsaved, e.IDs)
 	case agent.ToolCalled:
-		a.Answering, h.quietMailFits, h.effort = true, true, max(h.effort, effortOf(e.Tool))
+		a.Answering, h.quietMailFits, h.effort = true, true, h.effort.with(e.Tool)
 		a.Recent.Begin(team.Call{ID: e.ID, Tool: e.Tool, Detail: e.Detail, Began: time.Now()})
 	case agent.ToolEnded:
 		a.Recent.End(e.ID, e.Outcome, time.Now())
@@ -260,10 +260,7 @@ func (h *host) setState(state agent.State) {
 	}
 	h.agent = state
 	if state.State == team.Working && !h.activity.InTurn {
-		h.activity.Turn++
-		h.vitals.turnBegan = time.Now()
-		h.activity.InTurn, h.activity.Interrupted, h.activity.Hops, h.activity.MailSeenAt = true, false, 0, time.Time{}
-		h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.handedOver), calledNothing
+		h.beginTurn()
 	}
 }
 
@@ -272,20 +269,8 @@ func (h *host) markSeen(ids []string) {
 		h.setState(agent.State{State: team.Working})
 	}
 	for _, id := range ids {
-		m, ok := h.handedOver[id]
-		if !ok {
-			continue
-		}
-		h.seen = append(h.seen, m)
-		h.activity.Request = cmp.Or(h.activity.Request, m.Marks.Request)
-		if m.Marks.Question {
-			h.activity.Asked(team.Question{From: m.From, SeenAt: time.Now(), Began: h.beganTurn(m)})
-		}
-		if m.From == team.Lead && m.Marks.Topic == "" {
-			h.activity.Awaited = true
-		}
-		if m.Marks.Hops > 0 {
-			h.activity.Hops, h.activity.MailSeenAt = max(h.activity.Hops, m.Marks.Hops), time.Now()
+		if m, ok := h.handedOver[id]; ok {
+			h.joinTurn(m)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"time"
 
 	"ciurma/internal/diag"
@@ -29,24 +28,15 @@ func (h *host) settleResults(turn endedTurn) {
 	})
 }
 
-// awaitResults holds back a round that would start a turn only for tasks whose
-// blockers' results are about to come. They would otherwise be begun without.
-func (c *courier) awaitResults(r round, now time.Time) round {
-	held := r
-	for _, m := range r.due {
-		if m.Marks.Quiet {
+// awaitResults marks word that a task is ready with any blocker whose result is
+// about to come. The task would otherwise be begun without.
+func (h *host) awaitResults(mail []pending) {
+	for i, m := range mail {
+		if m.From != team.System || m.Marks.Topic != team.TopicTask || m.Marks.Quiet {
 			continue
 		}
-		left := c.foundAt[m.ID].Add(resultWait).Sub(now)
-		if m.From != team.System || m.Marks.Topic != team.TopicTask || left <= 0 {
-			return r
+		if blocker, due := h.actor.Team.ResultDue(m.Marks.Task, h.actor.Name); due {
+			mail[i].blocker, mail[i].waitsUntil = blocker, m.foundAt.Add(resultWait)
 		}
-		blocker, due := c.actor.Team.ResultDue(m.Marks.Task, c.actor.Name)
-		if !due {
-			return r
-		}
-		held.due, held.again = nil, min(left, cmp.Or(held.again, left))
-		held.delayReason = "task " + m.Marks.Task + " waits a moment for the result of task " + blocker
 	}
-	return held
 }

@@ -62,11 +62,11 @@ func TestAReadyNoticeWaitsAMomentForTheResult(t *testing.T) {
 	mail, err := g.team.Mail("alice")
 	require.NoError(t, err)
 	found := time.Now()
-	c, due := courier{host: g.host, foundAt: map[string]time.Time{mail[0].ID: found}}, round{due: mail}
-	assert.Equal(t, time.Second, c.awaitResults(due, found.Add(resultWait-time.Second)).again)
-	assert.Equal(t, due, c.awaitResults(due, found.Add(resultWait)), "bob's turn may go on for hours")
-	due.due = append(due.due, team.Mail{})
-	assert.Equal(t, due, c.awaitResults(due, found), "other mail does not wait")
+	list := []pending{{Mail: mail[0], foundAt: found}}
+	g.awaitResults(list)
+	assert.Equal(t, time.Second, sortMail(list, team.Idle, false, found.Add(resultWait-time.Second)).again)
+	assert.Equal(t, mail, sortMail(list, team.Idle, false, found.Add(resultWait)).due, "bob's turn may go on for hours")
+	assert.Len(t, sortMail(append(list, pending{}), team.Idle, false, found).due, 2, "other mail does not wait")
 
 	require.NoError(t, g.as("bob").SettleResults(t.Context(), 1, "three tables"))
 	bell.Nudge(g.runner.mail)

@@ -3,6 +3,7 @@ package runner
 import (
 	"time"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/team"
 )
 
@@ -12,8 +13,10 @@ type pending struct {
 	foundAt    time.Time // when the courier first found it
 	unapproved bool      // true while it waits for the user's approval
 
-	waitsFor   []string  // for an answer, who is still at work on its request
-	waitsUntil time.Time // and when it stops waiting for them
+	// Until waitsUntil it begins no turn, since more is about to come. One of the other two says what.
+	waitsUntil time.Time
+	atWork     []string // for an answer, who is still at work on its request
+	blocker    string   // for word that a task is ready, the one whose result is due
 }
 
 // A round is what the courier should do now.
@@ -33,10 +36,10 @@ func (r *round) lookAgainIn(wait time.Duration) {
 
 // sortMail decides which messages an agent in the given state gets now. A
 // message that waits holds up the later ones of its sender, and no others. If
-// delivery is free, in that it costs no turn, the quiet messages and the
-// answers that wait go too.
+// delivery is free, in that it costs no turn, the quiet messages and those
+// that wait for more go too.
 func sortMail(mail []pending, state team.State, free bool, now time.Time) (r round) {
-	var answers []pending
+	var held []pending
 	waiting, wakes := map[string]bool{}, false
 	for _, m := range mail {
 		delay := m.foundAt.Add(slowdown(m.Marks.Hops)).Sub(now)
@@ -49,20 +52,30 @@ func sortMail(mail []pending, state team.State, free bool, now time.Time) (r rou
 			r.delayReason = "mail from " + m.From + " is slowed: they keep answering each other"
 			waiting[m.From] = true
 			r.lookAgainIn(delay)
-		case m.waits(now):
-			r.due, answers = append(r.due, m.Mail), append(answers, m)
+		case now.Before(m.waitsUntil):
+			r.due, held = append(r.due, m.Mail), append(held, m)
 		default:
 			r.due, wakes = append(r.due, m.Mail), wakes || warrantsTurn(m.Mail, state)
 		}
 	}
-	if free || wakes {
-		return r
-	}
-	r.due = nil
-	if answers != nil {
-		r.hold(answers, now)
+	if !free && !wakes {
+		r.hold(held, now)
 	}
 	return r
+}
+
+// hold leaves all the mail for a later round, and says why of that which waits for more.
+func (r *round) hold(held []pending, now time.Time) {
+	var forResult string
+	for _, m := range held {
+		r.lookAgainIn(m.waitsUntil.Sub(now))
+		if m.blocker != "" {
+			forResult = "task " + m.Marks.Task + " waits a moment for the result of task " + m.blocker
+		}
+	}
+	forOthers := whyAnswersWait(held)
+	r.due, r.holdsAnswers = nil, forOthers != ""
+	r.delayReason = plain.Reasons(r.delayReason, forOthers, forResult)
 }
 
 // warrantsTurn reports whether a message is reason enough to disturb the agent.

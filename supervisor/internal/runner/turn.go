@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -42,19 +44,46 @@ type endedTurn struct {
 	activity team.Activity
 	effort   effort
 
-	forShutdown bool // true if a shutdown request began it, and nothing else asked for anything
+	forShutdown bool // see turnIsForShutdown
 }
 
-// beganTurn reports whether a message began the turn in progress, and did not
-// merely join it. It is called with the host's lock held, as are the next two.
+// beginTurn is called with the host's lock held, as are the next four.
+func (h *host) beginTurn() {
+	a := &h.activity
+	a.Turn++
+	a.InTurn, a.Interrupted, a.Hops, a.MailSeenAt = true, false, 0, time.Time{}
+	h.vitals.turnBegan = time.Now()
+	h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.handedOver), calledNothing
+}
+
+// joinTurn notes what a message that the model has been shown asks of the turn.
+func (h *host) joinTurn(m team.Mail) {
+	a := &h.activity
+	h.seen = append(h.seen, m)
+	a.Request = cmp.Or(a.Request, m.Marks.Request)
+	if m.Marks.Question {
+		a.Asked(team.Question{From: m.From, SeenAt: time.Now(), Began: h.beganTurn(m)})
+	}
+	if m.From == team.Lead && m.Marks.Topic == "" {
+		a.Awaited = true
+	}
+	if m.Marks.Hops > 0 {
+		a.Hops, a.MailSeenAt = max(a.Hops, m.Marks.Hops), time.Now()
+	}
+}
+
+// beganTurn reports whether a message began the turn in progress, and did not merely join it.
 func (h *host) beganTurn(m team.Mail) bool {
 	_, began := h.atStart[m.ID]
 	return began
 }
 
+// turnIsForShutdown reports whether a shutdown request began the turn, nothing
+// else asked for anything, and the member did not decline and work on.
 func (h *host) turnIsForShutdown() bool {
 	isRequest := func(m team.Mail) bool { return m.Marks.Topic == team.TopicShutdown }
-	return slices.ContainsFunc(h.seen, func(m team.Mail) bool { return isRequest(m) && h.beganTurn(m) }) &&
+	return h.effort != workedOn &&
+		slices.ContainsFunc(h.seen, func(m team.Mail) bool { return isRequest(m) && h.beganTurn(m) }) &&
 		!slices.ContainsFunc(h.seen, func(m team.Mail) bool { return !isRequest(m) && !m.Marks.Quiet })
 }
 

@@ -128,6 +128,8 @@ func TestATurnThatOnlyAShutdownRequestBeganSendsNoNotice(t *testing.T) {
 	}
 	for _, end := range []agent.TurnEnded{answer("Goodbye."), {Interrupted: true}} {
 		asked()
+		g.Report(agent.ToolCalled{Tool: "Bash"})
+		g.Report(agent.ToolCalled{Tool: "respond_shutdown"})
 		g.end(end)
 		assert.Empty(t, g.inbox(team.Lead))
 	}
@@ -141,6 +143,12 @@ func TestATurnThatOnlyAShutdownRequestBeganSendsNoNotice(t *testing.T) {
 	g.hears(team.Lead, "but first, how many?")
 	g.end(answer("three"))
 	assert.Contains(t, g.inbox(team.Lead), "Final answer: three")
+
+	asked()
+	g.Report(agent.ToolCalled{Tool: "respond_shutdown"})
+	g.Report(agent.ToolCalled{Tool: "Edit"})
+	g.end(answer("the fix is in"))
+	assert.Contains(t, g.inbox(team.Lead), "the fix is in", "it declined, and went on with its work")
 }
 
 func TestATeammateThatOnlyWaitsForABlockerWakesNobody(t *testing.T) {

@@ -6,19 +6,26 @@ import (
 	"ciurma/internal/team"
 )
 
-// An effort is the most that a turn has done with its tools.
+// An effort is how far a turn has gone with its tools.
 type effort int
 
 const (
 	calledNothing effort = iota
 	lookedForWork
 	worked
+	answeredShutdown
+	workedOn // after that answer, so it was a no
 )
 
-func effortOf(tool string) effort {
-	switch tool {
-	case "task_list", "task_get", "task_claim", "list_teammates":
-		return lookedForWork
+// with returns the effort after one more call.
+func (e effort) with(tool string) effort {
+	switch {
+	case tool == "respond_shutdown":
+		return max(e, answeredShutdown)
+	case slices.Contains([]string{"task_list", "task_get", "task_claim", "list_teammates"}, tool):
+		return max(e, lookedForWork)
+	case e >= answeredShutdown:
+		return workedOn
 	}
 	return worked
 }
@@ -27,7 +34,7 @@ func effortOf(tool string) effort {
 // given its work, and found that it must wait for a blocker.
 func (turn endedTurn) onlyWaits(list team.TaskList, name string) bool {
 	mine := list.Where(func(t team.Task) bool { return t.Owner == name })
-	if turn.effort == worked || slices.ContainsFunc(mine, team.Task.Open) {
+	if turn.effort >= worked || slices.ContainsFunc(mine, team.Task.Open) {
 		return false
 	}
 	first := turn.activity.Turn == 1
