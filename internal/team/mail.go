@@ -30,6 +30,8 @@ type Marks struct {
 	Question bool `json:"question,omitempty"`
 	// Waits says, of an idle notice, that its sender only waits for a blocker.
 	Waits bool `json:"waits,omitempty"`
+	// ResultDelay says, on word that a task is ready, which result was about to come. Word that has it replaces this.
+	ResultDelay string `json:"resultDelay,omitempty"`
 	// Replaces has the id of the latest idle notice that this one took in, which is about to be withdrawn.
 	Replaces string `json:"replaces,omitempty"`
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"ciurma/internal/diag"
 	"ciurma/tasks"
@@ -12,6 +13,10 @@ import (
 
 // maxResult bounds a task's result, and what one task is shown of all its blockers'.
 const maxResult = 16 << 10
+
+// ResultWait is how long the start of a task waits for a blocker's result that
+// is due. A turn seldom goes on for longer, unless it takes up other work.
+const ResultWait = 15 * time.Second
 
 // A Result is what a completed task came to. It is its author's words, so no
 // other member is shown it except through Actor.ResultsFor.
@@ -91,16 +96,15 @@ func (a Actor) settleResults(ctx context.Context, result Result, match func(Resu
 	return err
 }
 
-// ResultDue returns a blocker of a task whose result is still to come from a member other than reader.
-func (t Team) ResultDue(id, reader string) (blocker string, due bool) {
-	task, _ := t.taskFiles().Get(id) // one that has gone waits for nothing
+// ResultDelay says why reader should not begin a task just yet. It is empty if no blocker's result is about to come.
+func (t Team) ResultDelay(task Task, reader string) string {
 	for _, id := range task.BlockedBy {
 		blocker, _ := t.taskFiles().Get(id)
 		if r := resultOf(blocker); r.DueTurn > 0 && r.From != reader {
-			return id, true
+			return "task " + task.ID + " waits a moment for the result of task " + id
 		}
 	}
-	return "", false
+	return ""
 }
 
 // passOnResult follows a change to a task's result. It withdraws the old one, and

@@ -156,8 +156,10 @@ func (a Actor) tellReady(ctx context.Context, owner string, ready []Task) {
 	}
 	a.withdrawTasks(ctx, owner, ids)
 	for _, task := range ready[:len(ready)-len(listed)] {
-		closing := plain.Lines(a.ResultsFor(ctx, owner, task).String(), "Claim it with task_claim and do it.")
-		a.notify(ctx, owner, task.Letter("Your task %s is ready now", closing))
+		delay := a.Team.ResultDelay(task, owner)
+		letter := task.Letter("Your task %s is ready now", plain.Lines(a.ResultsFor(ctx, owner, task).String(), "Claim it with task_claim and do it."))
+		letter.Marks.ResultDelay = delay
+		a.notify(ctx, owner, letter)
 	}
 	if len(listed) > 0 {
 		a.notify(ctx, owner, Letter{Text: "These tasks of yours are ready too: " + plain.ListFirst(50, listed) + ".", Marks: Marks{Quiet: true}})

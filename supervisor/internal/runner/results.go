@@ -1,15 +1,9 @@
 package runner
 
 import (
-	"time"
-
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
 )
-
-// resultWait is how long word that a task is ready waits for a blocker's result
-// that is due. A turn seldom goes on for longer, unless it takes up other work.
-const resultWait = 15 * time.Second
 
 // settleResults makes a turn's final answer the result of the tasks that it completed
 // without one. A turn that failed or yielded leaves that to the one that carries it on.
@@ -35,8 +29,13 @@ func (h *host) awaitResults(mail []pending) {
 		if m.From != team.System || m.Marks.Topic != team.TopicTask || m.Marks.Quiet {
 			continue
 		}
-		if blocker, due := h.actor.Team.ResultDue(m.Marks.Task, h.actor.Name); due {
-			mail[i].blocker, mail[i].waitsUntil = blocker, m.foundAt.Add(resultWait)
+		delay := m.Marks.ResultDelay // the result may be in already, and the word that has it not yet
+		if delay == "" {
+			task, _ := h.actor.Team.Task(m.Marks.Task) // one that has gone waits for nothing
+			delay = h.actor.Team.ResultDelay(task, h.actor.Name)
+		}
+		if delay != "" {
+			mail[i].resultDelay, mail[i].waitsUntil = delay, m.foundAt.Add(team.ResultWait)
 		}
 	}
 }

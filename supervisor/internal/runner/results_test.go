@@ -64,11 +64,15 @@ func TestAReadyNoticeWaitsAMomentForTheResult(t *testing.T) {
 	found := time.Now()
 	list := []pending{{Mail: mail[0], foundAt: found}}
 	g.awaitResults(list)
-	assert.Equal(t, time.Second, sortMail(list, team.Idle, false, found.Add(resultWait-time.Second)).again)
-	assert.Equal(t, mail, sortMail(list, team.Idle, false, found.Add(resultWait)).due, "bob's turn may go on for hours")
+	assert.Equal(t, time.Second, sortMail(list, team.Idle, false, found.Add(team.ResultWait-time.Second)).again)
+	assert.Equal(t, mail, sortMail(list, team.Idle, false, found.Add(team.ResultWait)).due, "bob's turn may go on for hours")
 	assert.Len(t, sortMail(append(list, pending{}), team.Idle, false, found).due, 2, "other mail does not wait")
 
 	require.NoError(t, g.as("bob").SettleResults(t.Context(), 1, "three tables"))
 	bell.Nudge(g.runner.mail)
 	assert.Contains(t, g.take(), "Your task 2 is ready now: second\nresult of task 1, from bob:\n> three tables")
+
+	list = []pending{{Mail: mail[0], foundAt: found}}
+	g.awaitResults(list)
+	assert.Empty(t, sortMail(list, team.Idle, false, found).due, "the notice without the result, read just before it was replaced")
 }

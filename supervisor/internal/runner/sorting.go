@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"time"
 
 	"ciurma/internal/plain"
@@ -14,9 +15,9 @@ type pending struct {
 	unapproved bool      // true while it waits for the user's approval
 
 	// Until waitsUntil it begins no turn, since more is about to come. One of the other two says what.
-	waitsUntil time.Time
-	atWork     []string // for an answer, who is still at work on its request
-	blocker    string   // for word that a task is ready, the one whose result is due
+	waitsUntil  time.Time
+	atWork      []string // for an answer, who is still at work on its request
+	resultDelay string   // for word that a task is ready, which result is due
 }
 
 // A round is what the courier should do now.
@@ -69,9 +70,7 @@ func (r *round) hold(held []pending, now time.Time) {
 	var forResult string
 	for _, m := range held {
 		r.lookAgainIn(m.waitsUntil.Sub(now))
-		if m.blocker != "" {
-			forResult = "task " + m.Marks.Task + " waits a moment for the result of task " + m.blocker
-		}
+		forResult = cmp.Or(forResult, m.resultDelay)
 	}
 	forOthers := whyAnswersWait(held)
 	r.due, r.holdsAnswers = nil, forOthers != ""
