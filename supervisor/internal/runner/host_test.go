@@ -122,7 +122,7 @@ func (g *rig) as(name string) team.Actor { return team.Actor{Team: g.team, Name:
 
 func (g *rig) send(from, text string) {
 	g.t.Helper()
-	require.NoError(g.t, g.as(from).SendNotice(g.t.Context(), "alice", team.Letter{Text: text}))
+	require.NoError(g.t, g.as(from).SendNotice(g.t.Context(), g.actor.Name, team.Letter{Text: text}))
 	bell.Nudge(g.runner.mail)
 }
 
@@ -217,8 +217,7 @@ func TestAStateThatCouldNotBeWrittenIsWrittenLaterAndOutlastsTheRun(t *testing.T
 }
 
 func TestAMessageAtTheMomentOfGoingIdleAlwaysWakes(t *testing.T) {
-	g := newRig(t, team.ModeManual)
-	g.member.Name = team.Lead // whose turns end with no notice, which keeps this quick
+	g := newRigFor(t, team.Lead, team.ModeManual) // whose turns end with no notice, which keeps this quick
 	for range 250 {
 		ended := make(chan struct{})
 		go func() {
