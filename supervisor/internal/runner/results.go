@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"time"
-
 	"ciurma/internal/diag"
 	"ciurma/internal/team"
 )
@@ -24,25 +22,20 @@ func (h *host) settleResults(turn endedTurn) {
 	})
 }
 
-// awaitResults holds back a round that would start a turn only for tasks whose
-// blockers' results are about to come. They would otherwise be begun without.
-func (c *courier) awaitResults(r round, now time.Time) round {
-	held := r
-	for _, m := range r.due {
-		if m.Marks.Quiet {
+// awaitResults marks word that a task is ready with any blocker whose result is
+// about to come. The task would otherwise be begun without.
+func (h *host) awaitResults(mail []pending) {
+	for i, m := range mail {
+		if m.From != team.System || m.Marks.Topic != team.TopicTask || m.Marks.Quiet {
 			continue
 		}
-		left := c.foundAt[m.ID].Add(team.ResultWait).Sub(now)
-		if m.From != team.System || m.Marks.Topic != team.TopicTask || left <= 0 {
-			return r
+		delay := m.Marks.ResultDelay // the result may be in already, and the word that has it not yet
+		if delay == "" {
+			task, _ := h.actor.Team.Task(m.Marks.Task) // one that has gone waits for nothing
+			delay = h.actor.Team.ResultDelay(task, h.actor.Name)
 		}
-		task, _ := c.actor.Team.Task(m.Marks.Task) // one that has gone waits for nothing
-		reason := c.actor.Team.ResultDelay(task, c.actor.Name)
-		if reason == "" {
-			return r
+		if delay != "" {
+			mail[i].resultDelay, mail[i].waitsUntil = delay, m.foundAt.Add(team.ResultWait)
 		}
-		held.due, held.delayReason = nil, reason
-		held.lookAgainIn(left)
 	}
-	return held
 }

@@ -32,7 +32,7 @@ func TestWhichTurnsAnswerBecomesTheResult(t *testing.T) {
 	}{
 		"the one that completed it":  {agent.TurnEnded{Answer: "first"}, "first"},
 		"the retry of a failure":     {agent.TurnEnded{Failure: "429"}, "second"},
-		"the one after a yield":      {agent.TurnEnded{Answer: "half", Interrupted: true, Yielded: true}, "second"},
+		"the one after a pause":      {agent.TurnEnded{Answer: "half", Interrupted: true, Yielded: true}, "second"},
 		"none after an interruption": {agent.TurnEnded{Answer: "half", Interrupted: true}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -62,13 +62,17 @@ func TestAReadyNoticeWaitsAMomentForTheResult(t *testing.T) {
 	mail, err := g.team.Mail("alice")
 	require.NoError(t, err)
 	found := time.Now()
-	c, due := courier{host: g.host, foundAt: map[string]time.Time{mail[0].ID: found}}, round{due: mail}
-	assert.Equal(t, time.Second, c.awaitResults(due, found.Add(team.ResultWait-time.Second)).again)
-	assert.Equal(t, due, c.awaitResults(due, found.Add(team.ResultWait)), "bob's turn may go on for hours")
-	due.due = append(due.due, team.Mail{})
-	assert.Equal(t, due, c.awaitResults(due, found), "other mail does not wait")
+	list := []pending{{Mail: mail[0], foundAt: found}}
+	g.awaitResults(list)
+	assert.Equal(t, time.Second, sortMail(list, team.Idle, false, found.Add(team.ResultWait-time.Second)).again)
+	assert.Equal(t, mail, sortMail(list, team.Idle, false, found.Add(team.ResultWait)).due, "bob's turn may go on for hours")
+	assert.Len(t, sortMail(append(list, pending{}), team.Idle, false, found).due, 2, "other mail does not wait")
 
 	require.NoError(t, g.as("bob").SettleResults(t.Context(), 1, "three tables"))
 	bell.Nudge(g.runner.mail)
 	assert.Contains(t, g.take(), "Your task 2 is ready now: second\nresult of task 1, from bob:\n> three tables")
+
+	list = []pending{{Mail: mail[0], foundAt: found}}
+	g.awaitResults(list)
+	assert.Empty(t, sortMail(list, team.Idle, false, found).due, "the notice without the result, read just before it was replaced")
 }
