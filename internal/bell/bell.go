@@ -104,7 +104,7 @@ func (w *watcher) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case event := <-w.events:
-			if !event.Has(fsnotify.Write) {
+			if !event.Has(fsnotify.Write) && ctx.Err() == nil { // a watch that has ended makes no file
 				w.addWatches() // the file was removed or replaced
 			}
 		case err := <-w.errors: // events were lost, so the reader must look again

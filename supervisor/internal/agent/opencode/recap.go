@@ -16,7 +16,12 @@ import (
 func (l *launch) whereaboutsFile() string { return filepath.Join(l.spec.Scratch, "whereabouts.md") }
 
 func (s *session) writeWhereabouts() {
-	diag.Ignore("tell a new conversation where it is", statefile.Publish(s.whereaboutsFile(), []byte(s.host.Whereabouts())))
+	text := s.host.Whereabouts()
+	s.mu.Update(func() {
+		if s.ctx.Err() == nil { // the folder goes with the run
+			diag.Ignore("tell a new conversation where it is", statefile.Publish(s.whereaboutsFile(), []byte(text)))
+		}
+	})
 }
 
 // keepRecapped follows the parts of the current conversation as they come.

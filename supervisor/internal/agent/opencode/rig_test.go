@@ -54,7 +54,9 @@ func newTestSession(t *testing.T, mode team.Mode, server *httptest.Server, host 
 	l := planned(t, team.Options{Mode: mode})
 	require.NoError(t, l.selectAgentAndModel(sessionFlags{}))
 	l.api.address = server.Listener.Addr().String()
-	return newSession(t.Context(), l, host)
+	s := newSession(t.Context(), l, host)
+	t.Cleanup(func() { s.mu.Update(func() {}) }) // a write to its folder may be under way
+	return s
 }
 
 // connect takes a session through its start, until it is ready.
