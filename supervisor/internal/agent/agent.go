@@ -103,7 +103,7 @@ type Session interface {
 	// Command returns what the runner puts on the terminal.
 	Command() Command
 
-	// Deliver hands over messages in order, never through the keyboard. It is
+	// Deliver gives the agent messages in order, never through the keyboard. It is
 	// called only after Ready, and once per message and run unless it fails.
 	// The driver reports MailSeen and MailPersisted as the agent takes them. One
 	// that a model had in an earlier run is reported persisted and not shown again.

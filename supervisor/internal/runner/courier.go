@@ -92,7 +92,7 @@ func (c *courier) deliverDue() (round, error) {
 		}
 		c.update(func(a *team.Activity) { a.CutOff = false })
 	}
-	return r, c.handOver(r.due)
+	return r, c.giveToSession(r.due)
 }
 
 // sendGoOn tells the member to go on with a turn that was cut off. The next round delivers that.
@@ -115,11 +115,11 @@ func (c *courier) pruneUnsaved(inbox []team.Mail) {
 	}
 }
 
-// pending lists the mail that is yet to be handed over, and forgets what has left the inbox.
+// pending lists the mail that the session is yet to be given, and forgets what has left the inbox.
 func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
 	mail = withoutReplaced(mail)
 	c.mu.Lock()
-	mail = slices.DeleteFunc(mail, func(m team.Mail) bool { _, handed := c.handedOver[m.ID]; return handed })
+	mail = slices.DeleteFunc(mail, func(m team.Mail) bool { _, given := c.inFlight[m.ID]; return given })
 	c.mu.Unlock()
 	mail = slices.DeleteFunc(mail, c.superseded)
 	list := make([]pending, len(mail))
@@ -140,7 +140,7 @@ func (c *courier) pending(meta team.Meta, mail []team.Mail) []pending {
 	return list
 }
 
-func (c *courier) handOver(mail []team.Mail) error {
+func (c *courier) giveToSession(mail []team.Mail) error {
 	if len(mail) == 0 {
 		return nil
 	}
@@ -149,7 +149,7 @@ func (c *courier) handOver(mail []team.Mail) error {
 	}
 	c.mu.Lock()
 	for _, m := range mail {
-		c.handedOver[m.ID] = m
+		c.inFlight[m.ID] = m
 		diag.Log("delivering", slog.String("id", m.ID), slog.String("from", m.From))
 	}
 	c.mu.Unlock()
@@ -165,7 +165,7 @@ func (h *host) forget(ids []string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, id := range ids {
-		delete(h.handedOver, id)
+		delete(h.inFlight, id)
 	}
 }
 

@@ -45,11 +45,11 @@ type host struct {
 	asking     map[*agent.Request]bool // the session's requests that are in the team's queue
 	unannounce context.CancelFunc      // withdraws the announcement of the present block; nil if there is none
 
-	handedOver map[string]team.Mail // given to the session and still in the inbox, by id
-	seen       []team.Mail          // what the model has been shown in this turn
-	atStart    map[string]team.Mail // handedOver, as it was when this turn began
-	effort     effort               // of this turn
-	persisted  []string             // ids of mail in the agent's own record, yet to be moved to the history
+	inFlight  map[string]team.Mail // given to the session and still in the inbox, by id
+	seen      []team.Mail          // what the model has been shown in this turn
+	atStart   map[string]team.Mail // inFlight, as it was when this turn began
+	effort    effort               // of this turn
+	persisted []string             // ids of mail in the agent's own record, yet to be moved to the history
 
 	sessionDelay string // why the session cannot pass mail on, if it cannot
 	courierDelay string // why the courier holds mail back, if it does
@@ -61,7 +61,7 @@ type host struct {
 func newHost(r *runner, run *run, launch Launch) *host {
 	m := launch.Member
 	h := &host{
-		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, handedOver: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
+		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, inFlight: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
 		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)}, wakeAfter: launch.WakeAfter,
 		untried: m.Before != nil,
 	}
@@ -277,7 +277,7 @@ func (h *host) markSeen(ids []string) {
 		h.setState(agent.State{State: team.Working})
 	}
 	for _, id := range ids {
-		if m, ok := h.handedOver[id]; ok {
+		if m, ok := h.inFlight[id]; ok {
 			h.joinTurn(m)
 		}
 	}

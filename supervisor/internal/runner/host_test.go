@@ -178,7 +178,7 @@ func TestAMessageLeavesTheInboxOnlyOnceItIsKept(t *testing.T) {
 	first := receiveOne(t, g.given)
 	g.Report(agent.MailSeen{IDs: team.IDs(first)})
 	g.send("bob", "two")
-	assert.Equal(t, "two", texts(receiveOne(t, g.given)), "the first is not handed over twice")
+	assert.Equal(t, "two", texts(receiveOne(t, g.given)), "the first is not delivered twice")
 	assert.Equal(t, "one | two", g.inbox("alice"))
 
 	g.Report(agent.MailPersisted{IDs: team.IDs(first)})

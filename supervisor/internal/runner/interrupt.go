@@ -99,7 +99,7 @@ func anyInterrupts(mail []team.Mail) bool {
 }
 
 // interruptFor has the turn in progress yield if mail that is due interrupts, and
-// reports whether the mail must wait for that. Handed over sooner, it would join
+// reports whether the mail must wait for that. Delivered sooner, it would join
 // the turn that it is to end.
 func (c *courier) interruptFor(due []team.Mail) (wait bool) {
 	yielder, canYield := c.session.(agent.Yielder)

@@ -53,7 +53,7 @@ func (h *host) beginTurn() {
 	a.Turn++
 	a.InTurn, a.Interrupted, a.Hops, a.MailSeenAt = true, false, 0, time.Time{}
 	h.vitals.turnBegan = time.Now()
-	h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.handedOver), calledNothing
+	h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.inFlight), calledNothing
 }
 
 // joinTurn notes what a message that the model has been shown asks of the turn.
