@@ -30,30 +30,46 @@ func brief(name string) string   { return "Your part, " + name + ", is to look a
 func finding(name string) string { return "The part of " + name + " has no fault." }
 
 func reviewCost(t *testing.T) []row {
-	ours, theirs := newHosted(t).review(), newBuiltIn(t).review()
-	return costRows("a review by three", ours, theirs, atMost(13), atMost(1), atMostTimes(0.4))
+	const job = "a review by three"
+	ours, theirs, asTold := newHosted(t).review(noDuties), newBuiltIn(t).review(noDuties), newBuiltIn(t).review(builtInDuties)
+	rows := costRows(job, "built-in", ours, theirs, atMost(13), atMost(1), atMostTimes(0.4))
+	return append(rows, costRows(job, "built-in, as its prompts ask", ours, asTold, atMost(13), atMost(1), atMostTimes(0.4))...)
 }
 
 func chainCost(t *testing.T) []row {
 	ours, theirs := newHosted(t).chain(), newBuiltIn(t, "CLAUDE_CODE_ENABLE_TODO_TOOLS").chain()
-	return costRows("a chain of three tasks", ours, theirs, atMostTimes(1), atMostTimes(1), atMostTimes(1))
+	return costRows("a chain of three tasks", "built-in", ours, theirs, atMostTimes(1), atMostTimes(1), atMostTimes(1))
 }
 
-func costRows(job string, ours, theirs cost, requests, wakeUps, bytes target) []row {
+func costRows(job, reference string, ours, theirs cost, requests, wakeUps, bytes target) []row {
 	return []row{
-		{job + ": model requests", "", series{ours.requests}, "built-in", series{theirs.requests}, requests},
-		{job + ": wake-ups of the lead", "", series{ours.wakeUps}, "built-in", series{theirs.wakeUps}, wakeUps},
-		{job + ": sent to the model", "KiB", series{ours.bytes / 1024}, "built-in", series{theirs.bytes / 1024}, bytes},
+		{job + ": model requests", "", series{ours.requests}, reference, series{theirs.requests}, requests},
+		{job + ": wake-ups of the lead", "", series{ours.wakeUps}, reference, series{theirs.wakeUps}, wakeUps},
+		{job + ": sent to the model", "KiB", series{ours.bytes / 1024}, reference, series{theirs.bytes / 1024}, bytes},
 	}
 }
 
-// review has each teammate make one tool call, and answer.
-func (s side) review() cost {
+func noDuties(string) []model.Step { return nil }
+
+// builtInDuties are the calls that Claude Code's prompts ask of a member, though its team would work without them.
+func builtInDuties(member string) []model.Step {
+	load := model.Tool("ToolSearch", model.Args{"query": "select:SendMessage"})
+	if member == team.Lead {
+		return []model.Step{load}
+	}
+	return []model.Step{load, model.Tool("SendMessage", model.Args{"to": team.Lead, "message": finding(member), "summary": "my findings"})}
+}
+
+// review has each teammate make one tool call, do its duties, and answer.
+func (s side) review(duties func(member string) []model.Step) cost {
 	p := newPlay()
 	for _, name := range trio {
 		p.add(team.Lead, beat{step: s.spawn(name, brief(name))})
-		p.add(name, p.work(name), beat{step: model.Say(finding(name)), ends: true})
+		p.add(name, p.work(name))
+		p.add(name, calls(duties(name)...)...)
+		p.add(name, beat{step: model.Say(finding(name)), ends: true})
 	}
+	p.add(team.Lead, calls(duties(team.Lead)...)...)
 	return s.perform(p)
 }
 
