@@ -107,3 +107,17 @@ func TestTheReceiptSaysWhetherATurnEnds(t *testing.T) {
 		})
 	}
 }
+
+func TestTheHookSeesTheWordsOfAMemberWhoseFolderHasGone(t *testing.T) {
+	t.Parallel()
+	c := teamtest.New(t, "ana")
+	require.NoError(t, c.UpdateMeta(t.Context(), func(m *team.Meta) error {
+		m.Hooks = hooks.Set{hooks.MessageSend: {{Command: "exit 2"}}}
+		return nil
+	}))
+	ana, err := c.Member("ana")
+	require.NoError(t, err)
+	ana.Dir = t.TempDir() + "/gone"
+
+	assert.ErrorContains(t, c.As(team.Lead).MayOverhear(t.Context(), ana, "secret"), "MessageSend")
+}

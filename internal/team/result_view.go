@@ -155,13 +155,8 @@ func (a Actor) hookPassesResult(ctx context.Context, meta Meta, to string, r Res
 	if !meta.Hooks.Has(hooks.MessageSend) {
 		return true
 	}
-	a.Name = r.From
 	author, _ := a.Team.member(meta, r.From) // the user is no member
-	if !exists(author.Dir) {
-		author.Dir = "" // a hook that could not start there would let anything through
-	}
-	_, err := a.runBlockingHook(ctx, snapshot{Meta: meta}, author, a.sendInput(to, Letter{Text: r.Text}))
-	return err == nil
+	return a.hookPassesWords(ctx, meta, author, r.From, to, r.Text)
 }
 
 // resultLetter marks a result as if it were a task of its author's, under an id made
