@@ -1,0 +1,63 @@
+// Package crew reads and writes crews: a team described in one Markdown file,
+// with its members and tasks in the front matter and the lead's prompt as the body.
+//
+// Parameters fill text only. They never become part of a command, a rule or a flag.
+package crew
+
+// A Crew is a team that is ready to start: its parameters are filled in, and
+// each member with a count has become so many members.
+type Crew struct {
+	Name   string            `json:"name"`
+	File   string            `json:"file"`             // as errors name it
+	Params map[string]string `json:"params,omitempty"` // the value of each, defaults included
+
+	Lead      *Lead    `json:"lead,omitempty"`
+	Members   []Member `json:"members,omitempty"` // in the file's order
+	Tasks     []Task   `json:"tasks,omitempty"`   // each after those that it waits for
+	Allow     []Rule   `json:"allow,omitempty"`
+	MaxTokens *int64   `json:"maxTokens,omitempty"`
+	Prompt    string   `json:"prompt,omitempty"`
+}
+
+// A Lead has start's options for the lead.
+type Lead struct {
+	Line           int      `json:"line"`
+	Agent          string   `json:"agent,omitempty"`
+	Model          string   `json:"model,omitempty"`
+	PermissionMode string   `json:"permissionMode,omitempty"`
+	Args           []string `json:"args,omitempty"` // what follows -- on a command line
+}
+
+// A Member has spawn's options.
+type Member struct {
+	Line           int      `json:"line"`
+	Name           string   `json:"name"`
+	Agent          string   `json:"agent,omitempty"`
+	Role           string   `json:"role,omitempty"`
+	Model          string   `json:"model,omitempty"`
+	PermissionMode string   `json:"permissionMode,omitempty"`
+	Prompt         string   `json:"prompt,omitempty"`
+	Task           string   `json:"task,omitempty"` // a Task's Key
+	Plan           bool     `json:"plan,omitempty"`
+	Worktree       bool     `json:"worktree,omitempty"`
+	Dir            string   `json:"dir,omitempty"`  // as written; a relative one starts from the team's folder
+	Args           []string `json:"args,omitempty"` // what follows -- on a command line
+}
+
+// A Task has the options of 'task add'.
+type Task struct {
+	Line        int      `json:"line"`
+	Key         string   `json:"key"`
+	Subject     string   `json:"subject"`
+	Description string   `json:"description,omitempty"`
+	After       []string `json:"after,omitempty"` // Keys
+	Owner       string   `json:"owner,omitempty"`
+	Run         string   `json:"run,omitempty"`
+	Files       []string `json:"files,omitempty"`
+}
+
+// A Rule is a permission rule for the team.
+type Rule struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
