@@ -25,6 +25,7 @@ type SpawnRequest struct {
 	Task           string   `json:"task,omitempty"`     // the id of a task to assign to it
 	Plan           bool     `json:"plan,omitempty"`     // it must have a plan approved first
 	Worktree       bool     `json:"worktree,omitempty"` // it gets a git worktree of its own
+	Dir            string   `json:"dir,omitempty"`      // its folder, if not the team's; a relative path starts at the team's
 	Words          []string `json:"words,omitempty"`    // agent flags, or the command line of a command member
 }
 

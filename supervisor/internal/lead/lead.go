@@ -38,6 +38,10 @@ type Config struct {
 	Terminal terminals.Choice `json:"stage"`
 	Allow    []string         `json:"allow,omitempty"` // the team's first rules
 
+	// Folders are those that the lead may spawn into, besides the team's and those
+	// of its --add-dir. Each is an absolute path. A resume has those of the start.
+	Folders []string `json:"folders,omitempty"`
+
 	// Watched says that the user may be at the lead's terminal when the lead exits.
 	Watched bool `json:"watched,omitempty"`
 }
