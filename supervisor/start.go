@@ -29,6 +29,8 @@ type Options struct {
 	Settings       string   // a file, or JSON
 	SettingSources []string // nil is all of them
 	Words          []string // agent flags, or the command line of a command lead
+	Crew           string   // a crew's name or file; the other options win over it
+	Set            []string // the crew's parameters, as KEY=VALUE
 
 	Terminal       bool // Stdin and Stdout are a terminal with the user at it
 	Stdin          io.Reader

@@ -12,12 +12,12 @@ const (
 )
 
 // Claude is Claude Code's table.
-var Claude = Table{Agent: "claude", Prompt: true, Commands: claudeCommands, Resume: "--continue or --resume", Flags: []Flag{
+var Claude = Table{Agent: "claude", Prompt: true, Commands: claudeCommands, Resume: "--continue or --resume", Bypass: "bypassPermissions", Flags: []Flag{
 	// A teammate's model, effort and mode follow what the lead has at the spawn.
 	{Names: "--model", Takes: One},
 	{Names: "--effort", Takes: One},
 	{Names: "--permission-mode", Takes: One},
-	{Names: "--dangerously-skip-permissions"},
+	{Names: "--dangerously-skip-permissions", Bypass: true},
 
 	// What the agent may do.
 	{Names: "--tools", Takes: List, Inherited: true},
@@ -56,7 +56,7 @@ var Claude = Table{Agent: "claude", Prompt: true, Commands: claudeCommands, Resu
 	{Names: "--system-prompt", Takes: One},
 	{Names: "--system-prompt-file", Takes: One, Value: Path},
 	{Names: "--system-prompt-snapshot", Takes: One},
-	{Names: "--allow-dangerously-skip-permissions"},
+	{Names: "--allow-dangerously-skip-permissions", Bypass: true},
 	{Names: "--continue -c", Opens: true},
 	{Names: "--resume -r", Takes: Optional, Opens: true},
 	{Names: "--from-pr", Takes: Optional, Opens: true},

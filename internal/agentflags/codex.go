@@ -9,11 +9,11 @@ const (
 )
 
 // Codex is Codex's table.
-var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume: "/resume in its pane", Flags: []Flag{
+var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume: "/resume in its pane", Bypass: "danger-full-access", Flags: []Flag{
 	// A teammate's model and mode follow what the lead has at the spawn.
 	{Names: "--model -m", Takes: One},
 	{Names: "--approve-for-me"},
-	{Names: "--dangerously-bypass-approvals-and-sandbox --yolo"},
+	{Names: "--dangerously-bypass-approvals-and-sandbox --yolo", Bypass: true},
 
 	// These two narrow that mode. Full access would widen it.
 	{Names: "--sandbox -s", Takes: One, Inherited: true, Guard: true, Except: "danger-full-access"},
@@ -23,7 +23,7 @@ var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume:
 	{Names: "--disable", Takes: Each, Inherited: true, Guard: true},
 	{Names: "--enable", Takes: Each, Inherited: true},
 	{Names: "--add-dir", Takes: Each, Value: Workspace, Inherited: true},
-	{Names: "--dangerously-bypass-hook-trust", Inherited: true},
+	{Names: "--dangerously-bypass-hook-trust", Inherited: true, Bypass: true},
 	{Names: "--no-alt-screen", Inherited: true},
 	{Names: "--search", Inherited: true},
 	{Names: "--strict-config", Inherited: true},

@@ -58,12 +58,16 @@ func (l Line) Values(name string) (values []string) {
 	return values
 }
 
-// Inherited returns what a teammate gets of the lead's line. A flag of the
-// teammate's own takes the place of the lead's, unless every use of it counts.
+// Inherited returns what a teammate gets of the lead's line, under its own.
 func (l Line) Inherited(own Line) Line {
+	return slices.DeleteFunc(l.Under(own), func(use Use) bool { return !use.Inherited || use.widens() })
+}
+
+// Under returns what is left of the line when top follows it. A flag of top takes
+// the place of the same here, unless every use of it counts.
+func (l Line) Under(top Line) Line {
 	return slices.DeleteFunc(slices.Clone(l), func(use Use) bool {
-		replaced := use.Takes < Each && slices.ContainsFunc(own, func(other Use) bool { return other.Names == use.Names })
-		return !use.Inherited || use.widens() || replaced
+		return use.Takes < Each && slices.ContainsFunc(top, func(other Use) bool { return other.Names == use.Names && other.Unknown == use.Unknown })
 	})
 }
 

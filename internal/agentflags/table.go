@@ -22,6 +22,8 @@ type Table struct {
 	Commands string
 	// Resume is how a member goes back to a conversation, for whoever tries a subcommand.
 	Resume string
+	// Bypass is the word that lifts the permission checks, as the value of a flag or of a setting.
+	Bypass string
 }
 
 // A Flag is one row of a table.
@@ -33,6 +35,7 @@ type Flag struct {
 	Inherited bool   // teammates of the same agent get the lead's
 	Except    string // a value with which they do not
 	Guard     bool   // it may restrict the agent, so another agent must not shed it unnoticed
+	Bypass    bool   // it lifts the agent's permission checks, or lets them be lifted later
 	Opens     bool   // it chooses a conversation or its first words, so a hand-over leaves it out
 	Remark    string // what it does not do, and what to do instead
 	Refused   string // why no member can have it, and what to do instead

@@ -25,6 +25,8 @@ type Actor struct {
 	// OnWriteFailure, if set, is told of a change that could not be written, and
 	// the change is tried again until its context ends. Its hooks run only once.
 	OnWriteFailure func(error) `json:"-"`
+
+	crew bool // see Team.CrewActor
 }
 
 // Actor returns the caller as an actor in t. The user may act as any member.

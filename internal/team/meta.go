@@ -40,6 +40,11 @@ type Meta struct {
 	FormerTokens Tokens           `json:"retiredTokens,omitzero"` // spent by members whose names were used again
 	Approved     []BypassDelivery `json:"cleared,omitempty"`      // what the user allowed to reach members in bypass mode
 
+	// Crew is what is kept of the crew that the team began as. Forming is true until all
+	// of that is up, and meanwhile no model gets mail and no worker takes a task.
+	Crew    *Crew `json:"crew,omitempty"`
+	Forming bool  `json:"forming,omitempty"`
+
 	// External marks a team that another program runs. Only Dir and StartedAt are known then.
 	External bool `json:"-"`
 }

@@ -134,8 +134,11 @@ func set[T any](field, to *T) {
 }
 
 // checkSuits keeps commands and workers to each other.
-func checkSuits(m Member, task tasks.Task) error {
-	switch run := notesOf(task).Run; {
+func checkSuits(m Member, task tasks.Task) error { return m.CheckSuits(notesOf(task).Run) }
+
+// CheckSuits refuses a task with a command to run for any but a worker, and one without for a worker.
+func (m Member) CheckSuits(run bool) error {
+	switch {
 	case run && m.Kind != Worker:
 		return Refusef("a task with a command is for a worker, and %s is not one", m.Name)
 	case !run && m.Kind == Worker:
@@ -229,6 +232,9 @@ func (t Task) HookInput(event hooks.Event) hooks.Input {
 func (a Actor) turn(s snapshot) int {
 	if s.self.Kind != Model {
 		return 0
+	}
+	if a.crew {
+		return crewTurn
 	}
 	activity, _ := a.Team.Activity(a.Name)
 	return activity.Turn

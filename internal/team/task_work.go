@@ -98,7 +98,7 @@ func (index taskIndex) claimable(m Member, claims *fileClaims) iter.Seq[string] 
 // take is the transition of a claim. Claiming one's own task again succeeds.
 func (a Actor) take(s snapshot, task *tasks.Task) error {
 	switch {
-	case s.Paused != "" && s.self.Kind == Worker:
+	case (s.Paused != "" || s.Forming) && s.self.Kind == Worker:
 		return errPaused
 	case task.Status == tasks.Completed:
 		return Refusef("task %s is already completed", task.ID)

@@ -51,12 +51,21 @@ func (t Tree) lead() checkout {
 	return checkout(t.Repo)
 }
 
+// Repository returns the top of the checkout that dir is in.
+func Repository(ctx context.Context, dir string) (string, error) {
+	repo, err := output(ctx, gitCommand(ctx, dir, "rev-parse", "--show-toplevel"))
+	if err != nil {
+		return "", fmt.Errorf("a worktree needs a git repository, and none was found at %s: %w", dir, err)
+	}
+	return repo, nil
+}
+
 // Create checks out the HEAD of dir's repository at path, on a new branch.
 // If it fails, neither the folder nor the branch is left.
 func Create(ctx context.Context, dir, path, branch string) (Tree, error) {
-	repo, err := output(ctx, gitCommand(ctx, dir, "rev-parse", "--show-toplevel"))
+	repo, err := Repository(ctx, dir)
 	if err != nil {
-		return Tree{}, fmt.Errorf("a worktree needs a git repository, and none was found at %s: %w", dir, err)
+		return Tree{}, err
 	}
 	if path, err = filepath.Abs(path); err != nil {
 		return Tree{}, err

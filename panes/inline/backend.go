@@ -30,8 +30,8 @@ func (c *Console) Place() panes.Place {
 	return place
 }
 
-// Open implements [panes.Backend]. The first pane is the lead's, and is shown
-// from its first byte. Once it has ended, the next of its name takes its place
+// Open implements [panes.Backend]. The lead's pane is shown from its first
+// byte. Once it has ended, the next of its name takes its place
 // and its ID.
 func (c *Console) Open(ctx context.Context, spec panes.Spec) (panes.Pane, error) {
 	p, err := c.open(ctx, spec)
@@ -45,7 +45,10 @@ func (c *Console) open(ctx context.Context, spec panes.Spec) (*pane, error) {
 	c.awaitLead(ctx, spec.Name)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	isLead := c.lead == nil || c.lead.Name == spec.Name
+	isLead := c.opts.Lead == "" || c.opts.Lead == spec.Name
+	if c.lead != nil {
+		isLead = c.lead.Name == spec.Name
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -195,7 +198,7 @@ func (c *Console) List(context.Context) ([]panes.Pane, error) {
 // all returns the lead's pane, even if it has ended, and the teammates'.
 func (c *Console) all() []*pane {
 	if c.lead == nil {
-		return nil
+		return slices.Clone(c.teammates)
 	}
 	return append([]*pane{c.lead}, c.teammates...)
 }

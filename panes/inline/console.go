@@ -38,6 +38,10 @@ type Options struct {
 	// Team and Tag are reported by Place.
 	Team, Tag string
 
+	// Lead names the lead's pane, for a team whose teammates may open before it.
+	// If it is empty, the first pane is the lead's.
+	Lead string
+
 	// Key is the one key that no pane gets, such as "ctrl+g". Empty means "ctrl+]".
 	Key string
 

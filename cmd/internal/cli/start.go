@@ -23,30 +23,46 @@ func (a *app) start() *cobra.Command {
 PROMPT is your first message to the lead. Agent flags, after --, are passed to the lead's CLI,
 and most to its teammates too. For --agent command they are the command line.
 
+With --crew, the team begins with that crew's members and tasks. Flags win over the crew's file,
+and PROMPT is added to its body.
+
 With no terminal and no --detach, the team runs detached, its events are printed, and the exit
 code is the lead's.`,
 		Example: `  ciurma start
   ciurma start -- --continue
+  ciurma start --crew review "Look hardest at src/auth"
   ciurma start --agent claude --teammate-mode tmux "Split this refactoring among three teammates"
   ciurma start --detach --team build --agent command -- ./lead.sh`,
 		Args: takesBeforeDash(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			own, agentFlags := splitAtDash(cmd, args)
-			o.Prompt, o.Words = strings.Join(own, ""), agentFlags
-			if cmd.Flags().Changed("setting-sources") {
-				o.SettingSources = typed.List(strings.ToLower(strings.Join(o.SettingSources, ",")))
-			}
-			return a.runLead(cmd, o, supervisor.Start)
+			return a.runLead(cmd, withStartArgs(cmd, args, o), supervisor.Start)
 		},
 	}
+	a.startFlags(cmd, &o)
+	return leadFlags(cmd, &o)
+}
+
+// startFlags adds the flags that describe a new team.
+func (a *app) startFlags(cmd *cobra.Command, o *supervisor.Options) {
 	flags := cmd.Flags()
 	choiceFlag(cmd, &o.Agent, "agent", supervisor.Agents, "the lead's `AGENT`: "+strings.Join(supervisor.Agents(), ", "))
 	flags.StringVar(&o.Model, "model", "", "the lead's `MODEL`")
 	flags.StringVar(&o.PermissionMode, "permission-mode", "", "the lead's permission `MODE`, which its teammates inherit")
 	flags.StringVar(&o.Settings, "settings", "", "more settings, as a `FILE|JSON`")
 	flags.StringArrayVar(&o.SettingSources, "setting-sources", nil, "read only these `LAYERS` of settings: user, project, local")
+	flags.StringVar(&o.Crew, "crew", "", "begin with the members, tasks and prompt of the crew `NAME|FILE`")
+	flags.StringArrayVar(&o.Set, "set", nil, "give the crew a parameter, as `KEY=VALUE`")
 	complete(cmd, "permission-mode", team.ModeNames)
-	return leadFlags(cmd, &o)
+}
+
+// withStartArgs adds the prompt and the agent flags to what startFlags has read.
+func withStartArgs(cmd *cobra.Command, args []string, o supervisor.Options) supervisor.Options {
+	own, agentFlags := splitAtDash(cmd, args)
+	o.Prompt, o.Words = strings.Join(own, ""), agentFlags
+	if cmd.Flags().Changed("setting-sources") {
+		o.SettingSources = typed.List(strings.ToLower(strings.Join(o.SettingSources, ",")))
+	}
+	return o
 }
 
 func (a *app) resume() *cobra.Command {

@@ -16,6 +16,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"ciurma/internal/crew"
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
 	"ciurma/internal/rundir"
@@ -37,6 +38,9 @@ type Config struct {
 	Resume   bool             `json:"resume,omitempty"`
 	Terminal terminals.Choice `json:"stage"`
 	Allow    []string         `json:"allow,omitempty"` // the team's first rules
+
+	// Crew has the members and tasks that a new team begins with, if it has any.
+	Crew *crew.Crew `json:"crew,omitempty"`
 
 	// Folders are those that the lead may spawn into, besides the team's and those
 	// of its --add-dir. Each is an absolute path. A resume has those of the start.
@@ -114,8 +118,11 @@ func Run(parent context.Context, c Config, terminal bool, up func()) (Ending, er
 	return end, errors.Join(s.leadFailure(end), err)
 }
 
-// leadFailure says why the lead did not start, if no exit status of its agent's says so.
+// leadFailure says why the lead, or its crew, did not start, if no exit status of its agent's says so.
 func (s *supervisor) leadFailure(end Ending) (err error) {
+	if s.crewErr != nil {
+		return s.crewErr
+	}
 	lead := s.leadMember()
 	lead.do(func() {
 		if end.Code != 0 && !lead.cameUp && !lead.exit.Ran && !lead.exit.Wanted {
@@ -130,7 +137,7 @@ func (s *supervisor) takeTerminal(terminal bool) (*inline.Console, error) {
 	// In a session of our own, only this process's variables describe the pane.
 	env := environ.With(s.Env, environ.Only(os.Environ(), terminals.Variables()...)...)
 	s.board.env = env
-	options := inline.Options{Env: env, Team: s.Team.Name, Tag: s.Meta.SessionID, Key: s.settings.BoardKey, OnKey: s.boardKeyOnConsole}
+	options := inline.Options{Env: env, Team: s.Team.Name, Tag: s.Meta.SessionID, Lead: team.Lead, Key: s.settings.BoardKey, OnKey: s.boardKeyOnConsole}
 	if terminal {
 		options.In, options.Out, options.OnHangUp = os.Stdin, os.Stdout, s.quit
 	}

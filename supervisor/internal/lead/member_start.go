@@ -30,13 +30,15 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 	if err != nil {
 		return control.Spawned{}, err
 	}
-	r.Prompt = plan.Prompt // it may have come after --
 	m := s.newMember(plan.Member, false)
 	if err := s.reserveName(m); err != nil {
 		return control.Spawned{}, err
 	}
 	m.do(func() {
-		if err = m.join(ctx, a, r, &plan); err == nil {
+		if err = m.makeWorktree(ctx, &plan); err == nil {
+			err = m.join(ctx, a, plan.Prompt, r.Task)
+		}
+		if err == nil {
 			m.fire(lifecycle.Begin, "")
 		}
 		if m.life.Phase == lifecycle.New {
@@ -50,9 +52,7 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 	if err := m.awaitSpawned(ctx); err != nil {
 		return control.Spawned{}, err
 	}
-	for _, remark := range plan.remarks { // for the user, when it is the lead that spawns
-		s.outbox.log(team.EventMember, r.Name, "%s: %s", r.Name, remark)
-	}
+	s.logRemarks(plan)
 	v, err := s.Team.View()
 	p := v.Member(r.Name)
 	spawned := control.Spawned{Name: p.Name, Agent: p.Agent, Model: p.Model(), Pane: p.PaneID, State: string(p.State), Reason: p.Reason, Remarks: plan.remarks}
@@ -66,6 +66,13 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 		spawned.Branch = p.Tree.Branch
 	}
 	return spawned, err
+}
+
+// logRemarks is for the user, when it is not they who spawn.
+func (s *supervisor) logRemarks(plan spawnPlan) {
+	for _, remark := range plan.remarks {
+		s.outbox.log(team.EventMember, plan.Name, "%s: %s", plan.Name, remark)
+	}
 }
 
 // reserveName gives a new member its name and a colour.
@@ -130,26 +137,30 @@ func (s *supervisor) checkRoomLocked() error {
 	return nil
 }
 
-// join puts the member on the roster with its worktree, prompt and task.
-func (m *member) join(ctx context.Context, a team.Actor, r control.SpawnRequest, plan *spawnPlan) error {
-	if plan.worktree {
-		remarks, err := m.prepareWorktree(ctx)
-		if err != nil {
-			return err
-		}
-		plan.remarks = append(plan.remarks, remarks...)
+// makeWorktree gives a new member its worktree, if it is to have one.
+func (m *member) makeWorktree(ctx context.Context, plan *spawnPlan) error {
+	if !plan.worktree {
+		return nil
 	}
+	remarks, err := m.prepareWorktree(ctx)
+	plan.remarks = append(plan.remarks, remarks...)
+	return err
+}
+
+// join puts the member on the roster with its prompt and task.
+func (m *member) join(ctx context.Context, a team.Actor, prompt, task string) error {
+	name := m.record.Name
 	m.record.JoinedAt, m.record.Since, m.record.Phase = time.Now(), time.Now(), team.PhaseStarting
 	err := m.s.Team.Join(m.record)
 	m.record.Prompt = "" // the roster has it now
-	if err == nil && r.Prompt != "" {
-		err = a.SendNotice(ctx, r.Name, team.Letter{Text: r.Prompt, Marks: team.Marks{Brief: true}})
+	if err == nil && prompt != "" {
+		err = a.SendNotice(ctx, name, team.Letter{Text: prompt, Marks: team.Marks{Brief: true}})
 	}
-	if err == nil && r.Task != "" {
-		err = a.EditTask(ctx, r.Task, team.Edit{Owner: &r.Name})
+	if err == nil && task != "" {
+		err = a.EditTask(ctx, task, team.Edit{Owner: &name})
 	}
 	if err == nil {
-		err = a.AssignKept(ctx, r.Name)
+		err = a.AssignKept(ctx, name)
 	}
 	return err
 }

@@ -36,6 +36,14 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if err != nil {
 		return p, err
 	}
+	return s.decideSpawn(ctx, a, r, lead, s.runSpawnHook)
+}
+
+// A spawnHook may refuse a spawn, and returns the model to ask for.
+type spawnHook func(ctx context.Context, a team.Actor, p spawnPlan, model string) (string, error)
+
+// decideSpawn is the part of planSpawn that, but for the hook, needs none of the team's files.
+func (s *supervisor) decideSpawn(ctx context.Context, a team.Actor, r control.SpawnRequest, lead team.Presence, hook spawnHook) (p spawnPlan, err error) {
 	if p.driver, err = drivers.Named(cmp.Or(r.Agent, lead.Agent)); err != nil {
 		return p, err
 	}
@@ -65,7 +73,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if err := s.checkRoleAgainstFlags(&p); err != nil {
 		return p, err
 	}
-	if r.Model, err = s.runSpawnHook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {
+	if r.Model, err = hook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {
 		return p, err
 	}
 	p.chooseModel(s.settings, s.Env, r.Model, lead)
@@ -137,14 +145,14 @@ func (p *spawnPlan) chooseMode(a team.Actor, r control.SpawnRequest, lead team.P
 		return err
 	}
 	asked = cmp.Or(asked, p.Options.Mode)
-	mode := team.ModeManual
-	if !a.Person && lead.Mode() != team.ModeDontAsk {
+	mode, inherits := team.ModeManual, !a.Person || a.IsCrew()
+	if inherits && lead.Mode() != team.ModeDontAsk {
 		mode = cmp.Or(lead.Mode(), mode)
 	}
 	if asked != "" && asked.WiderThan(mode) && !a.Person {
 		return a.OnlyUser(fmt.Sprintf("give a teammate a wider mode (%s) than the lead's (%s)", asked, mode))
 	}
-	p.InheritsMode = !a.Person && asked == ""
+	p.InheritsMode = inherits && asked == ""
 	p.TrustPlan = mode == team.ModePlan && !r.Plan
 	mode = cmp.Or(asked, mode)
 	p.RoleMode = team.Mode(p.role.PermissionMode)

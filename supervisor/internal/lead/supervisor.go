@@ -54,6 +54,9 @@ type supervisor struct {
 	members map[string]*member
 	configs map[configFile]string // see fixedConfig
 
+	crewNote string // what the lead is told of its crew
+	crewErr  error  // why the crew did not start, and was taken back
+
 	leadDown chan struct{} // receives when the lead's agent has gone
 	killing  atomic.Bool   // true if members get KILL with no TERM first
 	ended    chan struct{} // closed once ending and endErr are set
@@ -88,6 +91,7 @@ func (s *supervisor) loadSettings() (err error) {
 // openTeam makes the team's files, or opens them again.
 func (s *supervisor) openTeam() error {
 	s.Meta.Approved = nil // what the user allowed went with the last lead process
+	s.Meta.Forming = s.Crew != nil
 	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.settings.Hooks
 	open, verb := s.Team.Create, "started"
 	if s.Resume {
@@ -129,9 +133,10 @@ func (s *supervisor) loadMembers() error {
 // run is the life of a team that is open. It calls up once the lead is.
 func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 	s.reconcileEarlierRun()
+	s.crewErr = s.startCrew()
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(changes) })
-	if s.launchAll() {
+	if s.crewErr == nil && s.launchAll() {
 		up()
 		s.awaitLeadGone()
 	}
@@ -147,7 +152,7 @@ func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 func (s *supervisor) launchAll() bool {
 	lead := s.leadMember()
 	lead.do(func() {
-		lead.prompt = s.Prompt
+		lead.prompt = s.leadPrompt()
 		if s.Prompt != "" && s.Lead.Kind != team.Model {
 			user := team.Actor{Team: s.Team, Name: team.User, Person: true, Env: s.agentEnv}
 			if err := user.SendNotice(s.ctx, team.Lead, team.Letter{Text: s.Prompt}); err != nil {
@@ -231,7 +236,7 @@ func (s *supervisor) stopAll() error {
 	lead := s.leadMember()
 	var cameUp bool
 	lead.do(func() { s.ending, cameUp = lead.ending(), lead.cameUp })
-	if list, _ := s.Team.Tasks(); !cameUp && s.ending.Code != 0 && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
+	if list, _ := s.Team.Tasks(); !cameUp && (s.ending.Code != 0 || s.crewErr != nil) && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
 		return errors.Join(err, s.Team.Erase()) // nothing happened that is worth keeping
 	}
 	if err != nil {

@@ -72,6 +72,9 @@ func (c *courier) deliverDue() (round, error) {
 	if meta.Paused != "" {
 		return round{delayReason: "the team is paused"}, nil
 	}
+	if meta.Forming {
+		return round{delayReason: "the rest of the crew is starting"}, nil
+	}
 	mail, members, err := c.collect()
 	if err != nil {
 		return round{}, err

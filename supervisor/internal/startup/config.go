@@ -38,6 +38,11 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if err := team.CheckName(c.Team.Name); err != nil {
 		return c, err
 	}
+	o, crew, err := withCrew(o)
+	if err != nil {
+		return c, err
+	}
+	c.Crew, c.Meta.Crew = crew, keptOf(crew)
 	driver, err := leadDriver(o)
 	if err != nil {
 		return c, err
@@ -60,7 +65,10 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if err := c.Team.CheckFree(); err != nil {
 		return c, err
 	}
-	return complete(ctx, c, o)
+	if c, err = complete(ctx, c, o); err != nil || c.Crew == nil {
+		return c, err
+	}
+	return completeCrew(ctx, c, o)
 }
 
 func leadDriver(o Options) (agent.Driver, error) {
@@ -99,6 +107,9 @@ func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, 
 	if _, err := os.Stat(c.Meta.Dir); err != nil {
 		return c, fmt.Errorf("the folder of team %s is gone: %w", t.Name, err)
 	}
+	if kept := c.Meta.Crew; kept != nil && kept.Rules > 0 && len(o.Allow) == 0 {
+		o.remark("the rules of the crew %s ended with the team: give those that it still needs with --allow", kept.Name)
+	}
 	return complete(ctx, c, o)
 }
 
@@ -110,6 +121,9 @@ func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error
 	}
 	c.Allow = rules.Names(allowed)
 	c.Env = environ.Without(job.Unmarked(o.Env), team.EnvTeam, team.EnvMember, team.EnvSpawn)
+	if c.Meta.Crew != nil {
+		c.Env = environ.With(c.Env, c.Meta.Crew.Env...)
+	}
 	s, err := trustedSettings(ctx, c, o)
 	if err != nil {
 		return c, err

@@ -1,0 +1,62 @@
+package lead
+
+import (
+	"fmt"
+	"strings"
+
+	"ciurma/internal/plain"
+	"ciurma/internal/team"
+)
+
+// maxTasksNamed is how many of a crew's tasks the lead is told of one by one.
+const maxTasksNamed = 40
+
+// describe tells the lead who and what is already there.
+func (c *crewStart) describe() string {
+	var lines []string
+	if len(c.spawns) > 0 {
+		lines = append(lines, "These teammates are already running, so do not spawn them or repeat their prompts:")
+	}
+	for _, spawn := range c.spawns {
+		m := spawn.member.snapshot()
+		about := plain.Join(", ", m.Agent, plain.Labelled("role ", m.Role))
+		switch {
+		case m.Tree != nil:
+			about += ", on the branch " + m.Tree.Branch
+		case m.Dir != c.Meta.Dir:
+			about += ", in " + m.Dir
+		}
+		lines = append(lines, fmt.Sprintf("- %s (%s)%s", m.Name, about, plain.Labelled(": ", plain.Short(spawn.plan.Prompt, 200))))
+	}
+	if len(c.Crew.Tasks) > 0 {
+		lines = append(lines, "These tasks are already on the list, and are handed out as they become ready:")
+	}
+	for i, task := range c.Crew.Tasks {
+		if i == maxTasksNamed {
+			lines = append(lines, fmt.Sprintf("- and %d more, which task_list shows", len(c.Crew.Tasks)-i))
+			break
+		}
+		about := plain.Reasons(plain.Labelled("for ", ownerOf(c.Crew, task)), plain.Labelled("after ", plain.List(c.idsOf(task.After))))
+		if task.Run != "" {
+			about = plain.Reasons(about, "a worker runs its command")
+		}
+		if about != "" {
+			about = " (" + about + ")"
+		}
+		lines = append(lines, fmt.Sprintf("- task %s: %s%s", c.taskIDs[task.Key], plain.Short(task.Subject, 200), about))
+	}
+	return plain.Unframed(strings.Join(lines, "\n"))
+}
+
+// leadPrompt returns the lead's first prompt. A model is told of its crew with that
+// or, if there is none, by a message that waits for its first turn.
+func (s *supervisor) leadPrompt() string {
+	switch {
+	case s.crewNote == "" || s.Lead.Kind != team.Model:
+	case s.Prompt == "":
+		s.outbox.send(team.Lead, team.Letter{Text: s.crewNote, Marks: team.Marks{Quiet: true}})
+	default:
+		return s.Prompt + "\n\n" + s.crewNote
+	}
+	return s.Prompt
+}
