@@ -4,12 +4,23 @@
 // Parameters fill text only. They never become part of a command, a rule or a flag.
 package crew
 
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"ciurma/internal/team"
+)
+
 // A Crew is a team that is ready to start: its parameters are filled in, and
-// each member with a count has become so many members.
+// each member with a count has become so many members. Its agents, roles, modes,
+// rules, flags, folders and globs are as written: whoever starts it checks those.
 type Crew struct {
 	Name   string            `json:"name"`
 	File   string            `json:"file"`             // as errors name it
 	Params map[string]string `json:"params,omitempty"` // the value of each, defaults included
+
+	Lines Lines `json:"lines,omitempty"`
 
 	Lead      *Lead    `json:"lead,omitempty"`
 	Members   []Member `json:"members,omitempty"` // in the file's order
@@ -19,9 +30,26 @@ type Crew struct {
 	Prompt    string   `json:"prompt,omitempty"`
 }
 
+// Lines has the line of each key that the file gives, by its name in JSON, such as "role".
+type Lines map[string]int
+
+// Errorf returns a usage error that begins with the crew's file and the line.
+func (c Crew) Errorf(line int, format string, args ...any) error {
+	return team.Usagef("%s:%d: %s", c.File, line, fmt.Sprintf(format, args...))
+}
+
+// Env returns the parameters as a command gets them: CIURMA_PARAM_<NAME>=value.
+func (c Crew) Env() (env []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.Params)) {
+		env = append(env, variable(name)+"="+c.Params[name])
+	}
+	return env
+}
+
 // A Lead has start's options for the lead.
 type Lead struct {
 	Line           int      `json:"line"`
+	Lines          Lines    `json:"lines,omitempty"`
 	Agent          string   `json:"agent,omitempty"`
 	Model          string   `json:"model,omitempty"`
 	PermissionMode string   `json:"permissionMode,omitempty"`
@@ -31,6 +59,7 @@ type Lead struct {
 // A Member has spawn's options.
 type Member struct {
 	Line           int      `json:"line"`
+	Lines          Lines    `json:"lines,omitempty"`
 	Name           string   `json:"name"`
 	Agent          string   `json:"agent,omitempty"`
 	Role           string   `json:"role,omitempty"`
@@ -47,6 +76,7 @@ type Member struct {
 // A Task has the options of 'task add'.
 type Task struct {
 	Line        int      `json:"line"`
+	Lines       Lines    `json:"lines,omitempty"`
 	Key         string   `json:"key"`
 	Subject     string   `json:"subject"`
 	Description string   `json:"description,omitempty"`

@@ -6,16 +6,11 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"ciurma/internal/frontmatter"
 )
 
-const fence = "---"
-
-var (
-	errNotARole = errors.New("no front matter")
-	errUnclosed = errors.New(`the front matter has no closing "---"`)
-	errNotFirst = errors.New(`the front matter must come first in the file, between two lines of "---"`)
-	errInBody   = errors.New(`this comes after the closing "---", where it limits nothing: move it up`)
-)
+var errInBody = errors.New(`this comes after the closing "---", where it limits nothing: move it up`)
 
 // A field is one key of the front matter, with its text not yet interpreted.
 type field struct {
@@ -38,22 +33,16 @@ type frontMatter struct {
 
 // split takes a file apart. Its stem is its name without the extension.
 func split(stem, text string) frontMatter {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
-	start := slices.IndexFunc(lines, isNotBlank)
-	if start < 0 || strings.TrimSpace(lines[start]) != fence {
-		return findMisplaced(stem, lines)
+	head, body, err := frontmatter.Cut(text)
+	switch {
+	case errors.Is(err, frontmatter.ErrNone):
+		return findMisplaced(stem, body.Lines)
+	case err != nil:
+		return frontMatter{fields: group(head.Lines, head.First), problem: err, line: 1}
 	}
-	inside := lines[start+1:]
-	end := slices.IndexFunc(inside, func(line string) bool {
-		return strings.TrimSpace(line) == fence && indent(line) <= indent(lines[start])
-	})
-	if end < 0 {
-		return frontMatter{fields: group(inside, start+2), problem: errUnclosed, line: 1}
-	}
-	body := inside[end+1:]
-	m := frontMatter{fields: freeSlipped(group(inside[:end], start+2)), body: strings.TrimSpace(strings.Join(body, "\n"))}
-	if i := m.findLeftBehind(body); i >= 0 {
-		m.problem, m.line = errInBody, start+end+i+3
+	m := frontMatter{fields: freeSlipped(group(head.Lines, head.First)), body: strings.TrimSpace(body.String())}
+	if i := m.findLeftBehind(body.Lines); i >= 0 {
+		m.problem, m.line = errInBody, body.First+i
 	}
 	return m
 }
@@ -65,10 +54,10 @@ func findMisplaced(stem string, lines []string) frontMatter {
 	if at >= 0 && slices.ContainsFunc(lines, func(line string) bool { return startsField(line, "description") }) {
 		fields := group(lines[at:at+1], at+1)
 		if fields[0].word() == stem || !strings.Contains(strings.Join(lines[:at], "\n"), "```") {
-			return frontMatter{fields: fields, problem: errNotFirst, line: at + 1}
+			return frontMatter{fields: fields, problem: frontmatter.ErrNotFirst, line: at + 1}
 		}
 	}
-	return frontMatter{problem: errNotARole, line: 1}
+	return frontMatter{problem: frontmatter.ErrNone, line: 1}
 }
 
 func startsField(line, name string) bool { return strings.HasPrefix(line, name+":") }
@@ -78,7 +67,7 @@ func startsField(line, name string) bool { return strings.HasPrefix(line, name+"
 func (m frontMatter) findLeftBehind(body []string) int {
 	for i, line := range body {
 		switch f, isKey := cutKey(line); {
-		case !isNotBlank(line) || strings.TrimSpace(line) == fence:
+		case !isNotBlank(line) || strings.TrimSpace(line) == frontmatter.Fence:
 		case !isKey || f.isCapitalized():
 			return -1
 		case restricts(f.key) && f.isPlausible() && !declares(m.fields, f.key):
@@ -98,12 +87,12 @@ func group(lines []string, firstLine int) []field {
 	margin := ""
 	for i, line := range lines {
 		if len(fields) == 0 {
-			margin = line[:indent(line)]
+			margin = line[:frontmatter.Indent(line)]
 		}
 		line = strings.TrimPrefix(line, margin)
 		next, isKey := cutKey(line)
 		switch last := len(fields) - 1; {
-		case isKey && (last < 0 || indent(line) == 0 && !fields[last].quotes(next)):
+		case isKey && (last < 0 || frontmatter.Indent(line) == 0 && !fields[last].quotes(next)):
 			next.line = firstLine + i
 			fields = append(fields, next)
 		case last < 0:
@@ -119,7 +108,7 @@ func group(lines []string, firstLine int) []field {
 // cutKey reads a line of the form "key: value". It forgives "=" and the full-width
 // colon, and in a restriction at the margin also a bullet or a missing colon.
 func cutKey(line string) (field, bool) {
-	if f, ok := cutKeyAt(line, ":=："); ok || indent(line) > 0 {
+	if f, ok := cutKeyAt(line, ":=："); ok || frontmatter.Indent(line) > 0 {
 		return f, ok
 	}
 	f, ok := cutKeyAt(strings.TrimLeft(line, "-* "), ":; \t")
@@ -146,7 +135,7 @@ func (f field) quotes(next field) bool {
 	if f.key != "description" || next.isPlausible() || next.mistakenFor() != "" {
 		return false
 	}
-	inProse := slices.ContainsFunc(f.more, func(line string) bool { return isNotBlank(line) && indent(line) == 0 })
+	inProse := slices.ContainsFunc(f.more, func(line string) bool { return isNotBlank(line) && frontmatter.Indent(line) == 0 })
 	if isKnown(next.key) && !next.isAlias() {
 		return inProse && next.isCapitalized()
 	}
@@ -166,5 +155,3 @@ func isNotKeyRune(r rune) bool {
 }
 
 func isNotBlank(line string) bool { return strings.TrimSpace(line) != "" }
-
-func indent(line string) int { return len(line) - len(strings.TrimLeftFunc(line, unicode.IsSpace)) }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ciurma/internal/frontmatter"
 	"ciurma/internal/settings"
 	"ciurma/internal/statefile"
 )
@@ -85,7 +86,7 @@ func (l *loader) add(source settings.RoleSource, path, defaultName, text string)
 	role, warnings, err := parse(path, defaultName, text)
 	name := qualify(source, path, cmp.Or(role.Name, stem(path)))
 	switch {
-	case errors.Is(err, errNotARole):
+	case errors.Is(err, frontmatter.ErrNone):
 	case source.Off != "":
 		l.catalog.Unusable[name] = source.Off + " leaves out " + path + ", but not the roles of a plugin"
 	case role.Name != "" && !l.reserveName(name, nameOwner{source.Path, path}):

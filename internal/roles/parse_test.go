@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/frontmatter"
 )
 
 // file is a role whose further fields start on line 4.
@@ -185,7 +187,7 @@ func FuzzParse(f *testing.F) {
 			require.NotEmpty(t, role.Name)
 			_, err = json.Marshal(role)
 			require.NoError(t, err)
-		} else if !errors.Is(err, errNotARole) {
+		} else if !errors.Is(err, frontmatter.ErrNone) {
 			require.Regexp(t, `^a\.md:[1-9]\d*: `, err.Error())
 		}
 

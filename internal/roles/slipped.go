@@ -3,6 +3,8 @@ package roles
 import (
 	"slices"
 	"strings"
+
+	"ciurma/internal/frontmatter"
 )
 
 // freeSlipped gives a field of its own to each key that is indented by mistake,
@@ -26,10 +28,10 @@ func (f field) findSlipped(all []field) int {
 	margin := 0
 	for i, line := range f.more {
 		if margin == 0 && isNotBlank(line) {
-			margin = indent(line)
+			margin = frontmatter.Indent(line)
 		}
 		inner, isKey := cutKey(line)
-		if isKey && indent(line) > 0 && f.isSlipped(inner, i, margin, declares(all, inner.key)) {
+		if isKey && frontmatter.Indent(line) > 0 && f.isSlipped(inner, i, margin, declares(all, inner.key)) {
 			return i
 		}
 	}
@@ -39,7 +41,7 @@ func (f field) findSlipped(all []field) int {
 // isSlipped judges the indented key on line i of f, whose further lines begin
 // at margin. A key that is also declared in its proper place may be an example.
 func (f field) isSlipped(inner field, i, margin int, declared bool) bool {
-	depth := indent(f.more[i])
+	depth := frontmatter.Indent(f.more[i])
 	restriction := restricts(inner.key) && inner.isPlausible() || inner.mistakenFor() != ""
 	isText := f.key == "description" || f.key == "initialprompt"
 	switch {
@@ -67,7 +69,7 @@ func (f field) endsWithKeys(i int) bool {
 	}
 	return !slices.ContainsFunc(f.more[i:], func(line string) bool {
 		next, isKey := cutKey(line)
-		isPart := indent(line) > indent(f.more[i]) || strings.HasPrefix(strings.TrimSpace(line), "- ")
+		isPart := frontmatter.Indent(line) > frontmatter.Indent(f.more[i]) || strings.HasPrefix(strings.TrimSpace(line), "- ")
 		return isNotBlank(line) && !isPart && (!isKey || !isKnown(next.key))
 	})
 }

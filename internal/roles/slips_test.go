@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/frontmatter"
 )
 
 const guard = "hooks:\n  PreToolUse:\n    - matcher: Bash\n      hooks:\n        - type: command\n          command: exit 2"
@@ -95,12 +97,12 @@ func TestMisplacedFrontMatterMakesTheRoleUnusable(t *testing.T) {
 		fields + "---\n": "b.md:1: ", "----\n" + fields + "----\n": "b.md:2: ", "```\n---\n" + fields + "---\n```": "b.md:3: ",
 	} {
 		role, _, err := parse("b.md", "", text)
-		require.ErrorIs(t, err, errNotFirst, text)
+		require.ErrorIs(t, err, frontmatter.ErrNotFirst, text)
 		require.ErrorContains(t, err, want)
 		assert.Equal(t, "b", role.Name)
 	}
 	_, _, err := parse("README.md", "", "# Write one like so\n```\n---\n"+fields+"---\n```")
-	assert.ErrorIs(t, err, errNotARole)
+	assert.ErrorIs(t, err, frontmatter.ErrNone)
 }
 
 func TestADescriptionMayMentionTheKeys(t *testing.T) {

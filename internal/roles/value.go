@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"ciurma/internal/frontmatter"
 )
 
 var errNotYAML = errors.New("it is not valid YAML")
@@ -58,7 +60,7 @@ func (f field) text() string {
 	}
 	for _, line := range f.more {
 		separator := "\n"
-		if indent(line) > 0 {
+		if frontmatter.Indent(line) > 0 {
 			separator = " "
 		}
 		text.WriteString(separator + strings.TrimSpace(line))

@@ -40,7 +40,7 @@ func (s Settings) RoleSources(addDirs []string) []RoleSource {
 		sources = append(sources, source)
 	}
 	if s.Trusted {
-		for _, path := range src.projectRoleDirs() {
+		for _, path := range src.projectDirs("agents") {
 			addOwn(RoleSource{Path: path, Project: true})
 		}
 	}
@@ -63,12 +63,12 @@ func (s Settings) RoleSources(addDirs []string) []RoleSource {
 	return sources
 }
 
-// projectRoleDirs lists the project's role folders, nearest first.
-func (src Sources) projectRoleDirs() []string {
+// projectDirs lists the folders of a name in the project's .claude folders, nearest first.
+func (src Sources) projectDirs(name string) []string {
 	var dirs []string
 	for _, dir := range upToRepository(src.Dir) {
 		if folder := src.projectDir(dir); folder != "" {
-			dirs = append(dirs, filepath.Join(folder, "agents"))
+			dirs = append(dirs, filepath.Join(folder, name))
 		}
 	}
 	return dirs
@@ -94,7 +94,7 @@ func (s *Settings) noteUntrustedRoles() {
 		entries, _ := os.ReadDir(dir) // a folder that cannot be read adds no roles
 		return len(entries) > 0
 	}
-	if !s.Trusted && slices.ContainsFunc(s.Sources.projectRoleDirs(), hasFiles) {
+	if !s.Trusted && slices.ContainsFunc(s.Sources.projectDirs("agents"), hasFiles) {
 		s.LeftOut = append(s.LeftOut, "roles")
 	}
 }

@@ -1,0 +1,139 @@
+package crew
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"ciurma/internal/frontmatter"
+	"ciurma/internal/typed"
+)
+
+// A Template is a crew as its file has it, with {{name}} still in its text.
+type Template struct {
+	Crew
+	Description string  `json:"description"`
+	Parameters  []Param `json:"parameters"`
+	Text        string  `json:"-"` // the whole file
+}
+
+// A parser reads one file. It keeps its first error, so that its methods need return none.
+type parser struct {
+	Template
+	groups map[string][]string // the members that each name with a count makes, by that name in lower case
+	size   int                 // of the values so far
+	err    error
+}
+
+func (p *parser) fail(line int, format string, args ...any) {
+	if p.err == nil {
+		p.err = p.Errorf(line, format, args...)
+	}
+}
+
+// spend counts bytes against the limit that keeps a small file from making a huge crew.
+func (p *parser) spend(line, bytes int) {
+	if p.size += bytes; p.size > maxTotal {
+		p.fail(line, "a crew may come to at most %d MiB, with its aliases, counts and parameters written out", maxTotal>>20)
+	}
+}
+
+func parse(f File, text string) (Template, error) {
+	p := parser{groups: map[string][]string{}}
+	p.Name, p.File, p.Text, p.Parameters = f.Name, f.label, text, []Param{}
+	head, body := p.cut(text)
+	p.readHead(newEntry("the front matter", head.First, p.decode(head)))
+	p.readBody(body)
+	p.resolveOwners()
+	p.orderTasks()
+	if p.err != nil {
+		return Template{}, p.err
+	}
+	return p.Template, nil
+}
+
+func crewKeys() []string {
+	return []string{"description", "params", "lead", "members", "tasks", "allow", "maxTokens", "name"}
+}
+
+// cut takes the file apart. One without front matter is a prompt alone.
+func (p *parser) cut(text string) (head, body frontmatter.Part) {
+	head, body, err := frontmatter.Cut(text)
+	switch nul := strings.IndexByte(text, 0); {
+	case nul >= 0:
+		p.fail(1+strings.Count(text[:nul], "\n"), "this is not a text file: save it as UTF-8")
+	case strings.TrimSpace(text) == "":
+		p.fail(1, "the file is empty: 'ciurma crew show review' prints a crew to begin with")
+	case errors.Is(err, frontmatter.ErrNone):
+		head.First = 1
+		if at := slices.IndexFunc(body.Lines, startsSetting); at >= 0 {
+			p.fail(body.First+at, "%v", frontmatter.ErrNotFirst)
+		}
+	case err != nil:
+		p.fail(head.First-1, "%v", err)
+	}
+	return head, body
+}
+
+// startsSetting reports whether a line begins with a key of a crew.
+func startsSetting(line string) bool {
+	key, _, found := strings.Cut(line, ":")
+	return found && slices.Contains(crewKeys(), key)
+}
+
+func (p *parser) readHead(head entry) {
+	var options []entry
+	options, p.Lines = p.options(head, "the crew", crewKeys()...)
+	if at := slices.IndexFunc(options, func(o entry) bool { return o.key == "params" }); at >= 0 { // the rest refers to them
+		for _, param := range p.named(options[at]) {
+			p.readParam(param)
+		}
+	}
+	for _, o := range options {
+		switch o.key {
+		case "description":
+			p.Description = strings.TrimSpace(p.prose(o))
+		case "lead":
+			p.readLead(o)
+		case "members":
+			for _, member := range p.named(o) {
+				p.readMember(member)
+			}
+		case "tasks":
+			for _, task := range p.named(o) {
+				p.readTask(task)
+			}
+		case "allow":
+			for _, rule := range p.items(o) {
+				p.Allow = append(p.Allow, Rule{rule.line, p.word(rule)})
+			}
+		case "maxTokens":
+			p.readMaxTokens(o)
+		}
+	}
+}
+
+func (p *parser) readMaxTokens(e entry) {
+	if e.isEmpty() {
+		return
+	}
+	limit, err := typed.Count(p.word(e))
+	if err != nil {
+		p.fail(e.line, "maxTokens: %v", err)
+	}
+	p.MaxTokens = &limit
+}
+
+func (p *parser) readBody(body frontmatter.Part) {
+	text := body.String()
+	p.checkPlaceholders(text, body.First)
+	if p.Prompt = strings.TrimSpace(text); p.Prompt == "" {
+		return
+	}
+	blank := len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
+	p.Lines["prompt"] = body.First + strings.Count(text[:blank], "\n")
+	if key, _, _ := strings.Cut(p.Prompt, ":"); startsSetting(p.Prompt) && p.Lines[key] == 0 {
+		p.fail(p.Lines["prompt"], `%s comes after the closing "---", where it is only a word to the lead: move it up`, key)
+	}
+}
