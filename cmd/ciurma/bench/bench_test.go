@@ -30,6 +30,7 @@ func TestTargets(t *testing.T) {
 		{"review", reviewCost},
 		{"chain", chainCost},
 		{"command", spawnCommand},
+		{"crew", startCrew},
 		{"killed", noticeOfDeath},
 		{"cli", commandLine},
 		{"worker", nextTask},
