@@ -38,6 +38,7 @@ type Spawned struct {
 	State   string   `json:"state"`
 	Reason  string   `json:"reason,omitempty"`
 	Branch  string   `json:"branch,omitempty"`
+	Dir     string   `json:"dir,omitempty"` // its folder, if that is not the team's
 	Remarks []string `json:"remarks,omitempty"`
 }
 
@@ -91,6 +92,9 @@ const ShutdownPatience = control.ShutdownTimeout
 // String says in one line how the teammate stands.
 func (s Spawned) String() string {
 	text := fmt.Sprintf("%s is %s in pane %s", s.Name, s.State, s.Pane)
+	if s.Dir != "" {
+		text += ", in " + s.Dir
+	}
 	if s.Branch != "" {
 		text += ", on branch " + s.Branch
 	}
@@ -103,7 +107,11 @@ func (s Spawned) String() string {
 // Spawn adds a teammate. It returns once the teammate is up or visibly
 // blocked; if it fails, no pane or roster entry is left.
 func Spawn(ctx context.Context, a Actor, r SpawnRequest) (Spawned, error) {
-	spawned, err := control.Spawn.Call(ctx, a, control.SpawnRequest(r))
+	op := control.Spawn
+	if r.Dir != "" {
+		op = control.SpawnIn
+	}
+	spawned, err := op.Call(ctx, a, control.SpawnRequest(r))
 	return Spawned(spawned), err
 }
 

@@ -68,7 +68,7 @@ func TestARefusalSaysWhatToDoInstead(t *testing.T) {
 		"claude mcp list":          `"mcp" is not a flag`,
 		"claude one_prompt or_two": "give a prompt before --",
 		"claude --plugin-dir":      "--plugin-dir needs a value",
-		"codex resume --last":      "use /resume",
+		"codex resume --last":      "use --resume ID",
 		"codex -":                  "is not a flag",
 		"codex --yolo=no":          "takes no value",
 		"codex -C /elsewhere":      "start ciurma there",

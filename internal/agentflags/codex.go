@@ -9,7 +9,7 @@ const (
 )
 
 // Codex is Codex's table.
-var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume: "/resume in its pane", Flags: []Flag{
+var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume: "--resume ID", Flags: []Flag{
 	// A teammate's model and mode follow what the lead has at the spawn.
 	{Names: "--model -m", Takes: One},
 	{Names: "--approve-for-me"},
@@ -30,13 +30,14 @@ var Codex = Table{Agent: "codex", Prompt: true, Commands: codexCommands, Resume:
 
 	// The lead's alone.
 	{Names: "--image -i", Takes: List, Value: Path, Opens: true},
+	{Names: "--resume", Takes: One, Opens: true}, // stands for the subcommand
 
 	{Names: "--remote", Takes: One, Refused: ownServer},
 	{Names: "--remote-auth-token-env", Takes: One, Refused: ownServer},
 	{Names: "--no-daemon", Refused: ownServer},
 	{Names: "--cloud", Refused: runsAway},
 	{Names: "--env", Takes: One, Refused: runsAway},
-	{Names: "--cd -C", Takes: One, Refused: "it works in the team's folder: start ciurma there"},
+	{Names: "--cd -C", Takes: One, Refused: "ciurma chooses its folder: start ciurma there, or use 'ciurma spawn NAME --dir PATH'"},
 	{Names: "--worktree", Refused: "ciurma chooses its folder: use 'ciurma spawn NAME --worktree'"},
 	{Names: "--profile -p", Takes: One, Refused: notOnServer},
 	{Names: "--oss", Refused: notOnServer},

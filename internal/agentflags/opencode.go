@@ -18,7 +18,7 @@ var OpenCode = Table{Agent: "opencode", Resume: "--continue or --session", Flags
 	// The lead's alone: who it is, and its conversation.
 	{Names: "--agent", Takes: One},
 	{Names: "--continue -c", Opens: true},
-	{Names: "--session -s", Takes: One, Opens: true},
+	{Names: "--session -s --resume", Takes: One, Opens: true},
 	{Names: "--prompt", Takes: One, Opens: true},
 
 	{Names: "--port", Takes: One, Refused: privateServer},

@@ -28,6 +28,8 @@ type Handler struct {
 	Timeout    time.Duration `json:"timeout,omitempty"`
 	Async      bool          `json:"async,omitempty"`
 	PluginRoot string        `json:"pluginRoot,omitempty"`
+	// Dir, if set, is its project and where it runs, whichever member the event concerns.
+	Dir string `json:"dir,omitempty"`
 }
 
 func (h Handler) same(other Handler) bool {
@@ -37,7 +39,7 @@ func (h Handler) same(other Handler) bool {
 func (h Handler) timeout() time.Duration { return cmp.Or(h.Timeout, defaultTimeout) }
 
 func (h Handler) run(ctx context.Context, in Input) result {
-	in.ProjectDir = cmp.Or(in.ProjectDir, in.Cwd)
+	in.ProjectDir = cmp.Or(h.Dir, in.ProjectDir, in.Cwd)
 	stdin, err := encode(in)
 	if err != nil {
 		return result{err: err}
@@ -76,7 +78,7 @@ func (h Handler) runSync(ctx context.Context, in Input, stdin []byte) result {
 
 // command prepares the handler's process, started through wrapper if one is given.
 func (h Handler) command(ctx context.Context, in Input, wrapper ...string) *exec.Cmd {
-	cmd := job.Command(ctx, in.Cwd, slices.Concat(wrapper, h.argv(in.ProjectDir))...)
+	cmd := job.Command(ctx, cmp.Or(h.Dir, in.Cwd), slices.Concat(wrapper, h.argv(in.ProjectDir))...)
 	cmd.Env = in.Env
 	cmd.Env = append(cmd.Environ(), "CLAUDE_PROJECT_DIR="+in.ProjectDir)
 	if h.PluginRoot != "" {

@@ -30,7 +30,8 @@ type ciurmaFile struct {
 	BoardKey      *string         `json:"boardKey"`
 	Hooks         hooks.Config    `json:"hooks" lenient:"guard"`
 
-	path string
+	path      string
+	inProject bool
 }
 
 // A tokenCount may be written as 2000000, "2,000,000" or "2M".
@@ -57,7 +58,7 @@ func (s *Settings) loadCiurmaFiles(checks []Check) ([]ciurmaFile, error) {
 	}
 	project := within(s.Sources.projectDir(s.Sources.Dir), ciurmaFileName)
 	if s.Trusted {
-		files = append(files, ciurmaFile{path: project})
+		files = append(files, ciurmaFile{path: project, inProject: true})
 	} else if _, err := os.Stat(project); err == nil {
 		s.LeftOut = append(s.LeftOut, ciurmaFileName)
 	}

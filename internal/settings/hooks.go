@@ -2,6 +2,8 @@ package settings
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"ciurma/internal/hooks"
 )
@@ -36,12 +38,36 @@ func (s *Settings) loadHooks(layers []layer, ciurmaFiles []ciurmaFile) error {
 	}
 	for _, file := range ciurmaFiles {
 		if cause := r.hooksOff(userScope); cause == "" {
-			s.addHooks(file.path, file.Hooks, ciurmaEvents(), "")
+			s.addCiurmaHooks(file)
 		} else {
 			s.warnOfHooksOff(file.path, file.Hooks, ciurmaEvents(), cause)
 		}
 	}
 	return nil
+}
+
+func (s *Settings) addCiurmaHooks(file ciurmaFile) {
+	s.addHooks(file.path, file.Hooks, ciurmaEvents(), "")
+	if file.inProject {
+		for _, event := range ciurmaEvents() {
+			s.projectHooks.Add(file.Hooks, event, "")
+		}
+	}
+}
+
+// HooksInTeam returns the hooks for this folder's members in a team that was started in
+// another. The team's own that screen spawns and messages run too, in the team's folder.
+func (s Settings) HooksInTeam(team Settings) hooks.Set {
+	set := hooks.Set{}
+	maps.Copy(set, s.Hooks)
+	for _, event := range ciurmaEvents() {
+		screens := slices.Clone(team.Hooks[event])
+		for i := range screens {
+			screens[i].Dir = team.Sources.Dir
+		}
+		set[event] = append(screens, s.projectHooks[event]...)
+	}
+	return set
 }
 
 func (s *Settings) warnOfHooksOff(path string, config hooks.Config, events []hooks.Event, cause string) {

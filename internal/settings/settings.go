@@ -48,7 +48,8 @@ type Settings struct {
 	// Sources is what these settings were loaded from.
 	Sources Sources `json:"-"`
 
-	flagRoles map[string]Definition // those of --agents
+	flagRoles    map[string]Definition // those of --agents
+	projectHooks hooks.Set             // those of Hooks that the project's ciurma.json has
 
 	// What forbids the role files of users and projects, and the MCP servers that they define.
 	rolesOff, roleServersOff string

@@ -28,18 +28,23 @@ func (a Actor) RunHook(ctx context.Context, in hooks.Input) (hooks.Outcome, erro
 	return a.runHook(ctx, s, s.self, in), nil
 }
 
-// RunBlockingHook is RunHook for an event that a hook can refuse.
-func (a Actor) RunBlockingHook(ctx context.Context, in hooks.Input) (hooks.Outcome, error) {
+// RunSpawnHook lets the hooks refuse a spawn in a folder, which is empty for the team's own.
+func (a Actor) RunSpawnHook(ctx context.Context, folder string, in hooks.Input) (hooks.Outcome, error) {
 	s, err := a.load()
 	if err != nil {
 		return hooks.Outcome{}, err
 	}
-	return a.runBlockingHook(ctx, s, s.self, in)
+	about := s.self
+	about.Folder, about.Dir = folder, cmp.Or(folder, about.Dir)
+	return a.runBlockingHook(ctx, s, about, in)
 }
 
 // RunSendHook shows the MessageSend hook words that reach a member by another way than its inbox.
 func (a Actor) RunSendHook(ctx context.Context, to string, letter Letter) error {
-	_, err := a.RunBlockingHook(ctx, a.sendInput(to, letter))
+	s, err := a.load()
+	if err == nil {
+		_, err = a.runBlockingHook(ctx, s, s.self, a.sendInput(to, letter))
+	}
 	return err
 }
 
@@ -54,10 +59,10 @@ const (
 )
 
 func (a Actor) runHook(ctx context.Context, s snapshot, about Member, in hooks.Input) hooks.Outcome {
-	if !s.Hooks.Has(in.Event) {
+	if !s.hooksFor(about).Has(in.Event) {
 		return hooks.Outcome{}
 	}
-	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd = s.SessionID, a.Team.Name, s.Dir, cmp.Or(about.Dir, s.Dir)
+	in.SessionID, in.TeamName, in.ProjectDir, in.Cwd = s.SessionID, a.Team.Name, cmp.Or(about.Folder, s.Dir), cmp.Or(about.Dir, s.Dir)
 	in.Env = environ.With(a.env(), envHookDepth+"="+strconv.Itoa(a.HookDepth+1))
 	if about.Name != "" {
 		activity, _ := a.Team.Activity(about.Name) // the event matters more than these details
@@ -67,7 +72,7 @@ func (a Actor) runHook(ctx context.Context, s snapshot, about Member, in hooks.I
 	if about.Name != Lead && in.TeammateName == "" {
 		in.TeammateName = about.Name
 	}
-	outcome := s.Hooks.Run(job.WithMark(ctx, s.JobMark()), in)
+	outcome := s.hooksFor(about).Run(job.WithMark(ctx, s.JobMark()), in)
 	teamEnded := a.Team.endLateJobs()
 	for _, note := range outcome.Notes {
 		a.Team.Log(EventTeam, about.Name, "the %s hook says: %s", in.Event, note)
@@ -104,7 +109,7 @@ func (a Actor) logRefusal(in hooks.Input, outcome hooks.Outcome) {
 
 // runBlockingHook runs a hook that can refuse the change about to be made.
 func (a Actor) runBlockingHook(ctx context.Context, s snapshot, about Member, in hooks.Input) (hooks.Outcome, error) {
-	if !s.Hooks.Has(in.Event) {
+	if !s.hooksFor(about).Has(in.Event) {
 		return hooks.Outcome{}, nil
 	}
 	if a.HookDepth >= maxHookDepth {

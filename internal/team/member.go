@@ -75,8 +75,11 @@ type Member struct {
 	Before   *Setup  `json:"beforeHandover,omitempty"`
 	Origin   *Origin `json:"origin,omitempty"`
 
-	Dir  string         `json:"dir"`
-	Tree *worktree.Tree `json:"worktree,omitempty"`
+	// Folder is the real path of the folder that it was spawned in, unless that is
+	// the team's. Dir is where it runs: there, or in its worktree of that.
+	Folder string         `json:"folder,omitempty"`
+	Dir    string         `json:"dir"`
+	Tree   *worktree.Tree `json:"worktree,omitempty"`
 
 	Place  panes.Place `json:"place"`
 	PaneID string      `json:"pane,omitempty"`

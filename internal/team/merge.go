@@ -10,7 +10,7 @@ import (
 	"ciurma/internal/worktree"
 )
 
-// Merge merges the branch of the worktree made for name into the lead's, and
+// Merge merges the branch of the worktree made for name into the checkout that it was made from, and
 // says in a line what that brought. The worktree may have outlived its member,
 // or its team. On a conflict nothing changes, and the teammate is told.
 func (a Actor) Merge(ctx context.Context, name string) (string, error) {
@@ -30,6 +30,9 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	outcome := describeMerge(tree.Branch, commits)
+	if a.Team.Elsewhere(tree.Repo) != "" {
+		outcome += " in " + tree.Repo
+	}
 	if commits > 0 {
 		a.Team.Log(EventMember, name, "%s", outcome)
 	}

@@ -35,6 +35,9 @@ type Meta struct {
 	Place        panes.Place `json:"place"`
 	Hooks        hooks.Set   `json:"hooks"`
 
+	Folders     []string      `json:"folders,omitempty"` // the crew's, which the lead may spawn in
+	FolderHooks []FolderHooks `json:"folderHooks,omitempty"`
+
 	Paused       string           `json:"paused,omitempty"` // why, if it is
 	MaxTokens    int64            `json:"maxTokens,omitempty"`
 	FormerTokens Tokens           `json:"retiredTokens,omitzero"` // spent by members whose names were used again

@@ -38,12 +38,13 @@ func (t Team) fileClaims(index taskIndex) *fileClaims {
 	return claims
 }
 
-// checkout returns the folder of a member's worktree, or "" for the team's own.
+// checkout returns a member's worktree or other folder, or "" for the team's own.
 func (claims *fileClaims) checkout(name string) string {
 	dir, known := claims.checkouts[name]
 	if !known && CheckName(name) == nil {
-		if m, err := claims.team.readMember(name); err == nil && m.Tree != nil {
-			dir = m.Dir
+		if m, err := claims.team.readMember(name); err == nil && (m.Tree != nil || m.Folder != "") {
+			meta, _ := claims.team.Meta() // whoever changes a task reports what cannot be read
+			dir = meta.filesRoot(m)
 		}
 		claims.checkouts[name] = dir
 	}
@@ -154,7 +155,7 @@ func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) ([]s
 	if m.Tree == nil {
 		return nil, nil
 	}
-	commits := t.commitsBehind(task, map[string]bool{})
+	commits := t.commitsBehind(task, t.otherRepository(ctx, m), map[string]bool{})
 	if len(commits) == 0 {
 		return nil, nil
 	}
@@ -175,19 +176,28 @@ func (t Team) mergeBlockers(ctx context.Context, m Member, task tasks.Task) ([]s
 	return commits, err
 }
 
-// commitsBehind lists the commits recorded by a task's blockers. It looks
-// through a blocker that has none, since that one was done in no worktree.
-func (t Team) commitsBehind(task tasks.Task, seen map[string]bool) (commits []string) {
+// commitsFor lists the commits that a claim of the task by name would merge.
+func (t Team) commitsFor(ctx context.Context, name string, task tasks.Task) []string {
+	if len(task.BlockedBy) == 0 {
+		return nil
+	}
+	m, _ := t.Member(name) // the user is no member, and is told of the team's repository
+	return t.commitsBehind(task, t.otherRepository(ctx, m), map[string]bool{})
+}
+
+// commitsBehind lists the commits recorded by a task's blockers in one repository, as
+// otherRepository names it. It looks through a blocker that was done in no worktree of that.
+func (t Team) commitsBehind(task tasks.Task, repo string, seen map[string]bool) (commits []string) {
 	for _, id := range task.BlockedBy {
 		if seen[id] {
 			continue
 		}
 		seen[id] = true
 		blocker, err := t.taskFiles().Get(id)
-		if commit := notesOf(blocker).Commit; commit != "" {
-			commits = append(commits, commit)
+		if notes := notesOf(blocker); notes.Commit != "" && notes.Repo == repo {
+			commits = append(commits, notes.Commit)
 		} else if err == nil {
-			commits = append(commits, t.commitsBehind(blocker, seen)...)
+			commits = append(commits, t.commitsBehind(blocker, repo, seen)...)
 		}
 	}
 	return commits

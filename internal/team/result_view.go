@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"ciurma/internal/hooks"
 	"ciurma/internal/plain"
 	"ciurma/tasks"
 )
@@ -72,7 +71,7 @@ func (a Actor) ResultsFor(ctx context.Context, reader string, task Task) Results
 	const maxBlockers = 20
 	results := Results{Own: a.showResult(ctx, reader, task.Task), merged: task.Notes.Merged}
 	if task.Status == tasks.Pending {
-		results.merged, results.toMerge = nil, a.Team.commitsBehind(task.Task, map[string]bool{})
+		results.merged, results.toMerge = nil, a.Team.commitsFor(ctx, cmp.Or(task.Owner, reader), task.Task)
 	}
 	for _, id := range task.BlockedBy {
 		switch blocker, _ := a.Team.taskFiles().Get(id); { // one that is damaged still blocks the task
@@ -152,9 +151,6 @@ func (a Actor) sendResult(ctx context.Context, to string, task tasks.Task) {
 
 // hookPassesResult runs the MessageSend hook in the name of a result's author, who may have left.
 func (a Actor) hookPassesResult(ctx context.Context, meta Meta, to string, r Result) bool {
-	if !meta.Hooks.Has(hooks.MessageSend) {
-		return true
-	}
 	author, _ := a.Team.member(meta, r.From) // the user is no member
 	return a.hookPassesWords(ctx, meta, author, r.From, to, r.Text)
 }

@@ -43,6 +43,7 @@ type MemberStatus struct {
 	Kind     Kind        `json:"-"`
 	Role     string      `json:"role,omitempty"`
 	Worktree *TreeStatus `json:"worktree,omitempty"`
+	Dir      string      `json:"dir,omitempty"` // its folder, if that is not the team's
 
 	Conversation string `json:"conversation,omitempty"` // its id, as the agent's CLI takes it
 }
@@ -100,7 +101,7 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 		m := MemberStatus{
 			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Activity.PID, Model: p.Model(),
 			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Activity.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
-			Conversation: p.Activity.Conversation.ID, Activity: p.Doing(), Mode: p.ModeName(), Context: p.Context(), Troubles: p.Troubles,
+			Conversation: p.Activity.Conversation.ID, Activity: p.Doing(), Mode: p.ModeName(), Context: p.Context(), Troubles: p.Troubles, Dir: p.Folder,
 		}
 		if p.State != Stopped && (p.State != Crashed || p.Phase == PhaseRecovering) {
 			m.Pane = p.PaneID

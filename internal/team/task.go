@@ -27,6 +27,7 @@ type Notes struct {
 	Files   []string `json:"files,omitempty"`
 	Failure string   `json:"failure,omitempty"` // keeps the task from being offered until it is released
 	Commit  string   `json:"commit,omitempty"`  // where its owner's worktree stood when it was completed
+	Repo    string   `json:"repo,omitempty"`    // the git folder that has that commit, unless it is the team's
 	Merged  []string `json:"merged,omitempty"`  // the commits that its claim merged into that worktree
 	Result  Result   `json:"result,omitzero"`
 	Kept    bool     `json:"kept,omitempty"` // true if it was given to its owner's name before that was spawned

@@ -61,14 +61,29 @@ func (a Actor) prepare(e *Edit) (snapshot, error) {
 		}
 	}
 	if e.Files != nil {
-		root := cmp.Or(s.self.Dir, s.Dir)
-		files, err := globs.Clean(root, workingDirIn(root), *e.Files)
+		files, err := a.Team.cleanFiles(s, *e)
 		if err != nil {
 			return s, UsageError(err.Error())
 		}
 		e.Files = &files
 	}
 	return s, nil
+}
+
+// cleanFiles resolves an edit's file patterns. Those for an owner in a folder of
+// its own may lead there from the actor's, or else start there.
+func (t Team) cleanFiles(s snapshot, e Edit) ([]string, error) {
+	root := cmp.Or(s.filesRoot(s.self), s.Dir)
+	cwd := workingDirIn(root)
+	if e.Owner != nil && CheckName(*e.Owner) == nil {
+		if owner, _ := t.readMember(*e.Owner); owner.Folder != s.self.Folder && s.hasOwnFiles(owner) { // it may not be spawned yet
+			if files, err := globs.Clean(owner.Folder, cwd, *e.Files); err == nil {
+				return files, nil
+			}
+			root, cwd = owner.Folder, workingDirIn(owner.Folder)
+		}
+	}
+	return globs.Clean(root, cwd, *e.Files)
 }
 
 // workingDirIn returns this process's folder if it lies in root, and else root.
@@ -153,7 +168,7 @@ func (a Actor) AddTask(ctx context.Context, e Edit) (tasks.Task, error) {
 	}
 	task := tasks.Task{Status: tasks.Pending}
 	annotate(&task, func(n *Notes) { n.Creator, n.Turn = a.Name, a.turn(s) })
-	if s.Hooks.Has(hooks.TaskCreated) {
+	if s.hooksFor(s.self).Has(hooks.TaskCreated) {
 		if err := a.runCreateHook(ctx, s, e, &task); err != nil {
 			return task, err
 		}

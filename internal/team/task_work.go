@@ -177,7 +177,7 @@ func (a Actor) complete(ctx context.Context, id string, e Edit) (ready iter.Seq[
 	}
 	result := e.Result
 	e.Result = "" // it comes with the transition, which a worker may make though it may not edit
-	commit, err := a.checkWork(ctx, s, id, e)
+	commit, repo, err := a.checkWork(ctx, s, id, e)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +186,7 @@ func (a Actor) complete(ctx context.Context, id string, e Edit) (ready iter.Seq[
 			return err
 		}
 		task.Status, task.Owner = tasks.Completed, cmp.Or(task.Owner, s.self.Name)
-		annotate(task, func(n *Notes) { n.Commit, n.Failure, n.Result = commit, "", a.newResult(s, result) })
+		annotate(task, func(n *Notes) { n.Commit, n.Repo, n.Failure, n.Result = commit, repo, "", a.newResult(s, result) })
 		return nil
 	})
 	if err != nil {
@@ -197,26 +197,27 @@ func (a Actor) complete(ctx context.Context, id string, e Edit) (ready iter.Seq[
 }
 
 // checkWork shows a task, as the edit would leave it, to the TaskCompleted hook and
-// to git, which must run outside the lock. It returns the commit that holds the work.
-func (a Actor) checkWork(ctx context.Context, s snapshot, id string, e Edit) (commit string, err error) {
+// to git, which must run outside the lock. It returns the commit that holds the work, and its repository.
+func (a Actor) checkWork(ctx context.Context, s snapshot, id string, e Edit) (commit, repo string, err error) {
 	task, err := a.Team.taskFiles().Get(id)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	if err := a.edit(s, e, &task); err != nil {
-		return "", err
+		return "", "", err
 	}
 	if err := a.checkComplete(s, task); err != nil {
-		return "", err
+		return "", "", err
 	}
 	owner := s.self
 	if task.Owner != "" && task.Owner != a.Name {
 		owner, _ = a.Team.member(s.Meta, task.Owner) // the lead may complete the task of one who has gone
 	}
 	if _, err := a.runBlockingHook(ctx, s, owner, Task{Task: task}.HookInput(hooks.TaskCompleted)); err != nil {
-		return "", err
+		return "", "", err
 	}
-	return committed(ctx, owner, id)
+	commit, err = committed(ctx, owner, id)
+	return commit, a.Team.otherRepository(ctx, owner), err
 }
 
 // announce records a change that completed or released a task, and tells those whom it concerns.
@@ -298,7 +299,7 @@ func (a Actor) free(_ snapshot, task *tasks.Task) error {
 	}
 	task.Owner, task.Status = "", tasks.Pending
 	annotate(task, func(n *Notes) {
-		n.Failure, n.Commit, n.Merged, n.Result, n.Kept = "", "", nil, Result{}, false
+		n.Failure, n.Commit, n.Repo, n.Merged, n.Result, n.Kept = "", "", "", nil, Result{}, false
 		n.ReleasedBy, n.Releases = a.Name, n.Releases+1
 	})
 	return nil

@@ -53,7 +53,7 @@ func (t Team) writeWorktree(r worktreeRecord) error {
 
 // A WorktreePlan says how a member's worktree is made ready.
 type WorktreePlan struct {
-	Dir      string          // the team's folder, in the lead's checkout
+	Dir      string          // the folder that the member was spawned in
 	Env      []string        // the lead's environment
 	AgentEnv []string        // the member's, which the set-up has too
 	Setup    string          // the command that prepares a new folder, if any
@@ -61,7 +61,7 @@ type WorktreePlan struct {
 }
 
 // PrepareWorktree sees to it that a member has a worktree to run in, and sets its
-// Tree and Dir. A new member gets one from the lead's HEAD or, after an error,
+// Tree and Dir. A new member gets one from that folder's HEAD or, after an error,
 // none. One that comes back gets its own, with whatever was deleted made again.
 // The remarks say what the member does not have as it would in the lead's checkout.
 func (t Team) PrepareWorktree(ctx context.Context, m *Member, plan WorktreePlan) (remarks []string, err error) {

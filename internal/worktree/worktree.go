@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"ciurma/internal/spelling"
+	"ciurma/internal/worktree/globs"
 )
 
 // BranchPrefix begins the name of every worktree's branch. Such a branch goes
@@ -154,4 +155,10 @@ func (t Tree) Workdir(dir string) string {
 		return t.Path
 	}
 	return match
+}
+
+// SharesRepository reports whether the real path dir is in a checkout of the worktree's repository.
+func (t Tree) SharesRepository(ctx context.Context, dir string) bool {
+	common, err := checkout(dir).commonDir(ctx)
+	return err == nil && spelling.Same(globs.Resolve(common), globs.Resolve(t.CommonDir))
 }

@@ -65,7 +65,7 @@ func printStatus(s team.Status, elsewhere string) error {
 // modes and activities beside it, these go under each member. A width of 0 has room for all.
 func memberLines(members []team.MemberStatus, width int) []string {
 	const leastBeside = 50
-	heading := []string{"NAME", "AGENT", "ROLE", "MODEL", "STATE", "TASK", "UNREAD", "TOKENS", "PANE", "WORKTREE", "WHY"}
+	heading := []string{"NAME", "AGENT", "ROLE", "MODEL", "STATE", "TASK", "UNREAD", "TOKENS", "PANE", "FOLDER", "WORKTREE", "WHY"}
 	rows := make([][]string, len(members))
 	for i, m := range members {
 		rows[i] = memberCells(m)
@@ -98,5 +98,5 @@ func memberCells(m team.MemberStatus) []string {
 	if m.Worktree != nil {
 		tree = m.Worktree.String()
 	}
-	return []string{m.Name, m.Agent, m.Role, m.Model, string(m.State), m.Task, unread, tokens, m.Pane, tree, m.Reason}
+	return []string{m.Name, m.Agent, m.Role, m.Model, string(m.State), m.Task, unread, tokens, m.Pane, m.Dir, tree, m.Reason}
 }

@@ -55,7 +55,7 @@ func (t tools) headline(ctx context.Context, p team.Presence, list team.TaskList
 	if !p.Since.IsZero() {
 		state += " for " + prose.Age(p.Since, time.Now())
 	}
-	return plain.Join(", ", state, you, plain.Labelled("task ", list.Current(p.Name)), prose.Context(p.Context()), tree)
+	return plain.Join(", ", state, you, plain.Labelled("task ", list.Current(p.Name)), prose.Context(p.Context()), plain.Labelled("in ", p.Folder), tree)
 }
 
 // describe gives one member at length.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/internal/typed"
 	"ciurma/supervisor"
@@ -18,12 +19,13 @@ type spawnInput struct {
 	Model    string `json:"model,omitempty"`
 	Plan     bool   `json:"plan,omitempty" jsonschema:"it plans first, and waits for review_plan"`
 	Worktree bool   `json:"worktree,omitempty" jsonschema:"its own git worktree and branch"`
+	Dir      string `json:"dir,omitempty" jsonschema:"an added folder to work in"`
 }
 
 func (t tools) spawnTeammate(ctx context.Context, in spawnInput) (string, error) {
 	spawned, err := supervisor.Spawn(ctx, t.actor, supervisor.SpawnRequest{
 		Name: typed.Name(in.Name), Prompt: in.Prompt, Task: typed.TaskID(in.Task), Agent: typed.Choice(in.Agent, supervisor.Agents()...),
-		Role: typed.Name(in.Role), Model: in.Model, Plan: in.Plan, Worktree: in.Worktree,
+		Role: typed.Name(in.Role), Model: in.Model, Plan: in.Plan, Worktree: in.Worktree, Dir: in.Dir,
 	})
 	if err != nil {
 		return "", err
@@ -32,7 +34,7 @@ func (t tools) spawnTeammate(ctx context.Context, in spawnInput) (string, error)
 	if spawned.State == string(team.Blocked) {
 		headline = spawned.String() + ". Tell the user; its prompt waits until then."
 	} else if spawned.Branch != "" {
-		headline += " Its branch is " + spawned.Branch + "."
+		headline += " Its branch is " + spawned.Branch + plain.Labelled(", in ", spawned.Dir) + "."
 	}
 	lines := append([]string{headline}, spawned.Remarks...)
 	return strings.Join(append(lines, "Do not poll or do its work: when you have nothing else to do, end your turn, and you will be woken."), "\n"), nil

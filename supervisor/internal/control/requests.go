@@ -28,6 +28,9 @@ const (
 	Stop       Op[bool, []string]            = "stop" // takes whether to kill, and returns the team's summary
 )
 
+// SpawnIn is Spawn for a request with a Dir. A supervisor that would pass over that field does not know it.
+const SpawnIn Op[SpawnRequest, Spawned] = "spawn in another folder"
+
 // None is the argument or result of an operation that has none.
 type None struct{}
 
@@ -58,6 +61,7 @@ type Spawned struct {
 	State   string   `json:"state"`
 	Reason  string   `json:"reason,omitempty"`
 	Branch  string   `json:"branch,omitempty"`
+	Dir     string   `json:"dir,omitempty"` // its folder, if that is not the team's
 	Remarks []string `json:"remarks,omitempty"`
 }
 

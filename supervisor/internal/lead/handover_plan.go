@@ -52,12 +52,15 @@ func (m *member) planHandover(ctx context.Context, a team.Actor, from team.Membe
 	if p.driver, err = drivers.Named(cmp.Or(r.Agent, from.Agent)); err != nil {
 		return p, err
 	}
+	if err := s.folderOf(from).broken; err != nil {
+		return p, err
+	}
 	traits := p.driver.Traits()
 	if traits.Kind != team.Model {
 		return p, team.Refusef("a %s has no conversation, so it cannot take one over: spawn it, and give it the task", traits.Name)
 	}
 	if from.Role != "" && !a.Person {
-		if _, err := s.role(from.Role); err != nil {
+		if _, err := s.folderOf(from).role(from.Role); err != nil {
 			return p, team.RefusedError(err.Error())
 		}
 	}
@@ -131,7 +134,7 @@ func (s *supervisor) chooseNextModel(ctx context.Context, a team.Actor, p *spawn
 	asked, err := s.runSpawnHook(ctx, a, *p, cmp.Or(asked, kept))
 	if asked != kept || p.Agent != p.Before.Agent {
 		p.Options.Effort = ""
-		p.chooseModel(s.settings, s.Env, asked, lead)
+		p.chooseModel(s.folderOf(p.Member).settings, s.Env, asked, lead)
 	}
 	return err
 }

@@ -10,7 +10,10 @@ import (
 
 // nextLaunch puts together what the member's runner is to run.
 func (m *member) nextLaunch() (launch runner.Launch, err error) {
-	s := m.s
+	s, f := m.s, m.s.folderOf(m.record)
+	if f.broken != nil {
+		return launch, f.broken
+	}
 	if m.record.Tree != nil {
 		if err := m.refreshWorktree(); err != nil {
 			return launch, err
@@ -18,7 +21,7 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	}
 	launch = runner.Launch{
 		Team: s.Team, Member: m.record, Role: m.currentRole(), StallAfter: s.settings.StallAfter,
-		Env: s.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace, SharedTerminal: terminals.OnConsole(s.Terminal.Mode),
+		Env: f.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace, SharedTerminal: terminals.OnConsole(s.Terminal.Mode),
 	}
 	if m.isLead() || launch.SharedTerminal {
 		launch.Grace = 0 // its terminal goes with the supervisor
@@ -27,6 +30,6 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	}
 	launch.WakeAfter = s.settings.WakeAfter
 	launch.Member.Options, err = s.fixedOptions(m.record)
-	launch.Policy = drivers.Policy(s.settings, launch.Member)
+	launch.Policy = drivers.Policy(f.settings, launch.Member)
 	return launch, cmp.Or(err, launch.Policy.Err())
 }

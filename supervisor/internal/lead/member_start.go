@@ -55,7 +55,7 @@ func (s *supervisor) spawn(ctx context.Context, a team.Actor, r control.SpawnReq
 	}
 	v, err := s.Team.View()
 	p := v.Member(r.Name)
-	spawned := control.Spawned{Name: p.Name, Agent: p.Agent, Model: p.Model(), Pane: p.PaneID, State: string(p.State), Reason: p.Reason, Remarks: plan.remarks}
+	spawned := control.Spawned{Name: p.Name, Agent: p.Agent, Model: p.Model(), Pane: p.PaneID, State: string(p.State), Reason: p.Reason, Dir: p.Folder, Remarks: plan.remarks}
 	for _, loss := range p.Activity.Losses { // some show only once the agent runs
 		spawned.Reason = cmp.Or(p.Activity.Reason, p.Activity.MailDelay) // a remark need not be said twice
 		if !slices.Contains(spawned.Remarks, loss) {

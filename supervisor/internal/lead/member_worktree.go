@@ -14,18 +14,18 @@ import (
 // prepareWorktree makes the member's worktree, or whatever was deleted of the one
 // it has, and gives it the project's settings as they are now.
 func (m *member) prepareWorktree(ctx context.Context) ([]string, error) {
-	s := m.s
+	s, f := m.s, m.s.folderOf(m.record)
 	driver, err := drivers.Named(m.record.Agent)
 	if err != nil {
 		return nil, err
 	}
 	remarks, err := s.Team.PrepareWorktree(ctx, &m.record, team.WorktreePlan{
-		Dir: s.Meta.Dir, Env: s.Env, AgentEnv: s.agentEnv, Setup: s.settings.WorktreeSetup, Config: driver.Traits().Project,
+		Dir: f.settings.Sources.Dir, Env: s.Env, AgentEnv: f.agentEnv, Setup: f.settings.WorktreeSetup, Config: driver.Traits().Project,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if rules := rulesNaming(m.record.Tree.Repo, s.settings.Deny, environ.Get(s.Env, "HOME")); len(rules) > 0 && driver.Traits().ClaudeSettings {
+	if rules := rulesNaming(m.record.Tree.Repo, f.settings.Deny, environ.Get(s.Env, "HOME")); len(rules) > 0 && driver.Traits().ClaudeSettings {
 		remarks = append(remarks, "deny rules that name your checkout do not cover the worktree: "+plain.List(rules))
 	}
 	remarks = slices.DeleteFunc(remarks, func(remark string) bool { return slices.Contains(m.remarked, remark) })

@@ -19,9 +19,9 @@ const takeUpEdits = "'ciurma stop' and 'ciurma resume' take them up"
 
 // role finds a role for a spawn, as its file stands now. It refuses one whose
 // guard is newer than the team, since that would not run.
-func (s *supervisor) role(name string) (roles.Role, error) {
-	now, err := roles.Load(s.settings, s.Lead.Options.AddDirs).Find(name)
-	role := s.withFirstCommands(now)
+func (f *folder) role(name string) (roles.Role, error) {
+	now, err := roles.Load(f.settings, f.roleDirs).Find(name)
+	role := f.withFirstCommands(now)
 	if now.Hooks.Guard() && !role.Hooks.Guard() {
 		return role, fmt.Errorf("role %s has a PreToolUse hook, and hooks that are newer than the team do not run: %s", role.Name, takeUpEdits)
 	}
@@ -30,10 +30,10 @@ func (s *supervisor) role(name string) (roles.Role, error) {
 
 // withFirstCommands gives a role the hooks and MCP servers that it had when the
 // team started, since an agent can edit its file. A newer role has none.
-func (s *supervisor) withFirstCommands(role roles.Role) roles.Role {
+func (f *folder) withFirstCommands(role roles.Role) roles.Role {
 	var first roles.Role
-	if i := slices.IndexFunc(s.roles.Roles, func(r roles.Role) bool { return r.Name == role.Name }); i >= 0 {
-		first = s.roles.Roles[i]
+	if i := slices.IndexFunc(f.roles.Roles, func(r roles.Role) bool { return r.Name == role.Name }); i >= 0 {
+		first = f.roles.Roles[i]
 	}
 	if !reflect.DeepEqual(role.Hooks, first.Hooks) {
 		role.Skip("hooks as edited since the team started", takeUpEdits)
@@ -53,11 +53,12 @@ func (m *member) currentRole() roles.Role {
 	if name == "" {
 		return roles.Role{}
 	}
-	role, err := roles.Load(s.settings, s.Lead.Options.AddDirs).Find(name)
+	f := s.folderOf(m.record)
+	role, err := roles.Load(f.settings, f.roleDirs).Find(name)
 	role.Name = name
-	role = s.withFirstCommands(role)
-	if role.Project && s.settings.Trusted && !settings.Trusted(s.settings.Sources) {
-		role, err = roles.Role{Name: name}, fmt.Errorf("%s is no longer trusted", s.Meta.Dir)
+	role = f.withFirstCommands(role)
+	if role.Project && f.settings.Trusted && !settings.Trusted(f.settings.Sources) {
+		role, err = roles.Role{Name: name}, fmt.Errorf("%s is no longer trusted", f.settings.Sources.Dir)
 	}
 	if err != nil {
 		kept := "limits on tools"
@@ -111,7 +112,7 @@ func (s *supervisor) checkRole(p *spawnPlan, r settings.Restrictions) error {
 		}
 	}
 	if isClaude {
-		s.skipForbiddenServers(&role, r)
+		s.folderOf(p.Member).skipForbiddenServers(&role, r)
 	}
 	if role.Unapplied != nil {
 		p.remarks = append(p.remarks, plain.Line(fmt.Sprintf("not applied from role %s: %s", role.Name, strings.Join(role.Unapplied, ", "))))
@@ -120,10 +121,10 @@ func (s *supervisor) checkRole(p *spawnPlan, r settings.Restrictions) error {
 }
 
 // skipForbiddenServers notes each MCP server of the role's that Claude Code will not load.
-func (s *supervisor) skipForbiddenServers(role *roles.Role, r settings.Restrictions) {
+func (f *folder) skipForbiddenServers(role *roles.Role, r settings.Restrictions) {
 	for _, name := range slices.Sorted(maps.Keys(role.MCPServers)) {
 		server := settings.Server{Name: name}
-		if defined, err := agent.ParseMCPServer(role.MCPServers[name], s.agentEnv); err == nil && defined.Command != "" {
+		if defined, err := agent.ParseMCPServer(role.MCPServers[name], f.agentEnv); err == nil && defined.Command != "" {
 			server.Command = append([]string{defined.Command}, defined.Args...)
 		}
 		if cause := r.ServerOff(server); cause != "" {

@@ -22,9 +22,6 @@ const maxRules = 200
 
 // teamRules are the rules in force. They are safe for concurrent use.
 type teamRules struct {
-	// guards are the deny and ask rules as the team started. One that is deleted later still stands.
-	guards []string
-
 	mu    sync.Mutex
 	rules []rules.Rule
 }
@@ -57,12 +54,11 @@ func (t *teamRules) remove(some []rules.Rule) error {
 	return nil
 }
 
-func without(all, some []rules.Rule) []rules.Rule {
-	return slices.DeleteFunc(slices.Clone(all), func(r rules.Rule) bool { return slices.Contains(some, r) })
+func without[T comparable](all, some []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return slices.Contains(some, item) })
 }
 
 func (s *supervisor) loadRules() error {
-	s.allowed.guards = s.settings.Restrictions(s.Lead.Options.Sources, s.Lead.Options.Settings).Guards()
 	first, err := rules.Parse(s.Meta.Dir, s.Allow...)
 	if err == nil {
 		_, err = s.allowed.add(first)

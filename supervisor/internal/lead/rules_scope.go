@@ -30,20 +30,21 @@ func (s *supervisor) caseOf(e approvals.Entry) (c ruleCase, ok bool) {
 	record := m.snapshot()
 	fixed, err := s.fixedOptions(record)
 	driver, unknown := drivers.Named(record.Agent)
-	if err != nil || unknown != nil {
+	f := s.folderOf(record)
+	if err != nil || unknown != nil || f.broken != nil {
 		return c, false
 	}
-	inOwnFolder := s.settings
+	inOwnFolder := f.settings
 	inOwnFolder.Sources.Dir = record.Dir
-	now := s.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings)
+	now := f.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings)
 
 	c.use, c.askedBy = rules.Use{Tool: cmp.Or(e.RuleName, e.Tool), Effect: *e.Effect}, e.AskedBy
 	if cause := now.OwnRulesOff(); cause != "" && driver.Traits().ClaudeSettings {
 		c.askedBy = cause + " lets only an administrator make rules"
 	}
 	c.scope = rules.Scope{
-		Dir: record.Dir, TeamDir: s.Meta.Dir, Home: environ.Get(s.agentEnv, "HOME"), Closed: s.closedTo(record),
-		Guards: slices.Concat(s.allowed.guards, now.Guards(), inOwnFolder.Restrictions(fixed.Sources).Guards(),
+		Dir: record.Dir, TeamDir: cmp.Or(record.Folder, s.Meta.Dir), Home: environ.Get(s.agentEnv, "HOME"), Closed: s.closedTo(record),
+		Guards: slices.Concat(s.guards, f.guards, now.Guards(), inOwnFolder.Restrictions(fixed.Sources).Guards(),
 			record.Options.Disallowed, record.RoleDisallowed),
 		ToolLists: [][]string{record.Options.Tools, record.RoleTools},
 		Planning:  e.Mode == team.ModePlan,
@@ -58,6 +59,9 @@ func (s *supervisor) closedTo(member team.Member) []string {
 	closed := append(drivers.UserConfig(s.agentEnv), s.Team.Root)
 	for _, m := range s.everyone() {
 		other := m.snapshot()
+		if other.Folder != member.Folder {
+			closed = append(closed, rules.ConfigIn(cmp.Or(other.Folder, s.Meta.Dir))...)
+		}
 		if other.Tree != nil && other.Name != member.Name {
 			closed = append(closed, other.Tree.Path)
 		}

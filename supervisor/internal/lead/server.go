@@ -28,6 +28,7 @@ type server struct {
 func newServer(s *supervisor) *server {
 	h := control.Handlers{}
 	control.Spawn.Handle(h, s.spawn)
+	control.SpawnIn.Handle(h, s.spawn)
 	control.Shutdown.Handle(h, s.shutdown)
 	control.Respond.Handle(h, s.respond)
 	control.Restart.Handle(h, s.restart)

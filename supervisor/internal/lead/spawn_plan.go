@@ -39,8 +39,12 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if p.driver, err = drivers.Named(cmp.Or(r.Agent, lead.Agent)); err != nil {
 		return p, err
 	}
+	f, err := s.chooseFolder(ctx, a, r.Dir)
+	if err != nil {
+		return p, err
+	}
 	if r.Role != "" {
-		if p.role, err = s.role(r.Role); err != nil {
+		if p.role, err = f.role(r.Role); err != nil {
 			return p, team.RefusedError(err.Error())
 		}
 	}
@@ -53,9 +57,13 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	p.Member = team.Member{
 		Name: r.Name, Spawn: uuid.NewString(), Agent: traits.Name, Kind: traits.Kind, Role: p.role.Name,
 		RoleTools: p.role.Tools, RoleDisallowed: p.role.DisallowedTools,
-		Color: p.role.Color, Prompt: given.Prompt, Dir: s.Meta.Dir, Options: inherited(s.Lead, traits.Name, given.Options),
+		Color: p.role.Color, Prompt: given.Prompt, Dir: cmp.Or(f.path, s.Meta.Dir), Folder: f.path,
+		Options: inherited(s.Lead, traits.Name, given.Options),
 	}
-	p.remarks = given.Remarks
+	p.remarks = append(given.Remarks, s.folderRemarks(f)...)
+	if !a.Person {
+		s.keepLeadsDenyRules(&p)
+	}
 	if guards := s.lostGuards(p); guards != nil {
 		p.remarks = append(p.remarks, fmt.Sprintf("%s does not keep to the lead's %s", p.Agent, strings.Join(guards, ", ")))
 	}
@@ -68,7 +76,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 	if r.Model, err = s.runSpawnHook(ctx, a, p, cmp.Or(r.Model, given.Model)); err != nil {
 		return p, err
 	}
-	p.chooseModel(s.settings, s.Env, r.Model, lead)
+	p.chooseModel(f.settings, s.Env, r.Model, lead)
 	err = s.checkAgent(ctx, a, &p, "spawn_teammate")
 	return p, err
 }
@@ -79,7 +87,7 @@ func (s *supervisor) checkRoleAgainstFlags(p *spawnPlan) error {
 	if err != nil {
 		return err
 	}
-	return s.checkRole(p, s.settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings))
+	return s.checkRole(p, s.folderOf(p.Member).settings.Restrictions(fixed.Sources, fixed.LeadSettings, fixed.Settings))
 }
 
 // checkAgent refuses a member whose agent could not run, or would escape a limit that the
@@ -89,9 +97,10 @@ func (s *supervisor) checkAgent(ctx context.Context, a team.Actor, p *spawnPlan,
 	if err != nil {
 		return err
 	}
-	spec := agent.Spec{Member: p.Member, Role: p.role, Env: s.agentEnv}
+	f := s.folderOf(p.Member)
+	spec := agent.Spec{Member: p.Member, Role: p.role, Env: f.agentEnv}
 	spec.Member.Options.LeadSettings, spec.Member.Options.Settings = fixed.LeadSettings, fixed.Settings
-	spec.Policy = drivers.Policy(s.settings, spec.Member)
+	spec.Policy = drivers.Policy(f.settings, spec.Member)
 	remarks, err := drivers.Check(p.driver, spec)
 	if err != nil {
 		return err
@@ -163,7 +172,7 @@ func (p *spawnPlan) chooseMode(a team.Actor, r control.SpawnRequest, lead team.P
 
 // runSpawnHook runs the TeammateSpawn hook, and returns the model to ask for.
 func (s *supervisor) runSpawnHook(ctx context.Context, a team.Actor, p spawnPlan, model string) (string, error) {
-	outcome, err := a.RunBlockingHook(ctx, hooks.Input{
+	outcome, err := a.RunSpawnHook(ctx, p.Folder, hooks.Input{
 		Event: hooks.TeammateSpawn, TeammateName: p.Name, Agent: p.Agent, Role: p.Role, Model: model, Prompt: p.Prompt,
 	})
 	return cmp.Or(outcome.Model, model), err
@@ -189,7 +198,7 @@ func (p *spawnPlan) chooseModel(config settings.Settings, env []string, asked st
 // approveUnenforcedRules has the user allow a teammate that would escape the lead's
 // rules or flags, because its CLI does not read them.
 func (s *supervisor) approveUnenforcedRules(ctx context.Context, a team.Actor, p spawnPlan, tool string) error {
-	rules := slices.Concat(s.settings.Deny, p.Options.Disallowed)
+	rules := slices.Concat(s.folderOf(p.Member).settings.Deny, p.Options.Disallowed)
 	if tools := p.Options.Tools; tools != nil {
 		rules = append(rules, "every tool but: "+strings.Join(tools, ", "))
 	}

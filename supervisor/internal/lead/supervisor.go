@@ -12,12 +12,9 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
-	"ciurma/internal/environ"
 	"ciurma/internal/hooks/job"
 	"ciurma/internal/outputlog"
 	"ciurma/internal/prose"
-	"ciurma/internal/roles"
-	"ciurma/internal/settings"
 	"ciurma/internal/statefile"
 	"ciurma/internal/team"
 	"ciurma/panes"
@@ -38,10 +35,10 @@ type supervisor struct {
 	console console       // the lead's terminal
 	panes   panes.Backend // where teammates go
 
-	// These are fixed at the start, so that no agent's edit of a file becomes a command.
-	settings settings.Settings
-	roles    roles.Catalog
-	agentEnv []string // the lead's environment, with the settings' on top
+	folder               // the team's own
+	leadFolders []string // the real paths of those that the lead may name, the team's first
+	foldersMu   sync.Mutex
+	folders     map[string]*folder // by [team.Member.Folder]
 
 	lock      *statefile.Held
 	outbox    *outbox
@@ -73,15 +70,13 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 	return s
 }
 
-func (s *supervisor) loadSettings() (err error) {
-	if s.settings, err = s.LoadSettings(); err != nil {
+func (s *supervisor) loadSettings() error {
+	own, err := s.LoadSettings()
+	if err != nil {
 		return err
 	}
-	s.roles = roles.Load(s.settings, s.Lead.Options.AddDirs)
-	s.agentEnv = s.Env
-	for _, name := range slices.Sorted(maps.Keys(s.settings.Env)) {
-		s.agentEnv = environ.With(s.agentEnv, name+"="+s.settings.Env[name])
-	}
+	s.folder = newFolder(own, s.Lead.Options.AddDirs)
+	s.loadFolders()
 	return s.loadRules()
 }
 

@@ -55,13 +55,18 @@ func (s Scope) spellings(path string) (paths []string) {
 	return paths
 }
 
+// ConfigIn returns what configures git or an agent in a project's folder.
+func ConfigIn(dir string) (paths []string) {
+	for _, name := range append(drivers.ConfigPaths(), ".git") {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
 // resolved returns the scope with Closed as isProtected needs it: with the agents'
 // configuration, since each part may be a link, and with every path followed to its end.
 func (s Scope) resolved() Scope {
-	closed := slices.Clone(s.Closed)
-	for _, name := range append(drivers.ConfigPaths(), ".git") {
-		closed = append(closed, filepath.Join(s.Dir, name), filepath.Join(s.TeamDir, name))
-	}
+	closed := slices.Concat(s.Closed, ConfigIn(s.Dir), ConfigIn(s.TeamDir))
 	for i, path := range closed {
 		closed[i] = globs.Resolve(path)
 	}

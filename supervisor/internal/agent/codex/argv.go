@@ -8,6 +8,7 @@ import (
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/agent/flags"
 )
 
 // serverArgs returns the app-server's arguments.
@@ -27,8 +28,13 @@ func serverArgs(spec agent.Spec) []string {
 // screenArgv returns the command line of the program in the pane.
 func screenArgv(spec agent.Spec) []string {
 	argv, options := []string{spec.Program}, spec.Member.Options
-	if resumable(spec.Resume) {
+	args := flags.Args(options.Args)
+	given := args.Value("--resume")
+	switch {
+	case resumable(spec.Resume):
 		argv = append(argv, "resume", spec.Resume.ID)
+	case given != "" && spec.Resume.ID == "":
+		argv = append(argv, "resume", given)
 	}
 	// Without --cd, a remote screen does not ask whether the folder is trusted.
 	argv = append(argv, "--remote", "unix://"+relaySocket(spec), "--cd", spec.Member.Dir)
@@ -42,7 +48,7 @@ func screenArgv(spec agent.Spec) []string {
 		argv = append(argv, "--config="+effortKey+"="+quote(options.Effort))
 	}
 	// Codex refuses permission flags with a remote resume, so the relay applies them.
-	return append(argv, slices.DeleteFunc(slices.Clone(options.Args), isPermissionFlag)...)
+	return append(argv, slices.DeleteFunc(args, isPermissionFlag)...)
 }
 
 // resumable reports whether Codex still has a conversation. It writes none before the first turn.

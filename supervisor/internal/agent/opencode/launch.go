@@ -32,21 +32,19 @@ type launch struct {
 func prepare(ctx context.Context, spec agent.Spec) (*launch, error) {
 	l := &launch{spec: spec, mode: workingMode(spec.FirstMode, spec.Member.Options.Mode)}
 	given := takeSessionFlags(spec.Member.Options.Args)
-	var refusal error
 	err := withHeadless(ctx, spec, func(ctx context.Context, api *client) (err error) {
 		if l.setup, err = api.setup(ctx); err != nil {
 			return err
 		}
-		if refusal = l.selectAgentAndModel(given); refusal != nil {
-			return nil
+		if err := l.selectAgentAndModel(given); err != nil {
+			return err
 		}
 		return l.chooseConversation(ctx, api, given)
 	})
-	if err != nil {
+	if team.IsRefused(err) {
+		return nil, err
+	} else if err != nil {
 		return nil, unexpected(err)
-	}
-	if refusal != nil {
-		return nil, refusal
 	}
 	if l.api, err = newClient(); err != nil {
 		return nil, err
@@ -102,6 +100,9 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, given sess
 	}
 	if held, err := api.hasConversation(ctx, l.firstConversation); err != nil || held {
 		return err
+	}
+	if given.session != "" && l.spec.Resume.ID == "" {
+		return team.Refusef("OpenCode has no conversation %.70q: 'opencode session list' lists those that it has", given.session)
 	}
 	if l.firstConversation != "" {
 		diag.Fallback("a new conversation", "OpenCode no longer has "+l.firstConversation)
