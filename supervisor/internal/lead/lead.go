@@ -43,7 +43,7 @@ type Config struct {
 	Crew *crew.Crew `json:"crew,omitempty"`
 
 	// Folders are those that the lead may spawn into, besides the team's and those
-	// of its --add-dir. Each is an absolute path. A resume has those of the start.
+	// of its --add-dir. A relative one starts at the team's. A resume has those of the start.
 	Folders []string `json:"folders,omitempty"`
 
 	// Watched says that the user may be at the lead's terminal when the lead exits.

@@ -116,8 +116,8 @@ func completeCrew(ctx context.Context, c lead.Config, o Options) (lead.Config, e
 		if err := checkMember(c, m); err != nil {
 			return c, err
 		}
-		if dir := agentflags.Path.Within(c.Meta.Dir, m.Dir); dir != "" && !slices.Contains(c.Folders, dir) {
-			c.Folders = append(c.Folders, dir)
+		if m.Dir != "" && !slices.Contains(c.Folders, m.Dir) {
+			c.Folders = append(c.Folders, m.Dir)
 		}
 	}
 	remarks, err := c.CheckCrew(ctx)
