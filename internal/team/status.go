@@ -190,6 +190,11 @@ func (v View) obstacles(list TaskList) string {
 	if !v.Condition.Live() {
 		return "the team has " + string(v.Condition)
 	}
+	return unfinished(list)
+}
+
+// unfinished says what became of each task that is neither completed nor waits for another.
+func unfinished(list TaskList) string {
 	var reasons []string
 	for _, task := range list.Tasks {
 		switch {

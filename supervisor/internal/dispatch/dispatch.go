@@ -100,11 +100,8 @@ func (p *pass) revive() {
 // overCap warns the lead at 80% of the token cap, and pauses the team at all of it.
 func (p *pass) overCap() bool {
 	limit, spent := p.Meta.MaxTokens, p.Tokens().Spent()
-	switch {
-	case limit <= 0:
-	case spent >= limit:
-		p.plan.Pause = fmt.Sprintf("the team has used %d tokens of its cap of %d", spent, limit)
-	case spent*5 >= limit*4 && p.firstTime("cap", limit):
+	p.plan.Pause = p.OverCap()
+	if p.plan.Pause == "" && limit > 0 && spent*5 >= limit*4 && p.firstTime("cap", limit) {
 		p.send(team.Lead, team.Letter{Text: fmt.Sprintf(
 			"The team has used %d of its %d tokens (80%% or more). At the cap it is paused: bring the work to a point where it can stop.", spent, limit)})
 	}

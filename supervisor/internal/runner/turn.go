@@ -9,6 +9,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks"
+	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/tasks"
@@ -101,6 +102,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	h.activity.CutOff = h.activity.CutOff || e.Yielded
 	h.activity.Recent.End("", team.CallUnfinished, time.Now())
 	h.activity.Recent.Say(e.Answer, time.Now())
+	h.activity.Failure = plain.Short(e.Failure, 300)
 	if e.Failure == "" {
 		h.activity.Failures = 0
 	} else {
