@@ -73,7 +73,8 @@ type Activity struct {
 	Answering   bool `json:"answering,omitempty"`   // its model has called a tool in this turn
 	Failures    int  `json:"failures,omitempty"`    // turns in a row that ended in an error
 
-	Failure string `json:"failure,omitempty"` // the error of the latest turn, if it had one
+	Failure   string `json:"failure,omitempty"`   // the error of the latest turn, if it had one
+	PromptDue bool   `json:"promptDue,omitempty"` // it was launched with the user's prompt, and has begun no turn since
 
 	Earlier     []Conversation `json:"earlier,omitempty"`     // the conversations before this one, oldest first
 	FirstPrompt string         `json:"firstPrompt,omitempty"` // the Excerpt of the first that the user gave it

@@ -133,6 +133,9 @@ func (o Options) With(top Options) Options {
 	return o
 }
 
+// IsScript reports whether the member is a command that the user gave, and not their shell.
+func (m Member) IsScript() bool { return m.Kind == Command && len(m.Options.Args) > 0 }
+
 // Flags returns the agent flags among the member's Args.
 func (m Member) Flags() agentflags.Line { return agentflags.Of(m.Agent, m.Options.Args) }
 

@@ -130,7 +130,8 @@ func (v View) Advice() string {
 
 // AwaitTasks returns once every task is completed and has its result, and fails
 // once none of the rest can proceed. It calls seen with each count on the way.
-// The waiter, if it is a member, is counted on for none of them.
+// The waiter, if it is a member, is counted on for none of them. An empty list
+// is not taken for done while a model lead is in its first turn.
 func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -146,6 +147,12 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 		}
 		progress := list.Progress()
 		seen(progress)
+		if progress.Total == 0 && waiter != Lead && v.Member(Lead).inFirstTurn() {
+			if err := awaitFirstTurn(ctx, rung); err != nil {
+				return fmt.Errorf("the lead is in its first turn, and has made no task yet: %w", err)
+			}
+			continue
+		}
 		if progress.Completed == progress.Total {
 			v.awaitLastResults(ctx, list, waiter)
 			return nil
@@ -166,6 +173,25 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 	}
 }
 
+// TurnPatience is how long an idle model may take to begin a turn that it was given.
+// Past that, its agent has taken the words for a command of its own, or cannot be reached.
+const TurnPatience = 90 * time.Second
+
+// inFirstTurn reports whether a model is in its first turn, or may be about to begin that.
+func (p Presence) inFirstTurn() bool {
+	a := p.Activity
+	due := a.PromptDue && (p.State != Idle || time.Since(p.Since) < TurnPatience)
+	return p.Kind == Model && p.State.Alive() && (due || a.Turn == 0 && p.State == Starting || a.Turn == 1 && a.InTurn)
+}
+
+// awaitFirstTurn returns at the next change, or when it is time to give up on a prompt.
+func awaitFirstTurn(ctx context.Context, rung <-chan struct{}) error {
+	limited, cancel := context.WithTimeout(ctx, TurnPatience)
+	defer cancel()
+	_ = await(limited, rung) // either way, the caller looks again
+	return context.Cause(ctx)
+}
+
 // awaitLastResults gives up in time, since a turn may go on to other work, or wait for the waiter.
 func (v View) awaitLastResults(ctx context.Context, list TaskList, waiter string) {
 	const patience = time.Minute
@@ -182,8 +208,13 @@ func (v View) canProceed(task Task, without string) bool {
 	return v.Condition.Live() && task.Open() && slices.ContainsFunc(v.Members, func(p Presence) bool {
 		available := p.State != Stopped && p.State != Crashed || p.Phase == PhaseRecovering
 		maySpawnOwner := p.Name == Lead && task.KeptFor(task.Owner)
-		return available && p.Name != without && (task.Owner == p.Name || maySpawnOwner || task.Owner == "" && checkSuits(p.Member, task.Task) == nil)
+		return available && p.Name != without && (p.MayTake(task) || maySpawnOwner)
 	})
+}
+
+// MayTake reports whether a task is the member's, or is nobody's and suits it.
+func (m Member) MayTake(task Task) bool {
+	return task.Owner == m.Name || task.Owner == "" && checkSuits(m, task.Task) == nil
 }
 
 func (v View) obstacles(list TaskList) string {

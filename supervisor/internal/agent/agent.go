@@ -80,6 +80,9 @@ type Spec struct {
 	// SharedTerminal says that the member has no pane of its own, and runs in the lead's terminal.
 	SharedTerminal bool
 
+	// Unattended says that nobody is at any pane, so even the lead's requests go to the team's queue.
+	Unattended bool
+
 	// The runner adds these; Check does not see them.
 	Program  string            // the path of Traits.Program
 	Ciurma   string            // the path of the program that serves 'mcp' and the helpers
@@ -255,4 +258,8 @@ type Decision struct {
 	Reason  string    `json:"reason,omitempty"`  // for the model: why it is denied, or feedback on a plan
 	Mode    team.Mode `json:"mode,omitempty"`    // the mode to work in, if a plan is approved
 	ForTeam bool      `json:"forTeam,omitempty"` // the same request is allowed from now on, for every member
+
+	// Unattended says that it is denied because nobody is there. Only such a decision answers
+	// a question, and a plan that gets one is not to be revised.
+	Unattended bool `json:"unattended,omitempty"`
 }

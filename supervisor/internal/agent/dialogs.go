@@ -51,5 +51,10 @@ func (s *Dialogs[D]) Find(match func(D) bool) (dialog D, found bool) {
 // Label is the reason that status gives while the request is open, such as "permission: Bash".
 func (r Request) Label() string { return string(r.Kind) + ": " + r.Tool }
 
-// Denial tells a model that the user has denied its request.
-func (d Decision) Denial() string { return "The user denied this. " + d.Reason }
+// Denial tells a model that its request is denied.
+func (d Decision) Denial() string {
+	if d.Unattended {
+		return d.Reason
+	}
+	return "The user denied this. " + d.Reason
+}

@@ -11,8 +11,8 @@ import (
 )
 
 // ReviewsPlans reports whether the member's plans go to the team's queue. The
-// lead's are for the user, in its own pane.
-func (s Spec) ReviewsPlans() bool { return s.Member.Name != team.Lead }
+// lead's are for the user, in its own pane, if the user is there.
+func (s Spec) ReviewsPlans() bool { return s.IsTeammate() || s.Unattended }
 
 // A PlanReview is the wait for a verdict on a plan, for an agent that ends its
 // turn to propose one. To the team the turn goes on through the review, so the

@@ -37,6 +37,9 @@ type Queue struct {
 	Allows func(Entry) (grounds string)
 	// Granted is called for each request that is allowed without being asked.
 	Granted func(e Entry, grounds string)
+	// Waits, if set, says whether anyone could answer a request. Deny answers the others.
+	Waits func(Entry) bool
+	Deny  func(Entry) agent.Decision
 
 	mu      sync.Mutex
 	waiting []Entry
@@ -51,6 +54,10 @@ func (q *Queue) Wait(ctx context.Context, member string, request agent.Request) 
 		q.mu.Unlock()
 		q.Granted(e, grounds)
 		return agent.Decision{Allow: true}, nil
+	}
+	if q.Waits != nil && !q.Waits(e) {
+		q.mu.Unlock()
+		return q.Deny(e), nil
 	}
 	q.waiting = append(q.waiting, e)
 	q.mu.Unlock()

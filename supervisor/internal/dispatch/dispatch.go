@@ -20,6 +20,7 @@ type Dispatcher struct {
 	offers  map[string]string // the member that is thinking about each task
 	quietAt time.Time         // since when the team has been quiet
 	outage  outage
+	rest    rest
 }
 
 // A Plan is what to do now.
@@ -28,6 +29,10 @@ type Plan struct {
 	Revive  []string      // members with mail that brings them back
 	Pause   string        // why the team must pause, if it must
 	Again   time.Duration // when to look again even if nothing changes; 0 is never
+
+	// These come from Finish.
+	Verdict    team.Verdict // why the run must end, if it must
+	Unreviewed bool         // true if the lead is not going to review the plans that wait
 }
 
 // A Letter is a message from ciurma.

@@ -17,8 +17,11 @@ import (
 
 // ask returns the answer to a runner's request, unless ctx ends first.
 func (s *supervisor) ask(ctx context.Context, ask runner.Ask) (agent.Decision, error) {
-	if ask.Request.Kind == agent.Plan {
+	switch e := (approvals.Entry{Member: ask.Member, Request: ask.Request}); {
+	case e.Kind == agent.Plan && s.answerable(e):
 		return s.awaitReview(ctx, ask.Member, ask.Request)
+	case e.Kind == agent.Question && e.Tool == agent.DialogTool && s.Unattended:
+		return agent.Decision{}, s.endAtDialog(ctx, ask.Member, ask.Request)
 	}
 	return s.approvals.Wait(ctx, ask.Member, ask.Request)
 }

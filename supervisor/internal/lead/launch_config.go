@@ -25,7 +25,7 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	} else {
 		launch.BoardKey = s.settings.BoardKey
 	}
-	launch.WakeAfter = s.settings.WakeAfter
+	launch.WakeAfter, launch.Unattended = s.settings.WakeAfter, s.Unattended
 	launch.Member.Options, err = s.fixedOptions(m.record)
 	launch.Policy = drivers.Policy(s.settings, launch.Member)
 	return launch, cmp.Or(err, launch.Policy.Err())

@@ -40,6 +40,9 @@ type Config struct {
 
 	// Watched says that the user may be at the lead's terminal when the lead exits.
 	Watched bool `json:"watched,omitempty"`
+
+	// Unattended says that nobody is there: see unattended.go.
+	Unattended bool `json:"unattended,omitempty"`
 }
 
 // LoadSettings reads the settings that apply to the team.
@@ -64,6 +67,8 @@ type Ending struct {
 	Code    int      `json:"code"`             // the lead's exit code
 	Output  string   `json:"output,omitempty"` // the lead's last, if it is a plain program or failed
 	Summary []string `json:"summary"`
+
+	Verdict team.Verdict `json:"verdict,omitzero"` // on an unattended run
 }
 
 // Run makes this process the team's supervisor, from the team's start to its

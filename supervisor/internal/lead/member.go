@@ -245,7 +245,4 @@ func (m *member) log(what string) {
 
 func (m *member) isLead() bool { return m.record.Name == team.Lead }
 
-// isScript reports whether the member is a command that the user gave, and not their shell.
-func (m *member) isScript() bool {
-	return m.record.Kind == team.Command && len(m.record.Options.Args) > 0
-}
+func (m *member) isScript() bool { return m.record.IsScript() }

@@ -175,17 +175,21 @@ func (s *supervisor) logGrant(e approvals.Entry, grounds string) {
 
 // describe says in one line what a request was for.
 func (s *supervisor) describe(e approvals.Entry) string {
-	var what string
-	switch does := e.Effect; {
+	return fmt.Sprintf("request %s of %s (%s)", e.ID, e.Member, plain.Short(e.Tool+plain.Labelled(": ", s.subject(e)), 300))
+}
+
+// subject returns the command, files or URL of a request, if it has any.
+func (s *supervisor) subject(e approvals.Entry) string {
+	does := e.Effect
+	switch {
 	case does == nil:
+		return ""
 	case does.Command != nil:
-		what = does.Command.Script
-	default:
-		paths := does.Paths()
-		for i, path := range paths {
-			paths[i] = strings.TrimPrefix(path, s.Meta.Dir+"/")
-		}
-		what = plain.List(paths) + does.Read + does.Fetch
+		return does.Command.Script
 	}
-	return fmt.Sprintf("request %s of %s (%s)", e.ID, e.Member, plain.Short(e.Tool+plain.Labelled(": ", what), 300))
+	paths := does.Paths()
+	for i, path := range paths {
+		paths[i] = strings.TrimPrefix(path, s.Meta.Dir+"/")
+	}
+	return plain.List(paths) + does.Read + does.Fetch
 }

@@ -24,7 +24,7 @@ type ruleCase struct {
 // spawn, or a request of an older runner, which does not say what it would do.
 func (s *supervisor) caseOf(e approvals.Entry) (c ruleCase, ok bool) {
 	m := s.lookUp(e.Member)
-	if e.Kind != agent.Permission || e.Effect == nil || m == nil || e.Member == team.Lead {
+	if e.Kind != agent.Permission || e.Effect == nil || m == nil || e.Member == team.Lead && !s.Unattended {
 		return c, false
 	}
 	record := m.snapshot()

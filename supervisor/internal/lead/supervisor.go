@@ -50,6 +50,8 @@ type supervisor struct {
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
 	board     boardOpener
 
+	unattended runState
+
 	mu      sync.Mutex
 	members map[string]*member
 	configs map[configFile]string // see fixedConfig
@@ -70,6 +72,7 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 	s.outbox = newOutbox(s.ctx, s.Team)
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
 	s.approvals.Allows, s.approvals.Granted = s.groundsFor, s.logGrant
+	s.approvals.Waits, s.approvals.Deny = s.answerable, s.deny
 	return s
 }
 
@@ -131,13 +134,21 @@ func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 	s.reconcileEarlierRun()
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(changes) })
-	if s.launchAll() {
+	cameUp := s.launchAll()
+	if cameUp {
 		up()
+	}
+	var verdict team.Verdict
+	if s.Unattended {
+		s.awaitVerdict()
+		verdict = s.saveVerdict()
+	} else if cameUp {
 		s.awaitLeadGone()
 	}
 	s.quit()
 	watching.Wait()
 	s.endErr = s.stopAll()
+	s.ending.Verdict = verdict
 	close(s.ended)
 	return s.ending, s.endErr
 }
@@ -202,6 +213,9 @@ func (s *supervisor) stop(_ context.Context, a team.Actor, force bool) ([]string
 	}
 	if force {
 		s.killing.Store(true)
+	}
+	if s.Unattended {
+		s.concludeStop(a)
 	}
 	s.quit()
 	<-s.ended

@@ -50,6 +50,5 @@ func (s *supervisor) reportTrouble(name string, t team.Trouble, lead team.Presen
 
 // actsOnMail reports whether the lead is a model or a script, and in a state to answer.
 func actsOnMail(lead team.Presence) bool {
-	isScript := lead.Kind == team.Command && len(lead.Options.Args) > 0
-	return (lead.Kind == team.Model || isScript) && lead.State.Alive() && lead.State != team.Failed
+	return (lead.Kind == team.Model || lead.IsScript()) && lead.State.Alive() && lead.State != team.Failed
 }

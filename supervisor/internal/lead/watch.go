@@ -114,7 +114,11 @@ func (w *watcher) look(stale bool, tasksChanged <-chan struct{}) time.Duration {
 	}
 	w.wakeReaders(v)
 	w.reportTroubles(v)
-	plan := w.dispatcher.Plan(withMailFor(owedLetters, v), w.list, time.Now())
+	owed := withMailFor(owedLetters, v)
+	plan := w.dispatcher.Plan(owed, w.list, time.Now())
+	if w.Unattended {
+		plan = w.finish(plan, owed)
+	}
 	w.carryOut(plan)
 	select {
 	case <-w.states: // overtaken before it was shown

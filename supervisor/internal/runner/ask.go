@@ -14,11 +14,11 @@ import (
 // askDelay is how much later than its dialog a session's request may come.
 const askDelay = 2 * time.Second
 
-// Ask implements agent.Host. The lead's own requests are for its own pane.
+// Ask implements agent.Host.
 func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
 	switch {
 	case request.Kind == agent.BypassDelivery:
-	case h.member.Name == team.Lead:
+	case h.answeredInPane():
 		return agent.Decision{}, team.RefusedError("the user answers the lead in its pane")
 	default:
 		h.update(func(*team.Activity) {
@@ -33,6 +33,9 @@ func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, 
 	}
 	return h.runner.link.ask(ctx, request)
 }
+
+// answeredInPane reports whether the member is a lead with the user at its pane, whose requests join no queue.
+func (h *host) answeredInPane() bool { return h.member.Name == team.Lead && !h.unattended }
 
 // mode returns the agent's permission mode. It is called with the lock held.
 func (h *host) mode() team.Mode { return cmp.Or(h.activity.Mode, h.member.Options.Mode) }
@@ -55,7 +58,7 @@ func (h *host) announceBlock() {
 		h.unannounce()
 		h.unannounce = nil
 	}
-	if h.agent.State != team.Blocked || len(h.asking) > 0 || h.member.Name == team.Lead {
+	if h.agent.State != team.Blocked || len(h.asking) > 0 || h.answeredInPane() {
 		return
 	}
 	var ctx context.Context

@@ -50,11 +50,15 @@ func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, del
 	case err != nil:
 		return
 	case !decision.Allow:
+		why, notice := "the user denied it", "The user did not let your message reach "+c.actor.Name+". "
+		if decision.Unattended {
+			why, notice = "nobody was there to approve it", "Your message did not reach "+c.actor.Name+", who is in bypass mode. "
+		}
 		diag.Ignore("withdraw mail", retry.While(ctx, team.IsWriteFailure, func() error {
-			return t.TryWithdraw(c.actor.Name, "the user denied it", func(other team.Mail) bool { return other.ID == m.ID })
+			return t.TryWithdraw(c.actor.Name, why, func(other team.Mail) bool { return other.ID == m.ID })
 		}))
 		if m.From != team.System && !m.Marks.Stranger {
-			c.sendFromSystem(m.From, team.Letter{Text: "The user did not let your message reach " + c.actor.Name + ". " + decision.Reason})
+			c.sendFromSystem(m.From, team.Letter{Text: notice + decision.Reason})
 		}
 		return
 	case decision.ForTeam:

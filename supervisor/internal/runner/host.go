@@ -25,7 +25,8 @@ type host struct {
 	actor  team.Actor
 	member team.Member
 
-	wakeAfter time.Duration // see Launch
+	wakeAfter  time.Duration // see Launch
+	unattended bool          // see agent.Spec
 
 	mu            agent.Monitor
 	activity      team.Activity // what status shows
@@ -63,7 +64,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 	h := &host{
 		runner: r, run: run, member: m, agent: agent.State{State: team.Starting}, inFlight: map[string]team.Mail{}, asking: map[*agent.Request]bool{},
 		actor: team.Actor{Team: r.team, Name: m.Name, Spawn: m.Spawn, Env: r.environment(launch)}, wakeAfter: launch.WakeAfter,
-		untried: m.Before != nil,
+		untried: m.Before != nil, unattended: launch.Unattended,
 	}
 	h.vitals = vitals{stallAfter: launch.StallAfter, turnBegan: time.Now()}
 	if last := r.current.Load(); last != nil {
@@ -76,6 +77,7 @@ func newHost(r *runner, run *run, launch Launch) *host {
 		owesAnswer := goesOn() // as a new conversation does for the one before it
 		*a = a.Following(m)
 		a.CutOff = goesOn()
+		a.PromptDue = launch.Prompt != "" && m.Kind == team.Model
 		a.Losses, a.Interruptible = launch.Policy.Losses, true
 		a.PID, a.InTurn, a.Unsaved, a.Since = 0, false, nil, time.Now()
 		a.Recent.End("", team.CallUnfinished, time.Time{}) // left by a runner that was killed

@@ -23,6 +23,7 @@ type Launch struct {
 	StallAfter time.Duration `json:"stallAfter,omitempty"` // see health.Signs
 
 	SharedTerminal bool `json:"sharedTerminal,omitempty"` // see agent.Spec
+	Unattended     bool `json:"unattended,omitempty"`     // likewise
 
 	// WakeAfter is how long an answer in the member's inbox may wait for others.
 	WakeAfter time.Duration `json:"wakeAfter,omitempty"`

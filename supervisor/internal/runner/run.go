@@ -156,13 +156,16 @@ func (r *runner) spec(run *run, launch Launch, traits agent.Traits) (spec agent.
 	spec = agent.Spec{
 		Member: m, Role: launch.Role, Policy: launch.Policy, Env: run.host.actor.Env, Prompt: launch.Prompt,
 		Ciurma: filepath.Join(r.team.BinDir(), "ciurma"), Scratch: r.scratchDir(), Resume: last.Conversation,
-		FirstMode: launch.Member.Options.Mode, SharedTerminal: launch.SharedTerminal, Inboxes: r.team.InboxDir(),
+		FirstMode: launch.Member.Options.Mode, SharedTerminal: launch.SharedTerminal, Inboxes: r.team.InboxDir(), Unattended: launch.Unattended,
 	}
 	if traits.Kind == team.Model {
 		if err := checkUTF8(r.team.Root, m.Dir); err != nil {
 			return spec, err
 		}
 		spec.Briefing, spec.Shared = briefing(m), r.team.BriefingDir()
+		if launch.Unattended {
+			spec.Briefing += unattendedBriefing
+		}
 	}
 	if spec.Program, err = traits.Locate(spec.Env); err != nil {
 		return spec, err

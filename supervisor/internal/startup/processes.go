@@ -34,7 +34,7 @@ func LeadProcess(ctx context.Context, path string) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		if starter.Receive(&control.None{}) == nil { // all that a starter ever says is to end the team
+		if starter.Receive(&control.None{}) == nil || launch.Unattended { // all that a starter ever says is to end the team, and a run ends with it
 			cancel()
 		}
 	}()

@@ -80,7 +80,7 @@ func requestKind(tool string) agent.RequestKind {
 
 func (s *session) answer(request agent.Request, d agent.Decision) *dialogDecision {
 	switch {
-	case !d.Allow && request.Kind == agent.Plan:
+	case !d.Allow && !d.Unattended && request.Kind == agent.Plan:
 		return &dialogDecision{Behavior: "deny", Message: d.Verdict("submit it again")}
 	case !d.Allow:
 		return &dialogDecision{Behavior: "deny", Message: d.Denial()}

@@ -70,10 +70,22 @@ func dialogFor(method string, a dialogParams) *dialog {
 		d.yes, d.no = object{"action": encode("accept")}, object{"action": encode("decline")}
 	case method == "mcpServer/elicitation/request", method == "item/tool/requestUserInput", method == "item/fileChange/requestApproval":
 		d.request.Kind, d.request.Tool = agent.Question, cmp.Or(a.ServerName, "request_user_input")
+		d.no = noAnswer(method)
 	default:
 		return nil
 	}
 	return d
+}
+
+// noAnswer returns the result that closes a question which nobody is there to answer.
+func noAnswer(method string) object {
+	switch method {
+	case "mcpServer/elicitation/request":
+		return object{"action": encode("decline")}
+	case "item/tool/requestUserInput":
+		return object{"answers": encode(object{})}
+	}
+	return object{"decision": encode("decline")}
 }
 
 func (a action) asInput() json.RawMessage {
@@ -114,7 +126,11 @@ func (s *session) openDialog(c *connection, m message) {
 // No dialog opens, and the turn does not wait: the answer comes as a prompt.
 func (s *session) askUser(t *thread, it item) {
 	ctx, request := t.questions.Open(t.ctx, it), agent.Request{Kind: agent.Question, Tool: "message_to_user", Input: action{Message: it.Text}.asInput()}
-	go s.host.Ask(ctx, request) //nolint:errcheck // it is answered in the pane
+	go func() {
+		if decision, err := s.host.Ask(ctx, request); err == nil && decision.Unattended { // or else it is answered in the pane
+			diag.Ignore("tell Codex that nobody is there", t.inject(decision.Denial()))
+		}
+	}()
 }
 
 // decide answers a dialog, unless the pane is first.

@@ -26,16 +26,23 @@ func (s *session) deferPlan(t *thread, method string, n notification, data []byt
 // submitPlan asks for a review. To the team the turn goes on through it, and mail waits.
 func (s *session) submitPlan(t *thread) {
 	ctx, request := t.review.Begin(t.ctx, "plan", t.plan)
+	plan := t.plan
 	s.reportState(t)
 	go func() {
 		decision, err := s.host.Ask(ctx, request)
-		if err == nil && ctx.Err() == nil {
+		if err == nil && ctx.Err() == nil && !decision.Unattended {
 			err = s.sendVerdict(t, decision)
 		}
 		s.mu.Update(func() {
-			if err != nil && ctx.Err() == nil {
+			switch {
+			case ctx.Err() != nil:
+			case err != nil:
 				t.review.End()
 				s.host.Report(agent.TurnEnded{Failure: "its plan could not be reviewed: " + err.Error()})
+			case decision.Unattended:
+				t.review.End()
+				t.plan = ""
+				s.host.Report(agent.TurnEnded{Answer: plan})
 			}
 		})
 	}()

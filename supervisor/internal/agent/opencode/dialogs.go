@@ -39,19 +39,27 @@ func (s *session) answerDialog(ctx context.Context, d *openDialog) {
 	decision, decided := s.decideByRule(d.dialog)
 	if !decided {
 		var err error
-		if decision, err = s.askQueue(ctx, d); err != nil || d.Questions != nil {
+		if decision, err = s.askQueue(ctx, d); err != nil || d.Questions != nil && !decision.Unattended {
 			return
 		}
 	}
-	answer := map[string]string{"reply": "once"}
-	if !decision.Allow {
-		// With no message, the turn would end.
-		answer = map[string]string{"reply": "reject", "message": decision.Denial()}
-	}
-	err := s.api.post(s.ctx, "/permission/"+url.PathEscape(d.ID)+"/reply", answer)
-	if err != nil && !errors.Is(err, errNotFound) {
+	if err := s.reply(d.dialog, decision); err != nil && !errors.Is(err, errNotFound) {
 		s.block(d, "answer it in its pane, since OpenCode did not take the answer: "+err.Error())
 	}
+}
+
+// reply gives the reason for a denial as a message or as each question's answer. With none, the turn would end.
+func (s *session) reply(d dialog, decision agent.Decision) error {
+	path := "/" + url.PathEscape(d.ID) + "/reply"
+	switch {
+	case d.Questions != nil:
+		var questions []json.RawMessage
+		_ = json.Unmarshal(d.Questions, &questions) // OpenCode refuses answers that do not fit
+		return s.api.post(s.ctx, "/question"+path, map[string][][]string{"answers": slices.Repeat([][]string{{decision.Denial()}}, len(questions))})
+	case decision.Allow:
+		return s.api.post(s.ctx, "/permission"+path, map[string]string{"reply": "once"})
+	}
+	return s.api.post(s.ctx, "/permission"+path, map[string]string{"reply": "reject", "message": decision.Denial()})
 }
 
 // decideByRule answers what the member's mode or the team's tasks have decided already.

@@ -22,7 +22,7 @@ func (s *session) submitPlan(plan string) {
 				return
 			}
 			s.review.End()
-			if err != nil {
+			if err != nil || decision.Unattended {
 				diag.Fallback("the plan as the turn's answer", "the team's queue did not take it")
 				s.endTurn(agent.TurnEnded{Answer: plan})
 				return
@@ -30,7 +30,7 @@ func (s *session) submitPlan(plan string) {
 			s.applyDecision(decision)
 			s.beginTurn()
 		})
-		if stands && err == nil {
+		if stands && err == nil && !decision.Unattended {
 			s.sendVerdict(decision)
 		}
 	}()

@@ -1,0 +1,162 @@
+package lead
+
+// This file is a team that runs with nobody there. What would wait for the
+// user is denied or ends the run, and the run ends when it can go no further.
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"ciurma/internal/outputlog"
+	"ciurma/internal/plain"
+	"ciurma/internal/poll"
+	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
+	"ciurma/supervisor/internal/approvals"
+	"ciurma/supervisor/internal/dispatch"
+	"ciurma/supervisor/internal/rules"
+)
+
+// dialogPatience tells a dialog from an agent that is slow to draw its screen.
+const dialogPatience = 8 * time.Second
+
+// A runState is how an unattended run stands.
+type runState struct {
+	launched atomic.Bool                  // true once all that the team begins with is there
+	verdict  atomic.Pointer[team.Verdict] // the first stands
+}
+
+// conclude ends the run.
+func (s *supervisor) conclude(v team.Verdict) {
+	if s.ctx.Err() == nil {
+		s.unattended.verdict.CompareAndSwap(nil, &v)
+	}
+	s.quit()
+}
+
+// awaitVerdict returns when the run must end. A script that has led it well may leave work behind.
+func (s *supervisor) awaitVerdict() {
+	s.unattended.launched.Store(true)
+	s.Team.Changed()
+	select {
+	case <-s.ctx.Done():
+		return
+	case <-s.leadDown:
+	}
+	lead := s.leadMember()
+	lead.do(func() {
+		if !lead.isScript() || lead.exit.Code != 0 {
+			s.conclude(team.RunFailedf("the lead ended before the team was done: %s", lead.exit.Cause))
+		}
+	})
+	<-s.ctx.Done()
+}
+
+// concludeStop ends the run for 'ciurma stop', which from the lead means that it is done.
+func (s *supervisor) concludeStop(by team.Actor) {
+	v, err := s.Team.View()
+	list, damage := s.Team.Tasks()
+	if by.Person || err != nil || damage != nil {
+		s.conclude(team.RunFailedf("%s stopped the team", by.Name))
+		return
+	}
+	s.conclude(v.Verdict(list))
+}
+
+// saveVerdict keeps how the run ended, and returns that.
+func (s *supervisor) saveVerdict() team.Verdict {
+	verdict := *cmp.Or(s.unattended.verdict.Load(), new(CutShort(s.ctx)))
+	s.Team.SaveVerdict(s.Meta, verdict)
+	return verdict
+}
+
+// CutShort returns the verdict on a run whose context has ended.
+func CutShort(ctx context.Context) team.Verdict {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, context.DeadlineExceeded) {
+		return team.Verdict{Outcome: team.RunTimeout, Reason: cause.Error()}
+	}
+	return team.RunFailedf("the run was cut short: %v", cause)
+}
+
+// finish ends the run if it can go no further, and returns what is left to do of the plan.
+func (w *watcher) finish(plan dispatch.Plan, v team.View) dispatch.Plan {
+	if !w.unattended.launched.Load() && plan.Pause == "" {
+		return plan
+	}
+	plans := w.approvals.List() // nothing else waits there
+	var inReview []string
+	for _, e := range plans {
+		inReview = append(inReview, e.Member)
+	}
+	plan = w.dispatcher.Finish(plan, v, w.list, inReview, time.Now())
+	if plan.Verdict.Outcome != "" {
+		w.conclude(plan.Verdict)
+	}
+	if plan.Unreviewed {
+		for _, e := range plans {
+			if _, err := w.approvals.Answer(e.ID, w.denial(e)); err == nil { // or the lead has just answered
+				w.recordDenial(e)
+			}
+		}
+	}
+	return plan
+}
+
+// endAtDialog ends the run, unless the dialog closes by itself, which ends ctx.
+func (s *supervisor) endAtDialog(ctx context.Context, name string, request agent.Request) error {
+	if err := poll.Sleep(ctx, dialogPatience); err != nil {
+		return err
+	}
+	var dialog struct{ Message string }
+	_ = json.Unmarshal(request.Input, &dialog) // its screen says as much
+	s.outbox.log(team.EventProblem, name, "%s needs a person. Its screen:\n%s", name, outputlog.Tail(s.Team.OutputFile(name)))
+	s.conclude(team.RunFailedf("%s needs a person, and nobody is there: %s", name, dialog.Message))
+	return context.Cause(s.ctx)
+}
+
+// answerable reports whether a request has anyone to go to.
+func (s *supervisor) answerable(e approvals.Entry) bool {
+	return !s.Unattended || e.Kind == agent.Plan && e.Member != team.Lead && s.Lead.Kind == team.Model
+}
+
+func (s *supervisor) deny(e approvals.Entry) agent.Decision {
+	s.recordDenial(e)
+	return s.denial(e)
+}
+
+// denial tells a model what to do in place of what it asked.
+func (s *supervisor) denial(e approvals.Entry) agent.Decision {
+	reason := "This was denied, since no rule allows it and nobody is there to approve it: the team runs unattended. " +
+		"Do not try it again or pass it on. Do what you can without it, and say in your final answer what you needed."
+	switch allowed := rules.Names(s.allowed.list()); {
+	case e.Kind == agent.Question:
+		reason = "Nobody is there to answer: the team runs unattended. Decide for yourself, and say in your final answer what you assumed."
+	case e.Kind == agent.Plan:
+		reason = "Nobody is there to approve the plan: the team runs unattended. Do not submit it again. Give it as your final answer."
+	case e.Kind == agent.Permission && len(allowed) > 0:
+		reason += " The team's rules allow: " + plain.Short(strings.Join(allowed, ", "), 500)
+	}
+	return agent.Decision{Reason: reason, Unattended: true}
+}
+
+func (s *supervisor) recordDenial(e approvals.Entry) {
+	d := team.Denial{Member: e.Member, Tool: e.Tool, Request: s.subject(e), Rules: s.suggest(e)}
+	if e.Effect != nil {
+		d.Request = cmp.Or(d.Request, e.Effect.Plan)
+	}
+	d.Request = plain.Short(cmp.Or(d.Request, string(e.Input)), 500)
+	s.Team.SaveDenial(s.Meta, d)
+	var remedy string
+	if _, overruled := s.match(s.allowed.list(), e); overruled != nil {
+		remedy = "; no rule of the team's can allow it: " + overruled.Error()
+	} else if len(d.Rules) > 0 {
+		remedy = "; --allow " + strings.Join(d.Rules, " and ") + " would allow it"
+	}
+	s.outbox.log(team.EventMember, e.Member, "%s was denied %s (%s), since nobody is there to ask%s", e.Member, e.Tool, d.Request, remedy)
+}
