@@ -88,6 +88,15 @@ func (l *Log) Close() {
 // Read returns what is kept of the output, as plain text.
 func Read(path string) string { return plain.Output(readRaw(path)) }
 
+// Since is Read without an older file that was last written before a moment.
+func Since(path string, moment time.Time) string {
+	if older, err := os.Stat(path + ".1"); err == nil && older.ModTime().After(moment) {
+		return Read(path)
+	}
+	raw, _ := os.ReadFile(path) // as in readRaw
+	return plain.Output(raw)
+}
+
 // Tail returns the last few lines of it.
 func Tail(path string) string { return tail(readRaw(path)) }
 

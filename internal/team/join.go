@@ -91,7 +91,7 @@ func (t Team) restoreReplaced(name string) error {
 }
 
 // ForgetReplaced removes the member whose name a spawn has taken for good. Its
-// mail goes to the history, and its tokens stay in the team's count.
+// mail goes to the history, its tokens stay in the team's count, and it becomes a Former.
 func (t Team) ForgetReplaced(name string) error {
 	defer t.Changed()
 	return t.locked(func() error { return t.forgetReplaced(name) })
@@ -102,7 +102,11 @@ func (t Team) forgetReplaced(name string) error {
 		return err
 	}
 	var activity Activity
-	if statefile.ReadJSON(t.privatePath("replaced", name, "activity.json"), maxFile, &activity) == nil && activity.Tokens() != nil {
+	_ = statefile.ReadJSON(t.privatePath("replaced", name, "activity.json"), maxFile, &activity) // without one it has used nothing
+	if err := t.keepFormer(name, activity.Tokens()); err != nil {
+		return err
+	}
+	if activity.Tokens() != nil {
 		meta, err := t.OwnMeta()
 		if err != nil {
 			return err

@@ -75,7 +75,7 @@ func (t Team) Create(ctx context.Context, meta Meta) error {
 				return err
 			}
 		}
-		if err := errors.Join(os.RemoveAll(t.privatePath("members")), os.RemoveAll(t.privatePath("replaced")), os.RemoveAll(t.savedDir())); err != nil {
+		if err := errors.Join(os.RemoveAll(t.privatePath("members")), os.RemoveAll(t.privatePath("replaced")), os.RemoveAll(t.formerDir()), os.RemoveAll(t.savedDir())); err != nil {
 			return err
 		}
 		return t.writeTeam(ctx, meta, nil)

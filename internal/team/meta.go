@@ -30,6 +30,8 @@ type Meta struct {
 	Branch    string    `json:"branch,omitempty"` // that Dir was on at StartedAt
 	Prompt    string    `json:"prompt,omitempty"` // the Excerpt of start's
 
+	RanBefore time.Duration `json:"ranBefore,omitempty"` // how long it had run by the latest resume
+
 	Supervisor   int         `json:"supervisor"` // its pid, which finds its socket; never proof of life
 	TeammateMode string      `json:"teammateMode,omitempty"`
 	Place        panes.Place `json:"place"`

@@ -87,6 +87,11 @@ func (a Actor) ResultsFor(ctx context.Context, reader string, task Task) Results
 	return results
 }
 
+// ResultOf is ResultsFor for the actor, and for the task's own result alone.
+func (a Actor) ResultOf(ctx context.Context, task Task) ShownResult {
+	return a.showResult(ctx, a.Name, task.Task)
+}
+
 // shareRoom cuts the longest results until all fit in maxResult.
 func shareRoom(results []ShownResult) {
 	shortestFirst := make([]*ShownResult, len(results))

@@ -234,9 +234,7 @@ func (h *host) apply(event agent.Event) {
 		}
 		a.SwitchTo(team.Conversation(e))
 	case agent.Prompted:
-		if a.FirstPrompt == "" {
-			a.FirstPrompt = team.Excerpt(e.Text)
-		}
+		h.notePrompt(e.Text)
 	case agent.ContextUsed:
 		a.Context.Used = e.Tokens
 	case agent.ContextLimit:
@@ -256,6 +254,17 @@ func (h *host) apply(event agent.Event) {
 		a.Losses = e.Losses
 	case agent.Broken:
 		h.run.stop(Exit{Cause: e.Cause})
+	}
+}
+
+// notePrompt keeps the first prompt that the user gives: the lead's whole, for the report.
+func (h *host) notePrompt(text string) {
+	if h.activity.FirstPrompt != "" {
+		return
+	}
+	h.activity.FirstPrompt = team.Excerpt(text)
+	if h.member.Name == team.Lead {
+		h.actor.Team.SaveFirstPrompt(text)
 	}
 }
 

@@ -5,6 +5,14 @@ import (
 	"ciurma/internal/team"
 )
 
+// keepAnswer stores a turn's final answer, before the turn's end is published. A goodbye
+// does not replace what the member found. It is called with the host's lock held.
+func (h *host) keepAnswer(turn endedTurn) {
+	if turn.Failure == "" && !turn.Interrupted && !turn.forShutdown {
+		h.actor.Team.SaveAnswer(h.actor.Name, turn.Answer)
+	}
+}
+
 // settleResults makes a turn's final answer the result of the tasks that it completed
 // without one. A turn that failed or yielded leaves that to the one that carries it on.
 // It is called with the host's lock held.

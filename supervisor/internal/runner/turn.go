@@ -111,6 +111,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	}
 	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity, effort: h.effort, forShutdown: h.turnIsForShutdown()}
 	h.seen = nil
+	h.keepAnswer(turn)
 	h.settleResults(turn)
 	if e.Failure == "" && !h.activity.CutOff {
 		h.activity.Questions = nil
