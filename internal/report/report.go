@@ -1,5 +1,5 @@
 // Package report tells what a team was asked and what came of it, from its
-// files alone, whether it is running or has ended.
+// files, whether it is running or has ended.
 package report
 
 import (
@@ -39,11 +39,12 @@ type Report struct {
 
 // Of returns a team's report for the user.
 func Of(ctx context.Context, t team.Team) (Report, error) {
-	return For(ctx, team.Actor{Team: t, Name: team.User, Person: true})
+	return For(ctx, team.Actor{Team: t, Name: team.User, Person: true}, nil)
 }
 
 // For returns the report of the reader's team, with only those words of others that may reach the reader.
-func For(ctx context.Context, reader team.Actor) (Report, error) {
+// If record is not nil, it makes up for what the first release did not keep.
+func For(ctx context.Context, reader team.Actor, record RecordFunc) (Report, error) {
 	t := reader.Team
 	v, err := t.View()
 	if err != nil {
@@ -60,11 +61,11 @@ func For(ctx context.Context, reader team.Actor) (Report, error) {
 		StartedAt: cmp.Or(lead.JoinedAt, v.Meta.StartedAt), EndedAt: v.Meta.EndedAt, Seconds: v.RunTime().Round(time.Millisecond).Seconds(),
 		Problems: v.Problems,
 	}
-	r.Prompt = cmp.Or(v.Meta.Prompt, lead.Activity.FirstPrompt)
-	if prompts := t.Prompts(); len(prompts) > 0 {
+	if prompts := t.Prompts(); len(prompts) > 0 && !v.Meta.External {
 		r.Prompt, r.LaterPrompts = prompts[0], prompts[1:]
 	}
 	r.Members, err = members(ctx, v)
+	r.addRecord(ctx, v, record)
 	r.noteProblems(append(list.Damaged, err)...)
 	for _, task := range list.Tasks {
 		if result := reader.ResultOf(ctx, task); result != (team.ShownResult{}) {

@@ -52,15 +52,19 @@ code is the lead's.`,
 func (a *app) resume() *cobra.Command {
 	var o supervisor.Options
 	cmd := &cobra.Command{
-		Use:   "resume",
+		Use:   "resume [PROMPT]",
 		Short: "Bring back a team that ended or crashed",
 		Long: `Bring back a team after a clean exit, a crash or a reboot: by default, this directory's latest.
 Members that still live are adopted. Those that were running come back with their conversations,
-tasks and undelivered mail, in your present environment.`,
+tasks and undelivered mail, in your present environment. PROMPT is your next message to the lead.`,
 		Example: `  ciurma resume
+  ciurma resume "Now fix what the review found"
   ciurma resume --team build --detach`,
-		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.runLead(cmd, o, supervisor.Resume) },
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.Prompt = strings.Join(args, "")
+			return a.runLead(cmd, o, supervisor.Resume)
+		},
 	}
 	return leadFlags(cmd, &o)
 }

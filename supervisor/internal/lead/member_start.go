@@ -347,7 +347,11 @@ func (s *supervisor) revive(name string) {
 }
 
 // reopenLead launches a lead that has gone while its team runs on.
-func (s *supervisor) reopenLead(ctx context.Context, a team.Actor, _ control.None) (_ control.None, err error) {
+func (s *supervisor) reopenLead(ctx context.Context, a team.Actor, _ control.None) (control.None, error) {
+	return s.reopenWithPrompt(ctx, a, "")
+}
+
+func (s *supervisor) reopenWithPrompt(ctx context.Context, a team.Actor, prompt string) (_ control.None, err error) {
 	if s.ctx.Err() != nil {
 		<-s.ended // and then the caller can resume it
 		return control.None{}, control.ErrEnding
@@ -358,7 +362,8 @@ func (s *supervisor) reopenLead(ctx context.Context, a team.Actor, _ control.Non
 			err = team.Refusef("team %s is already running: see it with 'ciurma attach --team %[1]s'", s.Team.Name)
 			return
 		}
-		lead.goOn = true
+		lead.prompt, lead.goOn = prompt, true
+		s.takePrompt(prompt)
 		lead.fire(lifecycle.Begin, "")
 	})
 	if err != nil {

@@ -41,6 +41,7 @@ func newServer(s *supervisor) *server {
 	control.Disallow.Handle(h, s.disallow)
 	control.ReviewPlan.Handle(h, s.review)
 	control.ReopenLead.Handle(h, s.reopenLead)
+	control.ReopenWithPrompt.Handle(h, s.reopenWithPrompt)
 	control.Stop.Handle(h, s.stop)
 	return &server{supervisor: s, handlers: h}
 }

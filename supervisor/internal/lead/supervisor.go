@@ -148,12 +148,7 @@ func (s *supervisor) launchAll() bool {
 	lead := s.leadMember()
 	lead.do(func() {
 		lead.prompt = s.Prompt
-		if s.Prompt != "" && s.Lead.Kind != team.Model {
-			user := team.Actor{Team: s.Team, Name: team.User, Person: true, Env: s.agentEnv}
-			if err := user.SendNotice(s.ctx, team.Lead, team.Letter{Text: s.Prompt}); err != nil {
-				s.outbox.report("The prompt did not reach the lead: %v", err)
-			}
-		}
+		s.takePrompt(s.Prompt)
 		lead.launchWithTeam()
 	})
 	teammates := slices.DeleteFunc(s.everyone(), func(m *member) bool { return m == lead || m.snapshot().Phase.Down() })

@@ -60,6 +60,7 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if err := c.Team.CheckFree(); err != nil {
 		return c, err
 	}
+	o.remarkInherited(c.Team)
 	return complete(ctx, c, o)
 }
 
@@ -86,10 +87,13 @@ func newLead(o Options, traits agent.Traits, options team.Options) (team.Member,
 
 // resumedConfig is newConfig for a team that has run before.
 func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, err error) {
-	c = lead.Config{Team: t, Resume: true}
-	if c.Meta, err = t.Meta(); err != nil {
+	c = lead.Config{Team: t, Resume: true, Prompt: o.Prompt}
+	v, err := t.View()
+	if err != nil {
 		return c, err
 	}
+	c.Meta = v.Meta
+	c.Meta.RanBefore = v.RunTime()
 	if c.Meta.External {
 		return c, team.Refusef("team %s is another program's: resume it there", t.Name)
 	}

@@ -22,7 +22,7 @@ type Options struct {
 
 	Allow []string // rules for the team, which last until it ends and are not stored
 
-	// These are for Start only. Resume uses those that Start was given.
+	// Resume takes only the first of these, and for the rest uses what Start was given.
 	Prompt         string
 	Agent          string
 	Model          string

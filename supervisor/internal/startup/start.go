@@ -40,6 +40,9 @@ func Resume(ctx context.Context, o Options) (int, error) {
 	if err := team.Identify().OnlyUser("resume a team"); err != nil {
 		return 0, err
 	}
+	if err := o.checkResumePrompt(); err != nil {
+		return 0, err
+	}
 	t, err := teamToResume(o)
 	if err != nil {
 		return 0, err
@@ -49,7 +52,7 @@ func Resume(ctx context.Context, o Options) (int, error) {
 		return 0, control.NameStalls(t, fmt.Errorf("resume team %s: %w", t.Name, context.Cause(ctx)))
 	}
 	if control.Serving(t) {
-		err := reopen(ctx, t, o.Allow)
+		err := reopen(ctx, t, o.Prompt, o.Allow)
 		if err == nil {
 			o.remark("team %s was still running, and its lead is open again: see it with 'ciurma attach'", t.Name)
 		}
@@ -65,7 +68,7 @@ func Resume(ctx context.Context, o Options) (int, error) {
 }
 
 // reopen brings back the lead of a team that is still running, and adds to its rules.
-func reopen(ctx context.Context, t team.Team, allow []string) error {
+func reopen(ctx context.Context, t team.Team, prompt string, allow []string) error {
 	meta, err := t.Meta()
 	if err != nil {
 		return err
@@ -74,7 +77,7 @@ func reopen(ctx context.Context, t team.Team, allow []string) error {
 		return err
 	}
 	user := team.Actor{Team: t, Name: team.User, Person: true}
-	if _, err := control.ReopenLead.Call(ctx, user, control.None{}); err != nil || len(allow) == 0 {
+	if err := reopenLead(ctx, user, prompt); err != nil || len(allow) == 0 {
 		return err
 	}
 	_, err = control.Allow.Call(ctx, user, allow)
