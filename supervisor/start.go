@@ -49,6 +49,15 @@ func Resume(ctx context.Context, o Options) (int, error) {
 	return startup.Resume(ctx, startup.Options(o))
 }
 
+// A RunResult is what came of [Run].
+type RunResult = startup.Result
+
+// Run runs a team with nobody there until it can go no further, and is otherwise
+// like [Start]. An error means that the team never began.
+func Run(ctx context.Context, o Options) (RunResult, error) {
+	return startup.Run(ctx, startup.Options(o))
+}
+
 // Attach brings a running team onto this terminal.
 func Attach(ctx context.Context, t Team, env []string) error { return startup.Attach(ctx, t, env) }
 

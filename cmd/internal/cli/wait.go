@@ -16,7 +16,7 @@ func (a *app) wait() *cobra.Command {
 	return timeoutFlag(&cobra.Command{
 		Use:     "wait",
 		Short:   "Wait until every task is completed",
-		Long:    "Wait until every task is completed (exit code 0), or until none of the rest can proceed (exit code 1).\nIt then waits up to a minute for the final answers that are to be their results.",
+		Long:    "Wait until every task is completed (exit code 0), or until none of the rest can proceed (exit code 1).\nIt then waits up to a minute for the final answers that are to be their results.\nWhile there is no task and a model lead is in its first turn, it goes on waiting, unless the lead is the caller.",
 		Example: "  ciurma wait --timeout 10m && echo all done",
 		Args:    takes(0, 0),
 		RunE: a.withTeam(func(ctx context.Context, t team.Team, _ []string) error {
