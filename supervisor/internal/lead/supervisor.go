@@ -56,6 +56,9 @@ type supervisor struct {
 	members map[string]*member
 	configs map[configFile]string // see fixedConfig
 
+	crewNote string // what the lead is told of its crew
+	crewErr  error  // why the crew did not start, and was taken back
+
 	leadDown chan struct{} // receives when the lead's agent has gone
 	killing  atomic.Bool   // true if members get KILL with no TERM first
 	ended    chan struct{} // closed once ending and endErr are set
@@ -91,6 +94,7 @@ func (s *supervisor) loadSettings() (err error) {
 // openTeam makes the team's files, or opens them again.
 func (s *supervisor) openTeam() error {
 	s.Meta.Approved = nil // what the user allowed went with the last lead process
+	s.Meta.Forming = s.Crew != nil
 	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.settings.Hooks
 	open, verb := s.Team.Create, "started"
 	if s.Resume {
@@ -132,17 +136,14 @@ func (s *supervisor) loadMembers() error {
 // run is the life of a team that is open. It calls up once the lead is.
 func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 	s.reconcileEarlierRun()
+	s.crewErr = s.startCrew()
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(changes) })
-	cameUp := s.launchAll()
-	if cameUp {
-		up()
-	}
 	var verdict team.Verdict
 	if s.Unattended {
-		s.awaitVerdict()
-		verdict = s.saveVerdict()
-	} else if cameUp {
+		verdict = s.runUnattended(up)
+	} else if s.crewErr == nil && s.launchAll() {
+		up()
 		s.awaitLeadGone()
 	}
 	s.quit()
@@ -158,7 +159,7 @@ func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 func (s *supervisor) launchAll() bool {
 	lead := s.leadMember()
 	lead.do(func() {
-		lead.prompt = s.Prompt
+		lead.prompt = s.leadPrompt()
 		s.takePrompt(s.Prompt)
 		lead.launchWithTeam()
 	})
@@ -240,7 +241,7 @@ func (s *supervisor) stopAll() error {
 	lead := s.leadMember()
 	var cameUp bool
 	lead.do(func() { s.ending, cameUp = lead.ending(), lead.cameUp })
-	if list, _ := s.Team.Tasks(); !cameUp && s.ending.Code != 0 && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
+	if list, _ := s.Team.Tasks(); !cameUp && (s.ending.Code != 0 || s.crewErr != nil) && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
 		return errors.Join(err, s.Team.Erase()) // nothing happened that is worth keeping
 	}
 	if err != nil {

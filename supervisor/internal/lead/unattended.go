@@ -39,6 +39,32 @@ func (s *supervisor) conclude(v team.Verdict) {
 	s.quit()
 }
 
+// runUnattended launches the lead, and returns and keeps the verdict once the run must end.
+func (s *supervisor) runUnattended(up func()) team.Verdict {
+	switch {
+	case s.crewErr != nil:
+		s.conclude(team.RunFailedf("%v", s.crewErr))
+	case s.Lead.Kind == team.Command && !s.Lead.IsScript():
+		s.leaveLeadOut()
+		up()
+	case s.launchAll():
+		up()
+	}
+	s.awaitVerdict()
+	verdict := *cmp.Or(s.unattended.verdict.Load(), new(CutShort(s.ctx)))
+	s.Team.SaveVerdict(s.Meta, verdict)
+	return verdict
+}
+
+// leaveLeadOut starts no shell for a user who is not there. A resume does.
+func (s *supervisor) leaveLeadOut() {
+	lead := s.leadMember()
+	lead.do(func() {
+		lead.record.Phase, lead.record.Reason, lead.record.Since = team.PhaseStopped, "this run needs no lead", time.Now()
+		lead.save()
+	})
+}
+
 // awaitVerdict returns when the run must end. A script that has led it well may leave work behind.
 func (s *supervisor) awaitVerdict() {
 	s.unattended.launched.Store(true)
@@ -66,13 +92,6 @@ func (s *supervisor) concludeStop(by team.Actor) {
 		return
 	}
 	s.conclude(v.Verdict(list))
-}
-
-// saveVerdict keeps how the run ended, and returns that.
-func (s *supervisor) saveVerdict() team.Verdict {
-	verdict := *cmp.Or(s.unattended.verdict.Load(), new(CutShort(s.ctx)))
-	s.Team.SaveVerdict(s.Meta, verdict)
-	return verdict
 }
 
 // CutShort returns the verdict on a run whose context has ended.

@@ -69,7 +69,7 @@ func unattendedConfig(ctx context.Context, o Options) (lead.Config, error) {
 
 func checkHasWork(c lead.Config, o Options) error {
 	switch {
-	case c.Lead.IsScript():
+	case c.Lead.IsScript(), c.Prompt == "" && c.Crew != nil:
 	case c.Prompt == "":
 		return team.UsageError("there is nothing to run: give a PROMPT or a --crew")
 	case c.Lead.Kind != team.Model:
