@@ -47,6 +47,8 @@ type supervisor struct {
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
 	board     boardOpener
 
+	unattended runState
+
 	mu      sync.Mutex
 	members map[string]*member
 	configs map[configFile]string // see fixedConfig
@@ -70,6 +72,7 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 	s.outbox = newOutbox(s.ctx, s.Team)
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
 	s.approvals.Allows, s.approvals.Granted = s.groundsFor, s.logGrant
+	s.approvals.Waits, s.approvals.Deny = s.answerable, s.deny
 	return s
 }
 
@@ -131,13 +134,17 @@ func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 	s.crewErr = s.startCrew()
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(changes) })
-	if s.crewErr == nil && s.launchAll() {
+	var verdict team.Verdict
+	if s.Unattended {
+		verdict = s.runUnattended(up)
+	} else if s.crewErr == nil && s.launchAll() {
 		up()
 		s.awaitLeadGone()
 	}
 	s.quit()
 	watching.Wait()
 	s.endErr = s.stopAll()
+	s.ending.Verdict = verdict
 	close(s.ended)
 	return s.ending, s.endErr
 }
@@ -148,12 +155,7 @@ func (s *supervisor) launchAll() bool {
 	lead := s.leadMember()
 	lead.do(func() {
 		lead.prompt = s.leadPrompt()
-		if s.Prompt != "" && s.Lead.Kind != team.Model {
-			user := team.Actor{Team: s.Team, Name: team.User, Person: true, Env: s.agentEnv}
-			if err := user.SendNotice(s.ctx, team.Lead, team.Letter{Text: s.Prompt}); err != nil {
-				s.outbox.report("The prompt did not reach the lead: %v", err)
-			}
-		}
+		s.takePrompt(s.Prompt)
 		lead.launchWithTeam()
 	})
 	teammates := slices.DeleteFunc(s.everyone(), func(m *member) bool { return m == lead || m.snapshot().Phase.Down() })
@@ -202,6 +204,9 @@ func (s *supervisor) stop(_ context.Context, a team.Actor, force bool) ([]string
 	}
 	if force {
 		s.killing.Store(true)
+	}
+	if s.Unattended {
+		s.concludeStop(a)
 	}
 	s.quit()
 	<-s.ended

@@ -9,6 +9,7 @@ import (
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks"
+	"ciurma/internal/plain"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/tasks"
@@ -51,6 +52,7 @@ type endedTurn struct {
 func (h *host) beginTurn() {
 	a := &h.activity
 	a.Turn++
+	a.PromptDue = false
 	a.InTurn, a.Interrupted, a.Hops, a.MailSeenAt = true, false, 0, time.Time{}
 	h.vitals.turnBegan = time.Now()
 	h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.inFlight), calledNothing
@@ -101,6 +103,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	h.activity.CutOff = h.activity.CutOff || e.Yielded
 	h.activity.Recent.End("", team.CallUnfinished, time.Now())
 	h.activity.Recent.Say(e.Answer, time.Now())
+	h.activity.Failure = plain.Short(e.Failure, 300)
 	if e.Failure == "" {
 		h.activity.Failures = 0
 	} else {
@@ -109,6 +112,7 @@ func (h *host) endTurn(e agent.TurnEnded) {
 	}
 	turn := endedTurn{TurnEnded: e, seen: h.seen, activity: h.activity, effort: h.effort, forShutdown: h.turnIsForShutdown()}
 	h.seen = nil
+	h.keepAnswer(turn)
 	h.settleResults(turn)
 	if e.Failure == "" && !h.activity.CutOff {
 		h.activity.Questions = nil
