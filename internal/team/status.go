@@ -148,6 +148,12 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 		}
 		progress := list.Progress()
 		seen(progress)
+		if v.Meta.Forming && v.Condition == TeamRunning { // its list and its roster are not whole yet
+			if err := await(ctx, rung); err != nil {
+				return fmt.Errorf("the crew is still starting: %w", err)
+			}
+			continue
+		}
 		if progress.Total == 0 && waiter != Lead && v.Member(Lead).inFirstTurn() {
 			if err := awaitFirstTurn(ctx, rung); err != nil {
 				return fmt.Errorf("the lead is in its first turn, and has made no task yet: %w", err)

@@ -40,7 +40,9 @@ func TestARunEndsWhenNothingMoreCanProceed(t *testing.T) {
 		}
 	}
 	has := func(name string, a team.Activity) func(*stage) { return func(s *stage) { s.member(name).Activity = a } }
-	task := func(owner string, status tasks.Status) func(*stage) { return func(s *stage) { s.add("1", owner, status) } }
+	task := func(owner string, status tasks.Status) func(*stage) {
+		return func(s *stage) { s.add("1", owner, status) }
+	}
 	type steps = []func(*stage)
 	for name, tc := range map[string]struct {
 		steps

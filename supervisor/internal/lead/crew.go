@@ -59,6 +59,7 @@ func (s *supervisor) startCrew() error {
 			return err
 		}
 	}
+	s.started = c
 	return nil
 }
 
@@ -180,7 +181,6 @@ func (c *crewStart) letWork() error {
 		c.logRemarks(spawn.plan)
 	}
 	c.Meta.Forming = false
-	c.crewNote = c.describe()
 	return c.Team.Formed(c.ctx)
 }
 
@@ -189,7 +189,7 @@ func (c *crewStart) undo() {
 	ctx := context.WithoutCancel(c.ctx)
 	for _, task := range slices.Backward(c.Crew.Tasks) {
 		if id, added := c.taskIDs[task.Key]; added {
-			diag.Ignore("take back a crew's task", c.actor.RemoveTask(ctx, id)) // the team is then kept, and shows it
+			diag.Ignore("take back a crew's task", c.Team.System().RemoveTask(ctx, id)) // the team is then kept, and shows it
 		}
 	}
 	var all sync.WaitGroup

@@ -51,12 +51,13 @@ func (c *crewStart) describe() string {
 // leadPrompt returns the lead's first prompt. A model is told of its crew with that
 // or, if there is none, by a message that waits for its first turn.
 func (s *supervisor) leadPrompt() string {
-	switch {
-	case s.crewNote == "" || s.Lead.Kind != team.Model:
-	case s.Prompt == "":
-		s.outbox.send(team.Lead, team.Letter{Text: s.crewNote, Marks: team.Marks{Quiet: true}})
-	default:
-		return s.Prompt + "\n\n" + s.crewNote
+	if s.started == nil || s.Lead.Kind != team.Model {
+		return s.Prompt
 	}
-	return s.Prompt
+	note := s.started.describe()
+	if s.Prompt == "" && note != "" {
+		s.outbox.send(team.Lead, team.Letter{Text: note, Marks: team.Marks{Quiet: true}})
+		return ""
+	}
+	return plain.Join("\n\n", s.Prompt, note)
 }

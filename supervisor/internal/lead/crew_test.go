@@ -115,6 +115,17 @@ func TestACrewThatCannotStartLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestACrewIsTakenBackIfItsLeadCannotStart(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.config.Crew = builders()
+		r.behave(team.Lead, behaviour{exit: &crash})
+		r.start()
+		assert.Equal(t, crash.Code, r.ending().Code)
+		_, err := r.Meta()
+		assert.ErrorIs(t, err, team.ErrNoTeam)
+	})
+}
+
 func TestAFailureEndsTheWaitForTheRestOfTheCrew(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.config.Crew = builders()

@@ -53,8 +53,8 @@ type supervisor struct {
 	members map[string]*member
 	configs map[configFile]string // see fixedConfig
 
-	crewNote string // what the lead is told of its crew
-	crewErr  error  // why the crew did not start, and was taken back
+	started *crewStart // nil unless this supervisor has started a crew
+	crewErr error      // why the crew did not start, and was taken back
 
 	leadDown chan struct{} // receives when the lead's agent has gone
 	killing  atomic.Bool   // true if members get KILL with no TERM first
@@ -164,6 +164,9 @@ func (s *supervisor) launchAll() bool {
 		m.do(m.launchWithTeam) // one by one, so that the panes keep their order
 	}
 	phase, _ := lead.await(s.ctx, func(p lifecycle.Phase) bool { return !p.Launching() })
+	if phase != lifecycle.Running && s.started != nil && s.Lead.Kind == team.Model && s.ctx.Err() == nil {
+		s.started.undo() // a script may have done its work and left, but no model has
+	}
 	return phase == lifecycle.Running
 }
 

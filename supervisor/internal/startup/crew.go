@@ -127,6 +127,9 @@ func completeCrew(ctx context.Context, c lead.Config, o Options) (lead.Config, e
 	for _, remark := range append(whatItBrings(*c.Crew), remarks...) {
 		o.remark("%s", remark)
 	}
+	if c.Crew.Lead == nil && o.Terminal && !o.Detach {
+		o.remark("the crew has no lead, so that is your shell: try 'ciurma wait' in it, and exit to end the team")
+	}
 	return c, nil
 }
 

@@ -50,6 +50,7 @@ func TestACrewIsCheckedBeforeAnythingStarts(t *testing.T) {
 		member + "permissionMode: wild":                               `:5: a: "wild" is not a permission mode`,
 		member + "args: [--bare]":                                     ":5: a: a member cannot have",
 		member + "worktree: true":                                     ":5: a: a worktree needs a git repository",
+		member + "dir: ../gone":                                       ":5: a: ",
 		member + "count: 65":                                          ":5: the crew has 65 members, and the limit is 64",
 		member + "agent: worker\n    plan: true":                      ":6: a: a worker member cannot be made to plan",
 		"tasks:\n  t:\n    subject: T\n    files: [../x]":             ":5: task t: ",

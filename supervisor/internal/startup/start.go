@@ -32,6 +32,9 @@ func Start(ctx context.Context, o Options) (int, error) {
 	for _, line := range cleanup.Expire(ctx, o.Root, o.Env, c.Team.Name) {
 		o.remark("%s", line)
 	}
+	if nobodyWouldEnd(c, o) {
+		return runWithoutLead(ctx, c, o)
+	}
 	return run(ctx, c, o)
 }
 
