@@ -6,7 +6,6 @@ package lead
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -41,7 +40,7 @@ func spawnRequest(m crew.Member) control.SpawnRequest {
 }
 
 // startCrew returns once the crew is up and at work, or has been taken back.
-func (s *supervisor) startCrew() error {
+func (s *supervisor) startCrew() (err error) {
 	if s.Crew == nil {
 		return nil
 	}
@@ -49,6 +48,14 @@ func (s *supervisor) startCrew() error {
 	for _, m := range s.Crew.Members {
 		c.spawns = append(c.spawns, &crewSpawn{given: m})
 	}
+	s.console.Lend(func() { err = c.start() }) // so that Ctrl-C is a signal while there is no lead to take it
+	if err == nil {
+		s.started = c
+	}
+	return err
+}
+
+func (c *crewStart) start() error {
 	// What may be slow is done for all at once, and the rest in the file's order.
 	for _, step := range []func() error{
 		c.atOnce(c.planMember), c.inOrder(c.reserve), c.atOnce(c.makeWorktree), c.inOrder(c.join),
@@ -59,7 +66,6 @@ func (s *supervisor) startCrew() error {
 			return err
 		}
 	}
-	s.started = c
 	return nil
 }
 
@@ -91,20 +97,20 @@ func (c *crewStart) atOnce(step crewStep) func() error {
 			})
 		}
 		all.Wait()
-		if c.ctx.Err() != nil {
-			return errCrewCutShort
-		}
-		return context.Cause(ctx)
+		return cmp.Or(c.cutShort(), context.Cause(ctx))
 	}
 }
 
-var errCrewCutShort = errors.New("the team was ended before its crew was up")
-
 func (c *crewStart) failure(line int, err error) error {
-	if c.ctx.Err() != nil {
-		return errCrewCutShort
+	return cmp.Or(c.cutShort(), fmt.Errorf("%s:%d: %w", c.Crew.File, line, err))
+}
+
+// cutShort returns an error if the team is ending, which is then why a step has failed.
+func (c *crewStart) cutShort() error {
+	if c.ctx.Err() == nil {
+		return nil
 	}
-	return fmt.Errorf("%s:%d: %w", c.Crew.File, line, err)
+	return fmt.Errorf("the team was ended before its crew was up: %w", context.Cause(c.ctx))
 }
 
 func (c *crewStart) planMember(ctx context.Context, spawn *crewSpawn) (err error) {
