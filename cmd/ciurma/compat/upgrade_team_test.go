@@ -90,6 +90,7 @@ func (r *releasedTeam) assertNothingLost() {
 	assert.Equal(r.t, r.ana.Worktree, r.member("ana").Worktree)
 	assert.Equal(r.t, "2", r.member("ana").Task)
 	assert.Equal(r.t, "3", r.member("wes").Task)
+	assert.Regexp(r.t, "(?s)### `wes`.*Task 1, `prepare`: completed.*of `ana`: 1 ahead, 1 uncommitted", r.Must("report"))
 
 	now := r.readRecords()
 	for _, path := range slices.Sorted(maps.Keys(r.records)) {
