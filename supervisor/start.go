@@ -29,6 +29,8 @@ type Options struct {
 	Settings       string   // a file, or JSON
 	SettingSources []string // nil is all of them
 	Words          []string // agent flags, or the command line of a command lead
+	Crew           string   // a crew's name or file; the other options win over it
+	Set            []string // the crew's parameters, as KEY=VALUE
 
 	Terminal       bool // Stdin and Stdout are a terminal with the user at it
 	Stdin          io.Reader
@@ -47,6 +49,15 @@ func Start(ctx context.Context, o Options) (int, error) {
 // Resume brings back a team that ended or crashed, and is otherwise like [Start].
 func Resume(ctx context.Context, o Options) (int, error) {
 	return startup.Resume(ctx, startup.Options(o))
+}
+
+// A RunResult is what came of [Run].
+type RunResult = startup.Result
+
+// Run runs a team with nobody there until it can go no further, and is otherwise
+// like [Start]. An error means that the team never began.
+func Run(ctx context.Context, o Options) (RunResult, error) {
+	return startup.Run(ctx, startup.Options(o))
 }
 
 // Attach brings a running team onto this terminal.

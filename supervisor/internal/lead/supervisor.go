@@ -50,9 +50,14 @@ type supervisor struct {
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
 	board     boardOpener
 
+	unattended runState
+
 	mu      sync.Mutex
 	members map[string]*member
 	configs map[configFile]string // see fixedConfig
+
+	crewNote string // what the lead is told of its crew
+	crewErr  error  // why the crew did not start, and was taken back
 
 	leadDown chan struct{} // receives when the lead's agent has gone
 	killing  atomic.Bool   // true if members get KILL with no TERM first
@@ -70,6 +75,7 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 	s.outbox = newOutbox(s.ctx, s.Team)
 	s.approvals.Added, s.approvals.Removed = s.announce, s.Team.Changed
 	s.approvals.Allows, s.approvals.Granted = s.groundsFor, s.logGrant
+	s.approvals.Waits, s.approvals.Deny = s.answerable, s.deny
 	return s
 }
 
@@ -88,6 +94,7 @@ func (s *supervisor) loadSettings() (err error) {
 // openTeam makes the team's files, or opens them again.
 func (s *supervisor) openTeam() error {
 	s.Meta.Approved = nil // what the user allowed went with the last lead process
+	s.Meta.Forming = s.Crew != nil
 	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.settings.Hooks
 	open, verb := s.Team.Create, "started"
 	if s.Resume {
@@ -129,15 +136,20 @@ func (s *supervisor) loadMembers() error {
 // run is the life of a team that is open. It calls up once the lead is.
 func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 	s.reconcileEarlierRun()
+	s.crewErr = s.startCrew()
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(changes) })
-	if s.launchAll() {
+	var verdict team.Verdict
+	if s.Unattended {
+		verdict = s.runUnattended(up)
+	} else if s.crewErr == nil && s.launchAll() {
 		up()
 		s.awaitLeadGone()
 	}
 	s.quit()
 	watching.Wait()
 	s.endErr = s.stopAll()
+	s.ending.Verdict = verdict
 	close(s.ended)
 	return s.ending, s.endErr
 }
@@ -147,7 +159,7 @@ func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 func (s *supervisor) launchAll() bool {
 	lead := s.leadMember()
 	lead.do(func() {
-		lead.prompt = s.Prompt
+		lead.prompt = s.leadPrompt()
 		s.takePrompt(s.Prompt)
 		lead.launchWithTeam()
 	})
@@ -198,6 +210,9 @@ func (s *supervisor) stop(_ context.Context, a team.Actor, force bool) ([]string
 	if force {
 		s.killing.Store(true)
 	}
+	if s.Unattended {
+		s.concludeStop(a)
+	}
 	s.quit()
 	<-s.ended
 	return s.ending.Summary, s.endErr
@@ -226,7 +241,7 @@ func (s *supervisor) stopAll() error {
 	lead := s.leadMember()
 	var cameUp bool
 	lead.do(func() { s.ending, cameUp = lead.ending(), lead.cameUp })
-	if list, _ := s.Team.Tasks(); !cameUp && s.ending.Code != 0 && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
+	if list, _ := s.Team.Tasks(); !cameUp && (s.ending.Code != 0 || s.crewErr != nil) && !s.Resume && len(list.Tasks) == 0 && len(places) == 1 {
 		return errors.Join(err, s.Team.Erase()) // nothing happened that is worth keeping
 	}
 	if err != nil {
