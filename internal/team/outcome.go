@@ -101,6 +101,8 @@ func (v View) Verdict(list TaskList) Verdict {
 		return RunFailedf("the lead's last turn failed: %s", cmp.Or(lead.Activity.Failure, "an API error"))
 	case lead.Phase == PhaseCrashed:
 		return RunFailedf("the lead crashed: %s", lead.Reason)
+	case lead.Kind == Model && lead.Activity.InTurn && v.Condition == TeamCrashed:
+		return RunFailedf("the team crashed during a turn of the lead's")
 	case progress.Completed < progress.Total:
 		return RunFailedf("%s: %s", progress, unfinished(list))
 	}

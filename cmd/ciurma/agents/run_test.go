@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,9 +47,12 @@ func TestARunIsDeniedWhatWouldWaitAndEndsWithTheLeadsAnswer(t *testing.T) {
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {
 			c := newCrew(t, v.install)
+			if v.name != "claude" {
+				c.InstallClaude(c.model)
+			}
 			c.model.On(team.Lead, "set sail", questions[v.name], v.guarded("touch jib"), v.guarded("touch oar"),
-				model.Team("spawn_teammate", model.Args{"name": "alice", "prompt": "man the mast"}), model.Say("alice is on it"))
-			c.model.On("alice", "man the mast", v.guarded("touch mast"), model.Say("no mast for me"))
+				model.Team("spawn_teammate", model.Args{"name": "alice", "agent": "claude", "prompt": "man the mast"}), model.Say("alice is on it"))
+			c.model.On("alice", "man the mast", model.Shell("touch mast"), model.Say("no mast for me"))
 			c.model.On(team.Lead, "no mast for me", model.Say("we sail on the jib"))
 
 			r := c.run(v, 0, "--allow", "Bash(touch jib)", "set sail")
@@ -56,7 +60,7 @@ func TestARunIsDeniedWhatWouldWaitAndEndsWithTheLeadsAnswer(t *testing.T) {
 			assert.Equal(t, "we sail on the jib", r.Answer)
 			require.Len(t, r.Denied, 3)
 			assert.Contains(t, r.Denied[0].Request, "Which side?")
-			assert.Equal(t, team.Denial{Member: "alice", Tool: v.shell, Request: "touch mast", Rules: []string{"Bash(touch mast)"}}, r.Denied[2])
+			assert.Equal(t, team.Denial{Member: "alice", Tool: "Bash", Request: "touch mast", Rules: []string{"Bash(touch mast)"}}, r.Denied[2])
 			assert.FileExists(t, filepath.Join(c.Dir, "jib"))
 			assert.NoFileExists(t, filepath.Join(c.Dir, "oar"))
 			assert.Contains(t, c.model.Await(team.Lead, "no mast for me").All, "Nobody is there to answer")
@@ -65,11 +69,20 @@ func TestARunIsDeniedWhatWouldWaitAndEndsWithTheLeadsAnswer(t *testing.T) {
 	}
 }
 
+func TestAPlanThatNobodyCanReviewBecomesTheAnswer(t *testing.T) {
+	codex := vendors[1]
+	c := newCrew(t, codex.install)
+	c.model.On(team.Lead, "set sail", codex.propose(model.Request{}, "Row hard.")...)
+	r := c.run(codex, 0, "--permission-mode", "plan", "set sail")
+	assert.Equal(t, "Row hard.", strings.TrimSpace(r.Answer))
+	assert.Len(t, r.Denied, 1)
+}
+
 func TestARunThatAClaudeLeadCannotFinishSaysWhy(t *testing.T) {
 	claude := vendors[0]
 	t.Run("an API error", func(t *testing.T) {
 		c := newCrew(t, claude.install)
-		c.model.On(team.Lead, "set sail", model.Fail(http.StatusBadRequest, "no wind"))
+		c.model.Outage(team.Lead, http.StatusBadRequest, "no wind")
 		assert.Contains(t, c.run(claude, 1, "set sail").Reason, "no wind")
 	})
 	t.Run("the cap", func(t *testing.T) {

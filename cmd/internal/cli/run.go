@@ -48,9 +48,11 @@ The exit code is 0 if no task is left unfinished and the lead's last turn did no
 func runToEnd(ctx context.Context, o supervisor.Options, asJSON bool) (code int, err error) {
 	// A reader that leaves must not end this process while the team runs. To ignore the signal would pass that on to the members.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP) // at a terminal too
+	ending := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}
+	ctx, stop := signal.NotifyContext(ctx, ending...) // at a terminal too
+	defer stop()
 	result, err := supervisor.Run(ctx, o)
-	stop()
+	signal.Reset(ending...) // nothing is left to tidy, and a reader may never take the answer
 	if err != nil {
 		return 0, err
 	}

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"ciurma/internal/outputlog"
 	"ciurma/internal/plain"
 	"ciurma/internal/poll"
@@ -175,7 +177,11 @@ func (s *supervisor) recordDenial(e approvals.Entry) {
 	if _, overruled := s.match(s.allowed.list(), e); overruled != nil {
 		remedy = "; no rule of the team's can allow it: " + overruled.Error()
 	} else if len(d.Rules) > 0 {
-		remedy = "; --allow " + strings.Join(d.Rules, " and ") + " would allow it"
+		var flags []string
+		for _, rule := range d.Rules {
+			flags = append(flags, "--allow", rule)
+		}
+		remedy = "; to allow it: " + shellescape.QuoteCommand(flags)
 	}
 	s.outbox.log(team.EventMember, e.Member, "%s was denied %s (%s), since nobody is there to ask%s", e.Member, e.Tool, d.Request, remedy)
 }

@@ -40,8 +40,8 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	if end.Verdict.Outcome == "" && ctx.Err() == nil {
 		return Result{}, err
 	}
-	if end.Code == 0 {
-		end.Output = "" // that is the answer
+	if c.Lead.Kind != team.Model {
+		end.Output = "" // a script's is its answer
 	}
 	printEnding(end, o)
 	if err != nil && ctx.Err() == nil {
