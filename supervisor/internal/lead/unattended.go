@@ -89,7 +89,7 @@ func (s *supervisor) awaitVerdict() {
 func (s *supervisor) concludeStop(by team.Actor) {
 	v, err := s.Team.View()
 	list, damage := s.Team.Tasks()
-	if by.Person || err != nil || damage != nil {
+	if by.Name != team.Lead || err != nil || damage != nil {
 		s.conclude(team.RunFailedf("%s stopped the team", by.Name))
 		return
 	}
@@ -166,12 +166,22 @@ func (s *supervisor) denial(e approvals.Entry) agent.Decision {
 	return agent.Decision{Reason: reason, Unattended: true}
 }
 
-func (s *supervisor) recordDenial(e approvals.Entry) {
+// describeDenied says who wanted what. Mail is its sender's, though its recipient's runner asks.
+func (s *supervisor) describeDenied(e approvals.Entry) team.Denial {
 	d := team.Denial{Member: e.Member, Tool: e.Tool, Request: s.subject(e), Rules: s.suggest(e)}
-	if e.Effect != nil {
+	var mail struct{ From, Text string }
+	switch {
+	case e.Kind == agent.BypassDelivery && json.Unmarshal(e.Input, &mail) == nil:
+		d.Member, d.Request = cmp.Or(mail.From, e.Member), "to "+e.Member+", who is in bypass mode: "+mail.Text
+	case e.Effect != nil:
 		d.Request = cmp.Or(d.Request, e.Effect.Plan)
 	}
 	d.Request = plain.Short(cmp.Or(d.Request, string(e.Input)), 500)
+	return d
+}
+
+func (s *supervisor) recordDenial(e approvals.Entry) {
+	d := s.describeDenied(e)
 	s.Team.SaveDenial(s.Meta, d)
 	var remedy string
 	if _, overruled := s.match(s.allowed.list(), e); overruled != nil {
@@ -183,5 +193,5 @@ func (s *supervisor) recordDenial(e approvals.Entry) {
 		}
 		remedy = "; to allow it: " + shellescape.QuoteCommand(flags)
 	}
-	s.outbox.log(team.EventMember, e.Member, "%s was denied %s (%s), since nobody is there to ask%s", e.Member, e.Tool, d.Request, remedy)
+	s.outbox.log(team.EventMember, d.Member, "%s was denied %s (%s), since nobody is there to ask%s", d.Member, d.Tool, d.Request, remedy)
 }

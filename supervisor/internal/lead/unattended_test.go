@@ -55,12 +55,15 @@ func TestARunDeniesWhatNoRuleAllowsAndKeepsThat(t *testing.T) {
 			assert.False(t, denied.Allow)
 			assert.Regexp(t, `^This was denied.*nobody is there.*Bash\(make test\)$`, denied.Denial())
 		}
-		for _, kind := range []agent.RequestKind{agent.Question, agent.BypassDelivery, agent.Plan} {
+		for _, kind := range []agent.RequestKind{agent.Question, agent.Plan} {
 			decision := r.putRequest(t.Context(), team.Lead, agent.Request{Kind: kind, Tool: string(kind), Input: json.RawMessage(`{}`)}).value()
 			assert.Equal(t, agent.Decision{Unattended: true, Reason: decision.Reason}, decision)
 		}
+		mail := json.RawMessage(`{"from": "ada", "to": "team-lead", "text": "row"}`)
+		r.putRequest(t.Context(), team.Lead, agent.Request{Kind: agent.BypassDelivery, Tool: "message", Input: mail}).value()
 
 		require.Len(t, r.denials(), 5)
+		assert.Equal(t, team.Denial{Member: "ada", Tool: "message", Request: "to team-lead, who is in bypass mode: row"}, r.denials()[4])
 		assert.Equal(t, team.Denial{Member: "ada", Tool: "Bash", Request: "touch oar", Rules: []string{"Bash(touch oar)"}}, r.denials()[1])
 		assert.Empty(t, locked(r.machine, func() []string { return r.rungFor }))
 	})

@@ -50,15 +50,16 @@ func (c *courier) askApproval(ctx context.Context, a *approval, m team.Mail, del
 	case err != nil:
 		return
 	case !decision.Allow:
-		why, notice := "the user denied it", "The user did not let your message reach "+c.actor.Name+". "
+		why, notice := "the user denied it", team.Letter{Text: "The user did not let your message reach " + c.actor.Name + ". " + decision.Reason}
 		if decision.Unattended {
-			why, notice = "nobody was there to approve it", "Your message did not reach "+c.actor.Name+", who is in bypass mode. "
+			why, notice.Text = "nobody was there to approve it", "Your message did not reach "+c.actor.Name+", who is in bypass mode. "+decision.Reason
+			notice.Marks.Quiet = m.Marks.Topic != "" // a turn that this began would end in another such message
 		}
 		diag.Ignore("withdraw mail", retry.While(ctx, team.IsWriteFailure, func() error {
 			return t.TryWithdraw(c.actor.Name, why, func(other team.Mail) bool { return other.ID == m.ID })
 		}))
 		if m.From != team.System && !m.Marks.Stranger {
-			c.sendFromSystem(m.From, team.Letter{Text: notice + decision.Reason})
+			c.sendFromSystem(m.From, notice)
 		}
 		return
 	case decision.ForTeam:

@@ -316,6 +316,18 @@ func TestAFailureIsToldOnceAndTheAnswerIsStillOwed(t *testing.T) {
 	assert.True(t, strings.HasSuffix(g.inbox(team.Lead), "Final answer: done at last"))
 }
 
+func TestAnIdleNoticeThatARunDeniesWakesNobody(t *testing.T) {
+	g := newRig(t, team.ModeBypass)
+	require.NoError(t, g.as("bob").SendNotice(t.Context(), "alice", team.Letter{Text: "idle", Marks: team.Marks{Topic: team.TopicIdle}}))
+	bell.Nudge(g.runner.mail)
+	receiveOne(t, g.asks)
+	g.answers <- agent.Decision{Unattended: true}
+	require.Eventually(t, func() bool { return strings.Contains(g.inbox("bob"), "did not reach alice") }, timeout, time.Millisecond)
+	mail, err := g.team.Mail("bob")
+	require.NoError(t, err)
+	assert.True(t, mail[0].Marks.Quiet, "the end of that turn would send another")
+}
+
 func TestMailForAMemberInBypassModeWaitsForTheUser(t *testing.T) {
 	g := newRig(t, team.ModeBypass)
 	g.send("bob", "rm -r the lot")
