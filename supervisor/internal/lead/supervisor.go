@@ -12,12 +12,9 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
-	"ciurma/internal/environ"
 	"ciurma/internal/hooks/job"
 	"ciurma/internal/outputlog"
 	"ciurma/internal/prose"
-	"ciurma/internal/roles"
-	"ciurma/internal/settings"
 	"ciurma/internal/statefile"
 	"ciurma/internal/team"
 	"ciurma/panes"
@@ -38,10 +35,10 @@ type supervisor struct {
 	console console       // the lead's terminal
 	panes   panes.Backend // where teammates go
 
-	// These are fixed at the start, so that no agent's edit of a file becomes a command.
-	settings settings.Settings
-	roles    roles.Catalog
-	agentEnv []string // the lead's environment, with the settings' on top
+	folder               // the team's own
+	leadFolders []string // the real paths of those that the lead may name, the team's first
+	foldersMu   sync.Mutex
+	folders     map[string]*folder // by [team.Member.Folder]
 
 	lock      *statefile.Held
 	outbox    *outbox
@@ -56,8 +53,8 @@ type supervisor struct {
 	members map[string]*member
 	configs map[configFile]string // see fixedConfig
 
-	crewNote string // what the lead is told of its crew
-	crewErr  error  // why the crew did not start, and was taken back
+	started *crewStart // nil unless this supervisor has started a crew
+	crewErr error      // why the crew did not start, and was taken back
 
 	leadDown chan struct{} // receives when the lead's agent has gone
 	killing  atomic.Bool   // true if members get KILL with no TERM first
@@ -79,15 +76,13 @@ func newSupervisor(ctx context.Context, c Config) *supervisor {
 	return s
 }
 
-func (s *supervisor) loadSettings() (err error) {
-	if s.settings, err = s.LoadSettings(); err != nil {
+func (s *supervisor) loadSettings() error {
+	own, err := s.LoadSettings()
+	if err != nil {
 		return err
 	}
-	s.roles = roles.Load(s.settings, s.Lead.Options.AddDirs)
-	s.agentEnv = s.Env
-	for _, name := range slices.Sorted(maps.Keys(s.settings.Env)) {
-		s.agentEnv = environ.With(s.agentEnv, name+"="+s.settings.Env[name])
-	}
+	s.folder = newFolder(own, s.Lead.Options.AddDirs)
+	s.loadFolders()
 	return s.loadRules()
 }
 
@@ -169,6 +164,9 @@ func (s *supervisor) launchAll() bool {
 		m.do(m.launchWithTeam) // one by one, so that the panes keep their order
 	}
 	phase, _ := lead.await(s.ctx, func(p lifecycle.Phase) bool { return !p.Launching() })
+	if phase != lifecycle.Running && s.started != nil && s.Lead.Kind == team.Model && s.ctx.Err() == nil {
+		s.started.undo() // a script may have done its work and left, but no model has
+	}
 	return phase == lifecycle.Running
 }
 

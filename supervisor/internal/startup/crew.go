@@ -116,8 +116,8 @@ func completeCrew(ctx context.Context, c lead.Config, o Options) (lead.Config, e
 		if err := checkMember(c, m); err != nil {
 			return c, err
 		}
-		if dir := agentflags.Path.Within(c.Meta.Dir, m.Dir); dir != "" && !slices.Contains(c.Folders, dir) {
-			c.Folders = append(c.Folders, dir)
+		if m.Dir != "" && !slices.Contains(c.Folders, m.Dir) {
+			c.Folders = append(c.Folders, m.Dir)
 		}
 	}
 	remarks, err := c.CheckCrew(ctx)
@@ -126,6 +126,9 @@ func completeCrew(ctx context.Context, c lead.Config, o Options) (lead.Config, e
 	}
 	for _, remark := range append(whatItBrings(*c.Crew), remarks...) {
 		o.remark("%s", remark)
+	}
+	if c.Crew.Lead == nil && o.Terminal && !o.Detach {
+		o.remark("the crew has no lead, so that is your shell: try 'ciurma wait' in it, and exit to end the team")
 	}
 	return c, nil
 }
