@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -36,7 +37,8 @@ func addMail(v team.View, members []Member) error {
 		}
 	})
 	for _, mail := range v.Member(team.Lead).Mail {
-		add(mail.From, mail.Text, time.Now())
+		sentAt, _ := time.Parse(time.RFC3339, mail.Timestamp) // another program may write any
+		add(mail.From, mail.Text, cmp.Or(sentAt, time.Now()))
 	}
 	for i := range members {
 		m := &members[i]
@@ -49,10 +51,10 @@ func addMail(v team.View, members []Member) error {
 	return err
 }
 
-// sender returns the teammate who had a name at some moment, or nil.
+// sender returns the teammate who had a name at some moment, or nil. Mail is dated to the millisecond.
 func sender(members []Member, name string, at time.Time) *Member {
 	for i, m := range slices.Backward(members) {
-		if m.Name == name && name != team.Lead && !m.record.JoinedAt.After(at) {
+		if m.Name == name && name != team.Lead && !m.record.JoinedAt.Truncate(time.Millisecond).After(at) {
 			return &members[i]
 		}
 	}

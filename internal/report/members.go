@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"ciurma/internal/outputlog"
 	"ciurma/internal/team"
 )
 
@@ -35,7 +34,7 @@ func members(ctx context.Context, v team.View) ([]Member, error) {
 	all := []Member{}
 	for _, p := range v.Members {
 		m := newMember(p.Member, p.Activity.Tokens())
-		m.Answer, m.Model, m.State, m.Worktree = lastAnswer(v, p), p.Model(), p.State, v.Team.TreeStatus(ctx, p.Member)
+		m.Answer, m.Model, m.State, m.Worktree = v.Team.Answer(p.Member), p.Model(), p.State, v.Team.TreeStatus(ctx, p.Member)
 		all = append(all, m)
 	}
 	var former []team.Former
@@ -64,19 +63,4 @@ func newMember(record team.Member, tokens *team.Tokens) Member {
 		m.Branch = record.Tree.Branch
 	}
 	return m
-}
-
-// lastAnswer returns what a member's runner has kept. A program has no turns, so its output stands in.
-func lastAnswer(v team.View, p team.Presence) string {
-	switch {
-	case p.Kind == team.Guest:
-		return ""
-	case p.Kind != team.Command:
-		return v.Team.Answer(p.Name)
-	case len(p.Options.Args) == 0:
-		return "" // the user's own shell
-	case p.Name == team.Lead:
-		return outputlog.Since(v.Team.OutputFile(p.Name), v.Meta.StartedAt)
-	}
-	return outputlog.Tail(v.Team.OutputFile(p.Name))
 }

@@ -21,10 +21,11 @@ func (t Team) formerDir() string { return t.privatePath("former") }
 // keepFormer notes who the replaced member of a name was, unless it has no record.
 func (t Team) keepFormer(name string, tokens *Tokens) error {
 	dir := t.replacedDir(name)
-	f := Former{Answer: readAnswer(dir), Tokens: tokens}
+	f := Former{Tokens: tokens}
 	if known := statefile.ReadJSON(filepath.Join(dir, "member.json"), maxFile, &f.Member) == nil; !known {
 		return nil
 	}
+	f.Answer = t.answerIn(dir, f.Member)
 	if err := os.MkdirAll(t.formerDir(), 0o700); err != nil {
 		return err
 	}

@@ -59,7 +59,9 @@ func (t Team) memberDir(name string) string { return t.privatePath("members", na
 func (t Team) memberFile(name, file string) string { return t.privatePath("members", name, file) }
 
 // OutputFile is where a member's terminal output is logged.
-func (t Team) OutputFile(name string) string { return t.memberFile(name, "output") }
+func (t Team) OutputFile(name string) string { return t.memberFile(name, outputName) }
+
+const outputName = "output"
 
 // BinDir holds the team's own ciurma, which an upgrade leaves alone.
 func (t Team) BinDir() string { return t.privatePath("bin") }

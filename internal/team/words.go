@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/outputlog"
 	"ciurma/internal/statefile"
 )
 
@@ -15,6 +16,7 @@ import (
 // their own, since the records that hold their beginnings are read and written all the time.
 
 const (
+	answerName  = "answer"
 	maxAnswer   = 4 << 20
 	promptsKept = 20 // the first, and the latest of the others
 )
@@ -49,17 +51,28 @@ func (t Team) SaveAnswer(name, answer string) {
 	if answer = strings.TrimSpace(answer); answer == "" {
 		return
 	}
-	path := t.memberFile(name, "answer")
+	path := t.memberFile(name, answerName)
 	if err := statefile.Publish(path, []byte(clip(answer, maxAnswer))); err != nil {
 		diag.Ignore("keep an answer", cmp.Or(ignoreMissing(os.Remove(path)), err)) // the old one must not pass for it
 	}
 }
 
-// Answer returns what SaveAnswer kept, or nothing.
-func (t Team) Answer(name string) string { return readAnswer(t.memberDir(name)) }
+// Answer returns what SaveAnswer kept, or nothing. A program has no turns, so its
+// output stands in: the end of a teammate's, and all of a lead script's in this run of the team.
+func (t Team) Answer(m Member) string { return t.answerIn(t.memberDir(m.Name), m) }
 
-func readAnswer(memberDir string) string {
-	answer, err := statefile.ReadRaw(filepath.Join(memberDir, "answer"), maxAnswer)
-	diag.Ignore("read an answer", ignoreMissing(err))
-	return string(answer)
+func (t Team) answerIn(memberDir string, m Member) string {
+	output := filepath.Join(memberDir, outputName)
+	switch {
+	case m.Kind == Model || m.Kind == Worker:
+		answer, err := statefile.ReadRaw(filepath.Join(memberDir, answerName), maxAnswer)
+		diag.Ignore("read an answer", ignoreMissing(err))
+		return string(answer)
+	case !m.IsScript():
+		return ""
+	case m.Name == Lead:
+		meta, _ := t.Meta() // without it, earlier runs count too
+		return outputlog.Since(output, meta.StartedAt)
+	}
+	return outputlog.Tail(output)
 }

@@ -132,7 +132,7 @@ func TestATurnThatOnlyAShutdownRequestBeganSendsNoNotice(t *testing.T) {
 		g.Report(agent.ToolCalled{Tool: "respond_shutdown"})
 		g.end(end)
 		assert.Empty(t, g.inbox(team.Lead))
-		assert.Empty(t, g.runner.team.Answer("alice"), "a goodbye is not kept as its findings")
+		assert.Empty(t, g.runner.team.Answer(g.member), "a goodbye is not kept as its findings")
 	}
 
 	g.Report(agent.State{State: team.Working})
@@ -144,7 +144,7 @@ func TestATurnThatOnlyAShutdownRequestBeganSendsNoNotice(t *testing.T) {
 	g.hears(team.Lead, "but first, how many?")
 	g.end(answer("three"))
 	assert.Contains(t, g.inbox(team.Lead), "Final answer: three")
-	assert.Equal(t, "three", g.runner.team.Answer("alice"))
+	assert.Equal(t, "three", g.runner.team.Answer(g.member))
 
 	asked()
 	g.Report(agent.ToolCalled{Tool: "respond_shutdown"})

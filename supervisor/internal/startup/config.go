@@ -111,6 +111,9 @@ func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, 
 	if _, err := os.Stat(c.Meta.Dir); err != nil {
 		return c, fmt.Errorf("the folder of team %s is gone: %w", t.Name, err)
 	}
+	if o.Prompt != "" && c.Lead.Kind != team.Model {
+		o.remark("the lead of team %s has no model, so the prompt only goes to its inbox", t.Name)
+	}
 	if kept := c.Meta.Crew; kept != nil && kept.Rules > 0 && len(o.Allow) == 0 {
 		o.remark("the rules of the crew %s ended with the team: give those that it still needs with --allow", kept.Name)
 	}
