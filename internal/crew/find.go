@@ -17,7 +17,10 @@ import (
 	"ciurma/internal/typed"
 )
 
-const extension = ".md"
+const (
+	extension = ".md"
+	readme    = "readme" // a folder of crews may have one
+)
 
 //go:embed builtin/*.md
 var builtin embed.FS
@@ -107,7 +110,7 @@ func List(src settings.Sources) (files []File, err error) {
 		for _, entry := range entries {
 			name, isMarkdown := cutExtension(entry.Name())
 			key := strings.ToLower(name)
-			if isMarkdown && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && key != "readme" && !taken[key] {
+			if isMarkdown && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && key != readme && !taken[key] {
 				taken[key] = true
 				files = append(files, newFile(scope, dir, entry.Name()))
 			}

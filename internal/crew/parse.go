@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"ciurma/internal/frontmatter"
 	"ciurma/internal/typed"
@@ -15,7 +16,7 @@ type Template struct {
 	Crew
 	Description string  `json:"description"`
 	Parameters  []Param `json:"parameters"`
-	Text        string  `json:"-"` // the whole file
+	Text        string  `json:"-"` // the whole file, with plain line ends but for the last
 }
 
 // A parser reads one file. It keeps its first error, so that its methods need return none.
@@ -41,7 +42,7 @@ func (p *parser) spend(line, bytes int) {
 
 func parse(f File, text string) (Template, error) {
 	p := parser{groups: map[string][]string{}}
-	p.Name, p.File, p.Text, p.Parameters = f.Name, f.label, text, []Param{}
+	p.Name, p.File, p.Text, p.Parameters = f.Name, f.label, strings.Join(frontmatter.Lines(strings.TrimRight(text, "\r\n")), "\n"), []Param{}
 	head, body := p.cut(text)
 	p.readHead(newEntry("the front matter", head.First, p.decode(head)))
 	p.readBody(body)
@@ -60,13 +61,15 @@ func crewKeys() []string {
 // cut takes the file apart. One without front matter is a prompt alone.
 func (p *parser) cut(text string) (head, body frontmatter.Part) {
 	head, body, err := frontmatter.Cut(text)
-	switch nul := strings.IndexByte(text, 0); {
-	case nul >= 0:
-		p.fail(1+strings.Count(text[:nul], "\n"), "this is not a text file: save it as UTF-8")
+	for _, part := range []frontmatter.Part{head, body} {
+		if at := slices.IndexFunc(part.Lines, isNotText); at >= 0 {
+			p.fail(part.First+at, "this line is not UTF-8 text: save the file as UTF-8")
+		}
+	}
+	switch {
 	case strings.TrimSpace(text) == "":
 		p.fail(1, "the file is empty: 'ciurma crew show review' prints a crew to begin with")
 	case errors.Is(err, frontmatter.ErrNone):
-		head.First = 1
 		if at := slices.IndexFunc(body.Lines, startsSetting); at >= 0 {
 			p.fail(body.First+at, "%v", frontmatter.ErrNotFirst)
 		}
@@ -75,6 +78,8 @@ func (p *parser) cut(text string) (head, body frontmatter.Part) {
 	}
 	return head, body
 }
+
+func isNotText(line string) bool { return !utf8.ValidString(line) || strings.ContainsRune(line, 0) }
 
 // startsSetting reports whether a line begins with a key of a crew.
 func startsSetting(line string) bool {
@@ -106,7 +111,7 @@ func (p *parser) readHead(head entry) {
 			}
 		case "allow":
 			for _, rule := range p.items(o) {
-				p.Allow = append(p.Allow, Rule{rule.line, p.word(rule)})
+				p.Allow = append(p.Allow, Rule{rule.line, p.command(rule)})
 			}
 		case "maxTokens":
 			p.readMaxTokens(o)
@@ -134,6 +139,6 @@ func (p *parser) readBody(body frontmatter.Part) {
 	blank := len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 	p.Lines["prompt"] = body.First + strings.Count(text[:blank], "\n")
 	if key, _, _ := strings.Cut(p.Prompt, ":"); startsSetting(p.Prompt) && p.Lines[key] == 0 {
-		p.fail(p.Lines["prompt"], `%s comes after the closing "---", where it is only a word to the lead: move it up`, key)
+		p.fail(p.Lines["prompt"], `%s comes after the closing "---", where it is only a word to the lead: move it up, or begin it with a capital`, key)
 	}
 }

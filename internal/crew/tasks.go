@@ -42,7 +42,7 @@ func (p *parser) readTaskOptions(e entry, t *Task) {
 		case "owner":
 			t.Owner = typed.Name(p.word(o))
 		case "run":
-			t.Run = p.word(o)
+			t.Run = p.command(o)
 		case "files":
 			t.Files = p.list(o)
 		}

@@ -121,7 +121,8 @@ func (p *parser) items(e entry) (items []entry) {
 
 // scalar reads one value as it is written, so that 1.10 and no stay what they are.
 func (p *parser) scalar(e entry) string {
-	p.spend(e.line, len(e.value.Value)+1)
+	text := e.value.Value
+	p.spend(e.line, len(text)+1)
 	switch {
 	case p.err != nil, e.value.IsZero():
 		return ""
@@ -129,10 +130,12 @@ func (p *parser) scalar(e entry) string {
 		p.fail(e.line, "%s must be one value: if it is text, put it in quotes", e.key)
 	case e.value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(e.value.Tag, "!!"):
 		p.fail(e.line, "%s begins with !, which YAML would drop: put it in quotes", e.key)
-	case strings.ContainsRune(e.value.Value, 0):
+	case e.value.Tag == "!!binary" && e.value.Decode(&text) != nil: // as a command that is not UTF-8 is saved
+		p.fail(e.line, "%s is not base64", e.key)
+	case strings.ContainsRune(text, 0):
 		p.fail(e.line, "%s has a NUL character: remove it", e.key)
 	}
-	return unmask(e.value.Value)
+	return unmask(text)
 }
 
 // prose is scalar, but takes the "#12" of "Fix bug #12" for text and not for a comment.
@@ -160,19 +163,36 @@ func (p *parser) text(e entry) string {
 // exact reads what parameters do not fill, where braces may be another program's.
 func (p *parser) exact(e entry) string {
 	text := p.scalar(e)
+	if e.value.Style == 0 && strings.IndexAny(text, curlyQuotes) == 0 {
+		p.fail(e.line, `%s begins with a curly quote: write " or '`, e.key)
+	}
 	for _, found := range placeholders(text) {
-		if param, declared := p.param(found.name); declared {
-			p.fail(e.line, `%s fills only a prompt, a subject or a description, and not %s: a command gets it as "$%s"`, found.written, e.key, variable(param.Name))
+		if _, declared := p.param(found.name); declared {
+			p.failUnfilled(e, found)
 		}
 	}
 	return text
 }
 
-func (p *parser) word(e entry) string {
+func (p *parser) failUnfilled(e entry, found placeholder) {
+	p.fail(e.line, `%s fills only a prompt, a subject or a description, and not %s: a command gets it as "$%s"`, found.written, e.key, variable(found.name))
+}
+
+// command reads a command or a rule.
+func (p *parser) command(e entry) string {
 	if e.isEmpty() {
 		return ""
 	}
 	return strings.TrimSpace(p.exact(e))
+}
+
+// word reads a name, a number or a path, in which braces can only be a mistake.
+func (p *parser) word(e entry) string {
+	word := p.command(e)
+	for _, found := range placeholders(word) {
+		p.failUnfilled(e, found)
+	}
+	return word
 }
 
 func (p *parser) flag(e entry) bool {

@@ -5,13 +5,18 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strconv"
+	"sort"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
 	"ciurma/internal/frontmatter"
+)
+
+// These come with text that is copied from a web page.
+const (
+	noBreakSpace = "\u00A0"
+	curlyQuotes  = "“”‘’„"
 )
 
 // Where people mean text and YAML would see syntax, noncharacters stand in
@@ -20,42 +25,59 @@ const (
 	maskedOpen  = "\uFDD0"
 	maskedClose = "\uFDD1"
 	maskedColon = "\uFDD2"
+	maskedNot   = "\uFDD3"
 )
 
 func unmask(text string) string {
 	text = strings.ReplaceAll(text, maskedOpen, "{{")
 	text = strings.ReplaceAll(text, maskedClose, "}}")
+	text = strings.ReplaceAll(text, maskedNot, "!")
 	return strings.ReplaceAll(text, maskedColon, ":")
 }
 
-// maskPlaceholders lets {{name}} stand outside quotes, where it would be a map in a map.
-func maskPlaceholders(text string) string {
-	return replacePlaceholders(text, func(p placeholder) string {
+// mask lets two things stand outside quotes: {{name}}, which would be a map in a
+// map, and the "!" of "run: ! grep TODO", which would vanish.
+func mask(line string) string {
+	if key, value, _ := strings.Cut(line, "run:"); strings.HasPrefix(strings.TrimSpace(value), "! ") {
+		line = key + "run:" + strings.Replace(value, "!", maskedNot, 1)
+	}
+	return replacePlaceholders(line, func(p placeholder) string {
 		return strings.Replace(strings.TrimSuffix(p.written, "}}"), "{{", maskedOpen, 1) + maskedClose
 	})
 }
 
 // decode parses the front matter. What is not YAML gets a second try, with the usual slips mended.
 func (p *parser) decode(head frontmatter.Part) *yaml.Node {
-	margin := strings.Repeat("\n", head.First-1) // so that the lines keep their numbers
-	root, err := decodeYAML(margin + maskPlaceholders(head.String()))
+	lines := make([]string, max(head.First-1, 0)) // so that the rest keep their numbers
+	for _, line := range head.Lines {
+		lines = append(lines, mask(strings.ReplaceAll(line, noBreakSpace, " ")))
+	}
+	root, err := decodeYAML(lines)
 	if err == nil {
 		return root
 	}
-	var mended strings.Builder
-	for line := range strings.Lines(maskPlaceholders(head.String())) {
-		mended.WriteString(maskColons(indentWithSpaces(line)))
+	for i, line := range lines {
+		lines[i] = maskColons(indentWithSpaces(line))
 	}
-	if root, err = decodeYAML(margin + mended.String()); err != nil {
-		line, cause := locate(err)
-		p.fail(cmp.Or(line, head.First), "this is not YAML (%s): check the indentation and brackets, and put text in quotes", cause)
+	if root, err = decodeYAML(lines); err != nil {
+		cause := regexp.MustCompile(`^yaml: (line \d+: )?`).ReplaceAllString(err.Error(), "")
+		p.fail(lineOf(err, lines), "this is not YAML (%s): check the indentation and brackets, and put text in quotes", cause)
 	}
 	return root
 }
 
-func decodeYAML(text string) (*yaml.Node, error) {
+// lineOf returns the number of the line that brings an error on. The library
+// names none, or the one before the map that the mistake is in.
+func lineOf(err error, lines []string) int {
+	return sort.Search(len(lines), func(n int) bool {
+		_, sooner := decodeYAML(lines[:n])
+		return sooner != nil && sooner.Error() == err.Error()
+	})
+}
+
+func decodeYAML(lines []string) (*yaml.Node, error) {
 	var document yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(strings.Join(lines, "\n") + "\n"))
 	if err := decoder.Decode(&document); err != nil {
 		if errors.Is(err, io.EOF) {
 			err = nil
@@ -68,10 +90,9 @@ func decodeYAML(text string) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-// indentWithSpaces replaces the tabs and no-break spaces that a line begins with.
 func indentWithSpaces(line string) string {
-	rest := strings.TrimLeftFunc(line, unicode.IsSpace)
-	return strings.NewReplacer("\t", "    ", "\u00A0", " ").Replace(strings.TrimSuffix(line, rest)) + rest
+	rest := strings.TrimLeft(line, " \t")
+	return strings.ReplaceAll(strings.TrimSuffix(line, rest), "\t", "    ") + rest
 }
 
 // maskColons keeps a line such as "subject: Fix: the parser" one text.
@@ -84,11 +105,4 @@ func maskColons(line string) string {
 		}
 	}
 	return line
-}
-
-// locate takes apart an error of the YAML library, which has its line only in its text.
-func locate(err error) (line int, cause string) {
-	parts := regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`).FindStringSubmatch(err.Error())
-	line, _ = strconv.Atoi(parts[1]) // 0 if it names none
-	return line, parts[2]
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,16 @@ func Without(env []string, names ...string) []string {
 // Only returns the entries of the named variables.
 func Only(env []string, names ...string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return !slices.Contains(names, name(entry)) })
+}
+
+// Secrets returns the entries that are named like secrets.
+func Secrets(env []string) []string {
+	const shortest = 8 // anything shorter is a setting, and would match other text
+	secret := regexp.MustCompile(`(?i)key|token|secret|passw|cookie|credential|auth|proxy`)
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return !secret.MatchString(name) || len(value) < shortest
+	})
 }
 
 // LookPath finds a program as a shell in dir with this environment would. Of

@@ -27,7 +27,7 @@ type Part struct {
 
 // Cut takes a file apart. With ErrNone all of it is the body, and with ErrUnclosed all is the head.
 func Cut(text string) (head, body Part, err error) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	lines := Lines(text)
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
 	if start < 0 || strings.TrimSpace(lines[start]) != Fence {
 		return Part{}, Part{lines, 1}, ErrNone
@@ -40,6 +40,11 @@ func Cut(text string) (head, body Part, err error) {
 		return Part{inside, start + 2}, Part{}, ErrUnclosed
 	}
 	return Part{inside[:end], start + 2}, Part{inside[end+1:], start + end + 3}, nil
+}
+
+// Lines splits a text at any kind of line end.
+func Lines(text string) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 }
 
 func (p Part) String() string { return strings.Join(p.Lines, "\n") }

@@ -33,7 +33,10 @@ func (t Team) Join(m Member) error {
 				return err
 			}
 		}
-		return t.save(meta, m)
+		if err := t.save(meta, m); err != nil {
+			return err
+		}
+		return t.saveSpawnPrompt(m)
 	})
 }
 

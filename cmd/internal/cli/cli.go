@@ -117,11 +117,12 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 timed out.`,
 		{"Teammates", []*cobra.Command{a.spawn(), a.shutdown(), a.restart(), a.interrupt(), a.focus(), a.merge()}},
 		{"Messages and tasks", []*cobra.Command{a.send(), a.inbox(), a.task(), a.wait()}},
 		{"Permissions", []*cobra.Command{a.approvals(), a.approve(), a.deny(), a.allow(), a.trust()}},
-		{"Looking and tidying", []*cobra.Command{a.status(), a.board(), a.log(), a.teams(), a.roles(), a.doctor(), a.clean()}},
+		{"Looking and tidying", []*cobra.Command{a.status(), a.board(), a.log(), a.teams(), a.roles(), a.crew(), a.doctor(), a.clean()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, cmd := range group.commands {
 			cmd.GroupID = group.title
+			completeCrewFlags(cmd)
 			root.AddCommand(cmd)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,13 +28,10 @@ func describeSystem(env []string) Finding {
 // redact takes out of findings, which may quote any program's error, the home
 // folder and the values of those variables in env that are named like secrets.
 func redact(findings []Finding, env []string) []Finding {
-	const shortestSecret = 8 // anything shorter is a setting, and would match other text
-	secret := regexp.MustCompile(`(?i)key|token|secret|passw|cookie|credential|auth|proxy`)
 	var pairs [][2]string
-	for _, entry := range env {
-		if name, value, _ := strings.Cut(entry, "="); secret.MatchString(name) && len(value) >= shortestSecret {
-			pairs = append(pairs, [2]string{value, "$" + name})
-		}
+	for _, entry := range environ.Secrets(env) {
+		name, value, _ := strings.Cut(entry, "=")
+		pairs = append(pairs, [2]string{value, "$" + name})
 	}
 	home := filepath.Clean(environ.Get(env, "HOME"))
 	resolved, _ := filepath.EvalSymlinks(home) // if there is no such folder, nothing names it that way
