@@ -81,7 +81,7 @@ func TestLeadAndTeammateEachGetTheirOwnTools(t *testing.T) {
 		"task_update":    "blocked_by? description? files? id owner? result? status? subject?",
 	}
 	lead := maps.Clone(teammate)
-	lead["spawn_teammate"] = "agent? model? name plan? prompt role? task? worktree?"
+	lead["spawn_teammate"] = "agent? dir? model? name plan? prompt role? task? worktree?"
 	lead["shutdown_teammate"] = "force? name reason?"
 	lead["restart_teammate"] = "agent? model? name note?"
 	lead["review_plan"] = "approve feedback? name"

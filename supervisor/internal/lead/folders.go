@@ -46,32 +46,23 @@ func newFolder(s settings.Settings, roleDirs []string) folder {
 	return f
 }
 
-// FolderSettings reads the settings for the members in another folder than the team's.
-func (c Config) FolderSettings(dir string) (settings.Settings, error) {
-	c.Lead.Dir = dir
-	return c.LoadSettings()
-}
-
-// FolderRoleDirs returns the folders whose roles those members have besides, in a team with these settings.
-func (c Config) FolderRoleDirs(ofTeam settings.Settings) []string {
-	if !ofTeam.Trusted {
-		return c.Lead.Options.AddDirs
-	}
-	return append([]string{c.Meta.Dir}, c.Lead.Options.AddDirs...)
-}
-
 // readFolder reads another folder than the team's, under the lead's flags as they were at the start.
 func (s *supervisor) readFolder(path string) *folder {
 	c := s.Config
+	c.Lead.Dir = path
 	var own settings.Settings
 	var err error
 	if c.Lead.Options, err = s.fixedOptions(c.Lead); err == nil {
-		own, err = c.FolderSettings(path)
+		own, err = c.LoadSettings()
 	}
 	if err != nil {
 		return &folder{path: path, broken: fmt.Errorf("the settings of %s could not be read: %w", path, err)}
 	}
-	f := newFolder(own, c.FolderRoleDirs(s.settings))
+	roleDirs := s.roleDirs
+	if s.settings.Trusted {
+		roleDirs = append([]string{s.Meta.Dir}, roleDirs...)
+	}
+	f := newFolder(own, roleDirs)
 	f.path = path
 	return &f
 }

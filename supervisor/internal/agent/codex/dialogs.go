@@ -134,7 +134,7 @@ func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []ch
 
 // decline sends the reason first, since Codex's answers have no room for one.
 func (t *thread) decline(d *dialog, reason string) {
-	_ = t.inject(reason) // the refusal stands without it
+	_ = t.inject("user", reason) // the refusal stands without it
 	t.conn.answer(d.id, d.no)
 }
 

@@ -46,6 +46,9 @@ func (s *session) interceptOpen(c *connection, m message, data []byte) []byte {
 		if json.Unmarshal(response.Result, &o) == nil && o.Thread.ID != "" { // otherwise the screen shows the error
 			s.mu.Update(func() {
 				s.noteAside(m.Method, o)
+				if m.Method == "thread/start" || s.briefed[o.Thread.ForkedFromID] {
+					s.briefed[o.Thread.ID] = true
+				}
 				s.open(c, o)
 			})
 		}
@@ -133,6 +136,9 @@ func (s *session) prepare(t *thread, settings threadSettings, first bool) (err e
 			return err
 		}
 	}
+	if err := s.brief(t); err != nil {
+		return err
+	}
 	s.recap(t)
 	if first && s.spec.Prompt != "" {
 		_, err = t.sendPrompt("", s.spec.Prompt)
@@ -140,8 +146,22 @@ func (s *session) prepare(t *thread, settings threadSettings, first bool) (err e
 	return err
 }
 
+// brief gives the role and the briefing to a conversation that began without
+// them. Codex keeps the instructions that a conversation began with.
+func (s *session) brief(t *thread) error {
+	s.mu.Lock()
+	briefed := s.briefed[t.id]
+	s.briefed[t.id] = true
+	s.mu.Unlock()
+	if briefed {
+		return nil
+	}
+	return t.inject("developer", s.instructions(""))
+}
+
 func (s *session) recap(t *thread) {
-	diag.Ignore("give Codex the recap", t.inject(s.host.Recap())) // without it, the team tools still say who is who
+	// It does not go in as the developer's, since it may quote an agent.
+	diag.Ignore("give Codex the recap", t.inject("user", s.host.Recap())) // without it, the team tools still say who is who
 }
 
 // recapDue is false in a turn, where a recap would cost a request, whose reply would replace the

@@ -37,11 +37,16 @@ type session struct {
 	outbox          []team.Mail      // delivered to the session, and in no turn yet
 	tokens          agent.TokenUsage // of this run
 
-	aside map[string]team.Conversation // the teammate's own conversations, by id
+	aside   map[string]team.Conversation // the teammate's own conversations, by id
+	briefed map[string]bool              // the ids of those that are known to have the briefing
 }
 
 func newSession(ctx context.Context, spec agent.Spec, host agent.Host) (s *session, err error) {
 	s = &session{ctx: ctx, spec: spec, host: host, tokens: agent.TokenUsage{Run: uuid.NewString()}, aside: map[string]team.Conversation{}}
+	s.briefed = map[string]bool{}
+	if spec.Resume.ID != "" {
+		s.briefed[spec.Resume.ID] = true
+	}
 	if spec.Resume.Aside {
 		s.aside[spec.Resume.ID] = spec.Resume
 	}

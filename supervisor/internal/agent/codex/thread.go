@@ -46,13 +46,12 @@ func (t *thread) sendPrompt(id, text string) (turn string, err error) {
 	return result.Turn.ID, err
 }
 
-// inject adds text to what the model reads next, and begins no turn. It does not
-// go in as the developer's, since it may quote an agent.
-func (t *thread) inject(text string) error {
+// inject adds text, in a role such as "user", to what the model reads next, and begins no turn.
+func (t *thread) inject(role, text string) error {
 	return t.conn.call(t.ctx, "thread/inject_items", struct {
 		Thread string        `json:"threadId"`
 		Items  []historyItem `json:"items"`
-	}{t.id, []historyItem{{"message", "user", []content{{"input_text", text}}}}}, nil)
+	}{t.id, []historyItem{{"message", role, []content{{"input_text", text}}}}}, nil)
 }
 
 func (t *thread) interrupt(ctx context.Context, turn string) error {

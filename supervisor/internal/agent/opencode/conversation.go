@@ -2,13 +2,18 @@ package opencode
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
+	"ciurma/internal/spelling"
+	"ciurma/internal/team"
+	"ciurma/internal/worktree/globs"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -37,6 +42,23 @@ func (c *client) latestConversation(ctx context.Context, dir string) (string, er
 		}
 	}
 	return "", err
+}
+
+// checkConversation refuses one that the user named and that cannot go on in dir.
+// OpenCode runs a conversation in the folder where it began, and sends its events only there.
+func (c *client) checkConversation(ctx context.Context, id, dir string) error {
+	var found conversation
+	err := errNotFound
+	if strings.HasPrefix(id, "ses") { // to any other id, OpenCode answers with an internal error
+		err = c.get(ctx, conversationPath(id), &found)
+	}
+	switch {
+	case errors.Is(err, errNotFound):
+		return team.Refusef("OpenCode has no conversation %.70q: 'opencode session list' lists those that it has", id)
+	case err == nil && found.Directory != "" && !spelling.Same(globs.Resolve(found.Directory), globs.Resolve(dir)):
+		return team.Refusef("OpenCode goes on with conversation %s only in %s: spawn it with that --dir, and with no worktree", id, found.Directory)
+	}
+	return err
 }
 
 // archive marks a conversation, which can be typed in all the same.

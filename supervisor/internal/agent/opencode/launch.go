@@ -93,6 +93,9 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, given sess
 	if l.firstConversation == "" {
 		l.firstConversation, l.prompt = given.session, strings.TrimSpace(given.prompt+"\n\n"+l.prompt)
 	}
+	if l.spec.Resume.ID == "" && given.session != "" {
+		return api.checkConversation(ctx, given.session, l.spec.Member.Dir)
+	}
 	if l.firstConversation == "" && given.latest {
 		if l.firstConversation, err = api.latestConversation(ctx, l.spec.Member.Dir); err != nil {
 			return err
@@ -100,9 +103,6 @@ func (l *launch) chooseConversation(ctx context.Context, api *client, given sess
 	}
 	if held, err := api.hasConversation(ctx, l.firstConversation); err != nil || held {
 		return err
-	}
-	if given.session != "" && l.spec.Resume.ID == "" {
-		return team.Refusef("OpenCode has no conversation %.70q: 'opencode session list' lists those that it has", given.session)
 	}
 	if l.firstConversation != "" {
 		diag.Fallback("a new conversation", "OpenCode no longer has "+l.firstConversation)

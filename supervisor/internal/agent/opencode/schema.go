@@ -18,9 +18,10 @@ type event struct {
 
 // A conversation is what OpenCode calls a session.
 type conversation struct {
-	ID       string
-	ParentID string // set for a subagent's
-	Time     struct{ Created, Archived int64 }
+	ID        string
+	ParentID  string // set for a subagent's
+	Directory string
+	Time      struct{ Created, Archived int64 }
 }
 
 type tokens struct {
