@@ -128,7 +128,7 @@ func (s *session) askUser(t *thread, it item) {
 	ctx, request := t.questions.Open(t.ctx, it), agent.Request{Kind: agent.Question, Tool: "message_to_user", Input: action{Message: it.Text}.asInput()}
 	go func() {
 		if decision, err := s.host.Ask(ctx, request); err == nil && decision.Unattended { // or else it is answered in the pane
-			diag.Ignore("tell Codex that nobody is there", t.inject(decision.Denial()))
+			diag.Ignore("tell Codex that nobody is there", t.inject("user", decision.Denial()))
 		}
 	}()
 }
