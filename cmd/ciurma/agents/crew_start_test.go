@@ -16,6 +16,7 @@ func TestALeadFindsItsCrewAtWorkAndIsWokenOnceByTheirAnswers(t *testing.T) {
 	t.Parallel()
 	c := newCrew(t, (*testkit.World).InstallClaude, (*testkit.World).InstallCodex)
 	c.WriteFile(c.Home+"/.claude/agents/free.md", "---\nname: free\ndescription: Asks nothing\npermissionMode: bypassPermissions\n---\nGo.")
+	c.WriteFile(c.Home+"/.claude/settings.json", `{"skipDangerousModePermissionPrompt": true}`)
 	c.WriteFile("pair.md", `---
 lead: {agent: claude, args: [--agent, free]}
 members:
