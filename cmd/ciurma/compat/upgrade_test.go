@@ -53,6 +53,7 @@ func TestARunningTeamObeysTheNewCommands(t *testing.T) {
 	team.InstallCiurma()
 
 	team.assertNothingLost()
+	assert.Contains(t, team.Run("spawn", "far", "--agent", "worker", "--dir", team.Home).Stderr, "an older ciurma, which cannot spawn in another folder")
 	team.finishWork()
 	team.changeMembersAndStop()
 }

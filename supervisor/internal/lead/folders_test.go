@@ -11,6 +11,7 @@ import (
 	"ciurma/internal/effect"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
+	"ciurma/internal/testkit"
 	"ciurma/internal/worktree/globs"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/control"
@@ -70,6 +71,19 @@ func TestTheLeadNamesOnlyTheFoldersOfTheStart(t *testing.T) {
 		r.resume()
 		_, err = r.spawnIn(r.As(team.Lead), "later", crews)
 		assert.NoError(t, err, "a resume has the crew's")
+	})
+}
+
+func TestAFolderIsNamedAsItsDiskSpellsIt(t *testing.T) {
+	testkit.OnBothDisks(t, func(t *testing.T, dir string, ignoresCase bool) {
+		require.NoError(t, os.Mkdir(dir+"/site", 0o700))
+		require.NoError(t, os.MkdirAll(dir+"/SITE", 0o700))
+		s := newSupervisor(t.Context(), Config{Meta: team.Meta{Dir: dir}, Folders: []string{dir + "/site"}})
+		s.loadFolders()
+		f, err := s.chooseFolder(t.Context(), team.Actor{Name: team.Lead}, "SITE")
+		if assert.Equal(t, !ignoresCase, team.IsRefused(err)) && ignoresCase {
+			assert.Equal(t, dir+"/site", f.path)
+		}
 	})
 }
 

@@ -60,7 +60,7 @@ func (s *supervisor) planSpawn(ctx context.Context, a team.Actor, r control.Spaw
 		Color: p.role.Color, Prompt: given.Prompt, Dir: cmp.Or(f.path, s.Meta.Dir), Folder: f.path,
 		Options: inherited(s.Lead, traits.Name, given.Options),
 	}
-	p.remarks = append(given.Remarks, s.folderRemarks(f)...)
+	p.remarks = slices.Concat(given.Remarks, s.folderRemarks(f))
 	if !a.Person {
 		s.keepLeadsDenyRules(&p)
 	}
