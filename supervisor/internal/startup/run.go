@@ -64,10 +64,10 @@ func unattendedConfig(ctx context.Context, o Options) (lead.Config, error) {
 		return c, err
 	}
 	c.Unattended, c.Meta.TeammateMode = true, asked // a resume is attended
-	return c, checkHasWork(c, o)
+	return c, checkHasWork(c)
 }
 
-func checkHasWork(c lead.Config, o Options) error {
+func checkHasWork(c lead.Config) error {
 	switch {
 	case c.Lead.IsScript(), c.Prompt == "" && c.Crew != nil:
 	case c.Prompt == "":
