@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"ciurma/internal/spelling"
@@ -27,7 +27,7 @@ type capture struct {
 // has had, and every task still to do. It leaves out bypass mode, and the secrets that it
 // can tell, among them those of env. The remarks say what it left out or changed.
 func Capture(t team.Team, rules, env []string) (_ Crew, remarks []string, err error) {
-	c := capture{team: t, kinds: map[string]team.Kind{}, secrets: newSecrets(env)}
+	c := capture{team: t, kinds: map[string]team.Kind{}}
 	if c.meta, err = t.Meta(); err != nil {
 		return Crew{}, nil, err
 	}
@@ -37,6 +37,9 @@ func Capture(t team.Team, rules, env []string) (_ Crew, remarks []string, err er
 	if c.lead, err = t.Member(team.Lead); err != nil {
 		return Crew{}, nil, err
 	}
+	params := cmp.Or(c.meta.Crew, &team.Crew{}).Env
+	c.secrets = newSecrets(slices.Concat(env, params))
+	c.addParams(params)
 	c.addLead()
 	if err := errors.Join(c.addMembers(), c.addTasks()); err != nil {
 		return Crew{}, nil, err
@@ -66,6 +69,9 @@ func (c *capture) addLead() {
 }
 
 func (c *capture) firstPrompt() string {
+	if prompts := c.team.Prompts(); len(prompts) > 0 {
+		return prompts[0]
+	}
 	activity, _ := c.team.Activity(team.Lead) // a lead that never ran has none
 	excerpt := cmp.Or(c.meta.Prompt, activity.FirstPrompt)
 	if strings.HasSuffix(excerpt, "…") {
@@ -161,7 +167,6 @@ func (c *capture) addTasks() error {
 		}
 		c.Tasks = append(c.Tasks, saved)
 	}
-	c.addParams()
 	return nil
 }
 
@@ -175,13 +180,15 @@ func (c *capture) owner(t team.Task) string {
 	return ""
 }
 
-// addParams declares the parameters that the commands use.
-func (c *capture) addParams() {
+// addParams declares the parameters of the crew that the team began as, which its commands may use.
+func (c *capture) addParams(variables []string) {
 	c.Params = map[string]string{}
-	use := regexp.MustCompile(`\$\{?` + EnvPrefix + `([A-Z0-9]\w*)`)
-	for _, t := range c.Tasks {
-		for _, found := range use.FindAllStringSubmatch(t.Run, -1) {
-			c.Params[strings.ToLower(found[1])] = ""
+	for _, entry := range variables {
+		name, value, _ := strings.Cut(strings.TrimPrefix(entry, EnvPrefix), "=")
+		if name = strings.ToLower(name); c.secrets.hide(entry) == entry {
+			c.Params[name] = value
+		} else {
+			c.withheld = append(c.withheld, name)
 		}
 	}
 }

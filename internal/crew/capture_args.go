@@ -70,5 +70,5 @@ func isFitToSave(use agentflags.Use) bool {
 	case use.Value == agentflags.Config && slices.ContainsFunc(use.Values, isInline):
 		return false
 	}
-	return !strings.Contains(use.Names, "dangerously") && (use.Except == "" || !slices.Contains(use.Values, use.Except))
+	return !use.Bypass && (use.Except == "" || !slices.Contains(use.Values, use.Except))
 }

@@ -28,6 +28,8 @@ type Crew struct {
 	Allow     []Rule   `json:"allow,omitempty"`
 	MaxTokens *int64   `json:"maxTokens,omitempty"`
 	Prompt    string   `json:"prompt,omitempty"`
+
+	withheld []string // the parameters whose values Capture took for secrets
 }
 
 // Lines has the line of each key that the file gives, by its name in JSON, such as "role".

@@ -20,7 +20,7 @@ import (
 
 // Save writes c under its name among the project's crews or the user's. It overwrites
 // nothing, and writes nothing that could not be read again. A parameter's value
-// becomes its default, and one with no value is required.
+// becomes its default, unless it is a secret.
 func (c Crew) Save(src settings.Sources, scope Scope) (File, error) {
 	c.Name, _ = cutExtension(c.Name)
 	if err := team.CheckName(c.Name); err != nil {
@@ -125,8 +125,12 @@ func (c Crew) marshal() (string, error) {
 	head, params, members, tasks := newMapping(), newMapping(), newMapping(), newMapping()
 	for _, name := range slices.Sorted(maps.Keys(c.Params)) {
 		param := newMapping()
-		param.text("default", c.Params[name])
-		param.plain("required", "true", c.Params[name] == "")
+		param.add("default", stringNode(c.Params[name]))
+		params.section(name, param)
+	}
+	for _, name := range c.withheld {
+		param := newMapping()
+		param.plain("required", "true", true)
 		params.section(name, param)
 	}
 	for _, m := range c.Members {

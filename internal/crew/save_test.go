@@ -109,7 +109,11 @@ func TestATeamIsCapturedAsItBegan(t *testing.T) {
 		team.Member{Name: "cy", Agent: "codex", Options: team.Options{Mode: team.ModeManual}, Dir: "/trees/cy/docs", Tree: &worktree.Tree{Repo: site, Path: "/trees/cy"}},
 		team.Member{Name: "w", Agent: "worker", Kind: team.Worker},
 	)
-	require.NoError(t, f.UpdateMeta(t.Context(), func(m *team.Meta) error { m.Prompt, m.MaxTokens = "Lead", 5000; return nil }))
+	require.NoError(t, f.UpdateMeta(t.Context(), func(m *team.Meta) error {
+		m.Prompt, m.MaxTokens, m.Crew = "Lead", 5000, &team.Crew{Env: []string{"CIURMA_PARAM_TARGET=test"}}
+		return nil
+	}))
+	f.AddPrompt("Lead\nthem")
 	build := f.Add("Build", team.Edit{Owner: new("ana"), Files: &[]string{"src/**"}, Description: new("All of it")})
 	f.Add("Test", team.Edit{After: &[]string{build}, Run: new(`make "$CIURMA_PARAM_TARGET"`)})
 	f.StopMember("bo")
@@ -118,7 +122,7 @@ func TestATeamIsCapturedAsItBegan(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, remarks)
 	assert.Equal(t, crew.Crew{
-		Params: map[string]string{"target": ""}, Prompt: "Lead", MaxTokens: new(int64(5000)), Allow: []crew.Rule{{Text: "Edit"}},
+		Params: map[string]string{"target": "test"}, Prompt: "Lead\nthem", MaxTokens: new(int64(5000)), Allow: []crew.Rule{{Text: "Edit"}},
 		Lead: &crew.Lead{Agent: "claude", Model: "opus", PermissionMode: "acceptEdits", Args: []string{"--add-dir=lib", "--disallowedTools=Bash(rm *)", "--verbose"}},
 		Members: []crew.Member{
 			{Name: "ana", Agent: "claude", Prompt: "Build it", Worktree: true},
