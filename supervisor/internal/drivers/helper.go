@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -11,10 +12,13 @@ import (
 	"ciurma/supervisor/internal/wire"
 )
 
+// identify looks once: an MCP server runs a helper for every hook, and its runner stays the same.
+var identify = sync.OnceValue(team.Identify)
+
 // RunHelper is a process that an agent runs for its driver's sake, such as a
 // hook. It connects to the member's runner, and returns the exit code.
 func RunHelper(ctx context.Context, name string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
-	caller := team.Identify()
+	caller := identify()
 	if caller.Runner == "" {
 		return 0, fmt.Errorf("'ciurma %s' is run by a team's members, and this is not one: start a team with 'ciurma start'", name)
 	}
