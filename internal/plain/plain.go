@@ -69,12 +69,15 @@ func Short(s string, width int) string {
 	return ansi.Truncate(Head(Line(s), max(width, 2)*bytesPerColumn), width, "…")
 }
 
-// Head cuts s to about limit bytes, between two characters, and marks the cut.
-func Head(s string, limit int) string {
+// Head is Cut with an ellipsis for its mark.
+func Head(s string, limit int) string { return Cut(s, limit, "…") }
+
+// Cut shortens s to limit bytes, between two characters. The mark that it then ends in counts among them.
+func Cut(s string, limit int, mark string) string {
 	if len(s) <= limit {
 		return s
 	}
-	return strings.ToValidUTF8(s[:limit], "") + "…"
+	return strings.ToValidUTF8(s[:max(limit-len(mark), 0)], "") + mark
 }
 
 // Tail returns the last n lines of s, and no more than a few kilobytes.

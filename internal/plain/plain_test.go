@@ -38,6 +38,13 @@ func TestShortFitsOneLineOfColumns(t *testing.T) {
 	assert.Equal(t, "世界…", plain.Short("世界世界", 5))
 }
 
+func TestHeadStaysWithinItsLimit(t *testing.T) {
+	t.Parallel()
+	for limit, want := range map[int]string{9: "世界だ", 8: "世…", 6: "世…", 5: "…", 0: "…"} {
+		assert.Equal(t, want, plain.Head("世界だ", limit), limit)
+	}
+}
+
 func TestTailKeepsTheEnd(t *testing.T) {
 	t.Parallel()
 	assert.Equal(t, "b\nc", plain.Tail("a\nb\nc", 2))

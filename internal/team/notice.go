@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"ciurma/inbox"
+	"ciurma/internal/plain"
 )
 
 // A NoticeType names one of Claude Code's structured messages.
@@ -74,10 +75,5 @@ func (n Notice) Letter() Letter {
 	}
 }
 
-func clip(s string, room int) string {
-	const mark = " [cut short]"
-	if len(s) <= room {
-		return s
-	}
-	return strings.ToValidUTF8(s[:room-len(mark)], "") + mark
-}
+// clip says in words that it has cut, since a model reads the text.
+func clip(s string, room int) string { return plain.Cut(s, room, " [cut short]") }
