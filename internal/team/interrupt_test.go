@@ -39,20 +39,10 @@ func TestOnlyTheLeadAndTheUserInterrupt(t *testing.T) {
 
 func TestAReceiptQuotesNothingThatAMessageCouldNotCarry(t *testing.T) {
 	t.Parallel()
-	for why, guard := range map[string]func(*teamtest.Fixture) error{
-		"bypass mode": func(c *teamtest.Fixture) error {
-			return c.SaveActivity(team.Lead, team.Activity{State: team.Idle, Mode: team.ModeBypass})
-		},
-		"MessageSend": func(c *teamtest.Fixture) error {
-			return c.UpdateMeta(t.Context(), func(m *team.Meta) error {
-				m.Hooks = hooks.Set{hooks.MessageSend: {{Command: `! grep '"to":"team-lead".*secret' >&2 || exit 2`}}}
-				return nil
-			})
-		},
-	} {
+	for why, guard := range teamtest.Guards() {
 		c := teamtest.New(t, "ana", "bo")
 		require.NoError(t, c.SaveActivity("ana", team.Activity{State: team.Blocked, Reason: "permission: echo secret"}))
-		require.NoError(t, guard(c))
+		guard(c)
 		outlook := func(sender team.Actor) string {
 			receipts, err := sender.Send(t.Context(), []string{"ana"}, team.Letter{Text: "Hello."})
 			require.NoError(t, err)

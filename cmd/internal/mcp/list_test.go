@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"ciurma/internal/hooks"
 	"ciurma/internal/team"
 	"ciurma/internal/team/teamtest"
 )
@@ -34,19 +33,9 @@ func TestTheLeadSeesWhatEachTeammateDoes(t *testing.T) {
 
 func TestTheListShowsNoWordsThatAMessageCouldNotCarry(t *testing.T) {
 	t.Parallel()
-	for why, guard := range map[string]func(*teamtest.Fixture) error{
-		"bypass mode": func(c *teamtest.Fixture) error {
-			return c.SaveActivity(team.Lead, team.Activity{State: team.Idle, Mode: team.ModeBypass})
-		},
-		"MessageSend": func(c *teamtest.Fixture) error {
-			return c.UpdateMeta(t.Context(), func(m *team.Meta) error {
-				m.Hooks = hooks.Set{hooks.MessageSend: {{Command: `! grep '"from":"ana".*"to":"team-lead".*secret' >&2 || exit 2`}}}
-				return nil
-			})
-		},
-	} {
+	for why, guard := range teamtest.Guards() {
 		c := atWork(t)
-		require.NoError(t, guard(c))
+		guard(c)
 		for _, arguments := range []string{`{}`, `{"name": "ana"}`} {
 			shown := connect(t, c.As(team.Lead)).call("list_teammates", arguments)
 			assert.NotContains(t, shown, "secret")
