@@ -5,3 +5,6 @@ package team
 func LeadTools() []string {
 	return []string{"spawn_teammate", "shutdown_teammate", "restart_teammate", "review_plan"}
 }
+
+// SendTool is the tool by which the lead alone may interrupt. Drivers keep that from its subagents too.
+const SendTool = "send_message"

@@ -129,11 +129,13 @@ func TestASubagentIsNeitherATeammateNorALead(t *testing.T) {
 	t.Run("claude", func(t *testing.T) {
 		c := newCrew(t, (*testkit.World).InstallClaude)
 		c.model.On(team.Lead, "Begin now.", model.Tool("Agent", job), model.Tool("Agent", job))
-		c.model.On("", "Look about.", spawn("eve", "Stow away."), model.Team("task_list", nil))
+		c.model.On("", "Look about.", spawn("eve", "Stow away."),
+			model.Team("send_message", model.Args{"to": "all", "message": "Stop.", "interrupt": true}), model.Team("task_list", nil))
 		c.start("--agent", "claude", "--permission-mode", "manual", "Begin now.")
 		refused := c.model.Await(team.Lead, "For a teammate, call spawn_teammate")
 		assert.True(t, c.model.Await("", "Look about.").At.After(refused.At))
 		c.model.Await("", "only team-lead has this tool")
+		c.model.Await("", "only team-lead may interrupt")
 		c.model.Await("", "No tasks.")
 		assert.Empty(t, c.member("eve").Name)
 	})
@@ -143,9 +145,9 @@ func TestASubagentIsNeitherATeammateNorALead(t *testing.T) {
 		c.model.On(team.Lead, "Begin now.", model.Tool("task", job))
 		c.model.On(team.Lead, "Look about.", spawn("eve", "Stow away."))
 		c.start("--agent", "opencode", "--permission-mode", "manual", "Begin now.")
-		assert.Subset(t, c.model.Await(team.Lead, "Begin now.").Tools, []string{"team_spawn_teammate", "webfetch"})
+		assert.Subset(t, c.model.Await(team.Lead, "Begin now.").Tools, []string{"team_spawn_teammate", "team_send_message", "webfetch"})
 		subagent := c.model.Await(team.Lead, "Look about.") // it has the lead's instructions
 		assert.Contains(t, subagent.Tools, "team_task_list")
-		assert.NotRegexp(t, `spawn_teammate|shutdown_teammate|review_plan|webfetch`, strings.Join(subagent.Tools, " "))
+		assert.NotRegexp(t, `spawn_teammate|shutdown_teammate|review_plan|send_message|webfetch`, strings.Join(subagent.Tools, " "))
 	})
 }

@@ -31,7 +31,7 @@ func newServer(actor team.Actor, version string) *sdk.Server {
 	fixedTools := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}
 	server := sdk.NewServer(&sdk.Implementation{Name: "team", Version: version}, &sdk.ServerOptions{Capabilities: fixedTools})
 	t := tools{actor}
-	add(server, "send_message", "Send a message to a team member. It wakes them, or reaches them between tool calls.", writes, t.sendMessage)
+	add(server, team.SendTool, "Send a message to a team member. It wakes them, or reaches them between tool calls.", writes, t.sendMessage)
 	add(server, "list_teammates", "List the members: state, task, context use and activity.", reads, t.listTeammates)
 	add(server, "task_create", "Add a task to the shared list.", writes, t.taskCreate)
 	add(server, "task_list", "List the shared tasks.", reads, t.taskList)

@@ -85,12 +85,13 @@ func (l *launch) addInstructions(config *object) error {
 }
 
 // reserveLeadTools keeps the lead's tools from its subagents. A rule could not, since one agent may be both.
+// They lose the whole of the tool that can interrupt, as nothing here sees a call's arguments.
 func (l *launch) reserveLeadTools(config *object) error {
 	if l.spec.IsTeammate() {
 		return nil
 	}
 	tools := slices.Clone(l.setup.config.Experimental.PrimaryTools)
-	for _, name := range team.LeadTools() {
+	for _, name := range append(team.LeadTools(), team.SendTool) {
 		tools = append(tools, "team_"+name)
 	}
 	config.child("experimental").set("primary_tools", tools)
