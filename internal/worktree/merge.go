@@ -40,9 +40,18 @@ func (t Tree) Absorb(ctx context.Context, commits []string) error {
 	}
 	return t.own().withLock(ctx, func() error {
 		return t.own().yielding(ctx, func() error {
-			return t.own().mergeAll(ctx, commits, "Merge the work that the next task builds on")
+			return t.own().mergeAll(ctx, t.own().independent(ctx, commits), "Merge the work that the next task builds on")
 		})
 	})
+}
+
+// independent leaves out each commit that another contains, since that one may have resolved a conflict between them.
+func (c checkout) independent(ctx context.Context, commits []string) []string {
+	tips, err := c.git(ctx, append([]string{"merge-base", "--independent", "--end-of-options"}, commits...)...)
+	if err != nil {
+		return commits // merging them says which is at fault
+	}
+	return strings.Fields(tips)
 }
 
 // mergeable returns the tip of the branch, unless merging it would mislead.

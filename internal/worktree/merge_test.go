@@ -134,6 +134,18 @@ func TestAMergeThatCannotBeUndoneLeavesNoMergeHead(t *testing.T) {
 	assert.NoFileExists(t, filepath.Join(tree.Repo, ".git", "MERGE_HEAD"))
 }
 
+func TestAbsorbTakesAConflictAsOneOfItsCommitsResolvedIt(t *testing.T) {
+	t.Parallel()
+	repo := newRepo(t)
+	commits := strings.Fields(sh(t, repo, `for change in 'schema 1' 'schema 2'; do
+		git checkout -q --detach main; save $change; git rev-parse HEAD; first=${first:-$(git rev-parse HEAD)}; done
+		git merge -q -X ours $first >/dev/null; git rev-parse HEAD; git checkout -q main`))
+	tree := newTree(t, repo, "alice")
+
+	require.NoError(t, tree.Absorb(t.Context(), commits))
+	assert.Equal(t, "2", sh(t, tree.Path, "cat schema"))
+}
+
 func TestAbsorbIsAllOrNothing(t *testing.T) {
 	t.Parallel()
 	repo := newRepo(t)
