@@ -85,6 +85,15 @@ func TestTheCrewDebate(t *testing.T) {
 	})
 }
 
+// create makes a file of one line, with the vendor's own tool for edits.
+func (v vendor) create(file, line string) model.Step {
+	return map[string]model.Step{
+		"claude":   model.Tool("Write", model.Args{"file_path": file, "content": line}),
+		"codex":    model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + file + "\n+" + line + "\n*** End Patch\nEOF"),
+		"opencode": model.Tool("write", model.Args{"filePath": file, "content": line}),
+	}[v.name]
+}
+
 func TestTheCrewFeature(t *testing.T) {
 	builtInCrew(t, "claude", func(t *testing.T, c *crew, v vendor) {
 		m := c.model

@@ -33,8 +33,7 @@ type vendor struct {
 	erase            string // the key that clears a draft
 	finishesStep     bool   // a pause waits for the reply or tool call in hand
 
-	guarded func(command string) model.Step    // runs a command that needs a permission
-	create  func(file, line string) model.Step // makes a file with its own tool for edits
+	guarded func(command string) model.Step // runs a command that needs a permission
 	propose func(planning model.Request, plan string) []model.Step
 }
 
@@ -44,9 +43,6 @@ var vendors = []vendor{
 		model: "claude-opus-4-6", modelSent: "claude-opus-4-6", teamPrefix: "mcp__team__",
 		dialog: "Do you want to proceed?", yes: "Enter", erase: "C-u", finishesStep: true,
 		guarded: model.Shell,
-		create: func(file, line string) model.Step {
-			return model.Tool("Write", model.Args{"file_path": file, "content": line})
-		},
 		propose: func(planning model.Request, plan string) []model.Step {
 			file := regexp.MustCompile(`/\S+/plans/\S+\.md`).FindString(planning.All)
 			return []model.Step{model.Tool("Write", model.Args{"file_path": file, "content": plan}), model.Tool("ExitPlanMode", nil)}
@@ -59,9 +55,6 @@ var vendors = []vendor{
 		guarded: func(command string) model.Step {
 			return model.Tool("exec_command", model.Args{"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?", "yield_time_ms": 30_000})
 		},
-		create: func(file, line string) model.Step {
-			return model.Shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: " + file + "\n+" + line + "\n*** End Patch\nEOF")
-		},
 		propose: func(_ model.Request, plan string) []model.Step {
 			return []model.Step{model.Say("<proposed_plan>\n" + plan + "\n</proposed_plan>")}
 		},
@@ -71,9 +64,6 @@ var vendors = []vendor{
 		model: "mock/m2", modelSent: "m2", teamPrefix: "team_",
 		dialog: "Permission required", yes: "Enter", erase: "C-u",
 		guarded: model.Shell,
-		create: func(file, line string) model.Step {
-			return model.Tool("write", model.Args{"filePath": file, "content": line})
-		},
 		propose: func(_ model.Request, plan string) []model.Step { return []model.Step{model.Say(plan)} },
 	},
 }
