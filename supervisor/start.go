@@ -21,7 +21,7 @@ type Options struct {
 
 	Allow []string // rules for the team, which last until it ends and are not stored
 
-	// These are for Start only. Resume uses those that Start was given.
+	// Resume takes only the first of these, and for the rest uses what Start was given.
 	Prompt         string
 	Agent          string
 	Model          string
@@ -49,6 +49,15 @@ func Start(ctx context.Context, o Options) (int, error) {
 // Resume brings back a team that ended or crashed, and is otherwise like [Start].
 func Resume(ctx context.Context, o Options) (int, error) {
 	return startup.Resume(ctx, startup.Options(o))
+}
+
+// A RunResult is what came of [Run].
+type RunResult = startup.Result
+
+// Run runs a team with nobody there until it can go no further, and is otherwise
+// like [Start]. An error means that the team never began.
+func Run(ctx context.Context, o Options) (RunResult, error) {
+	return startup.Run(ctx, startup.Options(o))
 }
 
 // Attach brings a running team onto this terminal.

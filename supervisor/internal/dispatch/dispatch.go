@@ -20,6 +20,7 @@ type Dispatcher struct {
 	offers  map[string]string // the member that is thinking about each task
 	quietAt time.Time         // since when the team has been quiet
 	outage  outage
+	rest    rest
 }
 
 // A Plan is what to do now.
@@ -28,6 +29,10 @@ type Plan struct {
 	Revive  []string      // members with mail that brings them back
 	Pause   string        // why the team must pause, if it must
 	Again   time.Duration // when to look again even if nothing changes; 0 is never
+
+	// These come from Finish.
+	Verdict    team.Verdict // why the run must end, if it must
+	Unreviewed bool         // true if the lead is not going to review the plans that wait
 }
 
 // A Letter is a message from ciurma.
@@ -100,11 +105,8 @@ func (p *pass) revive() {
 // overCap warns the lead at 80% of the token cap, and pauses the team at all of it.
 func (p *pass) overCap() bool {
 	limit, spent := p.Meta.MaxTokens, p.Tokens().Spent()
-	switch {
-	case limit <= 0:
-	case spent >= limit:
-		p.plan.Pause = fmt.Sprintf("the team has used %d tokens of its cap of %d", spent, limit)
-	case spent*5 >= limit*4 && p.firstTime("cap", limit):
+	p.plan.Pause = p.OverCap()
+	if p.plan.Pause == "" && limit > 0 && spent*5 >= limit*4 && p.firstTime("cap", limit) {
 		p.send(team.Lead, team.Letter{Text: fmt.Sprintf(
 			"The team has used %d of its %d tokens (80%% or more). At the cap it is paused: bring the work to a point where it can stop.", spent, limit)})
 	}
