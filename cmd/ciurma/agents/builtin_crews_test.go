@@ -112,7 +112,7 @@ func TestTheCrewFeature(t *testing.T) {
 
 		assert.Equal(t, "The check passed.", c.runCrew(v, "feature", "Add CSV export.").Answer)
 		assert.NoFileExists(t, filepath.Join(c.Dir, "api.go"))
-		c.Must("merge", "checker")
+		c.Must("merge", "--team", "crew", "checker")
 		assert.NoError(t, c.Command("make", "test").Run())
 	})
 }

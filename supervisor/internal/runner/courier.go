@@ -25,6 +25,10 @@ type courier struct {
 	unfollow  context.CancelFunc   // nil unless answers waited at the last look
 }
 
+// promptHeadStart is how long mail waits for the turn of the prompt that an agent was
+// launched with. Some prompts begin none, such as a command of the agent's own.
+const promptHeadStart = 15 * time.Second
+
 // deliver runs the courier until the run ends.
 func (h *host) deliver(session agent.Session, rung <-chan struct{}) {
 	if h.member.Kind == team.Command {
@@ -80,6 +84,10 @@ func (c *courier) deliverDue() (round, error) {
 		return round{}, err
 	}
 	c.pruneUnsaved(mail)
+	activity := c.snapshot()
+	if left := promptHeadStart - time.Since(activity.Since); activity.PromptDue && left > 0 && len(mail) > 0 {
+		return round{delayReason: "its mail waits for its first prompt to begin", again: left}, nil
+	}
 	list := c.pending(meta, mail)
 	awaitOthers(list, members, c.wakeAfter)
 	if !state.Busy() {
