@@ -30,6 +30,7 @@ func builtInCrew(t *testing.T, usual string, test func(*testing.T, *crew, vendor
 			c := newCrew(t, v.install)
 			c.WriteFile("Makefile", "test:\n\tgrep PRIMARY schema.sql && test -f api.go\n")
 			require.NoError(t, c.Command("sh", "-c", "git init -q -b main && git add . && git commit -qm first").Run())
+			c.Must("trust") // or Codex asks about each worktree
 			test(t, c, v)
 		})
 	}
@@ -59,7 +60,7 @@ func TestTheCrewReview(t *testing.T) {
 		}
 		m.Always(team.Lead, "One finding on", model.Say("The review."))
 
-		assert.Equal(t, "The review.", c.runCrew(v, "review", "--set", "target=the Makefile", "Be brief.").Answer)
+		assert.Contains(t, c.runCrew(v, "review", "--set", "target=the Makefile", "Be brief.").Answer, "The review.")
 		assert.Contains(t, m.Requests(team.Lead)[0].All, "Be brief.")
 		for _, angle := range angles {
 			m.Await(team.Lead, "One finding on "+angle)

@@ -9,12 +9,14 @@ import (
 	"net/url"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"ciurma/internal/environ"
 	"ciurma/internal/plain"
 	"ciurma/internal/proc"
+	"ciurma/internal/retry"
 	"ciurma/supervisor/internal/agent"
 )
 
@@ -46,6 +48,16 @@ type knownModel struct {
 // use takes. Their rules can only be narrowed once they are known, and nothing
 // but OpenCode knows what its many sources of configuration add up to.
 func withHeadless(ctx context.Context, spec agent.Spec, use func(context.Context, *client) error) error {
+	// Several that start at once all try to make or upgrade the one database, and those that lose exit.
+	triesLeft := 5
+	lost := func(err error) bool {
+		triesLeft--
+		return triesLeft > 0 && (strings.Contains(err.Error(), "Failed query") || strings.Contains(err.Error(), "database is locked"))
+	}
+	return retry.While(ctx, lost, func() error { return runHeadless(ctx, spec, use) })
+}
+
+func runHeadless(ctx context.Context, spec agent.Spec, use func(context.Context, *client) error) error {
 	api, err := newClient()
 	if err != nil {
 		return err
