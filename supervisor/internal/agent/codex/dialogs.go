@@ -128,7 +128,7 @@ func (s *session) askUser(t *thread, it item) {
 	ctx, request := t.questions.Open(t.ctx, it), agent.Request{Kind: agent.Question, Tool: "message_to_user", Input: action{Message: it.Text}.asInput()}
 	go func() {
 		if decision, err := s.host.Ask(ctx, request); err == nil && decision.Unattended { // or else it is answered in the pane
-			diag.Ignore("tell Codex that nobody is there", t.inject(decision.Denial()))
+			diag.Ignore("tell Codex that nobody is there", t.inject("user", decision.Denial()))
 		}
 	}()
 }
@@ -150,7 +150,7 @@ func (s *session) decide(ctx context.Context, t *thread, d *dialog, changes []ch
 
 // decline sends the reason first, since Codex's answers have no room for one.
 func (t *thread) decline(d *dialog, reason string) {
-	_ = t.inject(reason) // the refusal stands without it
+	_ = t.inject("user", reason) // the refusal stands without it
 	t.conn.answer(d.id, d.no)
 }
 
