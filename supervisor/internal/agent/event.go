@@ -15,6 +15,7 @@ type (
 	State struct {
 		State  team.State
 		Reason string
+		Slow   bool // with Blocked: it needs time and no person, and the session gives up by itself
 	}
 
 	// TurnEnded says that a turn is over, and leaves the agent idle or, with a

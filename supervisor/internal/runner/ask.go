@@ -58,7 +58,7 @@ func (h *host) announceBlock() {
 		h.unannounce()
 		h.unannounce = nil
 	}
-	if h.agent.State != team.Blocked || len(h.asking) > 0 || h.answeredInPane() {
+	if h.agent.State != team.Blocked || len(h.asking) > 0 || h.answeredInPane() || h.agent.Slow && h.unattended {
 		return
 	}
 	var ctx context.Context
