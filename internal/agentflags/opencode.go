@@ -9,7 +9,7 @@ const (
 var OpenCode = Table{Agent: "opencode", Resume: "--continue or --session", Flags: []Flag{
 	// A teammate's model and mode follow what the lead has at the spawn.
 	{Names: "--model -m", Takes: One},
-	{Names: "--auto", Bypass: true},
+	{Names: "--auto --yolo --dangerously-skip-permissions --dangerouslySkipPermissions", Bypass: true}, // its help has only the first
 
 	{Names: "--pure", Inherited: true, Guard: true},
 	{Names: "--log-level", Takes: One, Inherited: true},

@@ -61,7 +61,11 @@ func (a Actor) prepare(e *Edit) (snapshot, error) {
 		}
 	}
 	if e.Files != nil {
-		files, err := a.Team.cleanFiles(s, *e)
+		var owner Member
+		if e.Owner != nil && CheckName(*e.Owner) == nil {
+			owner, _ = a.Team.readMember(*e.Owner) // it may not be spawned yet
+		}
+		files, err := s.CleanFiles(s.self, owner, *e.Files)
 		if err != nil {
 			return s, UsageError(err.Error())
 		}
@@ -70,20 +74,18 @@ func (a Actor) prepare(e *Edit) (snapshot, error) {
 	return s, nil
 }
 
-// cleanFiles resolves an edit's file patterns. Those for an owner in a folder of
-// its own may lead there from the actor's, or else start there.
-func (t Team) cleanFiles(s snapshot, e Edit) ([]string, error) {
-	root := cmp.Or(s.filesRoot(s.self), s.Dir)
+// CleanFiles resolves the file patterns that self gives a task. Those for an owner
+// in a folder of its own may lead there from self's, or else start there.
+func (m Meta) CleanFiles(self, owner Member, patterns []string) ([]string, error) {
+	root := cmp.Or(m.filesRoot(self), m.Dir)
 	cwd := workingDirIn(root)
-	if e.Owner != nil && CheckName(*e.Owner) == nil {
-		if owner, _ := t.readMember(*e.Owner); owner.Folder != s.self.Folder && s.hasOwnFiles(owner) { // it may not be spawned yet
-			if files, err := globs.Clean(owner.Folder, cwd, *e.Files); err == nil {
-				return files, nil
-			}
-			root, cwd = owner.Folder, workingDirIn(owner.Folder)
+	if owner.Folder != self.Folder && m.hasOwnFiles(owner) {
+		if files, err := globs.Clean(owner.Folder, cwd, patterns); err == nil {
+			return files, nil
 		}
+		root, cwd = owner.Folder, workingDirIn(owner.Folder)
 	}
-	return globs.Clean(root, cwd, *e.Files)
+	return globs.Clean(root, cwd, patterns)
 }
 
 // workingDirIn returns this process's folder if it lies in root, and else root.

@@ -7,7 +7,6 @@ import (
 	"ciurma/internal/crew"
 	"ciurma/internal/team"
 	"ciurma/internal/worktree"
-	"ciurma/internal/worktree/globs"
 )
 
 // CheckCrew decides each spawn and task of the crew as the supervisor will, and makes
@@ -36,13 +35,12 @@ func (c Config) CheckCrew(ctx context.Context) (remarks []string, err error) {
 		}
 	}
 	for _, task := range c.Crew.Tasks {
-		if _, err := globs.Clean(c.Meta.Dir, c.Meta.Dir, task.Files); err != nil {
+		owner, owned := members[ownerOf(c.Crew, task)]
+		if _, err := c.Meta.CleanFiles(c.Lead, owner, task.Files); err != nil {
 			return nil, c.Crew.Errorf(task.Lines["files"], "task %s: %v", task.Key, err)
 		}
-		if owner, owned := members[ownerOf(c.Crew, task)]; owned {
-			if err := owner.CheckSuits(task.Run != ""); err != nil {
-				return nil, c.Crew.Errorf(cmp.Or(task.Lines["owner"], task.Line), "task %s: %v", task.Key, err)
-			}
+		if err := owner.CheckSuits(task.Run != ""); owned && err != nil {
+			return nil, c.Crew.Errorf(cmp.Or(task.Lines["owner"], task.Line), "task %s: %v", task.Key, err)
 		}
 	}
 	return remarks, nil

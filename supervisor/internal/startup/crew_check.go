@@ -8,8 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"ciurma/internal/agentflags"
 	"ciurma/internal/crew"
@@ -118,28 +121,43 @@ func checkArgs(driver agent.Driver, args []string, dir string) (drivers.Given, e
 
 // asksForBypass looks at a flag, and for the agent's word for bypass in what the flag sets.
 func asksForBypass(use agentflags.Use, word string) (bool, error) {
-	if use.Value == agentflags.Setting || use.Except != "" {
-		return slices.ContainsFunc(use.Values, func(value string) bool { return strings.Contains(value, word) }), nil
-	}
-	if use.Value != agentflags.Config {
-		return use.Bypass, nil
-	}
 	for _, value := range use.Values {
-		config, err := settings.ReadConfig(use.Name(), value)
-		if err != nil || hasString(string(config), word) {
+		set, err := decodeValue(use, value)
+		if err != nil || hasWord(set, word) {
 			return err == nil, err
 		}
 	}
-	return false, nil
+	return use.Bypass, nil
 }
 
-// hasString reports whether a JSON document has a string anywhere, however that is escaped or spelled.
-func hasString(document, word string) bool {
-	decoder := json.NewDecoder(strings.NewReader(document))
-	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
-		if text, isString := token.(string); isString && typed.Choice(text, word) == word {
-			return true
+// decodeValue returns what a flag's value sets, as the agent will read it, or nil if it sets no permissions.
+func decodeValue(use agentflags.Use, value string) (set any, err error) {
+	switch {
+	case use.Except != "":
+		return value, nil
+	case use.Value == agentflags.Setting:
+		_, value, _ = strings.Cut(value, "=")
+		if toml.Unmarshal([]byte("value="+value), &set) != nil {
+			set = strings.Trim(value, " \t\n\"'") // what is not TOML is a plain text
 		}
+	case use.Value == agentflags.Config:
+		var config []byte
+		if config, err = settings.ReadConfig(use.Name(), value); config != nil {
+			err = json.Unmarshal(config, &set)
+		}
+	}
+	return set, err
+}
+
+// hasWord reports whether any text in a decoded document is the word, or names the built-in profile of that name.
+func hasWord(document any, word string) bool {
+	switch v := document.(type) {
+	case string:
+		return typed.Choice(strings.TrimPrefix(v, ":"), word) == word
+	case map[string]any:
+		return hasWord(slices.Collect(maps.Values(v)), word)
+	case []any:
+		return slices.ContainsFunc(v, func(item any) bool { return hasWord(item, word) })
 	}
 	return false
 }

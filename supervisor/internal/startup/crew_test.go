@@ -77,7 +77,13 @@ func TestOnlyAFlagCanAskForBypass(t *testing.T) {
 		"agent: codex, args: [--yolo]",
 		"agent: codex, args: [-s, danger-full-access]",
 		"agent: codex, args: [-c, 'sandbox_mode=\"danger-full-access\"']",
+		`agent: codex, args: [-c, 'sandbox_mode = "danger\u002dfull-access"']`,
+		"agent: codex, args: [-c, sandbox_mode=danger-full-access]",
+		`agent: codex, args: [-c, 'default_permissions=":danger-full-access"']`,
+		`agent: codex, args: [-c, 'profiles={x={sandbox_mode="danger-full-access"}}']`,
 		"agent: opencode, args: [--auto]",
+		"agent: opencode, args: [--yolo]",
+		"agent: opencode, args: [--dangerously-skip-permissions]",
 	} {
 		for _, front := range []string{"\nlead: {" + options + "}", "members:\n  a: {" + options + "}"} {
 			_, _, err := decide(t, front+"\n---\n", Options{})
@@ -88,6 +94,19 @@ func TestOnlyAFlagCanAskForBypass(t *testing.T) {
 	c, _, err := decide(t, "lead: {permissionMode: plan}\n---\n", Options{PermissionMode: "bypassPermissions"})
 	require.NoError(t, err)
 	assert.Equal(t, team.ModeBypass, c.Lead.Options.Mode)
+
+	_, _, err = decide(t, "lead: {agent: codex, args: [-c, 'developer_instructions=\"Never ask for danger-full-access.\"']}\n---\n", Options{})
+	assert.NoError(t, err, "to speak of it is not to ask for it")
+}
+
+func TestATasksFilesMayLieInItsOwnersFolder(t *testing.T) {
+	t.Parallel()
+	site := t.TempDir()
+	file := "members:\n  docs: {dir: " + site + "}\n  other: {}\ntasks:\n  t: {subject: T, files: [" + site + "/guide], owner: "
+	_, _, err := decide(t, file+"docs}\n---\n", Options{})
+	assert.NoError(t, err)
+	_, _, err = decide(t, file+"other}\n---\n", Options{})
+	assert.ErrorContains(t, err, "crew.md:6: task t: ")
 }
 
 func TestFlagsWinOverTheCrew(t *testing.T) {
