@@ -50,7 +50,7 @@ func (c *crew) runCrew(v vendor, args ...string) (r report.Report) {
 }
 
 func TestTheCrewReview(t *testing.T) {
-	builtInCrew(t, "opencode", func(t *testing.T, c *crew, v vendor) {
+	builtInCrew(t, "claude", func(t *testing.T, c *crew, v vendor) {
 		m := c.model
 		c.WriteFile("Makefile", "a dubious change\n")
 		angles := []string{"security", "performance", "tests"}

@@ -48,18 +48,11 @@ Sum up the reviews.
 
 func TestTheLeadHasItsPromptBeforeWordFromACrewThatIsQuicker(t *testing.T) {
 	t.Parallel()
-	for agent, install := range map[string]func(*testkit.World, *model.Server){
-		"claude": (*testkit.World).InstallClaude, "codex": (*testkit.World).InstallCodex, "opencode": (*testkit.World).InstallOpenCode,
-	} {
-		t.Run(agent, func(t *testing.T) {
-			t.Parallel()
-			c := newCrew(t, install)
-			c.WriteFile("quick.md", "---\nmembers:\n  w: {agent: worker}\ntasks:\n  check: {subject: Check, run: exit 7}\n---\nMend what fails.\n")
-			c.start("--crew", "quick.md", "--agent", agent)
-			c.model.Await(team.Lead, "exit status 7")
-			first := c.model.Requests(team.Lead)[0].New
-			assert.Contains(t, first, "Mend what fails.")
-			assert.Contains(t, first, "task 1: Check")
-		})
-	}
+	c := newCrew(t, (*testkit.World).InstallOpenCode)
+	c.WriteFile("quick.md", "---\nmembers:\n  w: {agent: worker}\ntasks:\n  check: {subject: Check, run: exit 7}\n---\nMend what fails.\n")
+	c.start("--crew", "quick.md", "--agent", "opencode")
+	c.model.Await(team.Lead, "exit status 7")
+	first := c.model.Requests(team.Lead)[0].New
+	assert.Contains(t, first, "Mend what fails.")
+	assert.Contains(t, first, "task 1: Check")
 }

@@ -186,7 +186,6 @@ func (c *crewStart) letWork() error {
 	for _, spawn := range c.spawns {
 		c.logRemarks(spawn.plan)
 	}
-	c.Meta.Forming = false
 	return c.Team.Formed(c.ctx)
 }
 

@@ -89,13 +89,14 @@ func (s *supervisor) loadSettings() error {
 // openTeam makes the team's files, or opens them again.
 func (s *supervisor) openTeam() error {
 	s.Meta.Approved = nil // what the user allowed went with the last lead process
-	s.Meta.Forming = s.Crew != nil
 	s.Meta.Supervisor, s.Meta.StartedAt, s.Meta.Place, s.Meta.Hooks = os.Getpid(), time.Now(), s.panes.Place(), s.settings.Hooks
 	open, verb := s.Team.Create, "started"
 	if s.Resume {
 		open, verb = s.Team.Reopen, "resumed"
 	}
-	if err := open(s.ctx, s.Meta); err != nil {
+	first := s.Meta
+	first.Forming = s.Crew != nil
+	if err := open(s.ctx, first); err != nil {
 		return err
 	}
 	s.Meta.EndedAt = time.Time{}

@@ -114,9 +114,8 @@ func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, 
 	if o.Prompt != "" && c.Lead.Kind != team.Model {
 		o.remark("the lead of team %s has no model, so the prompt only goes to its inbox", t.Name)
 	}
-	if kept := c.Meta.Crew; kept != nil && kept.Rules > 0 && len(o.Allow) == 0 {
-		o.remark("the rules of the crew %s ended with the team: give those that it still needs with --allow", kept.Name)
-	}
+	o.remarkLostOfCrew(c.Meta)
+	c.Meta.Forming = false
 	return complete(ctx, c, o)
 }
 

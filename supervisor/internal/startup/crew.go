@@ -141,4 +141,18 @@ func keptOf(c *crew.Crew) *team.Crew {
 	return &team.Crew{Name: c.Name, Env: c.Env(), Rules: len(c.Allow)}
 }
 
+// remarkLostOfCrew says what of its crew a team that is resumed does not have.
+func (o Options) remarkLostOfCrew(m team.Meta) {
+	if m.Crew == nil {
+		return
+	}
+	if m.Forming {
+		o.remark("the crew %s was cut short as it started, so members and tasks may be missing, and the lead never had its prompt: "+
+			"for all of it, stop this team and start the crew under another name", m.Crew.Name)
+	}
+	if m.Crew.Rules > 0 && len(o.Allow) == 0 {
+		o.remark("the rules of the crew %s ended with the team: give those that it still needs with --allow", m.Crew.Name)
+	}
+}
+
 func agentNamed(name string) string { return typed.Choice(name, drivers.Names()...) }

@@ -32,6 +32,9 @@ func whatItBrings(c crew.Crew) []string {
 		member(team.Lead, c.Lead.Agent, c.Lead.PermissionMode, c.Lead.Args)
 	}
 	for _, m := range c.Members {
+		if m.Plan {
+			m.PermissionMode = string(team.ModePlan)
+		}
 		member(m.Name, m.Agent, m.PermissionMode, m.Args)
 		add(m.Name, "works in:", m.Dir)
 	}

@@ -156,6 +156,7 @@ func TestStartPrintsWhatACrewBringsToTheLetter(t *testing.T) {
 	_, printed, err := decide(t, `lead: {permissionMode: acceptEdits, args: [--allowedTools, "Bash(git *)"]}
 members:
   a: {permissionMode: auto}
+  p: {plan: true}
   b: {agent: command, args: [/bin/sh, -c, "echo hi"]}
 tasks:
   t: {subject: T, run: "true\nrm\u200b x\e[2K"}
@@ -167,6 +168,7 @@ allow: [Bash(make test)]
 ciurma:   team-lead has the flags: '--allowedTools=Bash(git *)'
 ciurma:   team-lead has the mode: acceptEdits
 ciurma:   a has the mode: auto
+ciurma:   p has the mode: plan
 ciurma:   b runs: /bin/sh -c 'echo hi'
 ciurma:   task t runs: true
            | rm<U+200B> x␛[2K
