@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"ciurma/internal/spelling"
 	"ciurma/internal/team"
 )
 
@@ -123,23 +122,14 @@ func (c *capture) model(m team.Member) string {
 
 // dir returns the folder that a teammate was spawned in, from the team's. It is empty for that itself.
 func (c *capture) dir(m team.Member) string {
-	dir := resolved(m.Dir)
-	if m.Tree != nil {
-		within, _ := spelling.Rel(m.Tree.Path, m.Dir) // at worst, the top
-		dir = filepath.Join(resolved(m.Tree.Repo), within)
-	}
-	switch rel, err := filepath.Rel(resolved(c.meta.Dir), dir); {
-	case spelling.Same(resolved(c.meta.Dir), dir):
+	if m.Folder == "" {
 		return ""
-	case err == nil:
+	}
+	home, _ := filepath.EvalSymlinks(c.meta.Dir) // it may have gone
+	if rel, err := filepath.Rel(cmp.Or(home, c.meta.Dir), m.Folder); err == nil {
 		return rel
 	}
-	return dir
-}
-
-func resolved(path string) string {
-	target, _ := filepath.EvalSymlinks(path)
-	return cmp.Or(target, path)
+	return m.Folder
 }
 
 func (c *capture) addTasks() error {
@@ -170,18 +160,22 @@ func (c *capture) addTasks() error {
 	return nil
 }
 
-// owner returns a task's owner, if a new team could give it the task.
+// owner returns a task's owner, or the one that it lost, if a new team could give it the task.
 func (c *capture) owner(t team.Task) string {
-	switch kind, isMember := c.kinds[t.Owner]; {
-	case !isMember, t.Owner == team.Lead && c.Lead == nil:
+	owner := cmp.Or(t.Owner, t.Notes.LastOwner)
+	switch kind, isMember := c.kinds[owner]; {
+	case !isMember, owner == team.Lead && c.Lead == nil:
 	case kind == team.Command, t.Notes.Run == (kind == team.Worker):
-		return t.Owner
+		return owner
 	}
 	return ""
 }
 
 // addParams declares the parameters of the crew that the team began as, which its commands may use.
 func (c *capture) addParams(variables []string) {
+	if len(variables) > 0 {
+		c.remark("its text has the parameters' values, so --set changes only what commands get: write {{name}} where it should change more")
+	}
 	c.Params = map[string]string{}
 	for _, entry := range variables {
 		name, value, _ := strings.Cut(strings.TrimPrefix(entry, EnvPrefix), "=")

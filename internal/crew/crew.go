@@ -29,6 +29,8 @@ type Crew struct {
 	MaxTokens *int64   `json:"maxTokens,omitempty"`
 	Prompt    string   `json:"prompt,omitempty"`
 
+	Warnings []string `json:"warnings,omitempty"` // each begins with the file and the line
+
 	withheld []string // the parameters whose values Capture took for secrets
 }
 

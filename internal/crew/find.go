@@ -3,7 +3,6 @@ package crew
 import (
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -24,9 +23,6 @@ const (
 
 //go:embed builtin/*.md
 var builtin embed.FS
-
-// ErrUntrusted is in Load's refusal of a project's crew.
-const ErrUntrusted = team.RefusedError("this folder is not trusted")
 
 // A Scope says whose a crew is.
 type Scope string
@@ -70,8 +66,8 @@ func (f File) CheckTrust(src settings.Sources) error {
 	if f.Scope != Project || settings.Trusted(src) {
 		return nil
 	}
-	return fmt.Errorf("%w, and its crew %s can run commands: read it with 'ciurma crew show %[2]s', then run 'ciurma trust', or give its path: --crew %s",
-		ErrUntrusted, f.Name, f.label)
+	return team.Refusef("this folder is not trusted, and its crew %s can run commands: read it with 'ciurma crew show %[1]s', then run 'ciurma trust', or give its path: --crew %s",
+		f.Name, f.label)
 }
 
 // Find returns the file that a name or a path means. A path has a slash, or ends in .md.

@@ -33,7 +33,7 @@ func TestANameMeansTheNearestCrewAndAProjectsNeedsTrust(t *testing.T) {
 	write(t, filepath.Join(top, ".claude", "crews", "review.md"), "the project's")
 	for _, name := range []string{"review", "review.md"} {
 		_, err = crew.Load(src, name, nil)
-		require.ErrorIs(t, err, crew.ErrUntrusted)
+		require.ErrorContains(t, err, "not trusted")
 		assert.True(t, team.IsRefused(err))
 	}
 	assert.Equal(t, "the project's", prompt("../.claude/crews/review.md"))

@@ -10,4 +10,5 @@ const (
 	maxValue   = 100 << 10 // of all parameters' values: Linux passes on no variable over 128 KiB
 	maxMembers = 1000      // maxTeammates is checked at the start
 	maxTasks   = 10_000
+	maxMerges  = 10 // of one map into the next, by "<<"
 )

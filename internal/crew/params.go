@@ -3,8 +3,10 @@ package crew
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ciurma/internal/plain"
 	"ciurma/internal/team"
@@ -26,8 +28,6 @@ const EnvPrefix = "CIURMA_PARAM_"
 func variable(name string) string {
 	return EnvPrefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 }
-
-func isParamName(name string) bool { return team.CheckName(name) == nil }
 
 func (t *Template) param(name string) (Param, bool) {
 	wanted := variable(name)
@@ -51,8 +51,8 @@ func (t *Template) describeParams() string {
 }
 
 func (p *parser) readParam(e entry) {
-	if !isParamName(e.key) {
-		p.fail(e.line, "%v", team.CheckName(e.key))
+	if err := team.CheckName(e.key); err != nil {
+		p.fail(e.line, "%v", err)
 	}
 	if first, repeated := p.param(e.key); repeated {
 		p.fail(e.line, "%s and the parameter on line %d would both be $%s: rename one", e.key, first.Line, variable(e.key))
@@ -93,35 +93,27 @@ type placeholder struct {
 
 func (p placeholder) isEscaped() bool { return p.written[0] == '\\' }
 
+var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\?\{\{ *[[:alnum:]][\w-]* *\}\}`)
+})
+
+func newPlaceholder(written string) placeholder {
+	return placeholder{written, strings.Trim(written, `\{ }`)}
+}
+
 // placeholders yields each one with its offset. Braces round anything but a name are none.
 func placeholders(text string) iter.Seq2[int, placeholder] {
 	return func(yield func(int, placeholder) bool) {
-		for from := 0; ; {
-			before, _, closed := strings.Cut(text[from:], "}}")
-			if !closed {
+		for _, at := range placeholderPattern().FindAllStringIndex(text, -1) {
+			if !yield(at[0], newPlaceholder(text[at[0]:at[1]])) {
 				return
 			}
-			open, end := strings.LastIndex(before, "{{"), from+len(before)+len("}}")
-			if name := strings.Trim(before[min(open+len("{{"), len(before)):], " "); open >= 0 && isParamName(name) {
-				start := from + len(strings.TrimSuffix(before[:open], `\`))
-				if !yield(start, placeholder{text[start:end], name}) {
-					return
-				}
-			}
-			from = end
 		}
 	}
 }
 
 func replacePlaceholders(text string, with func(placeholder) string) string {
-	var out strings.Builder
-	done := 0
-	for at, found := range placeholders(text) {
-		out.WriteString(text[done:at])
-		out.WriteString(with(found))
-		done = at + len(found.written)
-	}
-	return out.String() + text[done:]
+	return placeholderPattern().ReplaceAllStringFunc(text, func(written string) string { return with(newPlaceholder(written)) })
 }
 
 // checkPlaceholders checks a text that begins on the line first.

@@ -15,7 +15,7 @@ import (
 type Template struct {
 	Crew
 	Description string  `json:"description"`
-	Parameters  []Param `json:"parameters"`
+	Parameters  []Param `json:"params"`
 	Text        string  `json:"-"` // the whole file, with plain line ends but for the last
 }
 
@@ -30,6 +30,13 @@ type parser struct {
 func (p *parser) fail(line int, format string, args ...any) {
 	if p.err == nil {
 		p.err = p.Errorf(line, format, args...)
+	}
+}
+
+func (p *parser) warn(line int, format string, args ...any) {
+	const enough = 20
+	if len(p.Warnings) < enough {
+		p.Warnings = append(p.Warnings, p.Errorf(line, format, args...).Error())
 	}
 }
 

@@ -45,6 +45,7 @@ func TestWhatPeopleWriteMeansWhatTheyMeant(t *testing.T) {
 		{"members:\n- {name: a, role: r}\n- b: {plan: yes}", `members: {a: {role: r}, b: {plan: true}}`},
 		{"members: {a: {permission-mode: plan}}\nmax_tokens: 2,000", "members: {a: {permissionMode: plan}}\nmaxTokens: 2k"},
 		{"members:\n  a: &w {agent: worker, dir: x}\n  b: *w\n  c: {<<: *w, dir: y}", `members: {a: {agent: worker, dir: x}, b: {agent: worker, dir: x}, c: {agent: worker, dir: y}}`},
+		{"members:\n  a: &a {agent: worker}\n  b: &b {<<: *a, dir: x}\n  c: {<<: *b}", `members: {a: {agent: worker}, b: {agent: worker, dir: x}, c: {agent: worker, dir: x}}`},
 		{"tasks: {a: {subject: A, run: ! grep x y}}", `tasks: {a: {subject: A, run: "\x21 grep x y"}}`},
 		{`lead: codex`, `lead: {agent: codex}`},
 		{`lead: {args: ./lead.sh -v}`, `lead: {args: [./lead.sh, -v]}`},
@@ -70,6 +71,14 @@ func TestParametersFillTextOnly(t *testing.T) {
 	assert.Equal(t, []crew.Task{{Key: "t", Subject: value, Description: "{{a}} {{.ID}} {B}", Run: "go list -f '{{end}}'"}}, c.Tasks)
 	assert.Equal(t, value, c.Prompt)
 	assert.Equal(t, []string{"CIURMA_PARAM_A=" + value, "CIURMA_PARAM_B=B", "CIURMA_PARAM_THE_C="}, c.Env())
+}
+
+func TestACommandKeepsItsBracesWithAWarning(t *testing.T) {
+	const fillIn = `sed "s/{{a}}/$CIURMA_PARAM_A/" form`
+	c := mustLoad(t, file("params: {a: 1}", "tasks: {t: {subject: T, run: '"+fillIn+"'}}", "lead: {args: [{{a}}]}", "allow: ['Bash({{a}})']"))
+	assert.Equal(t, []string{fillIn, "{{a}}", "Bash({{a}})"}, []string{c.Tasks[0].Run, c.Lead.Args[0], c.Allow[0].Text})
+	require.Len(t, c.Warnings, 3)
+	assert.Regexp(t, `^c\.md:3: .*"\$CIURMA_PARAM_A"`, c.Warnings[0])
 }
 
 func many(n int, format string) string {
@@ -110,6 +119,7 @@ func TestAMistakeIsGivenWithItsLine(t *testing.T) {
 		{text: file("allow: [“Edit”]"), line: 2, says: "curly quote"},
 		{text: file("members:", "  a: {count: 2}", "  A-2:"), line: 4, says: "taken by the member on line 3"},
 		{text: file("members:", "  ../a:"), line: 3, says: "not a valid name"},
+		{text: file("members:", "  a: &a {<<: *a}"), line: 3, says: "10 deep"},
 		{text: file("members: [user]"), line: 2, says: "reserved"},
 		{text: file("members:", "- role: x"), line: 3, says: "needs a name"},
 		{text: file("members: {a: {count: 0}}"), line: 2, says: "count must be"},
@@ -130,9 +140,7 @@ func TestAMistakeIsGivenWithItsLine(t *testing.T) {
 		{text: file("members: {w: {count: 2}}", "tasks: {a: {subject: A, owner: w}}"), line: 3, says: "w-1, w-2"},
 		{text: file("lead: x") + "One\ntwo {{gaol}}", line: 5, says: "unknown parameter {{gaol}}"},
 		{text: file("members:", "  a:", "    prompt: |", "      One", "      {{x}}"), line: 6, says: "unknown parameter {{x}}"},
-		{text: file("params: {a: 1}", "tasks: {t: {subject: T, run: 'echo {{a}}'}}"), line: 3, says: `"$CIURMA_PARAM_A"`},
-		{text: file("params: {a: 1}", "allow: ['Bash({{a}})']"), line: 3, says: "fills only"},
-		{text: file("params: {a: 1}", "lead: {args: [{{a}}]}"), line: 3, says: "fills only"},
+		{text: file("params: {a: 1}", "tasks: {t: {subject: T, files: '{{a}}/**'}}"), line: 3, says: "and not files"},
 		{text: file("lead: {model: {{a}}}"), line: 2, says: "fills only"},
 		{text: file("params:", "  a-b: 1", "  A_B: 2"), line: 4, says: "$CIURMA_PARAM_A_B"},
 		{text: file("params:", "  a=b: 1"), line: 3, says: "not a valid name"},

@@ -106,7 +106,7 @@ func TestATeamIsCapturedAsItBegan(t *testing.T) {
 		team.Member{Name: team.Lead, Options: leads},
 		team.Member{Name: "ana", Prompt: "Build it", InheritsMode: true, Options: leads, Dir: "/trees/ana", Tree: &worktree.Tree{Repo: f.Dir, Path: "/trees/ana"}},
 		team.Member{Name: "bo", Role: "Explore", Options: leads.With(team.Options{Model: "haiku", Mode: team.ModePlan, Tools: []string{"Read", "Grep"}})},
-		team.Member{Name: "cy", Agent: "codex", Options: team.Options{Mode: team.ModeManual}, Dir: "/trees/cy/docs", Tree: &worktree.Tree{Repo: site, Path: "/trees/cy"}},
+		team.Member{Name: "cy", Agent: "codex", Options: team.Options{Mode: team.ModeManual}, Folder: filepath.Join(site, "docs"), Dir: "/trees/cy/docs", Tree: &worktree.Tree{Repo: site, Path: "/trees/cy"}},
 		team.Member{Name: "w", Agent: "worker", Kind: team.Worker},
 	)
 	require.NoError(t, f.UpdateMeta(t.Context(), func(m *team.Meta) error {
@@ -120,7 +120,8 @@ func TestATeamIsCapturedAsItBegan(t *testing.T) {
 
 	c, remarks, err := crew.Capture(f.Team, []string{"Edit"}, nil)
 	require.NoError(t, err)
-	assert.Empty(t, remarks)
+	require.Len(t, remarks, 1)
+	assert.Contains(t, remarks[0], "--set changes only what commands get")
 	assert.Equal(t, crew.Crew{
 		Params: map[string]string{"target": "test"}, Prompt: "Lead\nthem", MaxTokens: new(int64(5000)), Allow: []crew.Rule{{Text: "Edit"}},
 		Lead: &crew.Lead{Agent: "claude", Model: "opus", PermissionMode: "acceptEdits", Args: []string{"--add-dir=lib", "--disallowedTools=Bash(rm *)", "--verbose"}},
@@ -135,6 +136,35 @@ func TestATeamIsCapturedAsItBegan(t *testing.T) {
 			{Key: "task-2", Subject: "Test", After: []string{"task-1"}, Run: `make "$CIURMA_PARAM_TARGET"`},
 		},
 	}, c)
+}
+
+func TestATaskKeepsTheOwnerThatFailedItOrLeft(t *testing.T) {
+	f := teamtest.New(t)
+	w := f.AddMember("w", team.Worker)
+	add := func(subject string) string { return f.Add(subject, team.Edit{Owner: new("w"), Run: new("make")}) }
+	failed := add("Failed")
+	add("Left")
+	require.NoError(t, f.User().Release(t.Context(), add("Released")))
+	_, err := w.Claim(t.Context(), failed)
+	require.NoError(t, err)
+	require.NoError(t, w.Fail(t.Context(), failed, "exit status 1", ""))
+	_, err = f.ReleaseTasks("w")
+	require.NoError(t, err)
+
+	c, _, err := crew.Capture(f.Team, nil, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"w", "w", ""}, []string{c.Tasks[0].Owner, c.Tasks[1].Owner, c.Tasks[2].Owner})
+}
+
+func TestOnlyASecretIsTakenOutOfACommand(t *testing.T) {
+	const harmless = "curl localhost/performance -d 'Jane Smith'"
+	f := teamtest.New(t)
+	f.Add("Ask", team.Edit{Run: new(harmless + " -x http://u:hunter2@proxy -u hunter2-key")})
+	c, _, err := crew.Capture(f.Team, nil, []string{
+		"NO_PROXY=localhost", "GIT_AUTHOR_NAME=Jane Smith", "KEYWORD=performance", "https_proxy=http://u:hunter2@proxy", "APIKEY_2=hunter2-key",
+	})
+	require.NoError(t, err)
+	assert.Equal(t, harmless+" -x ${https_proxy} -u ${APIKEY_2}", c.Tasks[0].Run)
 }
 
 func resolve(t *testing.T, path string) string {

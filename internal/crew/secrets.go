@@ -18,11 +18,18 @@ type secrets struct {
 }
 
 func newSecrets(env []string) secrets {
-	variables := environ.Secrets(env)
+	variables := slices.DeleteFunc(environ.Secrets(env), isHarmless)
 	valueSize := func(entry string) int { return len(entry) - strings.IndexByte(entry, '=') }
 	slices.SortFunc(variables, func(a, b string) int { return cmp.Compare(valueSize(b), valueSize(a)) })
 	const name = `[\w-]*(?:token|secret|password|(?:api|access|secret)[-_]?key)`
 	return secrets{variables: variables, assignment: regexp.MustCompile(`(?i)(` + name + `=['"]?|--` + name + ` ['"]?)([^\s$'"()&;|<>]{8,})`)}
+}
+
+// isHarmless spares a variable that is only named a little like a secret, such as
+// GIT_AUTHOR_NAME or NO_PROXY. Its value may be a word that a command needs.
+func isHarmless(entry string) bool {
+	secret := regexp.MustCompile(`(?i)^[^=]*((key|token|cookie|auth|authorization)s?[^a-z]|secret|passw|credential|proxy=.*@)`)
+	return !secret.MatchString(entry)
 }
 
 func (s *secrets) hide(text string) string {

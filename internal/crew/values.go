@@ -26,7 +26,12 @@ func (e entry) isEmpty() bool  { return e.value.IsZero() || e.value.Tag == "!!nu
 func (e entry) isScalar() bool { return e.value.Kind == yaml.ScalarNode && !e.isEmpty() }
 
 // entries reads a map, with what it takes from others by "<<".
-func (p *parser) entries(e entry) []entry {
+func (p *parser) entries(e entry) []entry { return p.entriesAt(e, 0) }
+
+func (p *parser) entriesAt(e entry, depth int) []entry {
+	if depth > maxMerges { // a map can take from itself
+		p.fail(e.line, `"<<" may go at most %d deep: write the keys out`, maxMerges)
+	}
 	var own, merged []entry
 	seen := map[string]int{}
 	for _, next := range p.pairs(e) {
@@ -35,7 +40,7 @@ func (p *parser) entries(e entry) []entry {
 		}
 		seen[next.key] = next.line
 		if next.key == "<<" {
-			merged = p.pairs(next)
+			merged = p.entriesAt(next, depth+1)
 		} else {
 			own = append(own, next)
 		}
@@ -168,14 +173,11 @@ func (p *parser) exact(e entry) string {
 	}
 	for _, found := range placeholders(text) {
 		if _, declared := p.param(found.name); declared {
-			p.failUnfilled(e, found)
+			p.warn(e.line, `%s is not filled in here, where it is no text: a command gets it as "$%s"`, found.written, variable(found.name))
+			break
 		}
 	}
 	return text
-}
-
-func (p *parser) failUnfilled(e entry, found placeholder) {
-	p.fail(e.line, `%s fills only a prompt, a subject or a description, and not %s: a command gets it as "$%s"`, found.written, e.key, variable(found.name))
 }
 
 // command reads a command or a rule.
@@ -190,7 +192,7 @@ func (p *parser) command(e entry) string {
 func (p *parser) word(e entry) string {
 	word := p.command(e)
 	for _, found := range placeholders(word) {
-		p.failUnfilled(e, found)
+		p.fail(e.line, "%s fills only a prompt, a subject or a description, and not %s", found.written, e.key)
 	}
 	return word
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -118,16 +119,16 @@ func (r Report) taskList() string {
 }
 
 func taskItem(task team.Task, result team.ShownResult) string {
-	box, status := "[ ]", strings.ReplaceAll(string(task.Status), "_", " ")
+	box, owner, status := "[ ]", task.Owner, strings.ReplaceAll(string(task.Status), "_", " ")
 	switch {
 	case task.Status == tasks.Completed:
 		box = "[x]"
 	case task.Status == tasks.Pending && task.Notes.Failure != "":
-		status = "**failed**"
+		status, owner = "**failed**", cmp.Or(owner, task.Notes.LastOwner)
 	case task.Blocked():
 		status = span(task.WhyNotReady())
 	}
-	line := fmt.Sprintf("%s Task %s, %s: %s", box, task.ID, span(task.Subject), plain.Join(", ", status, plain.Labelled("owner ", span(task.Owner))))
+	line := fmt.Sprintf("%s Task %s, %s: %s", box, task.ID, span(task.Subject), plain.Join(", ", status, plain.Labelled("owner ", span(owner))))
 	return paragraphs(line, block(task.Notes.Failure), block(result.Text), plain.Labelled("Its result: ", span(result.Withheld)))
 }
 

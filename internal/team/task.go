@@ -34,6 +34,7 @@ type Notes struct {
 
 	Releases   int    `json:"releases,omitempty"`
 	ReleasedBy string `json:"releasedBy,omitempty"`
+	LastOwner  string `json:"lastOwner,omitempty"` // who had it until it failed, or until they left
 }
 
 func notesOf(t tasks.Task) Notes {

@@ -262,7 +262,7 @@ func (a Actor) Fail(ctx context.Context, id, cause, output string) error {
 			return Refusef("task %s is no longer yours", id)
 		}
 		task.Owner, task.Status = "", tasks.Pending
-		annotate(task, func(n *Notes) { n.Failure = failure })
+		annotate(task, func(n *Notes) { n.Failure, n.LastOwner = failure, a.Name })
 		return nil
 	})
 	if err != nil {
@@ -300,7 +300,7 @@ func (a Actor) free(_ snapshot, task *tasks.Task) error {
 	task.Owner, task.Status = "", tasks.Pending
 	annotate(task, func(n *Notes) {
 		n.Failure, n.Commit, n.Repo, n.Merged, n.Result, n.Kept = "", "", "", nil, Result{}, false
-		n.ReleasedBy, n.Releases = a.Name, n.Releases+1
+		n.ReleasedBy, n.Releases, n.LastOwner = a.Name, n.Releases+1, ""
 	})
 	return nil
 }
@@ -327,7 +327,10 @@ func (t Team) releaseTasks(name string, match func(tasks.Task) bool) (released [
 		if !held(*task) {
 			return RefusedError("no longer held")
 		}
-		return system.free(s, task)
+		owner := task.Owner
+		err := system.free(s, task)
+		annotate(task, func(n *Notes) { n.LastOwner = owner })
+		return err
 	}
 	var were []tasks.Task
 	index, err := t.taskIndex()

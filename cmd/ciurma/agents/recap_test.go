@@ -99,9 +99,10 @@ func TestMembersShareASystemPromptAndAreToldWhereTheyAre(t *testing.T) {
 
 			c.Must("stop")
 			require.NoError(t, c.Command("git", "switch", "-qc", "resumed").Run())
-			c.Must("resume", "--team", "crew", "--detach")
-			c.Must("send", team.Lead, "Go on.")
+			c.Must("resume", "--team", "crew", "--detach", "Go on.")
 			resumed := m.Await(team.Lead, "Go on.")
+			assert.Contains(t, resumed.All, "Begin now.", "the conversation goes on")
+			assert.NotRegexp(t, `<team-message[^>]*>\s*Go on`, resumed.New, "a resume's prompt is the user's words")
 			assert.Equal(t, lead.System, resumed.System)
 			assert.Equal(t, toolsOf(t, lead), toolsOf(t, resumed))
 			assert.Contains(t, resumed.All, "on the branch resumed.")

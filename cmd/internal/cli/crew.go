@@ -133,6 +133,9 @@ rules and folders depend on your settings, and are checked when the crew starts.
 				return err
 			}
 			remarkIfUntrusted(src, f)
+			for _, warning := range t.Warnings {
+				remark("warning: %s", warning)
+			}
 			if asJSON {
 				return printJSON(t)
 			}

@@ -32,6 +32,9 @@ func withCrew(o Options) (Options, *crew.Crew, error) {
 	if err != nil {
 		return o, nil, err
 	}
+	for _, warning := range c.Warnings {
+		o.remark("warning: %s", warning)
+	}
 	var allow []string
 	for _, rule := range c.Allow {
 		if _, err := rules.Parse(o.Dir, rule.Text); err != nil {
