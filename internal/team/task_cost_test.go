@@ -35,7 +35,8 @@ func TestCostGrowsNoFasterThanTheList(t *testing.T) {
 	for name, job := range map[string]func(c *teamtest.Fixture, n int) func(){
 		"a claim when one task has the files of all": func(c *teamtest.Fixture, n int) func() {
 			writeTasks(c, n, func(int) string { return fmt.Sprintf(`"status": "pending", `+files, "all") })
-			require.NoError(t, claim(t, c.As("ana"), "1"))
+			// No claim, which would read the list: how much of it is read again depends on the files' age.
+			writeTasks(c, 1, func(int) string { return fmt.Sprintf(`"owner": "ana", "status": "in_progress", `+files, "all") })
 			return func() { assert.ErrorIs(t, claim(t, c.As("bo"), ""), team.ErrNothingToClaim) }
 		},
 		"the list when half of it is in progress": func(c *teamtest.Fixture, n int) func() {
