@@ -17,11 +17,11 @@ import (
 )
 
 // interleave takes the samples of several measures in turn.
-func interleave(rounds int, measures ...func() time.Duration) []series {
+func (r rig) interleave(rounds int, measures ...func() time.Duration) []series {
 	all := make([]series, len(measures))
 	for range rounds {
 		for i, measure := range measures {
-			breathe()
+			r.settleBriefly()
 			all[i].add(measure())
 		}
 	}
@@ -32,7 +32,7 @@ func commandLine(t *testing.T) []row {
 	r := newCrew(t, "bob")
 	r.addTasks(100)
 	empty := r.emptyProgram()
-	took := interleave(50,
+	took := r.interleave(50,
 		func() time.Duration { return r.clock(empty) },
 		func() time.Duration { return r.clock("ciurma", "--version") },
 		r.timeSend, r.timeClaim, r.timeWakeUp)
@@ -86,7 +86,7 @@ func (r rig) timeWakeUp() time.Duration {
 	printed, err := reader.StdoutPipe()
 	require.NoError(r.t, err)
 	require.NoError(r.t, reader.Start())
-	breathe()
+	r.settleBriefly()
 	started, finish := r.begin("send", "bob", "Wake up")
 	line, err := bufio.NewReader(printed).ReadString('\n')
 	took := time.Since(started)
@@ -106,7 +106,7 @@ func nextTask(t *testing.T) []row {
 		first := r.Must("task", "add", fmt.Sprint("first", i))
 		r.Must("task", "add", fmt.Sprint("next", i), "--after", first, "--run", "echo >running")
 		r.Must("task", "claim", first, "--as", "bob")
-		breathe()
+		r.settleBriefly()
 		started, finish := r.begin("task", "done", first, "--as", "bob")
 		took.add(running.since(started))
 		finish()

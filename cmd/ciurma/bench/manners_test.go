@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ciurma/inbox"
+	"ciurma/internal/team"
 	"ciurma/internal/testkit"
 	"ciurma/internal/testkit/model"
 )
@@ -45,6 +46,13 @@ func (hosted) remove(name string) model.Step {
 }
 
 func (h hosted) pid(member string) int { return h.member(member).PID }
+
+// leadIsDue leaves out the answers that wait for other teammates', which have a reason for their delay.
+func (h hosted) leadIsDue() bool {
+	activity, err := h.team().Activity(team.Lead)
+	require.NoError(h.t, err)
+	return h.member(team.Lead).Unread > 0 && activity.MailDelay == ""
+}
 
 func (hosted) planChain() []model.Step {
 	return []model.Step{
@@ -115,6 +123,11 @@ func (b builtIn) pid(member string) int {
 	i := slices.IndexFunc(processes, func(p testkit.Process) bool { return slices.Contains(p.Args, member) })
 	require.NotEqual(b.t, -1, i, "%s is not among %q", member, processes)
 	return processes[i].PID
+}
+
+func (b builtIn) leadIsDue() bool {
+	mail, _ := os.ReadFile(b.inboxFile(team.Lead)) // No file is no mail.
+	return regexp.MustCompile(`"read":\s*false`).Match(mail)
 }
 
 func (builtIn) planChain() []model.Step {

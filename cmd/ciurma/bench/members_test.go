@@ -76,7 +76,7 @@ func spawnCommand(t *testing.T) []row {
 		name := fmt.Sprint("mate", i)
 		took.add(r.clock("ciurma", "spawn", name, "--agent", "command", "--", "cat"))
 		r.Must("shutdown", name, "--force")
-		breathe()
+		r.settleBriefly()
 	}
 	return []row{{measure: "`ciurma spawn` → a `command` member is up", unit: "ms", ours: took, target: atMost(100)}}
 }
@@ -116,10 +116,7 @@ func (s side) kill(name string) float64 {
 }
 
 func footprint(t *testing.T) []row {
-	const (
-		redraws = 20 * time.Second // how long Claude Code goes on drawing after its start
-		watch   = 30 * time.Second // long enough to take in the slowest timer
-	)
+	const watch = 30 * time.Second // long enough to take in the slowest timer
 	s := newHosted(t)
 	names := []string{"alice", "bob", "carol"}
 	for _, name := range names {
@@ -129,12 +126,13 @@ func footprint(t *testing.T) []row {
 	for _, name := range names {
 		helpers = append(helpers, s.helpers(name))
 	}
-	time.Sleep(redraws)
 	var before, rates, memory series
-	for _, processes := range helpers {
-		before = append(before, wakeUps(processes))
-	}
-	time.Sleep(watch)
+	s.awaitStillScreens(watch, func() {
+		before = nil
+		for _, processes := range helpers {
+			before = append(before, wakeUps(processes))
+		}
+	})
 	for i, processes := range helpers {
 		rates = append(rates, (wakeUps(processes)-before[i])/watch.Seconds())
 		memory = append(memory, pssMiB(processes))
@@ -142,6 +140,22 @@ func footprint(t *testing.T) []row {
 	return []row{
 		{measure: "ciurma's memory per idle Claude teammate", unit: "MiB PSS", ours: memory, target: atMost(12)},
 		{measure: "ciurma's wake-ups per idle Claude teammate", unit: "1/s", ours: rates, target: under(1)},
+	}
+}
+
+// awaitStillScreens returns once nothing has been drawn for a while, having called begin as that while began.
+// Claude Code goes on drawing for some time after its start.
+func (r rig) awaitStillScreens(while time.Duration, begin func()) {
+	lastDrawn := func() string { return r.Tmux("list-windows", "-a", "-F", "#{window_activity}") }
+	giveUp := time.Now().Add(testkit.Timeout)
+	var drawn string
+	var began time.Time
+	for tick := time.Tick(time.Second); drawn == "" || time.Since(began) < while; <-tick {
+		if now := lastDrawn(); now != drawn {
+			require.True(r.t, time.Now().Before(giveUp), "the screens never stand still")
+			drawn, began = now, time.Now()
+			begin()
+		}
 	}
 }
 

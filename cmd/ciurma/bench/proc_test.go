@@ -65,8 +65,12 @@ func descends(pid, ancestor int) bool {
 }
 
 // settle returns once the world's programs have all but stopped using the processor.
-func (r rig) settle() {
-	const window = 150 * time.Millisecond
+func (r rig) settle() { r.settleFor(150 * time.Millisecond) }
+
+// settleBriefly is settle for a world without agents, whose work comes in one piece.
+func (r rig) settleBriefly() { r.settleFor(30 * time.Millisecond) }
+
+func (r rig) settleFor(window time.Duration) {
 	r.Await("the processes to settle", func() bool {
 		processes := r.Leftovers()
 		before := cpuTime(processes)

@@ -122,6 +122,3 @@ func (b beacon) since(moment time.Time) time.Duration {
 	_, at := b.await()
 	return at.Sub(moment)
 }
-
-// breathe lets a supervisor finish with one sample's change before the next begins.
-func breathe() { time.Sleep(60 * time.Millisecond) }

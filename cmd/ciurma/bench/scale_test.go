@@ -36,8 +36,7 @@ func tenTimes(t *testing.T) (rows []row) {
 		for range 15 {
 			for i, r := range []rig{usual, large} {
 				took[i].add(m.measure(r))
-				breathe()
-				breathe() // The large team's supervisor has more to read.
+				r.settleBriefly()
 			}
 		}
 		rows = append(rows, row{"`" + m.name + "` at ten times the size", "ms", took[1], "the usual size", took[0], atMostTimes(m.limit)})

@@ -43,6 +43,8 @@ type manner interface {
 	spawn(name, prompt string) model.Step
 	remove(name string) model.Step
 	pid(member string) int
+	// leadIsDue reports whether the lead has mail that is about to reach it.
+	leadIsDue() bool
 
 	// planChain makes the tasks 1 to 3, each after the one before.
 	planChain() []model.Step

@@ -75,7 +75,7 @@ func throughput(t *testing.T) []row {
 		for i, d := range desks {
 			took := d.done.since(d.press("\r"))
 			speed[i] = append(speed[i], float64(len(output))/(1<<20)/took.Seconds())
-			breathe()
+			d.settleBriefly()
 		}
 	}
 	return []row{{"output through the runner", "MiB/s", speed[0], "bare in tmux", speed[1], atLeastTimes(0.8)}}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -21,9 +20,6 @@ var trio = []string{"alice", "bob", "carol"}
 const (
 	commission = "Have three teammates do the job."
 	summary    = "The job is done."
-
-	// lull outlasts the built-in team's poll, and the second after which ciurma calls a team quiet.
-	lull = 3 * time.Second
 )
 
 func brief(name string) string   { return "Your part, " + name + ", is to look at the folder." }
@@ -112,11 +108,12 @@ func (s side) perform(p *play) cost {
 	return p.spent()
 }
 
-// awaitLull returns once no request has come for a while, and all is quiet.
+// awaitLull returns once the lead has taken what it is going to, no request has come of that, and all is quiet.
 func (s side) awaitLull(p *play) {
 	for before := (cost{}); before != p.spent(); s.settle() {
 		before = p.spent()
-		time.Sleep(lull)
+		s.settle()
+		s.Await("the lead to take its mail", func() bool { return !s.leadIsDue() })
 	}
 }
 
