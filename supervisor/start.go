@@ -52,12 +52,17 @@ func Resume(ctx context.Context, o Options) (int, error) {
 }
 
 // A RunResult is what came of [Run].
-type RunResult = startup.Result
+type RunResult struct {
+	Team    Team
+	Outcome string // done, failed, timeout or capped
+	Reason  string // for any outcome but done
+}
 
 // Run runs a team with nobody there until it can go no further, and is otherwise
 // like [Start]. An error means that the team never began.
 func Run(ctx context.Context, o Options) (RunResult, error) {
-	return startup.Run(ctx, startup.Options(o))
+	r, err := startup.Run(ctx, startup.Options(o))
+	return RunResult{r.Team, string(r.Outcome), r.Reason}, err
 }
 
 // Attach brings a running team onto this terminal.

@@ -75,6 +75,7 @@ type Activity struct {
 
 	Failure   string `json:"failure,omitempty"`   // the error of the latest turn, if it had one
 	PromptDue bool   `json:"promptDue,omitempty"` // it was launched with the user's prompt, and has begun no turn since
+	OnPrompt  bool   `json:"onPrompt,omitempty"`  // its latest turn is the first since such a launch
 
 	Earlier     []Conversation `json:"earlier,omitempty"`     // the conversations before this one, oldest first
 	FirstPrompt string         `json:"firstPrompt,omitempty"` // the Excerpt of the first that the user gave it

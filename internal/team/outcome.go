@@ -46,7 +46,7 @@ type Denial struct {
 // A runRecord is what is kept of a team that ran with nobody there.
 type runRecord struct {
 	Verdict
-	StartedAt time.Time `json:"startedAt"` // the team's, at the verdict: a resume leaves that behind
+	StartedAt time.Time `json:"startedAt"` // the team's, in the run: a resume leaves that behind
 	SessionID string    `json:"sessionId"` // a new team of the same name leaves all of it behind
 	Denied    []Denial  `json:"denied,omitempty"`
 }
@@ -69,6 +69,9 @@ func (t Team) updateRun(meta Meta, change func(*runRecord)) {
 	}))
 }
 
+// BeginRun notes that a verdict is to come, so that a run which is killed does not pass for done.
+func (t Team) BeginRun(meta Meta) { t.SaveVerdict(meta, Verdict{}) }
+
 // SaveVerdict keeps how a run ended, until the team is resumed.
 func (t Team) SaveVerdict(meta Meta, verdict Verdict) {
 	t.updateRun(meta, func(r *runRecord) { r.Verdict, r.StartedAt = verdict, meta.StartedAt })
@@ -90,11 +93,13 @@ func (v View) Denials() []Denial { return append([]Denial{}, v.Team.readRun(v.Me
 // Verdict returns how the team's run ended. Any other team is judged as it stands:
 // it is done if no task is unfinished and the lead's last turn did not fail.
 func (v View) Verdict(list TaskList) Verdict {
-	if r := v.Team.readRun(v.Meta); r.Outcome != "" && r.StartedAt.Equal(v.Meta.StartedAt) {
-		return r.Verdict
-	}
-	lead, progress := v.Member(Lead), list.Progress()
+	r, lead, progress := v.Team.readRun(v.Meta), v.Member(Lead), list.Progress()
+	isRun := !r.StartedAt.IsZero() && r.StartedAt.Equal(v.Meta.StartedAt)
 	switch {
+	case isRun && r.Outcome != "":
+		return r.Verdict
+	case isRun && !v.Condition.Live():
+		return RunFailedf("the run was killed")
 	case v.Meta.Paused != "" && v.OverCap() != "":
 		return Verdict{RunCapped, v.OverCap()}
 	case lead.Activity.Failures > 0:

@@ -184,11 +184,11 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 // Past that, its agent has taken the words for a command of its own, or cannot be reached.
 const TurnPatience = 90 * time.Second
 
-// inFirstTurn reports whether a model is in its first turn, or may be about to begin that.
+// inFirstTurn reports whether a model is in its first turn or in that of a resume's prompt, or may be about to begin it.
 func (p Presence) inFirstTurn() bool {
 	a := p.Activity
 	due := a.PromptDue && (p.State != Idle || time.Since(p.Since) < TurnPatience)
-	return p.Kind == Model && p.State.Alive() && (due || a.Turn == 0 && p.State == Starting || a.Turn == 1 && a.InTurn)
+	return p.Kind == Model && p.State.Alive() && (due || a.Turn == 0 && p.State == Starting || a.InTurn && (a.Turn == 1 || a.OnPrompt))
 }
 
 // awaitFirstTurn returns at the next change, or when it is time to give up on a prompt.

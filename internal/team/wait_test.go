@@ -28,6 +28,7 @@ func TestAnEmptyListIsNotDoneInTheLeadsFirstTurn(t *testing.T) {
 		"it has no prompt":       {team.Activity{State: team.Idle, Since: now}, "", false},
 		"its prompt was no turn": {team.Activity{State: team.Idle, Since: now.Add(-team.TurnPatience), PromptDue: true}, "", false},
 		"the turn has ended":     {team.Activity{State: team.Idle, Since: now, Turn: 1}, "", false},
+		"a resume prompted it":   {team.Activity{State: team.Working, Since: now, Turn: 2, InTurn: true, OnPrompt: true}, "", true},
 		"it is in a later turn":  {team.Activity{State: team.Working, Since: now, Turn: 2, InTurn: true}, "", false},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -56,18 +56,19 @@ func runToEnd(ctx context.Context, o supervisor.Options, asJSON bool) (code int,
 	if err != nil {
 		return 0, err
 	}
-	r, err := report.OfRun(context.WithoutCancel(ctx), result.Team, result.Verdict)
+	verdict := team.Verdict{Outcome: team.RunOutcome(result.Outcome), Reason: result.Reason}
+	r, err := report.OfRun(context.WithoutCancel(ctx), result.Team, verdict)
 	switch {
 	case asJSON:
 		err = errors.Join(err, printJSON(r))
 	case r.Answer != "":
 		err = errors.Join(err, printLine("%s", r.Answer))
 	}
-	if result.Outcome == team.RunDone {
+	if verdict.Outcome == team.RunDone {
 		return 0, err
 	}
-	printError(errors.Join(errors.New(result.Reason), err))
-	if result.Outcome == team.RunTimeout {
+	printError(errors.Join(errors.New(verdict.Reason), err))
+	if verdict.Outcome == team.RunTimeout {
 		return exitTimedOut, nil
 	}
 	return exitFailed, nil

@@ -15,6 +15,7 @@ type (
 	State struct {
 		State  team.State
 		Reason string
+		Late   bool // it is Blocked only in that its start is overdue, and may yet come up by itself
 	}
 
 	// TurnEnded says that a turn is over, and leaves the agent idle or, with a

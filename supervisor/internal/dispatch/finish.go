@@ -10,8 +10,9 @@ import (
 
 // How long a team in which nobody is at work is waited for, by what may yet set it going.
 const (
-	stepPatience = 15 * time.Second // a claim, a review, or the end of a background job
-	jobPatience  = 10 * time.Minute // the end of a background job, whose owner has a task in progress
+	stepPatience    = 15 * time.Second // a claim, a review, or the turn after a background job
+	jobPatience     = time.Minute      // the end of a background job, which may be a server that has none
+	taskJobPatience = 10 * time.Minute // the end of one whose owner has a task in progress
 )
 
 // A rest is a time in which nobody has been at work.
@@ -19,6 +20,9 @@ type rest struct {
 	since time.Time
 	turns int // the members' in all, since one may begin and end between two looks
 	tasks team.Progress
+
+	jobs     int  // how many members have background jobs
+	jobEnded bool // true if it began with the end of one, which wakes its owner a little later
 }
 
 // Finish adds to the latest plan the verdict on a team that runs with nobody there,
@@ -55,12 +59,16 @@ func (p *pass) atRest(inReview []string) bool {
 		p.rest = rest{}
 		return false
 	}
-	turns, progress := 0, p.list.Progress()
+	next := rest{since: p.now, tasks: p.list.Progress()}
 	for _, m := range p.Members {
-		turns += m.Activity.Turn
+		next.turns += m.Activity.Turn
+		if m.Activity.HasJobs {
+			next.jobs++
+		}
 	}
-	if p.rest.since.IsZero() || p.rest.turns != turns || p.rest.tasks != progress {
-		p.rest = rest{p.now, turns, progress}
+	next.jobEnded = next.jobs < p.rest.jobs && next.turns == p.rest.turns
+	if p.rest.since.IsZero() || next.turns != p.rest.turns || next.tasks != p.rest.tasks || next.jobEnded {
+		p.rest = next
 	}
 	return true
 }
@@ -73,9 +81,16 @@ func (p *pass) atWork(m team.Presence) bool {
 	case m.State == team.Failed: // its agent has retried already, so a teammate gets one more try
 		return m.Name != team.Lead && p.outage.tries == 0
 	case m.Kind == team.Command:
-		return m.State.Alive() && (m.Name == team.Lead && m.IsScript() || p.list.Current(m.Name) != "")
+		return m.State.Alive() && (m.Name == team.Lead && m.IsScript() || p.list.Current(m.Name) != "" || p.onlyCommands())
 	}
 	return m.State.Busy()
+}
+
+// onlyCommands reports whether the team has no lead, no task and no member but commands,
+// which are then its work. Otherwise one with no task may be a server for the others.
+func (p *pass) onlyCommands() bool {
+	return len(p.list.Tasks) == 0 && !p.Member(team.Lead).IsScript() &&
+		!slices.ContainsFunc(p.Members, func(m team.Presence) bool { return m.Kind != team.Command })
 }
 
 func (p *pass) patience(inReview []string) time.Duration {
@@ -85,10 +100,12 @@ func (p *pass) patience(inReview []string) time.Duration {
 		case slices.Contains(inReview, m.Name):
 			longest = max(longest, stepPatience)
 		case m.Activity.HasJobs && m.State == team.Idle && p.list.Current(m.Name) != "":
-			longest = max(longest, jobPatience)
+			longest = max(longest, taskJobPatience)
 		case owesTurn(m):
 			longest = max(longest, team.TurnPatience)
-		case m.Activity.HasJobs && m.State == team.Idle, p.mayPull(m):
+		case m.Activity.HasJobs && m.State == team.Idle:
+			longest = max(longest, jobPatience)
+		case p.mayPull(m), p.rest.jobEnded:
 			longest = max(longest, stepPatience)
 		}
 	}

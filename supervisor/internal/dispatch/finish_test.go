@@ -43,6 +43,7 @@ func TestARunEndsWhenNothingMoreCanProceed(t *testing.T) {
 	task := func(owner string, status tasks.Status) func(*stage) {
 		return func(s *stage) { s.add("1", owner, status) }
 	}
+	noLead := is(team.Lead, team.Command, team.Stopped)
 	type steps = []func(*stage)
 	for name, tc := range map[string]struct {
 		steps
@@ -56,12 +57,15 @@ func TestARunEndsWhenNothingMoreCanProceed(t *testing.T) {
 		"a script leads":           {steps{is(team.Lead, team.Command, team.Working, "lead.sh")}, never, "", ""},
 		"a script has led":         {steps{is(team.Lead, team.Command, team.Stopped, "lead.sh")}, quietFor, done, ""},
 		"a program has no task":    {steps{is("ada", team.Command, team.Working, "serve")}, quietFor, done, ""},
+		"programs are all it has":  {steps{noLead, is("ada", team.Command, team.Working, "lint")}, never, "", ""},
+		"they have ended":          {steps{noLead, is("ada", team.Command, team.Stopped, "lint")}, quietFor, done, ""},
+		"a program serves tasks":   {steps{noLead, is("ada", team.Command, team.Working, "serve"), task("ada", tasks.Completed)}, quietFor, done, ""},
 		"a program has a task":     {steps{is("ada", team.Command, team.Working, "job"), task("ada", tasks.InProgress)}, never, "", ""},
 		"a program claims nothing": {steps{is("ada", team.Command, team.Working, "job"), task("", tasks.Pending)}, stepPatience, failed, "0/1 tasks done"},
 		"a reminder is in vain":    {steps{task("ada", tasks.InProgress)}, 3 * quietFor, failed, "task 1 belongs to ada"},
 		"a prompt begins no turn":  {steps{has(team.Lead, team.Activity{PromptDue: true})}, team.TurnPatience, failed, "team-lead did not begin"},
-		"a job lingers":            {steps{has("ada", team.Activity{HasJobs: true})}, stepPatience, done, ""},
-		"a job is for a task":      {steps{has("ada", team.Activity{HasJobs: true}), task("ada", tasks.InProgress)}, jobPatience + 2*quietFor, failed, "task 1"},
+		"a job lingers":            {steps{has("ada", team.Activity{HasJobs: true})}, jobPatience, done, ""},
+		"a job is for a task":      {steps{has("ada", team.Activity{HasJobs: true}), task("ada", tasks.InProgress)}, taskJobPatience + 2*quietFor, failed, "task 1"},
 		"the lead's turn failed":   {steps{is(team.Lead, team.Model, team.Failed), has(team.Lead, team.Activity{Failures: 1, Failure: "429"})}, quietFor, failed, "429"},
 		"a teammate's turn failed": {steps{is("ada", team.Model, team.Failed), has("ada", team.Activity{Failures: 1})}, firstRetry + quietFor, done, ""},
 		"the team is paused":       {steps{func(s *stage) { s.view.Meta.Paused = "by user" }}, 0, failed, "paused (by user)"},
@@ -91,4 +95,13 @@ func TestAPlanThatTheLeadLeavesIsGivenUpBeforeTheRunIs(t *testing.T) {
 	s.member(team.Lead).State = team.Idle
 	assert.Equal(t, stepPatience, s.runOut("ada"))
 	assert.Equal(t, Plan{Unreviewed: true}, s.last)
+}
+
+func TestARunWaitsForTheTurnThatTheEndOfAJobBegins(t *testing.T) {
+	s := newStage()
+	s.member(team.Lead).Activity.HasJobs = true
+	s.Finish(s.Plan(s.view, s.list, s.now), s.view, s.list, nil, s.now)
+
+	s.now, s.member(team.Lead).Activity.HasJobs = s.now.Add(jobPatience/2), false
+	assert.Equal(t, stepPatience, s.runOut())
 }

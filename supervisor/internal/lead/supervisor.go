@@ -130,6 +130,9 @@ func (s *supervisor) loadMembers() error {
 
 // run is the life of a team that is open. It calls up once the lead is.
 func (s *supervisor) run(changes changes, up func()) (Ending, error) {
+	if s.Unattended {
+		s.Team.BeginRun(s.Meta)
+	}
 	s.reconcileEarlierRun()
 	s.crewErr = s.startCrew()
 	var watching sync.WaitGroup

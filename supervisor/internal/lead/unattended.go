@@ -117,6 +117,7 @@ func (w *watcher) finish(plan dispatch.Plan, v team.View) dispatch.Plan {
 	}
 	plan = w.dispatcher.Finish(plan, v, w.list, inReview, time.Now())
 	if plan.Verdict.Outcome != "" {
+		w.logJobs(v)
 		w.conclude(plan.Verdict)
 	}
 	if plan.Unreviewed {
@@ -127,6 +128,15 @@ func (w *watcher) finish(plan dispatch.Plan, v team.View) dispatch.Plan {
 		}
 	}
 	return plan
+}
+
+// logJobs tells of the background jobs that a run does not see to their end.
+func (s *supervisor) logJobs(v team.View) {
+	for _, m := range v.Members {
+		if m.State == team.Idle && m.Activity.HasJobs {
+			s.outbox.log(team.EventMember, m.Name, "%s still had a background job, which ends with the run", m.Name)
+		}
+	}
 }
 
 // endAtDialog ends the run, unless the dialog closes by itself, which ends ctx.

@@ -104,6 +104,18 @@ func TestADialogThatStaysEndsARun(t *testing.T) {
 	})
 }
 
+func TestARunSaysWhoseBackgroundJobItEnds(t *testing.T) {
+	withRun(t, func(t *testing.T, r *rig) {
+		require.NoError(t, r.SaveActivity(team.Lead, team.Activity{State: team.Idle, Since: time.Now(), HasJobs: true}))
+		r.Changed()
+		r.wait(5 * time.Minute)
+		assert.Equal(t, team.RunDone, r.ending().Verdict.Outcome)
+		var texts []string
+		require.NoError(t, r.History().Read(func(e team.Event) { texts = append(texts, e.Text) }))
+		assert.Contains(t, texts, "team-lead still had a background job, which ends with the run")
+	})
+}
+
 func TestARunFailsIfItsModelLeadGoes(t *testing.T) {
 	for name, exit := range map[string]runner.Exit{"crashes": crash, "quits": {Cause: "exit status 0", Wanted: true}} {
 		t.Run(name, func(t *testing.T) {

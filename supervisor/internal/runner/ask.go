@@ -11,8 +11,12 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-// askDelay is how much later than its dialog a session's request may come.
-const askDelay = 2 * time.Second
+const (
+	// askDelay is how much later than its dialog a session's request may come.
+	askDelay = 2 * time.Second
+	// lateStartDelay lets an agent come up on a loaded machine, where to call it blocked would end the run.
+	lateStartDelay = 2 * time.Minute
+)
 
 // Ask implements agent.Host.
 func (h *host) Ask(ctx context.Context, request agent.Request) (agent.Decision, error) {
@@ -41,7 +45,7 @@ func (h *host) answeredInPane() bool { return h.member.Name == team.Lead && !h.u
 func (h *host) mode() team.Mode { return cmp.Or(h.activity.Mode, h.member.Options.Mode) }
 
 // hasQuestion reports whether the session has put a question to the user. It is
-// called with the lock held, as is announceBlock.
+// called with the lock held, as are the next two.
 func (h *host) hasQuestion() bool {
 	for request := range h.asking {
 		if request.Kind == agent.Question {
@@ -64,9 +68,17 @@ func (h *host) announceBlock() {
 	var ctx context.Context
 	ctx, h.unannounce = context.WithCancel(h.run.ctx)
 	input, _ := json.Marshal(map[string]string{"message": h.agent.Reason}) // strings always encode
+	delay := h.announceDelay()
 	go func() {
-		if poll.Sleep(ctx, askDelay) == nil {
+		if poll.Sleep(ctx, delay) == nil {
 			_, _ = h.runner.link.ask(ctx, agent.Request{Kind: agent.Question, Tool: agent.DialogTool, Input: input}) // it is answered in the pane
 		}
 	}()
+}
+
+func (h *host) announceDelay() time.Duration {
+	if h.unattended && h.agent.Late {
+		return lateStartDelay
+	}
+	return askDelay
 }

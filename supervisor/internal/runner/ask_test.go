@@ -35,3 +35,10 @@ func TestADialogThatOutlastsARequestIsAnnounced(t *testing.T) {
 	g.answers <- agent.Decision{Allow: true}
 	assert.Equal(t, agent.Question, receiveOne(t, g.asks).Request.Kind)
 }
+
+func TestARunDoesNotTakeASlowStartForADialog(t *testing.T) {
+	late := agent.State{State: team.Blocked, Late: true}
+	assert.Equal(t, lateStartDelay, (&host{agent: late, unattended: true}).announceDelay())
+	assert.Equal(t, askDelay, (&host{agent: late}).announceDelay(), "a user can go and look")
+	assert.Equal(t, askDelay, (&host{agent: agent.State{State: team.Blocked}, unattended: true}).announceDelay())
+}

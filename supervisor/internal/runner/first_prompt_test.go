@@ -32,3 +32,13 @@ func TestMailDoesNotOvertakeTheUsersPrompt(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyTheFirstTurnAfterAPromptIsOnIt(t *testing.T) {
+	g := newRigFor(t, team.Lead, team.ModeManual)
+	g.update(func(a *team.Activity) { a.PromptDue = true })
+	for _, onPrompt := range []bool{true, false} {
+		g.Report(agent.State{State: team.Working})
+		assert.Equal(t, onPrompt, g.snapshot().OnPrompt)
+		g.Report(agent.TurnEnded{})
+	}
+}

@@ -52,7 +52,7 @@ type endedTurn struct {
 func (h *host) beginTurn() {
 	a := &h.activity
 	a.Turn++
-	a.PromptDue = false
+	a.OnPrompt, a.PromptDue = a.PromptDue, false
 	a.InTurn, a.Interrupted, a.Hops, a.MailSeenAt = true, false, 0, time.Time{}
 	h.vitals.turnBegan = time.Now()
 	h.quietMailFits, h.atStart, h.effort = true, maps.Clone(h.inFlight), calledNothing

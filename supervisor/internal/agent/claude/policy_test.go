@@ -163,7 +163,7 @@ func TestSettingsThatCannotBeReadShowByTheirEffect(t *testing.T) {
 			r, losses := begin(t, "working")
 			r.play("done")
 			assert.Equal(t, []string{hooksSilent, toolsSilent}, losses())
-			assert.Contains(t, agenttest.Reported[agent.State](r.host), agent.State{State: team.Blocked, Reason: "no message can reach it"})
+			assert.Contains(t, agenttest.Reported[agent.State](r.host), agent.State{State: team.Blocked, Reason: "no message can reach it", Late: true})
 			assert.Len(t, agenttest.Reported[agent.TurnEnded](r.host), 1)
 		})
 	})

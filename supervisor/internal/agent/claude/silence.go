@@ -58,7 +58,7 @@ func (s *session) watchSilence() {
 	}
 	go s.expect(&s.toolsSign, startTimeout, func() {
 		if !s.hookSign.isSet() {
-			s.host.Report(agent.State{State: team.Blocked, Reason: "no message can reach it"})
+			s.host.Report(agent.State{State: team.Blocked, Reason: "no message can reach it", Late: true})
 			return
 		}
 		s.toolsListed.set() // mail goes in by the waking hook

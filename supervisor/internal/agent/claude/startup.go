@@ -22,13 +22,14 @@ const (
 
 // watchStartup reports Ready, and until then whatever is in the way.
 func (s *session) watchStartup() {
-	stuck, reason := time.After(startTimeout), "Claude Code has shown nothing yet: look at its pane"
+	stuck := time.After(startTimeout)
+	blocked := agent.State{State: team.Blocked, Reason: "Claude Code has shown nothing yet: look at its pane", Late: true}
 	for !s.started.isSet() {
 		select {
 		case <-s.output:
-			stuck, reason = time.After(dialogSilence), "a start-up dialog waits for you in its pane"
+			stuck, blocked = time.After(dialogSilence), agent.State{State: team.Blocked, Reason: "a start-up dialog waits for you in its pane"}
 		case <-stuck:
-			s.reportIfStarting(agent.State{State: team.Blocked, Reason: reason})
+			s.reportIfStarting(blocked)
 		case <-s.started.done:
 		case <-s.ctx.Done():
 			return

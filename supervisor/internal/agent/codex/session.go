@@ -30,7 +30,7 @@ type session struct {
 	previous        *thread          // the one that the screen has left, until the next opens: its turn may not have ended
 	everOpened      bool             // true once any conversation has opened
 	startupOutput   []byte           // the screen's latest output, until everOpened
-	startupBlocked  bool             // true once the start has been reported as blocked
+	startupBlocked  bool             // true once the screen has shown a dialog of the start
 	hasTools        bool             // true once the team tools have been listed
 	hasMode         bool             // true once a permission mode has been given or reported
 	nextPermissions *permissions     // for the next conversation; nil leaves them to Codex

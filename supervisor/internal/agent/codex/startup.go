@@ -21,7 +21,8 @@ func (s *session) Output(p []byte) {
 	}
 	s.startupOutput = append(s.startupOutput[max(0, len(s.startupOutput)-overlap):], p...)
 	if reason := startupDialog(s.startupOutput); reason != "" {
-		s.blockStartup(reason)
+		s.startupBlocked = true
+		s.host.Report(agent.State{State: team.Blocked, Reason: reason})
 	}
 }
 
@@ -46,12 +47,8 @@ func (s *session) watchStartup(deadline time.Time) {
 	}
 	s.mu.Update(func() {
 		if !s.everOpened && !s.startupBlocked {
-			s.blockStartup("Codex has opened no conversation: see its pane (ciurma is tested with Codex " + testedVersion + ")")
+			reason := "Codex has opened no conversation: see its pane (ciurma is tested with Codex " + testedVersion + ")"
+			s.host.Report(agent.State{State: team.Blocked, Reason: reason, Late: true})
 		}
 	})
-}
-
-func (s *session) blockStartup(reason string) {
-	s.startupBlocked = true
-	s.host.Report(agent.State{State: team.Blocked, Reason: reason})
 }

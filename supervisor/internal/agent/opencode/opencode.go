@@ -95,7 +95,7 @@ func watchStart(host agent.Host) (stop func()) {
 	var first sync.Once
 	timer := time.AfterFunc(slowStart, func() {
 		first.Do(func() {
-			host.Report(agent.State{State: team.Blocked, Reason: "OpenCode is slow to start: see its pane"})
+			host.Report(agent.State{State: team.Blocked, Reason: "OpenCode is slow to start: see its pane", Late: true})
 		})
 	})
 	return func() { first.Do(func() { timer.Stop() }) }
