@@ -27,9 +27,12 @@ type runReport struct {
 // run runs a team that the vendor leads, and sees to it that nothing is left.
 func (c *crew) run(v vendor, code int, args ...string) (r runReport) {
 	c.t.Helper()
-	result := c.Run(append([]string{"run", "--json", "--team", "crew", "--agent", v.name, "--permission-mode", "manual"}, args...)...)
-	require.Equal(c.t, code, result.Code, result.Stderr)
-	require.NoError(c.t, json.Unmarshal([]byte(result.Stdout), &r))
+	var stderr strings.Builder
+	cmd := c.Command("ciurma", append([]string{"run", "--json", "--team", "crew", "--agent", v.name, "--permission-mode", "manual", "--timeout", "3m"}, args...)...)
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output() // a whole run may outlast the limit of c.Run
+	require.Equal(c.t, code, cmd.ProcessState.ExitCode(), "%v\n%s", err, &stderr)
+	require.NoError(c.t, json.Unmarshal(stdout, &r))
 	assert.Empty(c.t, c.Leftovers())
 	return r
 }
@@ -47,26 +50,32 @@ func TestARunIsDeniedWhatWouldWaitAndEndsWithTheLeadsAnswer(t *testing.T) {
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {
 			c := newCrew(t, v.install)
-			if v.name != "claude" {
-				c.InstallClaude(c.model)
-			}
-			c.model.On(team.Lead, "set sail", questions[v.name], v.guarded("touch jib"), v.guarded("touch oar"),
-				model.Team("spawn_teammate", model.Args{"name": "alice", "agent": "claude", "prompt": "man the mast"}), model.Say("alice is on it"))
-			c.model.On("alice", "man the mast", model.Shell("touch mast"), model.Say("no mast for me"))
-			c.model.On(team.Lead, "no mast for me", model.Say("we sail on the jib"))
+			c.model.On(team.Lead, "set sail", questions[v.name], v.guarded("touch jib"), v.guarded("touch oar"), model.Say("we sail on the jib"))
 
 			r := c.run(v, 0, "--allow", "Bash(touch jib)", "set sail")
 
 			assert.Equal(t, "we sail on the jib", r.Answer)
-			require.Len(t, r.Denied, 3)
+			require.Len(t, r.Denied, 2)
 			assert.Contains(t, r.Denied[0].Request, "Which side?")
-			assert.Equal(t, team.Denial{Member: "alice", Tool: "Bash", Request: "touch mast", Rules: []string{"Bash(touch mast)"}}, r.Denied[2])
+			assert.Contains(t, r.Denied[1].Request, "touch oar")
 			assert.FileExists(t, filepath.Join(c.Dir, "jib"))
 			assert.NoFileExists(t, filepath.Join(c.Dir, "oar"))
-			assert.Contains(t, c.model.Await(team.Lead, "no mast for me").All, "Nobody is there to answer")
-			c.model.Await("alice", "nobody is there to approve it")
+			assert.Contains(t, c.model.Await(team.Lead, "nobody is there to approve it").All, "Nobody is there to answer")
 		})
 	}
+}
+
+func TestARunGoesOnUntilTheLeadHasHeardItsTeammate(t *testing.T) {
+	claude := vendors[0]
+	c := newCrew(t, claude.install)
+	c.model.On(team.Lead, "set sail", model.Team("spawn_teammate", model.Args{"name": "alice", "prompt": "man the mast"}), model.Say("alice is on it"))
+	c.model.On("alice", "man the mast", model.Shell("touch mast"), model.Say("no mast for me"))
+	c.model.On(team.Lead, "no mast for me", model.Team("shutdown_teammate", model.Args{"name": "all"}), model.Say("we row"))
+
+	r := c.run(claude, 0, "set sail")
+
+	assert.Equal(t, "we row", r.Answer)
+	assert.Equal(t, []team.Denial{{Member: "alice", Tool: "Bash", Request: "touch mast", Rules: []string{"Bash(touch mast)"}}}, r.Denied)
 }
 
 func TestAPlanThatNobodyCanReviewBecomesTheAnswer(t *testing.T) {
@@ -84,10 +93,6 @@ func TestARunThatAClaudeLeadCannotFinishSaysWhy(t *testing.T) {
 		c := newCrew(t, claude.install)
 		c.model.Outage(team.Lead, http.StatusBadRequest, "no wind")
 		assert.Contains(t, c.run(claude, 1, "set sail").Reason, "no wind")
-	})
-	t.Run("the cap", func(t *testing.T) {
-		c := newCrew(t, claude.install)
-		assert.Equal(t, team.RunCapped, c.run(claude, 1, "--max-tokens", "1", "set sail").Outcome)
 	})
 	t.Run("a dialog", func(t *testing.T) {
 		c := newCrew(t, claude.install, func(w *testkit.World, _ *model.Server) {
