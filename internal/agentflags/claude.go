@@ -60,7 +60,7 @@ var Claude = Table{Agent: "claude", Prompt: true, Commands: claudeCommands, Resu
 	{Names: "--continue -c", Opens: true},
 	{Names: "--resume -r", Takes: Optional, Opens: true},
 	{Names: "--from-pr", Takes: Optional, Opens: true},
-	{Names: "--fork-session", Opens: true},
+	{Names: "--fork-session", Opens: true, Forks: true},
 	{Names: "--session-id", Takes: One, Opens: true},
 	{Names: "--name -n", Takes: One},
 	{Names: "--worktree -w", Takes: Optional},

@@ -76,6 +76,12 @@ func (l Line) ForNewConversation() Line {
 	return slices.DeleteFunc(slices.Clone(l), func(use Use) bool { return use.Opens })
 }
 
+// Resumes reports whether the line goes on with a conversation itself, and not with a copy.
+func (l Line) Resumes(id string) bool {
+	names := slices.ContainsFunc(l, func(use Use) bool { return use.Opens && slices.Contains(use.Values, id) })
+	return names && !slices.ContainsFunc(l, func(use Use) bool { return use.Forks })
+}
+
 func (u Use) widens() bool { return u.Except != "" && slices.Contains(u.Values, u.Except) }
 
 // Guards names the flags that may restrict the agent.

@@ -37,6 +37,7 @@ type Flag struct {
 	Guard     bool   // it may restrict the agent, so another agent must not shed it unnoticed
 	Bypass    bool   // it lifts the agent's permission checks, or lets them be lifted later
 	Opens     bool   // it chooses a conversation or its first words, so a hand-over leaves it out
+	Forks     bool   // the conversation that is chosen is copied, and stays as it is
 	Remark    string // what it does not do, and what to do instead
 	Refused   string // why no member can have it, and what to do instead
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -67,7 +68,7 @@ func (r Report) prompts() []string {
 func (r Report) teammates() (parts []string) {
 	for _, m := range r.Members {
 		if m.Name != team.Lead {
-			about := plain.Join(", ", span(m.Agent), span(m.Model), plain.Labelled("role ", span(m.Role)), string(m.State))
+			about := plain.Join(", ", span(m.Agent), span(m.Model), plain.Labelled("role ", span(m.Role)), m.place(), string(m.State))
 			parts = append(parts, "### "+m.title(), about, m.words())
 		}
 	}
@@ -79,6 +80,14 @@ func (m Member) title() string {
 		return span(m.Name) + " (an earlier one)"
 	}
 	return span(m.Name)
+}
+
+// place names the member's own folder. Its whole path would mean nothing to a reader on another machine.
+func (m Member) place() string {
+	if m.Dir == "" {
+		return ""
+	}
+	return "in " + span(filepath.Base(m.Dir))
 }
 
 func (m Member) words() string {
@@ -93,13 +102,14 @@ func (m Member) words() string {
 }
 
 func (m Member) branchItem() string {
+	branch := plain.Join(", ", span(m.Branch)+" of "+m.title(), m.place())
 	switch {
 	case m.Branch == "":
 		return ""
 	case m.Worktree == nil:
-		return span(m.Branch) + " of " + m.title() + ": removed, with nothing left to merge"
+		return branch + ": removed, with nothing left to merge"
 	}
-	return span(m.Branch) + " of " + m.title() + ": " + m.Worktree.String()
+	return branch + ": " + m.Worktree.String()
 }
 
 func (m Member) tokensItem() string {

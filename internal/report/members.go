@@ -23,6 +23,7 @@ type Member struct {
 	State  team.State `json:"state"`
 	Former bool       `json:"former,omitempty"` // a later member has its name
 
+	Dir      string           `json:"dir,omitempty"` // its folder, if that is not the team's
 	Branch   string           `json:"branch,omitempty"`
 	Worktree *team.TreeStatus `json:"worktree,omitempty"` // nil once the branch is gone
 
@@ -55,7 +56,7 @@ func members(ctx context.Context, v team.View) ([]Member, error) {
 }
 
 func newMember(record team.Member, tokens *team.Tokens) Member {
-	m := Member{Name: record.Name, Agent: record.Agent, Role: record.Role, Model: record.Options.Model, record: record}
+	m := Member{Name: record.Name, Agent: record.Agent, Role: record.Role, Model: record.Options.Model, Dir: record.Folder, record: record}
 	if tokens != nil {
 		m.Tokens = *tokens
 	}

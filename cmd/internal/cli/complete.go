@@ -65,8 +65,13 @@ func (a *app) taskIDs() (ids []string) {
 	return ids
 }
 
-func (a *app) roleNames() (names []string) {
-	catalog, _ := a.loadRoles(nil)
+// roleNames lists the team's roles, and those of a teammate's folder if it has one.
+func (a *app) roleNames(folder string) (names []string) {
+	var added []string
+	if folder, err := fromHere(folder); err == nil && folder != "" {
+		added = append(added, folder)
+	}
+	catalog, _ := a.loadRoles(added)
 	for _, role := range catalog.Roles {
 		names = append(names, plain.Line(role.Name)+"\t"+plain.Short(role.Description, 60))
 	}

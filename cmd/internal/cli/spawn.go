@@ -62,7 +62,7 @@ With --resume ID among them, the teammate goes on with a conversation that you a
 	flags.BoolVar(&r.Worktree, "worktree", false, "give it a git worktree and a branch of its own")
 	flags.StringVar(&r.Dir, "dir", "", "have it work in the folder `PATH`, under that folder's settings and trust")
 	_ = cmd.MarkFlagDirname("dir") // the flag exists
-	complete(cmd, "role", a.roleNames)
+	complete(cmd, "role", func() []string { return a.roleNames(r.Dir) })
 	complete(cmd, "permission-mode", team.ModeNames)
 	complete(cmd, "task", a.taskIDs)
 	return jsonFlag(timeoutFlag(cmd), &asJSON)

@@ -19,12 +19,9 @@ func (c *crewStart) describe() string {
 	}
 	for _, spawn := range c.spawns {
 		m := spawn.member.snapshot()
-		about := plain.Join(", ", m.Agent, plain.Labelled("role ", m.Role))
-		switch {
-		case m.Tree != nil:
+		about := plain.Join(", ", m.Agent, plain.Labelled("role ", m.Role), plain.Labelled("in ", m.Folder))
+		if m.Tree != nil {
 			about += ", on the branch " + m.Tree.Branch
-		case m.Dir != c.Meta.Dir:
-			about += ", in " + m.Dir
 		}
 		lines = append(lines, fmt.Sprintf("- %s (%s)%s", m.Name, about, plain.Labelled(": ", plain.Short(spawn.plan.Prompt, 200))))
 	}

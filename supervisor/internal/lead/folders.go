@@ -127,10 +127,10 @@ func (s *supervisor) chooseFolder(ctx context.Context, a team.Actor, dir string)
 		return nil, team.Usagef("%.200s is not a folder: name one that exists", plain.Line(path))
 	}
 	switch {
-	case i < 0:
-		return s.openFolder(ctx, path)
 	case i == 0:
 		return &s.folder, nil
+	case a.Person:
+		return s.openFolder(ctx, path)
 	}
 	f := s.folderOf(team.Member{Folder: s.leadFolders[i]})
 	if f.broken != nil {

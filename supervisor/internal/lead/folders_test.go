@@ -8,10 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/crew"
 	"ciurma/internal/effect"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
 	"ciurma/internal/testkit"
+	"ciurma/internal/worktree"
 	"ciurma/internal/worktree/globs"
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/control"
@@ -128,6 +130,24 @@ func TestAFolderHasTheTeamsRolesButNotItsTrust(t *testing.T) {
 	})
 }
 
+func TestTrustThatComesLaterCountsFromTheUsersNextSpawn(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		site := globs.Resolve(t.TempDir())
+		r.configure(site, "agents/writer.md", "---\nname: writer\ndescription: x\n---\n")
+		r.config.Folders = []string{site}
+		r.start()
+		writer := control.SpawnRequest{Name: "ana", Role: "writer", Dir: site}
+		_, err := r.s.spawn(t.Context(), r.User(), writer)
+		require.ErrorContains(t, err, "in "+site+", no role is named")
+
+		require.NoError(t, settings.Trust(t.Context(), r.Root, site))
+		_, err = r.s.spawn(t.Context(), r.As(team.Lead), writer)
+		require.Error(t, err, "the lead has nothing read again")
+		_, err = r.s.spawn(t.Context(), r.User(), writer)
+		assert.NoError(t, err)
+	})
+}
+
 func TestAFoldersBrokenSettingsStopOnlyASpawnThere(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		site := r.trustedFolder()
@@ -151,6 +171,48 @@ func TestTheLeadShedsNoDenyRuleByAnotherFolder(t *testing.T) {
 		}
 		assert.Equal(t, []string{"WebFetch"}, r.record("leads").Options.Disallowed)
 		assert.Empty(t, r.record("yours").Options.Disallowed)
+	})
+}
+
+func TestTheLeadIsToldTheFolderOfACrewsWorktree(t *testing.T) {
+	s := newSupervisor(t.Context(), Config{Crew: &crew.Crew{}})
+	docs := s.newMember(team.Member{Name: "docs", Agent: "claude", Folder: "/site", Dir: "/trees/docs", Tree: &worktree.Tree{Branch: "pages"}}, false)
+	c := crewStart{supervisor: s, spawns: []*crewSpawn{{member: docs}}}
+	assert.Contains(t, c.describe(), "- docs (claude, in /site, on the branch pages)")
+}
+
+func TestAHandOverKeepsTheFolder(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		site := r.trustedFolder()
+		r.configure(site, "settings.json", `{"env": {"WHOSE": "site"}}`)
+		_, err := r.spawnIn(r.User(), "ana", site)
+		require.NoError(t, err)
+		_, err = r.s.handOver(t.Context(), r.As(team.Lead), control.HandoverRequest{Name: "ana"})
+		require.NoError(t, err)
+		next := r.launched("ana")[1]
+		assert.Equal(t, site, next.Member.Dir)
+		assert.Contains(t, next.Env, "WHOSE=site")
+	})
+}
+
+func TestAConversationHasOneMemberAtATime(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		spawn := func(name string, words ...string) error {
+			_, err := r.s.spawn(t.Context(), r.User(), control.SpawnRequest{Name: name, Words: words})
+			return err
+		}
+		require.NoError(t, spawn("ana", "--resume", "c1"))
+		require.NoError(t, r.SaveActivity("ana", team.Activity{Conversation: team.Conversation{ID: "c1"}}))
+
+		err := spawn("bo", "-r", "c1")
+		assert.True(t, team.IsRefused(err))
+		assert.ErrorContains(t, err, "ana is in conversation c1")
+		require.NoError(t, spawn("cy", "--resume", "c1", "--fork-session"))
+		require.NoError(t, spawn("di", "--resume", "c2"))
+
+		_, err = r.s.shutdown(t.Context(), r.User(), control.ShutdownRequest{Name: "ana", Force: true})
+		require.NoError(t, err)
+		assert.NoError(t, spawn("ed", "--resume", "c1"))
 	})
 }
 

@@ -55,7 +55,7 @@ func (s *supervisor) firstMessage(ctx context.Context, a team.Actor, m team.Memb
 // pastOf returns what a member was told, said and called, in order. Its mail comes from
 // the history, which has only what was let through to it.
 func (s *supervisor) pastOf(ctx context.Context, m team.Member) []team.Event {
-	events, err := drivers.ReadRecord(ctx, s.Team, m.Name, s.agentEnv)
+	events, err := drivers.ReadRecord(ctx, s.Team, m.Name, s.folderOf(m).agentEnv)
 	if err != nil {
 		diag.Fallback("what the runner saw of "+m.Name, "its agent's record cannot be read")
 		events = s.seenByRunner(m)

@@ -21,6 +21,9 @@ const takeUpEdits = "'ciurma stop' and 'ciurma resume' take them up"
 // guard is newer than the team, since that would not run.
 func (f *folder) role(name string) (roles.Role, error) {
 	now, err := roles.Load(f.settings, f.roleDirs).Find(name)
+	if err != nil && f.path != "" {
+		err = fmt.Errorf("in %s, %w", plain.Line(f.path), err)
+	}
 	role := f.withFirstCommands(now)
 	if now.Hooks.Guard() && !role.Hooks.Guard() {
 		return role, fmt.Errorf("role %s has a PreToolUse hook, and hooks that are newer than the team do not run: %s", role.Name, takeUpEdits)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"ciurma/inbox"
+	"ciurma/internal/agentflags"
 	"ciurma/internal/hooks"
 	"ciurma/internal/roles"
 	"ciurma/internal/settings"
@@ -144,7 +145,17 @@ func (s *supervisor) checkSpawn(a team.Actor, r control.SpawnRequest) (lead team
 	if err == nil && v.Meta.Paused != "" {
 		err = team.RefusedError("the team is paused, so nobody can be spawned until 'ciurma continue'")
 	}
-	return v.Member(team.Lead), err
+	return v.Member(team.Lead), cmp.Or(err, checkConversationFree(v, r.Words))
+}
+
+// checkConversationFree refuses agent flags that would go on with the conversation of a member that is up.
+func checkConversationFree(v team.View, words []string) error {
+	for _, m := range v.Members {
+		if id := m.Activity.Conversation.ID; id != "" && !m.Phase.Down() && agentflags.Of(m.Agent, words).Resumes(id) {
+			return team.Refusef("%s is in conversation %s, and two cannot share one: send to %[1]s, or name another", m.Name, id)
+		}
+	}
+	return nil
 }
 
 // chooseMode gives the teammate the lead's mode and nothing wider.
