@@ -95,15 +95,22 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 		return "", err
 	}
 	id := answered[0]
+	ignoreHookFailure(err)
 	if confirmed := len(answered) > 1; !confirmed {
 		diag.Fallback("setting the pane up in a second call", "the tmux window changed as the pane opened")
-		err = b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), b.borrow(id, ""))...)})
+		if err := b.apply(ctx, script{when(id, equal("pane_id", id), append(l.setUp(id), b.borrow(id, ""))...)}); err != nil {
+			return id, err
+		}
 	}
 	if opensWindow {
 		b.markSidebars(ctx, id)
 	}
-	return id, err
+	return id, nil
 }
+
+// ignoreHookFailure takes the error of a call that has made its pane all the same:
+// tmux counts a user's hook that fails against the command that set it off.
+func ignoreHookFailure(err error) { diag.Ignore("run the user's tmux hooks", err) }
 
 func (b *Backend) plan(all snapshot, l launch) (s script, opensWindow bool, err error) {
 	windows := all.ours()

@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,13 +95,11 @@ func (b *Backend) newSession(ctx context.Context, l launch, cols, rows int) (*Ba
 			break
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
 	answered := answers(out)
 	if len(answered) != 2 {
-		return nil, fmt.Errorf("tmux answered %q", out)
+		return nil, cmp.Or(err, fmt.Errorf("tmux answered %q", out))
 	}
+	ignoreHookFailure(err)
 	place := b.place
 	place.Lead, place.Server = answered[0], answered[1]
 	b = At(b.server.env, place)

@@ -123,3 +123,15 @@ func TestInsideTheSameServerTheClientSwitchesAndComesBack(t *testing.T) {
 	lead.Kill()
 	srv.Await("the client to come back", func() bool { return onView() == "work" })
 }
+
+func TestAHookThatFailsStopsNoSessionOrPane(t *testing.T) {
+	t.Parallel()
+	srv := newTestServer(t, 80, 24)
+	for _, event := range []string{"after-new-session", "after-new-window", "after-split-window"} {
+		srv.Tmux("set-hook", "-g", event, "run-shell /no/such/plugin")
+	}
+	b, _ := srv.openSession("crew")
+	srv.Tmux("resize-window", "-t", b.Place().Lead, "-x", "80", "-y", "13")
+	opened := open(t, b, 2) // the second goes to a window of its own
+	assert.Equal(t, opened, list(t, b))
+}

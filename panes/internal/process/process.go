@@ -67,7 +67,7 @@ func StderrContains(err error, phrases ...string) bool {
 	return ok && slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(f.Stderr, p) })
 }
 
-// Run makes the call and returns what the program printed.
+// Run makes the call and returns what the program printed, also with a Failure.
 func (e Env) Run(ctx context.Context, call Call) (string, error) {
 	if call.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -88,7 +88,7 @@ func (e Env) Run(ctx context.Context, call Call) (string, error) {
 		return "", context.Cause(ctx)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "", &Failure{Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
+		err = &Failure{Code: exit.ExitCode(), Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return stdout.String(), err
 }
