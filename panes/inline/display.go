@@ -15,7 +15,11 @@ const cancel = "\x18\x1b\\"
 // syncTerminal brings the terminal in line with the focus. The caller holds c.mu,
 // as for every unexported method that writes to the terminal.
 func (c *Console) syncTerminal() {
-	if c.term == nil || c.loan != notLent || c.focus == nil {
+	if c.term == nil || c.loan != notLent {
+		return
+	}
+	if c.focus == nil { // the lead has yet to open
+		c.term.print(c.hide())
 		c.updateCaption()
 		return
 	}

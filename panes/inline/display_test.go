@@ -250,3 +250,12 @@ func TestShutShowsTheLeadsUnseenLastOutput(t *testing.T) {
 	r.awaitFormat(modeFlags+" #{pane_title}", restFlags+" "+title)
 	assert.Equal(t, "before ciurma\nlast words", r.history())
 }
+
+func TestATeammateThatEndsBeforeTheLeadOpensLeavesTheTerminalAtRest(t *testing.T) {
+	r := newRig(t)
+	alice := r.open("alice")
+	r.focus(alice)
+	alice.say(busyModes)
+	alice.exit()
+	r.awaitFormat(modeFlags, restFlags)
+}

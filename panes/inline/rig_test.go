@@ -38,7 +38,7 @@ func newRig(t *testing.T, setUps ...func(*rig)) *rig {
 	var err error
 	r.tty, err = os.OpenFile(r.ask("#{pane_tty}"), os.O_RDWR|syscall.O_NOCTTY, 0)
 	require.NoError(t, err)
-	r.Console, err = inline.New(inline.Options{In: r.tty, Out: r.tty, Env: r.Env, OnKey: func() { r.presses <- struct{}{} }})
+	r.Console, err = inline.New(inline.Options{In: r.tty, Out: r.tty, Env: r.Env, Lead: "lead", OnKey: func() { r.presses <- struct{}{} }})
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		require.NoError(t, r.Shut())
