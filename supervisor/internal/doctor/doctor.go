@@ -104,7 +104,7 @@ func (c *checker) git() {
 		c.add(Warn, "git", "%v", err)
 		return
 	}
-	if err != nil || major == 2 && minor < 38 {
+	if err != nil || major < 2 || major == 2 && minor < 38 {
 		c.add(Warn, "git", "worktrees need git 2.38 or later: install it with your package manager")
 		return
 	}
