@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"math"
 	"sync"
 	"time"
 )
@@ -112,7 +113,7 @@ func (w *Writer) FlushFor(limit time.Duration) {
 }
 
 // forever is a timeout that does not come.
-const forever = time.Duration(1<<63 - 1)
+const forever = time.Duration(math.MaxInt64)
 
 // await waits until at most left bytes remain of those that are queued now. It gives
 // up when ctx ends or one piece has been on its way for timeout.

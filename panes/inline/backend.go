@@ -31,8 +31,7 @@ func (c *Console) Place() panes.Place {
 }
 
 // Open implements [panes.Backend]. The lead's pane is shown from its first
-// byte. Once it has ended, the next of its name takes its place
-// and its ID.
+// byte. Once it has ended, the next of its name takes its place and its ID.
 func (c *Console) Open(ctx context.Context, spec panes.Spec) (panes.Pane, error) {
 	p, err := c.open(ctx, spec)
 	if err != nil {

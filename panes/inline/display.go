@@ -9,8 +9,8 @@ import (
 	"ciurma/internal/spool"
 )
 
-// cancel makes a terminal abandon the sequence that it is in the middle of.
-const cancel = "\x18\x1b\\"
+// abortSequence makes a terminal abandon the sequence that it is in the middle of.
+const abortSequence = "\x18\x1b\\"
 
 // syncTerminal brings the terminal in line with the focus. The caller holds c.mu,
 // as for every unexported method that writes to the terminal.
@@ -31,7 +31,7 @@ func (c *Console) syncTerminal() {
 		c.term.print(c.hide() + c.show(c.focus))
 	}
 	c.updateCaption()
-	c.fitPanes() // which may have waited for a sequence that has now been cancelled
+	c.fitPanes() // which may have waited for a sequence that has now been aborted
 	c.startKeyboard()
 }
 
@@ -56,7 +56,7 @@ func (c *Console) hide() (out string) {
 	defer p.mu.Unlock()
 	c.shown.Store(nil)
 	if c.midSequence {
-		out, c.midSequence = cancel, false
+		out, c.midSequence = abortSequence, false
 	}
 	return out + p.screen.Leave()
 }

@@ -15,18 +15,20 @@ type keyboard struct {
 	stopped chan struct{}
 }
 
-// A keyFilter is one keyboard's, so the next, which follows a Lend, drops nothing for an earlier press.
+// A keyFilter takes Options.Key out of the input. Each keyboard has its own, so
+// that nothing typed after a Lend is dropped for a press from before it.
 type keyFilter struct {
 	hotkey.Scanner
 	last *press // nil until there is one
 }
 
-// A press is one of Options.Key.
+// A press is one keystroke of Options.Key.
 type press struct {
 	at      time.Time
 	handled atomic.Bool // true once OnKey has returned
 }
 
+// opening reports whether OnKey is still opening something, which typing is meant for.
 func (p *press) opening() bool {
 	return p != nil && !p.handled.Load() && time.Since(p.at) < hotkey.OpenTimeout
 }

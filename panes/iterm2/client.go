@@ -92,7 +92,7 @@ func (c *client) call(ctx context.Context, args ...string) (string, error) {
 		diag.Fallback("it2 without ITERM2_COOKIE", "iTerm2 refused it")
 		c.cookieSpent.Store(true)
 	}
-	return c.run(ctx, c.env.Without("ITERM2_COOKIE").Without("ITERM2_KEY"), args)
+	return c.run(ctx, c.env.Without("ITERM2_COOKIE", "ITERM2_KEY"), args)
 }
 
 // exitCode is 0 unless it2 itself reported err.

@@ -49,11 +49,13 @@ func (b *Backend) applyUntilDone(ctx context.Context, plan func(snapshot) script
 	return errKeepsChanging
 }
 
+// hiddenByZoom holds for a pane while another fills its window.
+var hiddenByZoom = has("window_zoomed_flag").and(has("pane_active").not())
+
 // kill removes a pane. If another one is zoomed, it stays so.
 func (b *Backend) kill(p pane) command {
 	kill := cmd("kill-pane", "-t", p.id)
-	hidden := has("window_zoomed_flag").and(has("pane_active").not())
-	return b.ifOurs(p.id, either(p.id, hidden, script{kill, cmd("resize-pane", "-Z", "-t", p.window)}, script{kill}))
+	return b.ifOurs(p.id, either(p.id, hiddenByZoom, script{kill, cmd("resize-pane", "-Z", "-t", p.window)}, script{kill}))
 }
 
 // Release closes every teammate's pane, and the sidebars that hooks added to the

@@ -26,10 +26,9 @@ func (i inspector) Focused(ctx context.Context) (string, error) {
 }
 
 func (i inspector) Look(ctx context.Context, id string) (inspect.Pane, error) {
-	hidden := has("window_zoomed_flag").and(has("pane_active").not())
 	label := "#{?" + string(equal(statusOption, "off")) + ",#{pane_title},#{E:" + formatOption + "}}"
 	var s script
-	for _, format := range []string{string(hidden), label, "#{pane_title}", "#{pane_tty}"} {
+	for _, format := range []string{string(hiddenByZoom), label, "#{pane_title}", "#{pane_tty}"} {
 		s = append(s, cmd("display-message", "-p", "-t", id, answerPrefix+format))
 	}
 	out, err := i.server.run(ctx, script{i.ifOurs(id, s...)})

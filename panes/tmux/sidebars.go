@@ -60,12 +60,12 @@ func (b *Backend) markSidebars(ctx context.Context, id string) {
 	if !slices.ContainsFunc(hooks, hook.runsAtOpening) {
 		return
 	}
-	var patience time.Duration
+	var timeout time.Duration
 	if slices.ContainsFunc(hooks, func(h hook) bool { return h.runsAtOpening() && h.runsScript() }) {
-		patience = scriptTimeout
+		timeout = scriptTimeout
 	}
 	var marks script
-	poll.For(patience, scriptTimeout/20, func() bool {
+	poll.For(timeout, scriptTimeout/20, func() bool {
 		all, err := b.snapshot(ctx)
 		own, open := all.pane(id)
 		for _, p := range all.panes(func(p pane) bool { return p.window == own.window && p.isNewerThan(own) && !p.isTeammate() }) {

@@ -129,9 +129,9 @@ func (w window) selectLayout(whole layout.Cell) command {
 // ifUnchanged runs commands unless the window has changed since the snapshot.
 // It brings back the zoom, which they may end.
 func (w window) ifUnchanged(s ...command) command {
-	zoom := has("window_zoomed_flag").not()
+	sameZoom := has("window_zoomed_flag").not()
 	if w[0].zoomed {
-		s, zoom = append(s, cmd("resize-pane", "-Z", "-t", w.id())), zoom.not()
+		s, sameZoom = append(s, cmd("resize-pane", "-Z", "-t", w.id())), has("window_zoomed_flag")
 	}
-	return when(w.id(), equal("window_layout", w[0].windowLayout).and(zoom), s...)
+	return when(w.id(), equal("window_layout", w[0].windowLayout).and(sameZoom), s...)
 }

@@ -1,6 +1,7 @@
 package fakeit2
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,9 @@ import (
 	"github.com/creack/pty"
 	"github.com/google/uuid"
 	"golang.org/x/sys/unix"
+
+	"ciurma/internal/environ"
+	"ciurma/internal/ptys"
 )
 
 const (
@@ -112,17 +116,8 @@ func (a *App) newSession(window, tab string, cols, rows int) (*session, error) {
 }
 
 func (a *App) shell(id string) *exec.Cmd {
-	program, home := "/bin/sh", ""
-	for _, entry := range a.options.Env {
-		switch name, value, _ := strings.Cut(entry, "="); name {
-		case "SHELL":
-			program = value
-		case "HOME":
-			home = value
-		}
-	}
-	cmd := exec.Command(program)
-	cmd.Dir, cmd.Env = home, slices.Concat(a.options.Env, a.EnvIn(id))
+	cmd := exec.Command(cmp.Or(environ.Get(a.options.Env, "SHELL"), "/bin/sh"))
+	cmd.Dir, cmd.Env = environ.Get(a.options.Env, "HOME"), slices.Concat(a.options.Env, a.EnvIn(id))
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	return cmd
 }
@@ -145,11 +140,9 @@ func (s *session) start(cols, rows int) error {
 
 func (s *session) resize(cols, rows int) {
 	s.Cols, s.Rows = cols, rows
-	if conn, err := s.pty.SyscallConn(); err == nil {
-		_ = conn.Control(func(fd uintptr) { // It fails only for a session that is going.
-			_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
-		})
-	}
+	ptys.Control(s.pty, func(fd int) { // It fails only for a session that is going.
+		_ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(cols), Row: uint16(rows)})
+	})
 }
 
 func (a *App) record(s *session) {

@@ -26,22 +26,22 @@ func group(r Rect, d Direction, parts []Cell) Cell {
 	return Cell{Rect: r, Direction: d, Parts: parts}
 }
 
-// Leaves returns the cells that are panes, depth first.
-func (c Cell) Leaves() []Cell {
+// leaves returns the cells that are panes, depth first.
+func (c Cell) leaves() []Cell {
 	if len(c.Parts) == 0 {
 		return []Cell{c}
 	}
-	var leaves []Cell
+	var all []Cell
 	for _, part := range c.Parts {
-		leaves = append(leaves, part.Leaves()...)
+		all = append(all, part.leaves()...)
 	}
-	return leaves
+	return all
 }
 
 // Panes returns the IDs of the leaves.
 func (c Cell) Panes() []string {
 	var ids []string
-	for _, leaf := range c.Leaves() {
+	for _, leaf := range c.leaves() {
 		ids = append(ids, leaf.Pane)
 	}
 	return ids
@@ -74,5 +74,5 @@ func (c Cell) With(other Cell) Cell {
 
 // LooksLike reports whether both cells put their panes in the same places.
 func (c Cell) LooksLike(other Cell) bool {
-	return slices.EqualFunc(c.Leaves(), other.Leaves(), func(a, b Cell) bool { return a.Rect == b.Rect })
+	return slices.EqualFunc(c.leaves(), other.leaves(), func(a, b Cell) bool { return a.Rect == b.Rect })
 }

@@ -6,8 +6,8 @@ package layout
 
 // The least that a teammate's pane may have.
 const (
-	MinWidth  = 39
-	MinHeight = 10
+	minWidth  = 39
+	minHeight = 10
 )
 
 // A Rect is a part of a window.
@@ -40,7 +40,7 @@ func Team(a Area, n int) (Cell, bool) {
 // leadWidth is half of a narrow window, 80 columns of a wide one, and two
 // fifths of a very wide one.
 func leadWidth(width int) int {
-	return max(MinWidth+1, min(width/2, 80), width*2/5)
+	return max(minWidth+1, min(width/2, 80), width*2/5)
 }
 
 // Grid shares the area evenly among n teammates, in reading order.

@@ -15,4 +15,4 @@ func FitsAcross(width, height int) bool {
 	return fits(each(width, 2), height)
 }
 
-func fits(width, height int) bool { return width >= MinWidth && height >= MinHeight }
+func fits(width, height int) bool { return width >= minWidth && height >= minHeight }

@@ -11,7 +11,7 @@ import (
 )
 
 // A Fixture is a backend with no teammates yet, on a terminal of its own.
-// Only Backend is required: a check that needs a nil function is skipped.
+// At and Neighbour may be nil, and the checks that need them are then skipped.
 type Fixture struct {
 	Backend panes.Backend
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/poll"
+	"ciurma/internal/proc"
 	"ciurma/panes"
 )
 
@@ -90,12 +91,7 @@ func (p *Program) Typed() string { return p.read("typed") }
 // Running reports whether the program has started and not ended.
 func (p *Program) Running() bool {
 	pid := p.pid()
-	if pid == 0 || syscall.Kill(pid, 0) != nil {
-		return false
-	}
-	// An orphan may stay a zombie where process 1 does not reap.
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	return !strings.Contains(string(stat), ") Z ")
+	return pid != 0 && proc.Exists(pid)
 }
 
 // Kill ends the program behind the backend's back.

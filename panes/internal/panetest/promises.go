@@ -78,13 +78,9 @@ func oldIDNewOwner(t *testing.T, f Fixture) {
 	stale := panes.Pane{ID: bob.Pane.ID, Name: "ada"}
 
 	assert.Error(t, f.Backend.Focus(t.Context(), stale)) //nolint:testifylint // the other calls are checked too
-	if f.Focused != nil {
-		assert.Equal(t, lead(f).ID, f.Focused())
-	}
+	assert.Equal(t, lead(f).ID, f.Focused())
 	require.NoError(t, f.Backend.Label(t.Context(), []panes.Label{{Pane: stale, Text: "hers"}}))
-	if f.Label != nil {
-		awaitLabel(t, f, bob.Pane, "his own")
-	}
+	awaitLabel(t, f, bob.Pane, "his own")
 	require.NoError(t, f.Backend.Close(t.Context(), stale))
 	requireList(t, f.Backend, bob)
 	assert.True(t, bob.Running())
@@ -118,7 +114,6 @@ func cancelledOpen(t *testing.T, f Fixture) {
 }
 
 func onlyFocusMovesTheFocus(t *testing.T, f Fixture) {
-	skipIf(t, f.Focused == nil, "Focused")
 	var last *Program
 	for _, name := range []string{"ada", "bob", "cy"} {
 		last = Open(t, f.Backend, name)
@@ -134,7 +129,6 @@ func onlyFocusMovesTheFocus(t *testing.T, f Fixture) {
 }
 
 func labelsAreShown(t *testing.T, f Fixture) {
-	skipIf(t, f.Label == nil, "Label")
 	ada := NewProgram(t, "ada")
 	ada.Spec.Color, ada.Spec.Text = "orange", "starting"
 	ada.Open(f.Backend)
@@ -157,9 +151,7 @@ func labelPassesOverGonePanes(t *testing.T, f Fixture) {
 	require.NoError(t, f.Backend.Label(t.Context(), []panes.Label{
 		{Pane: ada.Pane, Text: "gone"}, {Text: "no pane"}, {Pane: bob.Pane, Text: "idle"},
 	}))
-	if f.Label != nil {
-		awaitLabel(t, f, bob.Pane, "idle")
-	}
+	awaitLabel(t, f, bob.Pane, "idle")
 }
 
 func releaseClosesEveryPane(t *testing.T, f Fixture) {
@@ -201,9 +193,7 @@ func anotherTeam(t *testing.T, f Fixture) {
 	require.NoError(t, f.Backend.Close(t.Context(), theirs.Pane))
 	require.NoError(t, f.Backend.Release(t.Context()))
 	requireList(t, neighbour, theirs)
-	if f.Label != nil {
-		awaitLabel(t, f, theirs.Pane, "theirs")
-	}
+	awaitLabel(t, f, theirs.Pane, "theirs")
 }
 
 func lead(f Fixture) panes.Pane {

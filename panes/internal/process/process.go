@@ -22,8 +22,8 @@ type Env []string
 // Get returns a variable's last value, which is the one a child would see.
 func (e Env) Get(name string) string { return environ.Get(e, name) }
 
-// Without returns a copy that lacks the variable.
-func (e Env) Without(name string) Env { return environ.Without(e, name) }
+// Without returns a copy that lacks the variables.
+func (e Env) Without(names ...string) Env { return environ.Without(e, names...) }
 
 // Command prepares a program, given as a path or as a name on e's PATH.
 // The error for a missing one wraps exec.ErrNotFound.

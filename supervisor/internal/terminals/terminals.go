@@ -107,8 +107,8 @@ func OnConsole(mode string) bool { return mode == InProcess }
 // Same reports whether two places are in one terminal.
 func Same(a, b panes.Place) bool { return a.Backend == b.Backend && a.Server == b.Server }
 
-// Distinct returns one place for each terminal among places.
-func Distinct(places []panes.Place) (unique []panes.Place) {
+// distinct returns one place for each terminal among places.
+func distinct(places []panes.Place) (unique []panes.Place) {
 	for _, place := range places {
 		if !slices.ContainsFunc(unique, func(seen panes.Place) bool { return Same(seen, place) }) {
 			unique = append(unique, place)
@@ -120,7 +120,7 @@ func Distinct(places []panes.Place) (unique []panes.Place) {
 // Release closes what is left of a team's panes, in each terminal that reach
 // gives a backend for. It returns a line about each that could not be asked.
 func Release(ctx context.Context, places []panes.Place, reach func(panes.Place) panes.Backend) (failures []string) {
-	for _, place := range Distinct(places) {
+	for _, place := range distinct(places) {
 		backend := reach(place)
 		if backend == nil {
 			continue
@@ -134,7 +134,7 @@ func Release(ctx context.Context, places []panes.Place, reach func(panes.Place) 
 
 // TimeToRelease is how long Release may need for so many panes, beyond a moment.
 func TimeToRelease(places []panes.Place, count int) (total time.Duration) {
-	for _, place := range Distinct(places) {
+	for _, place := range distinct(places) {
 		if b := named(place.Backend); b != nil {
 			total += time.Duration(count) * b.timePerPane
 		}
