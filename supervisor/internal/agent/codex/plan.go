@@ -38,11 +38,11 @@ func (s *session) submitPlan(t *thread) {
 			case ctx.Err() != nil:
 			case err != nil:
 				t.review.End()
-				s.host.Report(agent.TurnEnded{Failure: "its plan could not be reviewed: " + err.Error()})
+				s.reportEnd(t, agent.TurnEnded{Failure: "its plan could not be reviewed: " + err.Error()})
 			case decision.Unattended:
 				t.review.End()
 				t.plan = ""
-				s.host.Report(agent.TurnEnded{Answer: plan})
+				s.reportEnd(t, agent.TurnEnded{Answer: plan})
 			}
 		})
 	}()

@@ -169,10 +169,13 @@ func (s *session) endTurn(t *thread, info turnInfo) {
 		return
 	}
 	t.plan = ""
+	s.reportEnd(t, ended)
+}
+
+// reportEnd reports the end of a turn together with the commands that outlast it.
+func (s *session) reportEnd(t *thread, ended agent.TurnEnded) {
+	ended.Background = t.backgroundJobs()
 	s.host.Report(ended)
-	if len(t.commands) > 0 {
-		s.reportState(t)
-	}
 }
 
 // abandonTurn ends a turn, or the wait for its plan's review, that Codex will not end for us.
@@ -180,7 +183,7 @@ func (s *session) abandonTurn(t *thread) {
 	if t.turn != nil || t.review.Pending() {
 		t.review.End()
 		t.turn, t.plan = nil, ""
-		s.host.Report(agent.TurnEnded{Interrupted: true})
+		s.reportEnd(t, agent.TurnEnded{Interrupted: true})
 	}
 }
 

@@ -82,8 +82,7 @@ func TestACommandThatOutlastsItsTurnIsABackgroundJob(t *testing.T) {
 	r.notify("item/started", `"item": {"type": "commandExecution", "id": "serve"}`)
 	r.notify("item/completed", `"item": {"type": "commandExecution", "id": "ls"}`)
 	r.end("1", "completed")
-	r.Await(agent.TurnEnded{})
-	assert.Equal(t, agent.State{State: team.Idle, Reason: "running 1 command in the background"}, agenttest.Next[agent.State](r.Host))
+	assert.Equal(t, agent.TurnEnded{Background: "running 1 command in the background"}, agenttest.Next[agent.TurnEnded](r.Host), "or it would seem done for a moment")
 	r.notify("item/completed", `"item": {"type": "commandExecution", "id": "serve"}`)
 	assert.Equal(t, agent.State{State: team.Idle}, agenttest.Next[agent.State](r.Host))
 }

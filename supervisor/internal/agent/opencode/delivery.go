@@ -162,7 +162,11 @@ func (s *session) sendPrompt(ctx context.Context, noReply bool, parts ...textPar
 	if recap {
 		p.Parts = append([]textPart{hiddenText(s.host.Recap())}, parts...)
 	}
-	return s.api.post(ctx, conversationPath(id)+"/prompt_async", p)
+	err = s.api.post(ctx, conversationPath(id)+"/prompt_async", p)
+	if err != nil && recap {
+		s.mu.Update(func() { s.needsRecap = true })
+	}
+	return err
 }
 
 // conversation returns the current one, or shows a new one if the user deleted that.

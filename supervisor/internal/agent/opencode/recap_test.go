@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"net/http"
 	"os"
 	"testing"
 	"time"
@@ -32,4 +33,14 @@ func TestTheRecapOutlastsACompaction(t *testing.T) {
 	r := newRig(t, team.ModeManual)
 	r.emit("message.part.updated", `{"part": {"id": "prt_2", "sessionID": "ses_1", "messageID": "msg_9", "type": "compaction"}}`)
 	assert.Regexp(t, `^/session/ses_1/message/msg_9/part/.*`+agenttest.Recap, agenttest.Receive(t, r.parts, "the recap"))
+}
+
+func TestTheRecapOutlastsAPromptThatFails(t *testing.T) {
+	r := newRig(t, team.ModeManual)
+	r.mu.Update(func() { r.needsRecap = true })
+	r.pages.Store("/session/ses_1/prompt_async", http.StatusNotFound)
+	for range 2 {
+		require.Error(t, r.sendPrompt(t.Context(), false, visibleText("hello")))
+		assert.Contains(t, r.nextPost(), agenttest.Recap)
+	}
 }

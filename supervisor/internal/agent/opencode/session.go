@@ -78,13 +78,14 @@ func (s *session) Output(p []byte) {
 }
 
 func (s *session) Interrupt(ctx context.Context) (err error) {
-	s.mu.Lock()
-	busy := slices.Collect(maps.Keys(s.busy))
-	if s.review.Pending() {
-		s.review.End()
-		s.endTurn(agent.TurnEnded{Interrupted: true})
-	}
-	s.mu.Unlock()
+	var busy []string
+	s.mu.Update(func() {
+		busy = slices.Collect(maps.Keys(s.busy))
+		if s.review.Pending() {
+			s.review.End()
+			s.endTurn(agent.TurnEnded{Interrupted: true})
+		}
+	})
 	for _, id := range busy {
 		err = errors.Join(err, s.api.post(ctx, conversationPath(id)+"/abort", nil))
 	}

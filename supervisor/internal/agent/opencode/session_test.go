@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -281,6 +282,23 @@ func TestAPlanIsWithdrawnWhenTheUserAnswersInThePane(t *testing.T) {
 	r.status("busy")
 	agenttest.Receive(t, request.Withdrawn, "the request to be withdrawn")
 	assert.Contains(t, r.host.Await(working), agent.SettingsChanged{Model: "mock/m1", Mode: team.ModeManual})
+}
+
+func TestMailThatWaitedForAPlanWakesOpenCodeAfterAnInterrupt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, mail := newSession(t.Context(), &launch{firstConversation: "ses_1"}, agenttest.NewHost(t)), agenttest.Mail("a")
+		s.beginTurn()
+		s.review.Begin(t.Context(), planAgent, "Do it.")
+		s.mail.track(mail)
+		s.mail.addMessage(message{ID: "msg_1", SessionID: "ses_1"})
+		s.mail.addPart(part{MessageID: "msg_1", Text: agent.Frame(mail)})
+		woken := make(chan struct{}, 1)
+		go s.whenStuck(settleTime, s.needsWake, func() { woken <- struct{}{} })
+		synctest.Wait()
+
+		require.NoError(t, s.Interrupt(t.Context()))
+		agenttest.Receive(t, woken, "the wake-up")
+	})
 }
 
 func TestATurnWhoseConversationIsDeletedUnderItsPromptEndsOnce(t *testing.T) {
