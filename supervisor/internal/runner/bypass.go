@@ -21,10 +21,10 @@ type approval struct {
 // needsApproval reports whether a message must wait for the user, and asks them if so.
 func (c *courier) needsApproval(meta team.Meta, m team.Mail) bool {
 	delivery, needed := c.actor.Team.BypassDeliveryOf(meta, m, c.actor.Name)
-	a := c.approvals[m.ID]
 	if !needed {
 		return false
 	}
+	a := c.approvals[m.ID]
 	if a == nil {
 		ctx, cancel := context.WithCancel(c.run.ctx)
 		a = &approval{withdraw: cancel, allowed: make(chan struct{})}

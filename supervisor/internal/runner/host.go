@@ -270,7 +270,7 @@ func (h *host) notePrompt(text string) {
 	}
 }
 
-// noteAnswer lets a hand-over stand, unless its run is being ended already.
+// noteAnswer is called when the model has answered. A hand-over then stands, unless its run is being ended already.
 func (h *host) noteAnswer() { h.untried = h.untried && h.run.stopping.Err() != nil }
 
 func (h *host) setState(state agent.State) {

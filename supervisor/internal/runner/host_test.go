@@ -280,9 +280,7 @@ func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
 	task, err := g.as(team.Lead).AddTask(t.Context(), team.Edit{Subject: new("job")})
 	require.NoError(t, err)
 	offer := func() {
-		offered, err := g.team.Task(task.ID)
-		require.NoError(t, err)
-		g.team.SendFromSystem("alice", offered.Letter("Task %s is ready", ""))
+		g.team.SendFromSystem("alice", g.taskLetter(task.ID))
 		bell.Nudge(g.runner.mail)
 		g.take()
 	}

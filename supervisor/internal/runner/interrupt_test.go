@@ -24,6 +24,12 @@ func (g *rig) pauseTurn() context.Context {
 	return receiveOne(g.t, g.yields)
 }
 
+func (g *rig) unpause() {
+	g.t.Helper()
+	require.NoError(g.t, g.team.UpdateMeta(g.t.Context(), func(m *team.Meta) error { m.Paused = ""; return nil }))
+	bell.Nudge(g.runner.mail)
+}
+
 func TestOnlyATurnThatYieldedIsToldToGoOn(t *testing.T) {
 	for name, test := range map[string]struct {
 		end  agent.TurnEnded
@@ -38,8 +44,7 @@ func TestOnlyATurnThatYieldedIsToldToGoOn(t *testing.T) {
 			request := g.pauseTurn()
 			g.end(test.end)
 			g.send("bob", "hello")
-			require.NoError(t, g.team.UpdateMeta(t.Context(), func(m *team.Meta) error { m.Paused = ""; return nil }))
-			bell.Nudge(g.runner.mail)
+			g.unpause()
 			assert.Equal(t, test.want, g.take())
 			assert.Error(t, request.Err(), "the request is withdrawn")
 		})
@@ -147,8 +152,7 @@ func TestAPauseHoldsAMessageThatInterrupts(t *testing.T) {
 	g.Report(agent.State{State: team.Working}) // a turn of the user's
 	g.sendInterrupting(team.Lead, "use v2")
 	g.end(agent.TurnEnded{})
-	require.NoError(t, g.team.UpdateMeta(t.Context(), func(m *team.Meta) error { m.Paused = ""; return nil }))
-	bell.Nudge(g.runner.mail)
+	g.unpause()
 	assert.Equal(t, "use v2", g.take())
 	assert.Empty(t, g.yields)
 }

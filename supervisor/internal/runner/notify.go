@@ -56,15 +56,15 @@ func (h *host) passOn(turn endedTurn) {
 	}
 	for _, peer := range h.actor.Unanswered(questions) {
 		// A hook may refuse, or the peer may have gone. The lead gets the answer all the same.
-		diag.Ignore("pass an answer on to "+peer, h.sender().PassOn(h.run.ctx, peer, turn.Answer))
+		diag.Ignore("pass an answer on to "+peer, h.retrying("write a final answer").PassOn(h.run.ctx, peer, turn.Answer))
 	}
 }
 
-// sender is the member as an actor whose messages are tried again until they are written.
-func (h *host) sender() team.Actor {
-	sender := h.actor
-	sender.OnWriteFailure = func(err error) { diag.Ignore("write a final answer, which is tried again", err) }
-	return sender
+// retrying returns the member as an actor that tries a write again until it succeeds. The action is for the log.
+func (h *host) retrying(action string) team.Actor {
+	actor := h.actor
+	actor.OnWriteFailure = func(err error) { diag.Ignore(action+", which is tried again", err) }
+	return actor
 }
 
 // notify sends the lead an idle notice. A quiet one costs it no turn. The
@@ -91,7 +91,7 @@ func (h *host) notify(n team.Notice, marks team.Marks) {
 	n.Earlier = slices.Compact(n.Earlier)
 	letter := n.Letter()
 	letter.Marks, letter.Marks.Topic = marks, team.TopicIdle
-	if err := h.sender().SendNotice(h.run.ctx, team.Lead, letter); err != nil {
+	if err := h.retrying("write an idle notice").SendNotice(h.run.ctx, team.Lead, letter); err != nil {
 		if h.run.stopping.Err() == nil {
 			t.Log(team.EventProblem, name, "the lead did not get the idle notice of %s: %v", name, err)
 		}

@@ -23,8 +23,7 @@ func (h *host) settleResults(turn endedTurn) {
 	if turn.Interrupted {
 		turn.Answer = "" // what it had said so far is no final answer
 	}
-	actor := h.actor
-	actor.OnWriteFailure = func(err error) { diag.Ignore("write a task's result, which is tried again", err) }
+	actor := h.retrying("write a task's result")
 	h.turnEnds.add(func() {
 		diag.Ignore("record the tasks' results", actor.SettleResults(h.run.ctx, turn.activity.Turn, turn.Answer))
 	})

@@ -55,9 +55,7 @@ func TestAReadyNoticeWaitsAMomentForTheResult(t *testing.T) {
 	require.NoError(t, g.team.SaveActivity("bob", team.Activity{Turn: 1, InTurn: true}))
 	g.completeTask("bob", "alice")
 	bell.Nudge(g.runner.mail)
-	require.Eventually(t, func() bool {
-		return g.snapshot().MailDelay == "task 2 waits a moment for the result of task 1"
-	}, timeout, time.Millisecond)
+	g.awaitDelay("task 2 waits a moment for the result of task 1")
 
 	mail, err := g.team.Mail("alice")
 	require.NoError(t, err)

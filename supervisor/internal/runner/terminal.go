@@ -9,12 +9,12 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
 	"ciurma/internal/diag"
 	"ciurma/internal/ptys"
 	"ciurma/internal/spool"
-
-	"golang.org/x/sys/unix"
-	"golang.org/x/term"
 )
 
 // chunk is the most output that is copied at once.

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -59,9 +58,3 @@ func resumable(c team.Conversation) bool {
 
 // quote returns s as a TOML string, which has all of JSON's escapes that Go writes.
 func quote(s string) string { return string(encode(s)) }
-
-// encode is for this package's own types, which always encode.
-func encode(v any) json.RawMessage {
-	data, _ := json.Marshal(v)
-	return data
-}

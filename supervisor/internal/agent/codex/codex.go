@@ -20,7 +20,12 @@ import (
 	"ciurma/supervisor/internal/agent"
 )
 
-const testedVersion = "0.177.3"
+const (
+	testedVersion = "0.177.3"
+
+	// versionHint ends the report of a failure that another version of Codex could cause.
+	versionHint = "(ciurma is tested with Codex " + testedVersion + ")"
+)
 
 // Driver is the agent "codex".
 type Driver struct{}

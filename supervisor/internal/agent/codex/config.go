@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -11,9 +10,6 @@ import (
 )
 
 const teamServer = "team"
-
-// An object is JSON of which only some keys are ours.
-type object map[string]json.RawMessage
 
 // An mcpServer is an entry of Codex's mcp_servers.
 type mcpServer struct {

@@ -15,7 +15,7 @@ import (
 type dialog struct {
 	id      json.RawMessage
 	request agent.Request
-	yes, no any // the results that answer it
+	yes, no object // the results that answer it
 }
 
 // An action is what a dialog is about, as the user is shown it. It has no

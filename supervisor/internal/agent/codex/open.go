@@ -27,11 +27,12 @@ func (s *session) interceptOpen(c *connection, m message, data []byte) []byte {
 		return data
 	}
 	dir, config := cmp.Or(asked.Cwd, s.spec.Member.Dir), object{}
+	user := readUserConfig(c, dir)
 	maps.Copy(config, asked.Config)
 	maps.Copy(config, s.config)
-	maps.Copy(config, userServerLimits(c, dir, s.spec.Role))
+	maps.Copy(config, userServerLimits(user.Servers, s.spec.Role))
 	params["config"] = encode(config)
-	params["developerInstructions"] = encode(s.instructions(cmp.Or(asked.Instructions, userInstructions(c, dir))))
+	params["developerInstructions"] = encode(s.instructions(cmp.Or(asked.Instructions, user.Instructions)))
 	if more := s.spec.Member.Options.AddDirs; len(more) > 0 {
 		params["runtimeWorkspaceRoots"] = encode(workspace(dir, more))
 	}
@@ -57,16 +58,17 @@ func (s *session) interceptOpen(c *connection, m message, data []byte) []byte {
 	return encode(m)
 }
 
-// userInstructions returns the user's developer instructions, which ours would replace.
-func userInstructions(c *connection, dir string) string {
-	var result struct {
-		Config struct {
-			Instructions string `json:"developer_instructions"`
-		}
-	}
+// A userConfig is what the team's settings must build on, since they would replace it.
+type userConfig struct {
+	Instructions string                `json:"developer_instructions"`
+	Servers      map[string]toolFilter `json:"mcp_servers"`
+}
+
+func readUserConfig(c *connection, dir string) userConfig {
+	var result struct{ Config userConfig }
 	// With a configuration that cannot be read, the conversation does not open either.
 	_ = c.call(c.ctx, "config/read", object{"cwd": encode(dir)}, &result)
-	return result.Config.Instructions
+	return result.Config
 }
 
 func (s *session) instructions(own string) string {
@@ -91,7 +93,7 @@ func (s *session) open(c *connection, o openResult) {
 	}
 	got := o.permissions().Sandbox
 	if !s.everOpened && s.nextPermissions != nil && got != s.nextPermissions.Sandbox && got != readOnly {
-		s.host.Report(agent.Broken{Cause: fmt.Sprintf("Codex did not take the sandbox %s (ciurma is tested with Codex %s)", s.nextPermissions.Sandbox, testedVersion)})
+		s.host.Report(agent.Broken{Cause: fmt.Sprintf("Codex did not take the sandbox %s %s", s.nextPermissions.Sandbox, versionHint)})
 		return
 	}
 	running := o.Thread.Status.Type == "active"
@@ -122,7 +124,7 @@ func (s *session) open(c *connection, o openResult) {
 // serve readies a conversation, and then carries mail into it.
 func (s *session) serve(t *thread, settings threadSettings, first bool) {
 	if err := s.prepare(t, settings, first); err != nil && t.ctx.Err() == nil {
-		s.host.Report(agent.Broken{Cause: fmt.Sprintf("%v (ciurma is tested with Codex %s)", err, testedVersion)})
+		s.host.Report(agent.Broken{Cause: err.Error() + " " + versionHint})
 		return
 	}
 	s.host.Report(agent.Ready{})

@@ -109,3 +109,8 @@ func TestATurnOutlastsAScreenThatHasGone(t *testing.T) {
 	r.Await(agent.State{State: team.Blocked, Reason: "no conversation is open in its pane"})
 	assert.Empty(t, agenttest.Reported[agent.TurnEnded](r.Host), "the next run is to go on with it")
 }
+
+func TestTheUsersOwnServersAreHeldToTheRole(t *testing.T) {
+	r := newRig(t, agent.Spec{Role: roles.Role{DisallowedTools: []string{"mcp__db__put"}}})
+	assert.Contains(t, r.open("first", "readOnly"), `"mcp_servers.db.disabled_tools":["drop","put"]`)
+}

@@ -11,6 +11,15 @@ import (
 // These are the parts of the app-server's protocol that the driver reads.
 // 'codex app-server generate-json-schema --experimental' describes the whole.
 
+// An object is JSON of which only some keys are ours.
+type object map[string]json.RawMessage
+
+// encode is for this package's own types, which always encode.
+func encode(v any) json.RawMessage {
+	data, _ := json.Marshal(v)
+	return data
+}
+
 // An openResult is the result of thread/start, thread/resume and thread/fork.
 type openResult struct {
 	Thread struct {

@@ -118,7 +118,7 @@ func (r *rig) takeRecap() {
 func (r *rig) start(thread, sandbox string) (params string) {
 	r.thread = thread
 	r.screen.send(`{"id": 1, "method": "thread/start", "params": {"sandbox": "danger-full-access", "permissions": ":mine", "config": {"mine": 1}, "novel": true}}`)
-	r.server.serve("config/read", `{"config": {"developer_instructions": "the user's own"}}`)
+	r.server.serve("config/read", `{"config": {"developer_instructions": "the user's own", "mcp_servers": {"db": {"disabled_tools": ["drop"]}}}}`)
 	return r.server.serve("thread/start", fmt.Sprintf(
 		`{"thread": {"id": %q, "path": %q}, "model": "m", "reasoningEffort": "low", "sandbox": {"type": %q}, "approvalPolicy": "on-request"}`,
 		thread, r.transcript, sandbox))

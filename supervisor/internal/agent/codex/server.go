@@ -40,7 +40,7 @@ func startServer(ctx context.Context, spec agent.Spec, host agent.Host) error {
 		died(fmt.Errorf("codex app-server ended with %s%s", cmd.ProcessState, logTail(log.Name())))
 	}()
 	if err := awaitSocket(alive, serverSocket(spec)); err != nil {
-		return fmt.Errorf("%w (ciurma is tested with Codex %s)", err, testedVersion)
+		return fmt.Errorf("%w %s", err, versionHint)
 	}
 	context.AfterFunc(alive, func() {
 		if ctx.Err() == nil {

@@ -47,7 +47,7 @@ func (s *session) watchStartup(deadline time.Time) {
 	}
 	s.mu.Update(func() {
 		if !s.everOpened && !s.startupBlocked {
-			reason := "Codex has opened no conversation: see its pane (ciurma is tested with Codex " + testedVersion + ")"
+			reason := "Codex has opened no conversation: see its pane " + versionHint
 			s.host.Report(agent.State{State: team.Blocked, Reason: reason, Late: true})
 		}
 	})

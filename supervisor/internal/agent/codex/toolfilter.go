@@ -40,19 +40,12 @@ func toolsOf(server string, rules []string) (tools []string) {
 }
 
 // userServerLimits returns the overrides that hold the user's own MCP servers to the role.
-func userServerLimits(c *connection, dir string, role roles.Role) object {
+func userServerLimits(servers map[string]toolFilter, role roles.Role) object {
 	if !limitsMCP(role) {
 		return nil
 	}
-	var result struct {
-		Config struct {
-			Servers map[string]toolFilter `json:"mcp_servers"`
-		}
-	}
-	// With a configuration that cannot be read, the conversation does not open either.
-	_ = c.call(c.ctx, "config/read", object{"cwd": encode(dir)}, &result)
 	overrides := object{}
-	for name, own := range result.Config.Servers {
+	for name, own := range servers {
 		if name == teamServer || role.MCPServers[name] != nil {
 			continue
 		}

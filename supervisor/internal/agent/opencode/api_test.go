@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,4 +35,17 @@ func TestTheDiagnosticLogGetsNoBodyOfAResponse(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(log), "POST /prompt: 400 Bad Request")
 	assert.NotContains(t, string(log), "a secret")
+}
+
+func TestOnlyOpenCodesOwnServerBypassesTheProxy(t *testing.T) {
+	const proxy = "http_proxy=http://proxy.example"
+	for env, want := range map[string][]string{
+		"NO_PROXY=a":                     nil,
+		proxy:                            {"NO_PROXY=own:1", "no_proxy=own:1"},
+		"ALL_PROXY=x NO_PROXY=a":         {"NO_PROXY=a,own:1", "no_proxy=a,own:1"},
+		proxy + " NO_PROXY=a no_proxy=b": {"NO_PROXY=a,own:1", "no_proxy=b,own:1"},
+		proxy + " no_proxy=*":            {"NO_PROXY=*", "no_proxy=*"},
+	} {
+		assert.Equal(t, want, bypassProxy(strings.Fields(env), "own:1"), env)
+	}
 }

@@ -16,7 +16,7 @@ func (s *session) reportCall(p part, began bool) {
 	case s.subagents[p.SessionID], p.State.Status == "pending":
 		s.host.Report(agent.Progressed{})
 	case began:
-		s.host.Report(s.spec.Called(p.CallID, strings.TrimPrefix(p.Tool, "team_"), p.State.Input))
+		s.host.Report(s.spec.Called(p.CallID, strings.TrimPrefix(p.Tool, teamPrefix), p.State.Input))
 	case p.State.Status == "completed" || p.State.Status == "error":
 		s.host.Report(agent.ToolEnded{ID: p.CallID, Outcome: p.outcome()})
 	}

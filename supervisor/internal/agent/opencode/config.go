@@ -23,6 +23,10 @@ const (
 	// userConfigVariable keeps the user's own value of it, for the shell tool.
 	userConfigVariable = "CIURMA_OPENCODE_CONFIG"
 
+	// teamServer is the MCP server of the team tools, and teamPrefix begins OpenCode's names for them.
+	teamServer = "team"
+	teamPrefix = teamServer + "_"
+
 	// toolTimeout outlasts a spawn that waits for the user.
 	toolTimeout = 24 * time.Hour
 )
@@ -63,7 +67,7 @@ func (l *launch) addServers(config *object) error {
 	}
 	tools := localServer([]string{l.spec.Ciurma, "mcp"}, nil)
 	tools.Timeout = toolTimeout.Milliseconds()
-	servers["team"] = tools
+	servers[teamServer] = tools
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		config.child("mcp").set(name, servers[name])
 	}
@@ -92,7 +96,7 @@ func (l *launch) reserveLeadTools(config *object) error {
 	}
 	tools := slices.Clone(l.setup.config.Experimental.PrimaryTools)
 	for _, name := range append(team.LeadTools(), team.SendTool) {
-		tools = append(tools, "team_"+name)
+		tools = append(tools, teamPrefix+name)
 	}
 	config.child("experimental").set("primary_tools", tools)
 	return nil

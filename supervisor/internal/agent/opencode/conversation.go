@@ -20,6 +20,30 @@ import (
 // A teammate's conversations are archived, which ciurma's --continue and OpenCode's web app
 // respect. Its own --continue and picker go by the date alone, so between runs they are backdated too.
 
+func conversationPath(id string) string { return "/session/" + url.PathEscape(id) }
+
+// hasConversation reports whether OpenCode still has a conversation.
+func (c *client) hasConversation(ctx context.Context, id string) (bool, error) {
+	if id == "" {
+		return false, nil
+	}
+	err := c.get(ctx, conversationPath(id), nil)
+	if errors.Is(err, errNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// createConversation makes a conversation and returns its id.
+func (c *client) createConversation(ctx context.Context, title string) (string, error) {
+	var made conversation
+	err := c.call(ctx, http.MethodPost, "/session", map[string]string{"title": title}, &made)
+	if err == nil && made.ID == "" {
+		err = errors.New("its new session has no id")
+	}
+	return made.ID, err
+}
+
 // A conversationChange leaves alone what it leaves out.
 type conversationChange struct {
 	Title string `json:"title,omitempty"`
@@ -110,12 +134,5 @@ func (s *session) onConversationCreated(c conversation) {
 func (s *session) onConversation(c conversation) {
 	if c.ParentID != "" {
 		s.subagents[c.ID] = true
-	}
-}
-
-// countTokens counts a reply that this run asked for. A fork's copies are older than the fork.
-func (s *session) countTokens(m message) {
-	if m.Role == "assistant" && m.Time.Created >= max(s.mail.since, s.created[m.SessionID]) {
-		s.tokens.Count(m.ID, m.Tokens.count())
 	}
 }

@@ -8,9 +8,6 @@ import (
 	"ciurma/internal/effect"
 )
 
-// outside is the permission to reach another folder. It is asked before the tool's own, which may not be asked at all.
-const outside = "external_directory"
-
 // effect describes a dialog, given the input of its tool and the member's folder.
 // An input that is not as expected is left whole.
 func (d dialog) effect(input json.RawMessage, dir string) *effect.Effect {

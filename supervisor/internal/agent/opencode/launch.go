@@ -77,11 +77,11 @@ func (l *launch) selectAgentAndModel(given sessionFlags) error {
 	asked := parseModel(o.Model)
 	l.firstSelection = selection{Agent: name, Model: cmp.Or(asked, p.Model, parseModel(l.setup.config.Model))}
 	variant := cmp.Or(o.Effort, p.Variant)
-	hasModel, hasVariant := l.setup.lookUpModel(l.firstSelection.Model, variant)
+	known, hasModel := l.setup.findModel(l.firstSelection.Model)
 	if asked != (model{}) && !hasModel {
 		return team.Refusef("OpenCode has no model %s: 'opencode models' lists those that it has", asked)
 	}
-	if hasVariant || !hasModel {
+	if _, hasVariant := known.Variants[variant]; hasVariant || !hasModel {
 		l.firstSelection.Variant = variant
 	}
 	return nil

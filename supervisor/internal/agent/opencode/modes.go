@@ -6,7 +6,10 @@ import "ciurma/internal/team"
 const (
 	editing   = "edit"
 	shell     = "bash"
-	teamTools = "team_*"
+	teamTools = teamPrefix + "*"
+
+	// outside is the permission to reach another folder. It is asked before the tool's own, which may not be asked at all.
+	outside = "external_directory"
 )
 
 // modeLimits are the limits that make OpenCode no wider than a mode, given the
@@ -23,7 +26,7 @@ func modeLimits(mode team.Mode, servers []string) (limits []limit) {
 	default:
 		limits = append(limits, limit{editing, ask, true})
 	}
-	for _, name := range []string{shell, "webfetch", "websearch", "external_directory"} {
+	for _, name := range []string{shell, "webfetch", "websearch", outside} {
 		limits = append(limits, limit{name, ask, true})
 	}
 	for _, server := range servers {

@@ -47,7 +47,7 @@ func policyOf(path string, managed []byte) (p agent.Policy) {
 	}
 	managed, _ = hujson.Standardize(managed) // OpenCode itself reports a broken file
 	_ = json.Unmarshal(managed, &config)     // a value of another shape is left empty, and the rest are read
-	switch enabled := config.MCP["team"].Enabled; {
+	switch enabled := config.MCP[teamServer].Enabled; {
 	case enabled != nil && !*enabled:
 		p.ToolsOff, p.Losses = true, []string{"mcp.team.enabled in " + path + " is false, " + agent.NoTeamTools}
 	case parseRules(config.Permission).forTeamTools().holdsBack():
@@ -93,7 +93,7 @@ func (rs ruleset) forTeamTools() (live ruleset) {
 func (rs ruleset) holdsBack() bool { return rs.has(deny) || rs.has(ask) }
 
 func (r rule) namesTeamTools() bool {
-	return strings.HasPrefix(r.Permission, "team_") || r.Permission == "team*"
+	return strings.HasPrefix(r.Permission, teamPrefix) || r.Permission == "team*"
 }
 
 // teamRules allow the team tools, but for what the agent's own rules say of them.

@@ -37,16 +37,3 @@ func TestARuleThatNamesATeamToolStands(t *testing.T) {
 	assert.Equal(t, allow, p.teamRules(agent.Policy{}).decide("team_send_message", everything))
 	assert.Equal(t, ask, p.teamRules(agent.Policy{}).decide("team_spawn_teammate", everything))
 }
-
-func TestOnlyOpenCodesOwnServerBypassesTheProxy(t *testing.T) {
-	const proxy = "http_proxy=http://proxy.example"
-	for env, want := range map[string][]string{
-		"NO_PROXY=a":                     nil,
-		proxy:                            {"NO_PROXY=own:1", "no_proxy=own:1"},
-		"ALL_PROXY=x NO_PROXY=a":         {"NO_PROXY=a,own:1", "no_proxy=a,own:1"},
-		proxy + " NO_PROXY=a no_proxy=b": {"NO_PROXY=a,own:1", "no_proxy=b,own:1"},
-		proxy + " no_proxy=*":            {"NO_PROXY=*", "no_proxy=*"},
-	} {
-		assert.Equal(t, want, bypassProxy(strings.Fields(env), "own:1"), env)
-	}
-}

@@ -64,14 +64,14 @@ func (d Driver) ReadRecord(ctx context.Context, r *agent.Record, conversations [
 func addPart(r *agent.Record, m message, p recordPart) {
 	at := time.UnixMilli(cmp.Or(p.Time.Start, p.State.Time.Start, m.Time.Created))
 	switch {
-	case p.Synthetic, string(m.Summary) == "true":
+	case p.Synthetic, m.isSummary():
 	case p.Type == "text" && m.Role == "user":
 		r.Prompt(at, p.Text)
 	case p.Type == "text":
 		r.Answer(at, p.Text)
 	case p.Type == "tool" && p.State.Status != "pending": // until then it has no input
 		id := fmt.Sprint(m.Time.Created, " ", p.CallID) // some providers number the calls of each reply anew
-		r.Call(at, r.Spec.Called(id, strings.TrimPrefix(p.Tool, "team_"), p.State.Input))
+		r.Call(at, r.Spec.Called(id, strings.TrimPrefix(p.Tool, teamPrefix), p.State.Input))
 		if exit := p.State.Metadata.Exit; exit != 0 {
 			p.State.Error = fmt.Sprintf("exit code %d", exit)
 		}

@@ -48,7 +48,7 @@ func roleLimits(role roles.Role) (t toolLimits, err error) {
 	}
 	if role.Tools != nil {
 		// These two are not tools, but guards on the others.
-		t.only = append(permissionsFor(allowed), "external_directory", "doom_loop")
+		t.only = append(permissionsFor(allowed), outside, "doom_loop")
 	}
 	t.denied = permissionsFor(denied)
 	return t, nil

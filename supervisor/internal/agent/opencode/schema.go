@@ -59,6 +59,8 @@ type message struct {
 	Error    *failure
 }
 
+func (m message) isSummary() bool { return string(m.Summary) == "true" }
+
 type part struct {
 	ID, SessionID, MessageID string
 	Synthetic                bool // it is for the model alone

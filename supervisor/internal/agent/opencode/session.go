@@ -126,7 +126,7 @@ func (s *session) checkTools(ctx context.Context) error {
 	if err := s.api.get(ctx, "/mcp", &servers); err != nil {
 		return err
 	}
-	tools := servers["team"]
+	tools := servers[teamServer]
 	disabled := tools.Status == "disabled"
 	s.reportLosses(disabled)
 	if tools.Status != "connected" && !disabled {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"os/exec"
 	"slices"
 	"strings"
@@ -127,13 +125,7 @@ func (s setup) selectable() (names []string) {
 	return names
 }
 
-// lookUpModel reports whether the user can use a model, and whether it has a variant.
-func (s setup) lookUpModel(m model, variant string) (hasModel, hasVariant bool) {
-	known, hasModel := s.findModel(m)
-	_, hasVariant = known.Variants[variant]
-	return hasModel, hasVariant
-}
-
+// findModel returns a model if the user can use it.
 func (s setup) findModel(m model) (knownModel, bool) {
 	for _, p := range s.catalog.Providers {
 		if known, found := p.Models[m.ID]; found && p.ID == m.Provider {
@@ -141,28 +133,4 @@ func (s setup) findModel(m model) (knownModel, bool) {
 		}
 	}
 	return knownModel{}, false
-}
-
-func conversationPath(id string) string { return "/session/" + url.PathEscape(id) }
-
-// hasConversation reports whether OpenCode still has a conversation.
-func (c *client) hasConversation(ctx context.Context, id string) (bool, error) {
-	if id == "" {
-		return false, nil
-	}
-	err := c.get(ctx, conversationPath(id), nil)
-	if errors.Is(err, errNotFound) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// createConversation makes a conversation and returns its id.
-func (c *client) createConversation(ctx context.Context, title string) (string, error) {
-	var made conversation
-	err := c.call(ctx, http.MethodPost, "/session", map[string]string{"title": title}, &made)
-	if err == nil && made.ID == "" {
-		err = errors.New("its new session has no id")
-	}
-	return made.ID, err
 }

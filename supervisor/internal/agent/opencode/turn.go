@@ -34,17 +34,17 @@ func (t *turn) onStep(step message) {
 }
 
 // onPart follows the parts of steps, and reports whether p begins a tool's run.
-func (t *turn) onPart(p part) (acted bool) {
+func (t *turn) onPart(p part) (began bool) {
 	switch {
 	case p.Type == "text" && p.MessageID == t.step.ID:
 		t.texts = append(slices.DeleteFunc(t.texts, func(old part) bool { return old.ID == p.ID }), p)
 	case p.Type == "tool" && p.State.Status == "running":
-		acted = t.running[p.CallID].State.Input == nil
+		began = t.running[p.CallID].State.Input == nil
 		t.running[p.CallID] = p
 	case p.Type == "tool":
 		delete(t.running, p.CallID)
 	}
-	return acted
+	return began
 }
 
 // calling reports whether a tool runs. A subagent does not count, as its calls do.
@@ -64,7 +64,7 @@ func (t *turn) outcome() agent.TurnEnded {
 	case t.failure != nil, t.step.Finish == "", t.step.Finish == "tool-calls":
 		// An abort between retries and a dialog that the user rejects raise no error.
 		return agent.TurnEnded{Interrupted: true, Yielded: t.yielded}
-	case string(t.step.Summary) == "true":
+	case t.step.isSummary():
 		return agent.TurnEnded{}
 	}
 	texts := make([]string, len(t.texts))

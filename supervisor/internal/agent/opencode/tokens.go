@@ -8,7 +8,7 @@ import (
 
 // contextUsed is the size of a reply's request, or of the summary that a compaction has left.
 func (m message) contextUsed() int64 {
-	if string(m.Summary) == "true" {
+	if m.isSummary() {
 		return m.Tokens.Output
 	}
 	return m.Tokens.Input + m.Tokens.Cache.Read + m.Tokens.Cache.Write
@@ -28,5 +28,12 @@ func (s *session) reportContext() {
 		known, _ := s.setup.findModel(s.measured.model)
 		s.host.Report(agent.ContextUsed{Tokens: s.measured.contextUsed()})
 		s.host.Report(agent.ContextLimit{Tokens: cmp.Or(known.Limit.Input, known.Limit.Context)})
+	}
+}
+
+// countTokens counts a reply that this run asked for. A fork's copies are older than the fork.
+func (s *session) countTokens(m message) {
+	if m.Role == "assistant" && m.Time.Created >= max(s.mail.since, s.created[m.SessionID]) {
+		s.tokens.Count(m.ID, m.Tokens.count())
 	}
 }
