@@ -153,13 +153,26 @@ func (s Scope) checkArguments(dir string, steps []step) error {
 			}
 		}
 		if program := st.command[0]; program == "cd" || program == "pushd" {
-			targets, _ := s.filesNamed(dirs, st.command[len(st.command)-1]) // it has just been checked
+			target := st.command.cdTarget()
+			if target == "-" {
+				return errors.New("it goes back to a folder that it does not name")
+			}
+			targets, _ := s.filesNamed(dirs, target) // it has just been checked, or is the home
 			if dirs = append(dirs, targets...); len(dirs) > maxFolders {
 				return errors.New("it changes folder too often to follow")
 			}
 		}
 	}
 	return nil
+}
+
+// cdTarget returns the word that says where a cd leads. With only options, that is the home.
+func (c command) cdTarget() string {
+	last := c[len(c)-1]
+	if len(c) == 1 || last != "-" && strings.HasPrefix(last, "-") && c[len(c)-2] != "--" {
+		return "~"
+	}
+	return last
 }
 
 // checkArgument checks one of the files that a word of a program's may stand for.

@@ -284,6 +284,13 @@ func TestDenyAndAskRulesWin(t *testing.T) {
 	expect(p, overruled, "Edit", p.editOne, "a.go")
 }
 
+func TestAChangeOfFolderThatNamesNoneIsFollowedOrAsked(t *testing.T) {
+	p := newProject(t)
+	p.Guards = []string{"Read(~/notes.md)"}
+	expect(p, overruled, "Bash", p.run, "cd && cat notes.md", "cd -P && cat notes.md", "cd -- && cat notes.md", "cd - && ls", "cd src; cd -; ls")
+	expect(p, allowed, "Bash", p.run, "cd && ls", "cd -P src && cat notes.md")
+}
+
 func TestARolesLimitsOwnershipAndPlanningWin(t *testing.T) {
 	p := newProject(t)
 	p.ToolLists = [][]string{nil, {"Read", "Bash(git diff:*)", "Edit(docs/**)"}}
