@@ -57,8 +57,10 @@ func timeUnit(word string) time.Duration {
 // Count reads "2000000", "2,000,000", "2e6", "2M", "1.5m" or "500k". A count too large for any use is cut to 2⁶⁰.
 func Count(text string) (int64, error) {
 	const most = 1 << 60
-	if n, err := strconv.ParseUint(text, 0, 64); err == nil {
-		return int64(min(n, most)), nil
+	for _, base := range []int{10, 0} { // 0 takes 0x10 and 1_0, but alone would take 010 for 8
+		if n, err := strconv.ParseUint(text, base, 64); err == nil {
+			return int64(min(n, most)), nil
+		}
 	}
 	text = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), ".0")
 	// A single dot, as in 2.000, groups digits in some countries and not in others.
