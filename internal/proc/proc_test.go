@@ -93,7 +93,8 @@ func TestACensusFindsTheOrphansOfASessionThatItSaw(t *testing.T) {
 
 func TestEndAsksFirstEvenOneThatIsSuspended(t *testing.T) {
 	farewell := t.TempDir() + "/farewell"
-	family, _ := startFamily(t, fmt.Sprintf("trap ': >%s; exit' TERM; echo $$; while :; do kill -STOP $$; done", farewell))
+	family, pids := startFamily(t, fmt.Sprintf("trap ': >%s; exit' TERM; echo $$; while :; do kill -STOP $$; done", farewell))
+	require.Eventually(t, func() bool { return proc.Suspended(pids[0]) }, timeout, pause)
 
 	family.End(timeout)
 

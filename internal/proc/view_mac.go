@@ -34,7 +34,7 @@ func Environ(pid int) []string {
 }
 
 // AdoptOrphans does nothing: macOS has no subreaper, so a descendant whose
-// parent has died can be found only by its mark.
+// parent has died can be found only by its mark or a Census.
 func AdoptOrphans(context.Context) error { return nil }
 
 // FlockHolder returns 0: macOS does not say who holds a flock.

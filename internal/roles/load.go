@@ -122,7 +122,7 @@ func (l *loader) dropForbidden(source settings.RoleSource, role Role) Role {
 	case source.Plugin != "":
 		role.confineToPlugin()
 	case source.Untrusted && (role.MCPServers != nil || role.Hooks != nil):
-		role.DropCommands("run `ciurma trust` in the added folder")
+		role.dropCommands("run `ciurma trust` in the added folder")
 		l.warn(role.Path + ": hooks and mcpServers are left out until `ciurma trust` is run in the added folder")
 	case source.ServersOff != "" && role.MCPServers != nil:
 		role.Skip("mcpServers", "forbidden by "+source.ServersOff)

@@ -55,8 +55,8 @@ func (r *Role) Skip(what, why string) {
 	r.Unapplied = append(r.Unapplied, what)
 }
 
-// DropCommands takes away what would run a command: the hooks and MCP servers.
-func (r *Role) DropCommands(why string) {
+// dropCommands takes away what would run a command: the hooks and MCP servers.
+func (r *Role) dropCommands(why string) {
 	if r.Hooks != nil {
 		r.Skip(r.Hooks.Describe(), why)
 	}
@@ -69,7 +69,7 @@ func (r *Role) DropCommands(why string) {
 // confineToPlugin leaves out what Claude Code does of a plugin's role.
 func (r *Role) confineToPlugin() {
 	const why = "not for a plugin's role"
-	r.DropCommands(why)
+	r.dropCommands(why)
 	if r.PermissionMode != "" {
 		r.Skip("permissionMode", why)
 		r.PermissionMode = ""

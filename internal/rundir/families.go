@@ -50,7 +50,7 @@ func (f Family) Save() error {
 }
 
 // Remove undoes Save.
-func (f Family) Remove() { _ = os.Remove(f.file) } // Prune tries again
+func (f Family) Remove() { _ = os.Remove(f.file) } // PruneFamilies tries again
 
 // Families returns the stored families that can be read.
 func Families() (all []Family) {

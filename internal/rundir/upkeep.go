@@ -108,6 +108,7 @@ func (c *Claim) lost() []string {
 
 // Restore makes again whatever Intact misses. If that includes the socket, it
 // runs serve on the new Listener, in a goroutine. Connections that are open stay so.
+// It must not run at the same time as Intact or Close.
 func (c *Claim) Restore(serve func(net.Listener)) error {
 	time.Sleep(removalTime)
 	if err := makeBase(); err != nil {

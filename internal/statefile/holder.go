@@ -26,18 +26,18 @@ func readSignature(path string) string {
 	return strings.TrimSpace(string(signature))
 }
 
-// HolderPID returns the process that holds a lock of Locked's, or 0 if that is
+// holderPID returns the process that holds a lock of Locked's, or 0 if that is
 // not known. Where the kernel does not tell, it is the holder's own word, so it
 // is for the user to read and never a reason to end a process.
-func HolderPID(path string) int {
+func holderPID(path string) int {
 	var signed int
 	_, _ = fmt.Sscan(readSignature(path), &signed)
 	return cmp.Or(proc.FlockHolder(path), signed)
 }
 
-// Holder names that process for the user.
+// Holder names, for the user, the process that holds a lock.
 func Holder(path string) string {
-	if pid := HolderPID(path); pid != 0 && proc.Exists(pid) {
+	if pid := holderPID(path); pid != 0 && proc.Exists(pid) {
 		return proc.Describe(pid)
 	}
 	return "another process"

@@ -74,8 +74,8 @@ func TestAWaitForAStuckHolderEndsAndNamesIt(t *testing.T) {
 	lock := target + ".flock"
 	child := crashtest.Start(t, "lock", lock, target)
 	require.Equal(t, "paused", child.Next(t))
-	holder := fmt.Sprintf("process %d (", HolderPID(lock))
-	assert.NotContains(t, []int{0, os.Getpid()}, HolderPID(lock))
+	holder := fmt.Sprintf("process %d (", holderPID(lock))
+	assert.NotContains(t, []int{0, os.Getpid()}, holderPID(lock))
 
 	before := runtime.NumGoroutine()
 	for range 20 {
@@ -89,5 +89,5 @@ func TestAWaitForAStuckHolderEndsAndNamesIt(t *testing.T) {
 
 	child.Kill()
 	require.NoError(t, Locked(t.Context(), lock, nothing), "the wait that was given up lets the lock go")
-	assert.Zero(t, HolderPID(lock))
+	assert.Zero(t, holderPID(lock))
 }

@@ -3,11 +3,10 @@ package testkit
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/environ"
 	"ciurma/internal/platform"
 )
 
@@ -46,19 +45,7 @@ func (w *World) tempDir() string {
 
 // Setenv sets a variable for commands started from now on. A tmux server that
 // is already running keeps the environment that it started with.
-func (w *World) Setenv(key, value string) {
-	others := slices.DeleteFunc(slices.Clone(w.Env), func(entry string) bool {
-		return strings.HasPrefix(entry, key+"=")
-	})
-	w.Env = slices.Concat(others, []string{key + "=" + value})
-}
+func (w *World) Setenv(key, value string) { w.Env = environ.With(w.Env, key+"="+value) }
 
 // Getenv returns a variable of the world, or "" if it has none by that name.
-func (w *World) Getenv(key string) string {
-	for _, entry := range slices.Backward(w.Env) {
-		if value, ok := strings.CutPrefix(entry, key+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (w *World) Getenv(key string) string { return environ.Get(w.Env, key) }

@@ -24,14 +24,14 @@ func listProcesses() ([]Process, error) {
 			PID:        pid,
 			Args:       procStrings(pid, "cmdline"),
 			tmuxServer: procStrings(pid, "comm")[0] == "tmux: server\n",
-			env:        environ(pid),
+			env:        visibleEnv(pid),
 		})
 	}
 	return all, nil
 }
 
-// environ withholds, in a build like a Mac's, what macOS would.
-func environ(pid int) []string {
+// visibleEnv withholds, in a build like a Mac's, what macOS would.
+func visibleEnv(pid int) []string {
 	if platform.Mac && strings.HasPrefix(procLink(pid, "exe"), "/usr/bin/") {
 		return nil
 	}

@@ -1,8 +1,5 @@
 package job
 
-// macOS hides the marks of its own programs, such as sh and sleep. So there a
-// job, and then what it leaves in its session, is stored with its marks.
-
 import (
 	"context"
 	"syscall"
@@ -14,7 +11,9 @@ import (
 	"ciurma/internal/rundir"
 )
 
-// remember stores a job that has just started. Call ended once it has been waited for.
+// remember stores a job that has just started with its marks, since macOS hides
+// those of its own programs, such as sh and sleep. Call ended once the job has
+// been waited for, to store what it left in its session.
 func remember(ctx context.Context, pid int) (ended func()) {
 	marks := marksOf(ctx)
 	if !platform.Mac || len(marks) == 0 {

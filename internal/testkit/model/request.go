@@ -56,7 +56,7 @@ func (c conversation) request(body []byte) Request {
 			fresh = i + 1
 		}
 	}
-	r := Request{
+	return Request{
 		Member:   c.member(),
 		Model:    c.model,
 		Effort:   c.effort,
@@ -68,7 +68,6 @@ func (c conversation) request(body []byte) Request {
 		At:       time.Now(),
 		retryKey: c.retryKey(),
 	}
-	return r
 }
 
 // member is the name in the briefing. Teammates share one that has none, so theirs is in the latest recap.

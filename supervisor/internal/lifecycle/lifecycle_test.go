@@ -13,7 +13,7 @@ var epoch = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 func TestWhatFollowsWhat(t *testing.T) {
 	var (
-		recruit = Life{}
+		initial = Life{}
 		script  = Life{MayExitEarly: true}
 		worker  = Life{Phase: Running, Spawned: true}
 		model   = Life{Phase: Running, Spawned: true, Recovers: true}
@@ -24,13 +24,13 @@ func TestWhatFollowsWhat(t *testing.T) {
 		phase  Phase
 		action Action
 	}{
-		"a spawn succeeds at the handshake":          {recruit, []Event{Begin, Up}, Running, Nothing},
-		"an exit before it takes the spawn back":     {recruit, []Event{Begin, Quit}, Aborted, UndoSpawn},
+		"a spawn succeeds at the handshake":          {initial, []Event{Begin, Up}, Running, Nothing},
+		"an exit before it takes the spawn back":     {initial, []Event{Begin, Quit}, Aborted, UndoSpawn},
 		"but a script may simply have finished":      {script, []Event{Begin, Quit}, Stopped, Release},
 		"though not have failed":                     {script, []Event{Begin, Crash}, Aborted, UndoSpawn},
-		"a start that hangs is killed":               {recruit, []Event{Begin, Due}, Starting, Kill},
-		"the team's end takes a spawn back":          {recruit, []Event{Begin, End, Quit}, Aborted, UndoSpawn},
-		"an adopted member is not launched":          {recruit, []Event{Adopt}, Starting, Nothing},
+		"a start that hangs is killed":               {initial, []Event{Begin, Due}, Starting, Kill},
+		"the team's end takes a spawn back":          {initial, []Event{Begin, End, Quit}, Aborted, UndoSpawn},
+		"an adopted member is not launched":          {initial, []Event{Adopt}, Starting, Nothing},
 		"a crashed worker stays down":                {worker, []Event{Crash}, Crashed, Release},
 		"a crashed model is launched again":          {model, []Event{Crash, Due}, Starting, Launch},
 		"unless its pane is closed meanwhile":        {model, []Event{Crash, Quit}, Stopped, Release},
@@ -91,7 +91,7 @@ func TestRareCrashesNeverAddUp(t *testing.T) {
 
 func TestWhateverHappenedTheTeamsEndSettlesAMember(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		life := Life{Recovers: rapid.Bool().Draw(t, "recovers"), MayExitEarly: rapid.Bool().Draw(t, "brief")}
+		life := Life{Recovers: rapid.Bool().Draw(t, "recovers"), MayExitEarly: rapid.Bool().Draw(t, "mayExitEarly")}
 		for _, e := range rapid.SliceOf(rapid.IntRange(int(Begin), int(Due))).Draw(t, "events") {
 			life, _ = life.Next(Event(e), epoch)
 		}
