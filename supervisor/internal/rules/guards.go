@@ -1,13 +1,13 @@
 package rules
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"ciurma/internal/effect"
 	"ciurma/internal/roles"
@@ -139,7 +139,7 @@ func (s Scope) checkArguments(dir string, steps []step) error {
 	const maxFolders, maxFiles = 8, 2000
 	checked := 0
 	dirs := []string{dir} // a cd may fail, so each of them counts
-	for _, st := range steps {
+	for i, st := range steps {
 		for _, word := range st.command[1:] {
 			files, all := s.filesNamed(dirs, word)
 			checked += len(files)
@@ -154,7 +154,7 @@ func (s Scope) checkArguments(dir string, steps []step) error {
 		}
 		if program := st.command[0]; program == "cd" || program == "pushd" {
 			target := st.command.cdTarget()
-			if target == "-" {
+			if target == "-" && i < len(steps)-1 {
 				return errors.New("it goes back to a folder that it does not name")
 			}
 			targets, _ := s.filesNamed(dirs, target) // it has just been checked, or is the home
@@ -204,8 +204,7 @@ func (s Scope) filesNamed(dirs []string, word string) (files []string, all bool)
 	if strings.Count(word, "/")+1-len(literal) > maxWildcards {
 		return nil, false
 	}
-	_, value, _ := strings.Cut(word, "=") // as in --output=FILE
-	for _, name := range slices.Compact([]string{word, cmp.Or(value, word)}) {
+	for _, name := range namesIn(word) {
 		if name == "~" || strings.HasPrefix(name, "~/") {
 			name = s.Home + name[1:]
 		}
@@ -216,6 +215,19 @@ func (s Scope) filesNamed(dirs []string, word string) (files []string, all bool)
 		}
 	}
 	return slices.Compact(files), true
+}
+
+// namesIn returns a word, and each end of it that may be an option's value, as in --output=FILE and -roFILE.
+func namesIn(word string) []string {
+	const maxOptions = 8 // of one letter each, in one word
+	names := []string{word}
+	if _, value, _ := strings.Cut(word, "="); value != "" {
+		names = append(names, value)
+	}
+	for i := 2; strings.HasPrefix(word, "-") && i < min(len(word), maxOptions+2) && unicode.IsLetter(rune(word[i-1])); i++ {
+		names = append(names, word[i:])
+	}
+	return names
 }
 
 // isHiddenFrom reports whether a shell would leave a file out of a wildcard's matches, for its leading dot.

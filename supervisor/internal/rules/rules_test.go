@@ -237,7 +237,7 @@ func TestNoRuleCoversConfigurationOrGit(t *testing.T) {
 	expect(p, overruled, "Bash", p.run, "go build -o=.git/hooks/x", "rm -r .gi*", "cd conf && touch settings.json", "rm /*/*/*/*/*")
 	expect(p, overruled, "Bash(rm *)", p.run, "rm -rf .", "rm -r src/..", "rm -rf ..", "rm -r trees", "rm -r conf")
 	expect(p, allowed, "Bash", p.run, "git add .", "cat src/*", "rm -r src", "mv src/a.go .", "cat CLAUDE.md", "grep -r --exclude-dir=.git x .")
-	expect(p, overruled, "Bash", p.run, "cat ~/.claude/settings.json", "./cat CLAUDE.md", "sort -o CLAUDE.md a", "cat a | tee CLAUDE.md")
+	expect(p, overruled, "Bash", p.run, "cat ~/.claude/settings.json", "./cat CLAUDE.md", "sort -o CLAUDE.md a", "sort -oCLAUDE.md a", "sort -roCLAUDE.md a", "cat a | tee CLAUDE.md")
 }
 
 func TestAWorktreeIsItsMembersOwnWhereverItLies(t *testing.T) {
@@ -288,7 +288,7 @@ func TestAChangeOfFolderThatNamesNoneIsFollowedOrAsked(t *testing.T) {
 	p := newProject(t)
 	p.Guards = []string{"Read(~/notes.md)"}
 	expect(p, overruled, "Bash", p.run, "cd && cat notes.md", "cd -P && cat notes.md", "cd -- && cat notes.md", "cd - && ls", "cd src; cd -; ls")
-	expect(p, allowed, "Bash", p.run, "cd && ls", "cd -P src && cat notes.md")
+	expect(p, allowed, "Bash", p.run, "cd && ls", "cd src && make && cd -", "cd -P src && cat notes.md")
 }
 
 func TestARolesLimitsOwnershipAndPlanningWin(t *testing.T) {
