@@ -42,11 +42,22 @@ func (*PlanReview) State() State {
 	return State{State: team.Blocked, Reason: "its plan waits for review"}
 }
 
+// How a verdict begins.
+const (
+	planApproved = "The plan was approved. Carry it out."
+	planRejected = "The plan was rejected. Revise it and "
+)
+
 // Verdict tells a model what came of its plan. Resubmit says how this agent
 // hands in another, such as "submit it again".
 func (d Decision) Verdict(resubmit string) string {
 	if d.Allow {
-		return strings.TrimSpace("The plan was approved. Carry it out. " + d.Reason)
+		return strings.TrimSpace(planApproved + " " + d.Reason)
 	}
-	return "The plan was rejected. Revise it and " + resubmit + ". Feedback: " + cmp.Or(d.Reason, "none was given")
+	return planRejected + resubmit + ". Feedback: " + cmp.Or(d.Reason, "none was given")
+}
+
+// IsVerdict reports whether a prompt is a Verdict, and so is not the user's words.
+func IsVerdict(prompt string) bool {
+	return strings.HasPrefix(prompt, planApproved) || strings.HasPrefix(prompt, planRejected)
 }

@@ -50,9 +50,12 @@ func (r *Record) Events() (events []team.Event) {
 	return events
 }
 
-// Prompt adds a text that went to the model: team mail, or else the user's words.
+// Prompt adds a text that went to the model: team mail, a plan's verdict, or else the user's words.
 func (r *Record) Prompt(at time.Time, text string) {
 	mail := unframe(text)
+	if IsVerdict(text) {
+		mail = []team.Event{{Kind: team.EventMessage, From: team.System, Text: text}}
+	}
 	if mail == nil {
 		r.add(at, team.Event{Kind: team.EventPrompt, From: team.User, To: r.Spec.Member.Name, Text: text})
 	}

@@ -30,6 +30,16 @@ func TestARecordHasMailWithoutItsFrame(t *testing.T) {
 	assert.Equal(t, []team.Event{from(1, mail[0]), from(1, mail[1]), from(2, mail[0])}, r.Events())
 }
 
+func TestAPlansVerdictIsNotRecordedAsTheUsersWords(t *testing.T) {
+	t.Parallel()
+	for _, decision := range []Decision{{Allow: true}, {Reason: "too wide"}} {
+		r := Record{Spec: Spec{Member: team.Member{Name: "ana"}}}
+		verdict := decision.Verdict("submit it again")
+		r.Prompt(time.Unix(1, 0), verdict)
+		assert.Equal(t, []team.Event{{Time: time.Unix(1, 0).UTC(), Kind: team.EventMessage, From: team.System, To: "ana", Text: verdict}}, r.Events())
+	}
+}
+
 func TestAPipeIsNotReadAsATranscript(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "transcript")

@@ -261,7 +261,7 @@ func (h *host) apply(event agent.Event) {
 
 // notePrompt keeps the first prompt that the user gives: the lead's whole, for the report.
 func (h *host) notePrompt(text string) {
-	if h.activity.FirstPrompt != "" {
+	if h.activity.FirstPrompt != "" || agent.IsVerdict(text) {
 		return
 	}
 	h.activity.FirstPrompt = team.Excerpt(text)
