@@ -80,7 +80,8 @@ type Spec struct {
 	// SharedTerminal says that the member has no pane of its own, and runs in the lead's terminal.
 	SharedTerminal bool
 
-	// Unattended says that nobody is at any pane, so even the lead's requests go to the team's queue.
+	// Unattended says that nobody is at any pane, so nothing may wait there for the
+	// user. Even the lead's requests go to the team's queue.
 	Unattended bool
 
 	// The runner adds these; Check does not see them.

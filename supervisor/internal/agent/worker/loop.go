@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/environ"
 	"ciurma/internal/hooks/job"
 	"ciurma/internal/plain"
 	"ciurma/internal/retry"
@@ -173,12 +174,16 @@ func (w *worker) run(task team.Task, output io.Writer) error {
 	}
 	w.say("$ %s", command)
 	cmd := exec.Command("/bin/sh", "-c", command)
-	cmd.Env = append(os.Environ(), "CIURMA_TASK="+task.ID)
+	cmd.Env = append(environ.Without(os.Environ(), envUnattended), "CIURMA_TASK="+task.ID)
 	cmd.Stdout = io.MultiWriter(output, w.Stdout)
 	cmd.Stderr = cmd.Stdout
 	cmd.WaitDelay = 200 * time.Millisecond // a server that it left running holds the pipe
+	run := (*exec.Cmd).Run
+	if os.Getenv(envUnattended) != "" {
+		run = runWithoutTerminal
+	}
 	w.send(report{Working: true, Began: &agent.ToolCalled{ID: task.ID, Tool: "sh", Detail: command}})
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	if err := run(cmd); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		w.send(report{Working: true, Ended: &agent.ToolEnded{ID: task.ID, Outcome: team.CallFailed}})
 		return err
 	}

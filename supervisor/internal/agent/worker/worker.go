@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/environ"
 	"ciurma/internal/prose"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -69,7 +70,11 @@ type session struct {
 }
 
 func (s *session) Command() agent.Command {
-	return agent.Command{Argv: []string{s.spec.Ciurma, "worker"}, Env: s.spec.Env}
+	env := s.spec.Env
+	if s.spec.Unattended {
+		env = environ.With(env, envUnattended+"=1")
+	}
+	return agent.Command{Argv: []string{s.spec.Ciurma, "worker"}, Env: env}
 }
 
 func (s *session) Deliver(_ context.Context, mail []team.Mail) error {
