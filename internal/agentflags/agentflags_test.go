@@ -46,7 +46,7 @@ func TestASentenceAmongTheFlagsIsThePrompt(t *testing.T) {
 	}
 }
 
-func TestSoIsAWordThatIsNoSubcommand(t *testing.T) {
+func TestAWordThatIsNoSubcommandIsThePrompt(t *testing.T) {
 	_, prompt, err := Claude.Parse(args("--model opus /review"))
 	require.NoError(t, err)
 	assert.Equal(t, "/review", prompt)

@@ -27,8 +27,7 @@ import (
 
 // What a Host answers.
 const (
-	Recap = "the recap"
-	// Whereabouts is what Host.Whereabouts returns.
+	Recap       = "the recap"
 	Whereabouts = "the whereabouts"
 
 	// OwnedFile is one that MayEdit refuses with ErrOwned.

@@ -51,17 +51,19 @@ func (s *session) onPermissionRequest(ctx context.Context, call hookCall) hookRe
 	s.mu.Unlock()
 
 	decision, err := s.host.Ask(ctx, request)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.dialogs.Close(func(d *dialog) bool { return d == mine })
+	s.mu.Update(func() {
+		s.dialogs.Close(func(d *dialog) bool { return d == mine })
+		if err == nil {
+			s.unblock()
+		}
+	})
 	if err != nil {
 		return hookReply{}
 	}
-	s.unblock()
 	return call.reply(eventOutput{Decision: s.answer(request, decision)})
 }
 
-// unblock ends a block that the status has not told of, and so will not end. It is called with the lock held.
+// unblock ends a block that the status has not told of, and so will not end. It is called within Update.
 func (s *session) unblock() {
 	if s.state == team.Blocked && !s.statusBlocked && s.dialogs.Len() == 0 {
 		s.work()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ciurma/internal/brackets"
+	"ciurma/internal/roles"
 	"ciurma/internal/settings"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -70,8 +71,8 @@ func holdRoleToFlags(spec agent.Spec) (_ agent.Spec, remarks []string) {
 	if line.Has("--restricted") && role.Tools != nil && spec.Member.Options.Tools == nil {
 		spec.Member.Options.Tools = restrictedTools
 		lost := slices.DeleteFunc(slices.Clone(role.Tools), func(rule string) bool {
-			name, _, _ := strings.Cut(rule, "(")
-			return strings.HasPrefix(name, "mcp__") || slices.Contains(restrictedTools, name)
+			name, _ := roles.SplitRule(rule)
+			return strings.HasPrefix(name, roles.MCPPrefix) || slices.Contains(restrictedTools, name)
 		})
 		if len(lost) > 0 {
 			remarks = append(remarks, fmt.Sprintf("--restricted leaves out these tools of role %s: %s", role.Name, strings.Join(lost, ", ")))

@@ -215,8 +215,8 @@ func (s *session) afterTool(call hookCall) {
 	} else {
 		s.host.Report(agent.ToolEnded{ID: call.ToolUseID, Outcome: call.outcome()})
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.dialogs.Close(func(d *dialog) bool { return d.isFor(call) })
-	s.unblock()
+	s.mu.Update(func() {
+		s.dialogs.Close(func(d *dialog) bool { return d.isFor(call) })
+		s.unblock()
+	})
 }

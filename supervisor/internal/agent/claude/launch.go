@@ -50,7 +50,8 @@ func (l *launch) encode(v any) []byte {
 
 func (s *session) prepare() (agent.Command, error) {
 	spec, _ := holdRoleToFlags(s.spec) // Check has made the remarks
-	if spec.Policy.HooksOff {          // so nothing brings the recap, or tells when one is due
+	if spec.Policy.HooksOff {
+		// No hook brings the recap, or tells when one is due.
 		spec.Briefing += "\n\n" + s.host.Whereabouts()
 	}
 	l := &launch{Spec: spec, argv: []string{s.spec.Program}}
@@ -83,18 +84,21 @@ func (s *session) prepare() (agent.Command, error) {
 	return agent.Command{Argv: l.argv, Env: environ.Without(l.Env, parentSessionVariables...)}, errors.Join(l.err, err)
 }
 
+// An mcpConfig is a value of --mcp-config.
+type mcpConfig struct {
+	Servers object `json:"mcpServers"`
+}
+
 func (l *launch) addMCPServers(args *flags.Args) {
+	if l.Policy.NoMCPFlag {
+		return
+	}
 	type server struct {
 		Command    string   `json:"command"`
 		Args       []string `json:"args"`
 		AlwaysLoad bool     `json:"alwaysLoad"`
 	}
-	config := struct {
-		Servers object `json:"mcpServers"`
-	}{object{}}
-	if l.Policy.NoMCPFlag {
-		return
-	}
+	config := mcpConfig{object{}}
 	maps.Copy(config.Servers, l.Role.MCPServers)
 	if !l.Policy.ToolsOff {
 		config.Servers["team"] = l.encode(server{Command: l.Policy.Ciurma(l.Ciurma), Args: []string{"mcp"}, AlwaysLoad: true})
@@ -106,9 +110,7 @@ func (l *launch) addMCPServers(args *flags.Args) {
 // privateConfigs returns the user's values of --mcp-config, with JSON moved to files.
 func (l *launch) privateConfigs(values []string) []string {
 	for i, value := range values {
-		var config struct {
-			Servers object `json:"mcpServers"`
-		}
+		var config mcpConfig
 		if json.Unmarshal([]byte(value), &config) == nil && config.Servers["team"] != nil {
 			l.err = errors.Join(l.err, errors.New(`--mcp-config has a server named "team", which is the name of the team tools: rename it`))
 		}

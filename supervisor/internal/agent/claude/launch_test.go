@@ -80,7 +80,7 @@ func TestOnlyAConversationWithATurnIsResumed(t *testing.T) {
 	spec := agent.Spec{Resume: team.Conversation{ID: "old", Transcript: transcript}}
 	assert.NotEqual(t, "old", after(t, startRig(t, spec).Command().Argv, "--session-id"))
 
-	require.NoError(t, os.WriteFile(transcript, []byte(`{"type":"user","message":{"content":"hi"}}`+"\n"), 0o600))
+	require.NoError(t, os.WriteFile(transcript, []byte(promptRow), 0o600))
 	spec.Member.Options.Args = []string{"--resume", "theirs"}
 	assert.Equal(t, "old", after(t, startRig(t, spec).Command().Argv, "--resume"))
 }

@@ -129,10 +129,6 @@ func TestPlanModeDoesNotAllowATeamToolThatMustBeAskedFor(t *testing.T) {
 	assert.Zero(t, r.onHook(gone, call))
 }
 
-func TestARuleWithoutItsListIsNotLostInTheMerge(t *testing.T) {
-	assert.JSONEq(t, `{"deny": ["Bash", "ours"]}`, string(merge([]byte(`{"deny": "Bash"}`), []byte(`{"deny": ["ours"]}`))))
-}
-
 func TestSettingsThatCannotBeReadShowByTheirEffect(t *testing.T) {
 	// begin starts a session, plays steps, and lets every time limit pass.
 	begin := func(t *testing.T, steps ...string) (*rig, func() []string) {

@@ -56,14 +56,18 @@ type block struct {
 	Content json.RawMessage // it may be long, and is read only for an error
 }
 
-// UnmarshalJSON takes what has neither form for no content.
-func (b *blocks) UnmarshalJSON(data []byte) error {
+// parseBlocks takes what has neither form for no content.
+func parseBlocks(data []byte) (list blocks) {
 	var text string
 	if json.Unmarshal(data, &text) == nil {
-		*b = blocks{{Type: "text", Text: text}}
-	} else {
-		_ = json.Unmarshal(data, (*[]block)(b))
+		return blocks{{Type: "text", Text: text}}
 	}
+	_ = json.Unmarshal(data, (*[]block)(&list))
+	return list
+}
+
+func (b *blocks) UnmarshalJSON(data []byte) error {
+	*b = parseBlocks(data)
 	return nil
 }
 
@@ -102,9 +106,8 @@ func addCalls(r *agent.Record, at time.Time, content blocks) {
 		case b.Type == "tool_use":
 			r.Call(at, r.Spec.Called(b.ID, b.Name, b.Input))
 		case b.IsError:
-			var result blocks
-			_ = result.UnmarshalJSON(b.Content) // it never fails
-			r.CallFailed(b.CallID, cmp.Or(between(result.text(), "tool_use_error"), result.text()))
+			result := parseBlocks(b.Content).text()
+			r.CallFailed(b.CallID, cmp.Or(between(result, "tool_use_error"), result))
 		}
 	}
 }

@@ -141,8 +141,8 @@ func merge(base, top json.RawMessage) json.RawMessage {
 		}
 		merged = baseObject
 	case json.Unmarshal(base, &baseList) == nil && json.Unmarshal(top, &topList) == nil:
-		merged = slices.Concat(baseList, topList)
-	case base != nil && json.Unmarshal(top, &topList) == nil: // one rule or hook, written without its list
+		merged = append(baseList, topList...)
+	case base != nil && json.Unmarshal(top, &topList) == nil && topList != nil: // one rule or hook, written without its list
 		merged = append([]json.RawMessage{base}, topList...)
 	}
 	data, _ := json.Marshal(merged) // what was decoded encodes

@@ -132,7 +132,7 @@ func (t *transcript) stopFollowing() {
 // beginTurn is [agent.TranscriptCheck.BeginTurn] for the current conversation. A transcript
 // that proves absent is not waited for any longer, until the next turn is due.
 func (t *transcript) beginTurn() (absent func() bool) {
-	path := t.expectedPath()
+	path := cmp.Or(t.path(), t.current().Transcript)
 	if path == "" {
 		return func() bool { return false } // no hook has said where to look
 	}
@@ -155,11 +155,6 @@ func (t *transcript) beginTurn() (absent func() bool) {
 		t.stopFollowing()
 		return true
 	}
-}
-
-// expectedPath returns the transcript's file, or else the one that a hook has named.
-func (t *transcript) expectedPath() string {
-	return cmp.Or(t.path(), t.current().Transcript)
 }
 
 // path returns the transcript's file, or "" until it exists. With hooks off nothing names it, so it is looked for.
@@ -257,17 +252,10 @@ func (t *transcript) readRow(line []byte) (prompt string) {
 	return ""
 }
 
-// textOf reads a prompt, which is a text or a list of blocks. It leaves out
-// tools' results, and saves the work for a prompt that has no mail.
-func textOf(content json.RawMessage) (text string) {
-	if !agent.MayHoldMail(content) || json.Unmarshal(content, &text) == nil {
-		return text
+// textOf reads a prompt. It leaves out tools' results, and saves the work for a prompt that has no mail.
+func textOf(content json.RawMessage) string {
+	if !agent.MayHoldMail(content) {
+		return ""
 	}
-	var blocks []struct{ Text string }
-	if json.Unmarshal(content, &blocks) == nil {
-		for _, block := range blocks {
-			text += block.Text
-		}
-	}
-	return text
+	return parseBlocks(content).text()
 }

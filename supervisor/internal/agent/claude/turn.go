@@ -104,7 +104,7 @@ func (s *session) onMailInTranscript(refs []string) {
 	s.sender.markPersisted(refs)
 }
 
-// enter reports a new state. It is called with the lock held, as is all that follows.
+// enter reports a new state. It is called with the lock held, as is the rest of this file.
 func (s *session) enter(state team.State, reason string) {
 	// The user answered in the pane. Which of several they answered, only its tool's hook can tell.
 	if s.state == team.Blocked && state != team.Blocked && s.dialogs.Len() == 1 {

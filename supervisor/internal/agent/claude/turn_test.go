@@ -305,3 +305,20 @@ func TestARetryShowsUntilTheSpinnerIsBack(t *testing.T) {
 		assert.Equal(t, agent.State{State: team.Working, Reason: frame.reason}, r.shown(), frame.drawn)
 	}
 }
+
+func TestAPauseThatNeedsAKeyGoesOnOnceTheQueueHasAnswered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startTurn(t, agent.Policy{HooksOff: true})
+		go r.hook(hookCall{Event: "PermissionRequest", Tool: "Write", Subagent: "a1"})
+		ask := r.host.NextAsk()
+		go func() { assert.NoError(t, r.Yield(t.Context(), "Not now.")) }()
+		synctest.Wait()
+		require.Empty(t, r.host.Typed())
+
+		ask.Decide <- agent.Decision{Allow: true}
+		synctest.Wait()
+		assert.Equal(t, escape, r.host.Typed())
+		r.play("idle")
+		synctest.Wait()
+	})
+}
