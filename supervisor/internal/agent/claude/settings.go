@@ -141,7 +141,8 @@ func merge(base, top json.RawMessage) json.RawMessage {
 		}
 		merged = baseObject
 	case json.Unmarshal(base, &baseList) == nil && json.Unmarshal(top, &topList) == nil:
-		merged = append(baseList, topList...)
+		baseList = append(baseList, topList...)
+		merged = baseList
 	case base != nil && json.Unmarshal(top, &topList) == nil && topList != nil: // one rule or hook, written without its list
 		merged = append([]json.RawMessage{base}, topList...)
 	}
