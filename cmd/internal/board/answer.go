@@ -34,6 +34,8 @@ func (m *model) pressOnRequest(key string) tea.Cmd {
 		m.ignore(key, "the keys were on no request that waits. Esc leads to those")
 	case r.layout == nil:
 		m.ignore(key, "no request was in view")
+	case key == "d" && r.is(effect.Landing):
+		return m.openDiffOf(r)
 	case m.tooSoon(key):
 	case key == "g", key == "enter" && r.is(effect.Question):
 		return m.hold(key, func() tea.Cmd { return m.focus(r.Member) })
@@ -49,7 +51,7 @@ func (m *model) pressOnRequest(key string) tea.Cmd {
 		m.askReason(r)
 	case key == "a":
 		m.askAllow(key, r)
-	case key == "t" && !r.is(effect.Plan):
+	case key == "t" && !r.is(effect.Plan) && !r.is(effect.Landing):
 		m.askForTeam(r)
 	default:
 		m.ignore(key, "y approves, n denies, and r denies with a reason")
@@ -105,7 +107,9 @@ func (m *model) askForTeam(r request) {
 func (m *model) answer(r request, v supervisor.Verdict) tea.Cmd {
 	v.ID = r.ID
 	done := "Denied. " + r.Member + " is told."
-	if v.Allow {
+	if v.Allow && r.is(effect.Landing) {
+		done = "Approved. The landing begins, and " + r.Member + " is told how it ends."
+	} else if v.Allow {
 		done = "Approved. " + r.Member + " goes on."
 	}
 	return m.answerBy(r, done, func() error { return m.decide(m.ctx, m.actor, v) })
@@ -165,6 +169,8 @@ func (m *model) answerHints() []string {
 		return []string{"enter", "go to it"}
 	case r.is(effect.Question):
 		return []string{"g", "go to it"}
+	case r.is(effect.Landing):
+		return append(answers, "d", "diff")
 	case m.page == nil:
 		return answers
 	case r.is(effect.Plan):

@@ -30,6 +30,9 @@ func (m *model) refuseIfEnded(key string) bool {
 // readOnlyHints is hints for a team that has ended.
 func (m *model) readOnlyHints() []string {
 	hints := []string{"↑↓", "select", "ctrl+t", "tasks"}
+	if m.onWorktree() {
+		return append([]string{"d", "diff", "L", "land"}, hints...)
+	}
 	if m.selected != (row{}) && m.selected.kind != memberRow {
 		return append([]string{"enter", "read"}, hints...)
 	}

@@ -11,20 +11,20 @@ const help = `Anywhere
   ↑ ↓  k j     select, or scroll; also PgUp, PgDn, Home, End and the mouse
   esc          go back, clear the selection, fold the idle members
   ctrl+t  t    show or hide the task list
-  p            pause the team, or continue
-  q            leave the board; the team goes on
+  p  q         pause the team, or continue; leave the board
 On a member
   enter        go to it; on "idle agents", show them
   m            send it a message
   i  r  R      interrupt its turn; restart it; hand it over
   x  X         ask it to stop; stop it without asking
   v            view its last calls and answer
+  d  L         read its diff; land its branch (with nobody selected, all)
 On a message or an event (tab selects the newest message)
   enter        read all of it
 On a request
   y  n  r      approve; deny; deny with a reason
   a            give the team the rule that is offered
-  g            go to its member
+  g  d         go to its member; read the diff that it asks to land
   enter        read all of it; there, t approves it for the whole team
 On a task
   enter        read all of it
@@ -35,12 +35,16 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 	key := msg.String()
 	m.notice = notice{}
 	switch {
+	case key == m.overlayKey && m.diff != nil && m.prompt != nil && m.prompt.takesText:
+		return m.keepCommentAndQuit()
 	case key == m.overlayKey:
 		return m.quit()
 	case m.prompt != nil:
 		return m.pressInPrompt(msg)
 	case key == "q" || key == "ctrl+c":
 		return m.quit()
+	case m.diff != nil && m.page == nil && key != "y":
+		return m.pressOnDiff(key)
 	case key == "y" || key == "n":
 		return m.pressOnRequest(key)
 	case m.team == nil:
@@ -114,6 +118,8 @@ func (m *model) pressOnMember(key, name string) tea.Cmd {
 		m.askHandover(name)
 	case "v":
 		m.readRecent(name)
+	case "d":
+		return m.openDiff(name)
 	}
 	return nil
 }
@@ -160,8 +166,12 @@ func (m *model) hints() []string {
 		return append(m.answerHints(), "esc", "back", "↑↓", "scroll")
 	case m.page != nil:
 		return []string{"↑↓", "scroll", "esc", "back"}
+	case m.diff != nil:
+		return m.diffHints()
 	case m.ended():
 		return append(m.readOnlyHints(), leave...)
+	case m.onWorktree():
+		return append([]string{"enter", "go to", "d", "diff", "L", "land", "m", "message", "x", "stop", "?", "keys"}, leave...)
 	case m.selected.kind == memberRow:
 		return append([]string{"enter", "go to", "m", "message", "i", "interrupt", "x", "stop", "v", "view", "?", "keys"}, leave...)
 	case m.selected.kind == taskRow:

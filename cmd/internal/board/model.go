@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"ciurma/internal/team"
+	"ciurma/internal/worktree"
 	"ciurma/supervisor"
 )
 
@@ -23,6 +24,8 @@ type model struct {
 	redrawIn   func(time.Duration) tea.Cmd
 	decide     func(context.Context, team.Actor, supervisor.Verdict) error
 	allow      func(context.Context, team.Actor, ...string) (supervisor.Allowed, error)
+	readWork   func(ctx context.Context, t team.Team, name string, sinceReview bool) (work, error)
+	sendReview func(team.Actor, context.Context, string, worktree.Diff, []team.Comment) (team.Receipt, error)
 
 	team      *snapshot // nil until the files have been read
 	queue     queue
@@ -33,8 +36,9 @@ type model struct {
 	selected      row  // zero if nothing is selected
 	unfolded      bool // every idle member has a row of its own
 	showTasks     bool
-	page          *page   // covers the overview, if not nil
-	prompt        *prompt // has the keyboard, if not nil
+	diff          *diffView // covers the overview, if not nil
+	page          *page     // covers both, if not nil
+	prompt        *prompt   // has the keyboard, if not nil
 	notice        notice
 
 	mark func(row) string // tags the lines of each row, if not nil; see rowAt
@@ -42,12 +46,16 @@ type model struct {
 	guard
 	answered answered
 
+	sending  bool // a review is on its way
 	pending  int  // actions that should finish before the board closes
 	quitting bool // the board closes once nothing is pending
 }
 
 func newModel(ctx context.Context, actor team.Actor, c palette) *model {
-	return &model{palette: c, ctx: ctx, actor: actor, now: time.Now, redrawIn: redrawIn, decide: supervisor.Decide, allow: supervisor.Allow}
+	return &model{
+		palette: c, ctx: ctx, actor: actor, now: time.Now, redrawIn: redrawIn,
+		decide: supervisor.Decide, allow: supervisor.Allow, readWork: readWork, sendReview: team.Actor.SendReview,
+	}
 }
 
 // A tick comes each second, to redraw the ages.
@@ -92,6 +100,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = tea.Batch(nextTick(), m.checkSize(terminalSize()))
 	case actionResult:
 		cmd = m.finishAction(msg)
+	case workRead:
+		m.showWork(msg)
+	case reviewSent:
+		cmd = m.finishReview(msg)
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.PasteMsg:
@@ -127,6 +139,9 @@ func (m *model) reconcile() {
 	}
 	if m.page != nil {
 		m.page.resize(m.width, m.height-len(m.pageHeader())-len(m.footer()))
+	}
+	if m.diff != nil {
+		m.diff.resize(m.width, m.height-diffHeaderLines-len(m.footer()))
 	}
 	m.look()
 }

@@ -26,6 +26,10 @@ func (m *model) onMouse(mouse tea.Mouse) {
 	case m.page != nil:
 		m.page.scroll(by * wheelLines)
 	case m.prompt != nil:
+	case m.diff != nil && mouse.Button == tea.MouseLeft:
+		m.diff.click(mouse.Y - diffHeaderLines)
+	case m.diff != nil:
+		m.diff.move(by * wheelLines)
 	case by != 0:
 		m.move(by)
 	case mouse.Button == tea.MouseLeft:

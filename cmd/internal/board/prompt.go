@@ -28,6 +28,7 @@ type prompt struct {
 	guarded   bool // Enter is ignored within pasteGap of the key before it
 	text      string
 	submit    func(text string) tea.Cmd
+	cancel    func(text string) // is given what was typed, if not nil
 }
 
 // confirm asks before an action that a stray key must not start.
@@ -44,6 +45,9 @@ func (m *model) pressInPrompt(msg tea.KeyPressMsg) tea.Cmd {
 		return p.submit(strings.TrimSpace(p.text))
 	case key == "esc" || key == "ctrl+c" || !p.takesText:
 		m.prompt = nil
+		if p.cancel != nil {
+			p.cancel(strings.TrimSpace(p.text))
+		}
 	default:
 		p.edit(msg)
 	}

@@ -29,9 +29,12 @@ func (m *model) screen() []string {
 	footer := m.footer()
 	room := m.height - len(footer)
 	var body []string
-	if m.page != nil {
+	switch {
+	case m.page != nil:
 		body = m.pageLines()
-	} else {
+	case m.diff != nil:
+		body = m.diffLines()
+	default:
 		body = m.overview(room)
 	}
 	lines := fill(append(fill(body, room), footer...), m.height)

@@ -20,7 +20,7 @@ func (m *model) requestInView() int {
 
 // onQueue reports whether the overview's keys are for the request in view.
 func (m *model) onQueue() bool {
-	return len(m.queue.requests) > 0 && m.team.err == nil && !m.showTasks && (m.selected == row{} || m.selected.kind == requestRow)
+	return len(m.queue.requests) > 0 && m.team.err == nil && !m.showTasks && m.diff == nil && (m.selected == row{} || m.selected.kind == requestRow)
 }
 
 func (m *model) queueFailure() []string {
