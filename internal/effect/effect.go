@@ -8,7 +8,7 @@ package effect
 import "path/filepath"
 
 // An Effect is what a request would do. At most one of Command, Edits, Read,
-// Fetch and Plan is set. With none, it is the call of some other tool, whose input is in Extra.
+// Fetch, Plan and Land is set. With none, it is the call of some other tool, whose input is in Extra.
 //
 // A request from an older runner has no Effect.
 type Effect struct {
@@ -17,6 +17,7 @@ type Effect struct {
 	Read    string   `json:"read,omitempty"`  // the absolute path of a file
 	Fetch   string   `json:"fetch,omitempty"` // a URL
 	Plan    string   `json:"plan,omitempty"`  // in Markdown
+	Land    []Branch `json:"land,omitempty"`  // in a request of the kind Landing
 
 	// Notes are the fields that change nothing of what is done, such as a
 	// timeout or the model's own label for a command.

@@ -90,7 +90,7 @@ type Response struct {
 type Approval struct {
 	ID     string          `json:"id"`
 	Member string          `json:"member"`
-	Kind   string          `json:"kind"` // permission, plan, question, or passage: mail for a member in bypass mode
+	Kind   string          `json:"kind"` // permission, plan, question, landing, or passage: mail for a member in bypass mode
 	Tool   string          `json:"tool"`
 	Input  json.RawMessage `json:"input"`
 
