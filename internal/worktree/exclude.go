@@ -38,12 +38,8 @@ func (t Tree) Env(env []string) []string {
 	if !isWorktree || !exists(config) {
 		return env
 	}
-	// This is how `git -c` passes settings on. Agents may withhold GIT_CONFIG_KEY_0
-	// from their commands as a secret, and git then refuses to run.
-	const variable = "GIT_CONFIG_PARAMETERS"
 	pattern := regexp.MustCompile(`[][*\\=]`).ReplaceAllString(filepath.Dir(config), "?")
-	setting := "'" + strings.ReplaceAll("includeIf.gitdir:"+pattern+".path="+config, "'", `'\''`) + "'"
-	return environ.With(env, variable+"="+strings.TrimSpace(environ.Get(env, variable)+" "+setting))
+	return withSetting(env, "includeIf.gitdir:"+pattern+".path", config)
 }
 
 // Reveal lets git see the supplied files that the member has edited, so that they can be committed.

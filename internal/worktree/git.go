@@ -115,7 +115,7 @@ func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 
 func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := job.Command(ctx, "", slices.Concat([]string{"git", "--no-optional-locks", "-C", dir}, args)...)
-	cmd.Env = withoutRedirects(os.Environ())
+	cmd.Env = withOverrides(ctx, withoutRedirects(os.Environ()))
 	// Git removes its lock files on TERM, and would leave them on KILL.
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	return cmd

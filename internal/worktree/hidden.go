@@ -35,12 +35,15 @@ func (c checkout) indexedFiles(ctx context.Context) ([]indexedFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list the files of %s: %w", c, err)
 	}
-	var files []indexedFile
+	return parseIndex(out), nil
+}
+
+func parseIndex(out string) (files []indexedFile) {
 	for _, line := range splitNUL(out) {
 		info, path, _ := strings.Cut(line[len("H "):], "\t")
 		files = append(files, indexedFile{tag: line[0], info: info, path: path})
 	}
-	return files, nil
+	return files
 }
 
 // allChanges is [checkout.changes], and those that git's status passes over: in
@@ -73,13 +76,26 @@ func (c checkout) allChanges(ctx context.Context, flags ...string) ([]change, er
 
 // edited returns the files whose content is not what the index says. It asks
 // git about a scratch index, in which they have no marks.
-func (c checkout) edited(ctx context.Context, files []indexedFile) ([]string, error) {
+func (c checkout) edited(ctx context.Context, files []indexedFile) (edited []string, err error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
+	err = c.withScratchIndex(ctx, files, func(git scratchGit) error {
+		out, err := git("", "ls-files", "--modified", "-z")
+		edited = splitNUL(out)
+		return err
+	})
+	return edited, err
+}
+
+// A scratchGit runs git on a checkout's files, with an index that is not the checkout's.
+type scratchGit func(input string, args ...string) (string, error)
+
+// withScratchIndex calls use while there is an index of just these files.
+func (c checkout) withScratchIndex(ctx context.Context, files []indexedFile, use func(scratchGit) error) error {
 	scratch, err := os.MkdirTemp("", "ciurma-index-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(scratch)
 	git := func(input string, args ...string) (string, error) {
@@ -95,8 +111,7 @@ func (c checkout) edited(ctx context.Context, files []indexedFile) ([]string, er
 		lines.WriteString(file.info + "\t" + file.path + "\x00")
 	}
 	if _, err := git(lines.String(), "update-index", "-z", "--index-info"); err != nil {
-		return nil, err
+		return err
 	}
-	out, err := git("", "ls-files", "--modified", "-z")
-	return splitNUL(out), err
+	return use(git)
 }

@@ -92,8 +92,8 @@ func (t Tree) delete(ctx context.Context, e entry, flags ...string) error {
 			return fmt.Errorf("remove the worktree %s: %w", t.Path, err)
 		}
 	}
-	if e.tip == "" {
-		return nil
+	if err := t.forgetReview(ctx); e.tip == "" || err != nil {
+		return err
 	}
 	if _, err := t.lead().git(ctx, "update-ref", "--no-deref", "-d", t.ref(), e.tip); err != nil {
 		return fmt.Errorf("delete branch %s: %w", t.Branch, err)
