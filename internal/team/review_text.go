@@ -15,11 +15,11 @@ const (
 
 // A Comment is what the user says of one line of a diff, or of a whole file.
 type Comment struct {
-	File    string
-	Line    int    // in the new file, or in the old one if Removed; 0 for the whole file
-	Removed bool   // the line is one that the teammate took out
-	Hunk    string // the one that has the line, from its @@ on, however long
-	Text    string
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"`    // in the new file, or in the old one if Removed; 0 for the whole file
+	Removed bool   `json:"removed,omitempty"` // the line is one that the teammate took out
+	Hunk    string `json:"hunk,omitempty"`    // the one that has the line, from its @@ on, however long
+	Text    string `json:"text"`
 }
 
 // reviewText words a review. It quotes less of the hunks until it fits, and never cuts a comment.

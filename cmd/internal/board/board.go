@@ -28,9 +28,10 @@ import (
 // A note is shown until the first key.
 func Run(ctx context.Context, actor team.Actor, overlayKey, note string) error {
 	ctx, cancel := context.WithCancel(ctx)
+	m := newModel(ctx, actor, paletteFromEnv())
+	defer m.lands.Wait()
 	defer cancel()
 
-	m := newModel(ctx, actor, paletteFromEnv())
 	m.overlayKey, m.viewed = strings.ToLower(overlayKey), os.Getenv(supervisor.EnvViewed)
 	m.notice = notice{text: note}
 	program := tea.NewProgram(m)

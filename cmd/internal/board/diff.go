@@ -259,6 +259,8 @@ func (m *model) pressOnWork(key string) tea.Cmd {
 		v.nextComment()
 	case key == "s":
 		m.askSend()
+	case key == "L":
+		m.askLand(v.member)
 	case v.reading:
 	case key == "v" && !v.reviewed:
 		m.notice = notice{text: "No review of this work has been sent, so all of it is new.", failed: true}

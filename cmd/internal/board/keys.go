@@ -75,6 +75,8 @@ func (m *model) pressOnOverview(key string) tea.Cmd {
 		m.page = newPage("Keys", help)
 	case "p":
 		m.askPauseOrContinue()
+	case "L":
+		m.landSelected()
 	default:
 		return m.pressOnRow(key)
 	}
@@ -130,6 +132,8 @@ func (m *model) pressOnPage(key string) tea.Cmd {
 		m.page.scroll(by)
 	case key == "esc", key == "?" && m.page.request == nil:
 		m.page = nil
+	case key == "x" && m.watchingLanding():
+		m.askStopLanding()
 	case m.page.request != nil:
 		return m.pressOnRequest(key)
 	}
@@ -164,6 +168,8 @@ func (m *model) hints() []string {
 	switch {
 	case m.page != nil && m.page.request != nil:
 		return append(m.answerHints(), "esc", "back", "↑↓", "scroll")
+	case m.watchingLanding():
+		return []string{"↑↓", "scroll", "x", "stop it", "esc", "back, while it goes on"}
 	case m.page != nil:
 		return []string{"↑↓", "scroll", "esc", "back"}
 	case m.diff != nil:

@@ -3,6 +3,7 @@ package board
 import (
 	"context"
 	"os"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -26,6 +27,7 @@ type model struct {
 	allow      func(context.Context, team.Actor, ...string) (supervisor.Allowed, error)
 	readWork   func(ctx context.Context, t team.Team, name string, sinceReview bool) (work, error)
 	sendReview func(team.Actor, context.Context, string, worktree.Diff, []team.Comment) (team.Receipt, error)
+	land       func(team.Actor, context.Context, team.LandRequest) (team.Landings, error)
 
 	team      *snapshot // nil until the files have been read
 	queue     queue
@@ -46,6 +48,9 @@ type model struct {
 	guard
 	answered answered
 
+	landing *landing        // the latest, if there was one
+	lands   *sync.WaitGroup // counts one that has yet to tidy up
+
 	sending  bool // a review is on its way
 	pending  int  // actions that should finish before the board closes
 	quitting bool // the board closes once nothing is pending
@@ -55,6 +60,7 @@ func newModel(ctx context.Context, actor team.Actor, c palette) *model {
 	return &model{
 		palette: c, ctx: ctx, actor: actor, now: time.Now, redrawIn: redrawIn,
 		decide: supervisor.Decide, allow: supervisor.Allow, readWork: readWork, sendReview: team.Actor.SendReview,
+		land: team.Actor.Land, lands: &sync.WaitGroup{},
 	}
 }
 
@@ -102,6 +108,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.finishAction(msg)
 	case workRead:
 		m.showWork(msg)
+	case landingEnded:
+		cmd = m.finishLanding(msg)
+	case landingTick:
+		cmd = m.nextLandingTick()
 	case reviewSent:
 		cmd = m.finishReview(msg)
 	case tea.WindowSizeMsg:
@@ -134,6 +144,7 @@ func (m *model) reconcile() {
 		m.allIdleAt = now
 	}
 	m.followQueue()
+	m.followLanding()
 	if m.cursor(m.rows()) < 0 && m.selectedIn(m.history()) < 0 {
 		m.selected = row{}
 	}

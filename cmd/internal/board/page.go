@@ -6,14 +6,15 @@ import (
 	"ciurma/internal/plain"
 )
 
-// A page shows a text in full, over the overview. Its text never changes.
+// A page shows a text in full, over the overview. Its text changes only with renew.
 type page struct {
 	title  string
 	layOut func(width int) []string
 
 	lines         []string // the text, wrapped
 	width, height int
-	top           int // the first line on the screen
+	top           int  // the first line on the screen
+	atEnd         bool // the next resize goes to the last line
 
 	request *request // nil unless the page shows a request
 }
@@ -27,7 +28,15 @@ func (p *page) resize(width, height int) {
 		p.width, p.lines = width, p.layOut(width)
 	}
 	p.height = max(height, 1)
+	if p.atEnd {
+		p.top, p.atEnd = len(p.lines), false
+	}
 	p.scroll(0)
+}
+
+// renew lays the text out again, and may go to its end.
+func (p *page) renew(toEnd bool) {
+	p.lines, p.atEnd = p.layOut(p.width), toEnd
 }
 
 // scroll moves down by some lines, and keeps within the text.

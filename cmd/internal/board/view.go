@@ -73,6 +73,9 @@ func (m *model) header() []string {
 	fg := conditionColor(m.team.Condition)
 	lines := []string{spread(name+"  "+m.paint(fg, m.condition()), m.tokenUsage(), m.width)}
 	lines = append(lines, m.paragraph(fg, m.team.Advice(), 2)...)
+	if m.landing.running() {
+		lines = append(lines, m.paragraph(yellow, "A landing is running, which L shows.", 1)...)
+	}
 	if problems := m.team.Problems; len(problems) > 0 {
 		lines = append(lines, m.paragraph(red, plural(len(problems), "problem", "problems")+": "+problems[0], 1)...)
 	}
