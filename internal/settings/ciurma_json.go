@@ -27,6 +27,8 @@ type ciurmaFile struct {
 	WakeAfter     json.RawMessage `json:"wakeAfter"`
 	NotifyCommand *string         `json:"notifyCommand"`
 	WorktreeSetup *string         `json:"worktreeSetup"`
+	CheckCommand  *string         `json:"checkCommand" lenient:"guard"`
+	CheckTimeout  json.RawMessage `json:"checkTimeout"`
 	BoardKey      *string         `json:"boardKey"`
 	Hooks         hooks.Config    `json:"hooks" lenient:"guard"`
 
@@ -47,7 +49,7 @@ func (c *tokenCount) UnmarshalJSON(data []byte) error {
 }
 
 func ciurmaKeys() []string {
-	return []string{"boardKey", "hooks", "maxTeammates", "maxTokens", "notifyCommand", "orphanGrace", "stallAfter", "wakeAfter", "worktreeSetup"}
+	return []string{"boardKey", "checkCommand", "checkTimeout", "hooks", "maxTeammates", "maxTokens", "notifyCommand", "orphanGrace", "stallAfter", "wakeAfter", "worktreeSetup"}
 }
 
 // loadCiurmaFiles applies the user's and the project's ciurma.json, and returns them.
@@ -113,6 +115,8 @@ func (s *Settings) applyCiurmaFile(file ciurmaFile, checks []Check) error {
 	override(&s.MaxTokens, (*int64)(file.MaxTokens))
 	override(&s.NotifyCommand, file.NotifyCommand)
 	override(&s.WorktreeSetup, file.WorktreeSetup)
+	override(&s.CheckCommand, file.CheckCommand)
+	override(&s.CheckTimeout, s.duration(file.path, "checkTimeout", file.CheckTimeout))
 	if key := s.checked(file.path, "boardKey", file.BoardKey, checks); key != nil && *key != "" {
 		s.BoardKey = *key
 	}
@@ -120,6 +124,15 @@ func (s *Settings) applyCiurmaFile(file ciurmaFile, checks []Check) error {
 	override(&s.StallAfter, s.duration(file.path, "stallAfter", file.StallAfter))
 	override(&s.WakeAfter, s.duration(file.path, "wakeAfter", file.WakeAfter))
 	return nil
+}
+
+// CiurmaWarnings says what of the ciurma.json files does not take effect.
+func (s Settings) CiurmaWarnings() []string {
+	warnings := slices.DeleteFunc(slices.Clone(s.Warnings), func(warning string) bool { return !strings.Contains(warning, ciurmaFileName+": ") })
+	if slices.Contains(s.LeftOut, ciurmaFileName) {
+		warnings = append(warnings, fmt.Sprintf("%s is not trusted, so its %s is left out: 'ciurma trust' there changes that", s.Sources.Dir, ciurmaFileName))
+	}
+	return warnings
 }
 
 // duration reads the value of a key. It is nil if there is none, or a bad one, which gets a warning.

@@ -6,9 +6,11 @@
 package settings
 
 import (
+	"maps"
 	"slices"
 	"time"
 
+	"ciurma/internal/environ"
 	"ciurma/internal/hooks"
 )
 
@@ -30,6 +32,8 @@ type Settings struct {
 	WakeAfter     time.Duration // 0 lets no answer wait for another
 	NotifyCommand string
 	WorktreeSetup string
+	CheckCommand  string
+	CheckTimeout  time.Duration // 0 is no limit
 	BoardKey      string
 	MaxTokens     int64 // 0 is no cap
 
@@ -69,6 +73,7 @@ func Load(src Sources, checks ...Check) (Settings, error) {
 		OrphanGrace:       time.Minute,
 		StallAfter:        10 * time.Minute,
 		WakeAfter:         time.Minute,
+		CheckTimeout:      30 * time.Minute,
 		BoardKey:          "ctrl+]",
 		Trusted:           Trusted(src),
 		Sources:           src,
@@ -94,6 +99,15 @@ func Load(src Sources, checks ...Check) (Settings, error) {
 	s.noteUntrustedRoles()
 	s.restrictRoles(Restrictions{layers: layers})
 	return s, nil
+}
+
+// Environ returns the environment that the settings were loaded in, with their own on top.
+func (s Settings) Environ() []string {
+	env := s.Sources.Env
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		env = environ.With(env, name+"="+s.Env[name])
+	}
+	return env
 }
 
 func (s *Settings) warn(path, problem string) {

@@ -36,6 +36,9 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 	if commits > 0 {
 		a.Team.Log(EventMember, name, "%s", outcome)
 	}
+	if list, _ := a.Team.Tasks(); commits > 0 && list.unfinishedBy(name) != "" { // the merge is made
+		outcome += fmt.Sprintf("; warning: %s has %s, so its work may be unfinished: 'ciurma land' takes only what is finished and passes your check", name, list.unfinishedBy(name))
+	}
 	if stat, _ := tree.Stat(ctx); len(stat.Changed) > 0 {
 		outcome += fmt.Sprintf("; uncommitted, and so left in %s: %s", tree.Path, plain.List(stat.Changed))
 	}

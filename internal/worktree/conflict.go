@@ -42,7 +42,7 @@ func (e *ConflictError) Error() string {
 // dryRunMerge merges commit without touching the checkout. It returns the tree
 // that the real merge will make, and the files that it will write or delete.
 func (c checkout) dryRunMerge(ctx context.Context, commit string) (tree string, touched []string, err error) {
-	tree, err = c.mergedTree(ctx, commit)
+	tree, err = c.mergedTree(ctx, "HEAD", commit)
 	if err != nil {
 		return "", nil, err
 	}
@@ -52,7 +52,7 @@ func (c checkout) dryRunMerge(ctx context.Context, commit string) (tree string, 
 		return "", nil, err
 	}
 	inTheWay := slices.DeleteFunc(local, func(local change) bool {
-		return !local.staged() && !slices.ContainsFunc(touched, func(file string) bool { return c.collides(local.path, file) })
+		return !local.staged() && !c.collidesWithAny(local.path, touched)
 	})
 	if len(inTheWay) > 0 {
 		return "", nil, &ConflictError{Files: paths(inTheWay), Dirty: true}
@@ -60,9 +60,9 @@ func (c checkout) dryRunMerge(ctx context.Context, commit string) (tree string, 
 	return tree, touched, nil
 }
 
-func (c checkout) mergedTree(ctx context.Context, commit string) (string, error) {
+func (c checkout) mergedTree(ctx context.Context, onto, commit string) (string, error) {
 	const conflicted, badUsage = 1, 129
-	out, err := c.git(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", "HEAD", commit)
+	out, err := c.git(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", onto, commit)
 	switch fields := splitNUL(out); {
 	case exited(err, conflicted) && len(fields) > 0:
 		return "", &ConflictError{Files: fields[1:]}
@@ -73,6 +73,10 @@ func (c checkout) mergedTree(ctx context.Context, commit string) (string, error)
 	default:
 		return fields[0], nil
 	}
+}
+
+func (c checkout) collidesWithAny(local string, files []string) bool {
+	return slices.ContainsFunc(files, func(file string) bool { return c.collides(local, file) })
 }
 
 // collides reports whether writing file would destroy something at local. Git

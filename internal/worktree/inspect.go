@@ -12,7 +12,7 @@ import (
 
 // Stat is how far a worktree has come.
 type Stat struct {
-	// Ahead counts the commits that the lead's HEAD lacks.
+	// Ahead counts the commits that the lead's HEAD has neither merged nor, by a landing, squashed.
 	Ahead int `json:"ahead"`
 	// Changed lists uncommitted files, untracked ones included, but none that the
 	// worktree was supplied with and that is still as it was.
@@ -25,7 +25,7 @@ func (t Tree) Stat(ctx context.Context) (Stat, error) {
 	if head == "" {
 		return Stat{}, err
 	}
-	ahead, err := t.lead().countMissing(ctx, head)
+	ahead, err := t.countUnlanded(ctx, head)
 	if err != nil || t.Missing() {
 		return Stat{Ahead: ahead}, err
 	}

@@ -19,19 +19,21 @@ func (t Tree) Merge(ctx context.Context) (commits int, err error) {
 		if err != nil {
 			return err
 		}
-		if commits, err = t.lead().countMissing(ctx, tip); err != nil {
+		if commits, err = t.countUnlanded(ctx, tip); err != nil {
 			return err
 		}
 		if commits == 0 {
 			return t.checkReallyMerged(ctx, tip)
 		}
-		return t.lead().mergeAll(ctx, []string{tip}, fmt.Sprintf("Merge branch '%s'", t.Branch))
+		return t.lead().mergeAll(ctx, []string{tip}, t.mergeMessage())
 	})
 	if err != nil {
 		return 0, fmt.Errorf("merge %s: %w", t.Branch, err)
 	}
 	return commits, nil
 }
+
+func (t Tree) mergeMessage() string { return fmt.Sprintf("Merge branch '%s'", t.Branch) }
 
 // Absorb merges commits into the worktree: all of them or, after an error,
 // none. Those that it already contains are skipped. Errors are as for [Tree.Merge].

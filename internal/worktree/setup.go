@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -112,12 +113,7 @@ func (t Tree) Setup(ctx context.Context, command string, env []string) error {
 	}
 	ctx = job.WithMark(ctx, job.WorktreeMark(t.Path))
 	tail := job.Tail{Limit: outputLimit}
-	cmd := job.Command(ctx, t.Path, "/bin/sh", "-c", command)
-	cmd.Env, cmd.Stdout, cmd.Stderr = env, &tail, &tail
-	cmd.Env = append(withoutRedirects(cmd.Environ()), "CIURMA_REPO="+t.Repo)
-	began := time.Now()
-	err := job.Run(ctx, cmd)
-	job.Log("worktreeSetup", err, began, slog.String("path", t.Path))
+	err := t.shell(ctx, "worktreeSetup", command, t.Path, env, &tail)
 	if err == nil {
 		return nil
 	}
@@ -125,6 +121,17 @@ func (t Tree) Setup(ctx context.Context, command string, env []string) error {
 		err = fmt.Errorf("%w: %s", err, printed)
 	}
 	return fmt.Errorf("worktreeSetup `%s` failed: %w", command, err)
+}
+
+// shell runs one of the user's commands in dir. name is for the diagnostic log.
+func (t Tree) shell(ctx context.Context, name, command, dir string, env []string, output io.Writer) error {
+	cmd := job.Command(ctx, dir, "/bin/sh", "-c", command)
+	cmd.Env, cmd.Stdout, cmd.Stderr = env, output, output
+	cmd.Env = append(withoutRedirects(cmd.Environ()), "CIURMA_REPO="+t.Repo)
+	began := time.Now()
+	err := job.Run(ctx, cmd)
+	job.Log(name, err, began, slog.String("path", t.Path))
+	return err
 }
 
 // EndSetup ends whatever Setup left running.

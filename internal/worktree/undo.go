@@ -78,13 +78,13 @@ func (m *merger) isAsMerged(ctx context.Context, file string) bool {
 	return haveErr == nil && wantErr == nil && have == want
 }
 
-func (m *merger) restore(ctx context.Context, files []string) error {
+func (c checkout) restore(ctx context.Context, files []string) error {
 	if len(files) == 0 {
 		return nil
 	}
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	_, err := output(ctx, m.command(ctx, strings.Join(files, "\x00"), "--literal-pathspecs",
+	_, err := output(ctx, c.command(ctx, strings.Join(files, "\x00"), "--literal-pathspecs",
 		"restore", "--source=HEAD", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"))
 	return err
 }

@@ -58,7 +58,11 @@ func (t Tree) unmergedBehind(ctx context.Context, tip, subject string, branches 
 	if idle, err := t.isLeadsOwn(ctx, tip); idle || err != nil {
 		return nil, err
 	}
-	missing, err := revList(ctx, t.lead(), []string{tip}, branches.tips)
+	landed, err := t.lead().squashedInto(ctx, t.CommonDir, branches.tips...)
+	if err != nil {
+		return nil, err
+	}
+	missing, err := revList(ctx, t.lead(), []string{tip}, append(landed, branches.tips...))
 	if err != nil {
 		return nil, err
 	}

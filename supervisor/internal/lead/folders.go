@@ -7,13 +7,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"ciurma/internal/environ"
 	"ciurma/internal/plain"
 	"ciurma/internal/roles"
 	"ciurma/internal/settings"
@@ -38,10 +36,7 @@ type folder struct {
 }
 
 func newFolder(s settings.Settings, roleDirs []string) folder {
-	f := folder{settings: s, roleDirs: roleDirs, roles: roles.Load(s, roleDirs), agentEnv: s.Sources.Env}
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		f.agentEnv = environ.With(f.agentEnv, name+"="+s.Env[name])
-	}
+	f := folder{settings: s, roleDirs: roleDirs, roles: roles.Load(s, roleDirs), agentEnv: s.Environ()}
 	f.guards = s.Restrictions(s.Sources.Only, s.Sources.Flag).Guards()
 	return f
 }

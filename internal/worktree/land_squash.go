@@ -1,0 +1,82 @@
+package worktree
+
+// Git does not know that a squash stands for other commits. So the repository's
+// git folder has a list that does, with a line for each: the squash, and the tip
+// that it was made of. A line counts only on a branch that has that squash.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	squashesFile = "ciurma-squashes"
+	maxSquashes  = 1000 // the latest, which are all that count
+)
+
+func recordSquash(commonDir, squash, tip string) error {
+	file, err := os.OpenFile(filepath.Join(commonDir, squashesFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, "\n%s %s", squash, tip) // a line that a crash tore spoils no other
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// squashedInto lists the commits that a landing has squashed into one of heads.
+// commonDir is the repository's git folder, if the caller knows it.
+func (c checkout) squashedInto(ctx context.Context, commonDir string, heads ...string) (tips []string, err error) {
+	if commonDir == "" {
+		if commonDir, err = c.commonDir(ctx); err != nil {
+			return nil, err
+		}
+	}
+	list, err := os.ReadFile(filepath.Join(commonDir, squashesFile))
+	if os.IsNotExist(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(string(list), "\n")
+	lines = lines[max(0, len(lines)-maxSquashes):]
+	known, knownErr := revList(ctx, c, strings.Fields(strings.Join(lines, " ")), nil, "--no-walk") // git prunes what no branch has
+	elsewhere, err := revList(ctx, c, known, heads)
+	for _, line := range lines {
+		squash, tip, _ := strings.Cut(line, " ")
+		if slices.Contains(known, squash) && slices.Contains(known, tip) && !slices.Contains(elsewhere, squash) {
+			tips = append(tips, tip)
+		}
+	}
+	if err := errors.Join(knownErr, err); err != nil {
+		return nil, err
+	}
+	return tips, nil
+}
+
+// withSquashes returns a commit with the files of head, whose history also has all that
+// was squashed into head. Merged with that, a branch does not conflict with its own squash.
+func (c checkout) withSquashes(ctx context.Context, commonDir, head string) (string, error) {
+	tips, err := c.squashedInto(ctx, commonDir, head)
+	if len(tips) == 0 {
+		return head, err
+	}
+	args := []string{"-c", "user.name=ciurma", "-c", "user.email=ciurma@localhost", "commit-tree", "--no-gpg-sign", "-m", "squashes", "-p", head}
+	for _, tip := range tips {
+		args = append(args, "-p", tip)
+	}
+	return c.git(ctx, append(args, head+"^{tree}")...)
+}
+
+// countUnlanded counts the commits behind commit that the lead's HEAD has neither merged nor squashed.
+func (t Tree) countUnlanded(ctx context.Context, commit string) (int, error) {
+	squashed, err := t.lead().squashedInto(ctx, t.CommonDir, "HEAD")
+	if err != nil {
+		return 0, err
+	}
+	return t.lead().countMissing(ctx, commit, squashed...)
+}
