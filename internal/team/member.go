@@ -69,6 +69,9 @@ type Member struct {
 	// TrustPlan approves the member's first plan as it arrives.
 	TrustPlan bool `json:"trustPlan,omitempty"`
 
+	// AsksToLand names the teammates in the lead's requests to land, until it has been sent the outcome.
+	AsksToLand []string `json:"asksToLand,omitempty"`
+
 	// Handover tells its latest hand-over from the others, if it has had one. Before
 	// is what it goes back to if that fails, and is nil once the new model has answered.
 	Handover string  `json:"handover,omitempty"`

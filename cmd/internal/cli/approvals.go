@@ -25,7 +25,7 @@ func (a *app) approvals() *cobra.Command {
 	var asJSON bool
 	return jsonFlag(timeoutFlag(&cobra.Command{
 		Use:     "approvals",
-		Short:   "Show the permissions and plans that wait for you, and what each would do",
+		Short:   "Show the permissions, plans and landings that wait for you, and what each would do",
 		Example: "  ciurma approvals",
 		Args:    takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -21,6 +21,7 @@ func (a *app) approve() *cobra.Command {
 		Short: "Allow waiting requests (only you, not an agent)",
 		Long: `Allow the requests with these ids, those of these members, or all of them, and print each.
 A name and --all mean the requests that wait now, plans included, and none that comes later.
+A request to land is approved only by its id, and never for the team.
 If an id or a name has no request waiting, nothing is approved.`,
 		Example: `  ciurma approve 4f2a91 07c3be
   ciurma approve alice
@@ -50,7 +51,7 @@ If an id or a name has no request waiting, nothing is approved.`,
 			if len(waiting) == 0 {
 				remark("nothing waits for approval")
 			}
-			return approveEach(ctx, actor, waiting, forTeam)
+			return approveEach(ctx, actor, waiting, args, forTeam)
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "allow every request that waits now")
@@ -67,14 +68,14 @@ func chooseRequests(t team.Team, waiting []supervisor.Approval, args []string) (
 		if len(meant) == 0 {
 			meant = filterRequests(waiting, func(r supervisor.Approval) bool { return r.Member == name })
 		}
-		answerable := filterRequests(meant, func(r supervisor.Approval) bool { return !isQuestion(r) })
+		answerable := filterRequests(meant, func(r supervisor.Approval) bool { return whyLeft(r, args) == "" })
 		switch _, err := t.Member(name); {
 		case len(meant) == 0 && err == nil:
 			return nil, team.Refusef("%s has no request waiting, so nothing was approved; 'ciurma approvals' lists those that do", name)
 		case len(meant) == 0:
 			return nil, team.Refusef("no request %.20q is waiting, and no member has that name, so nothing was approved; 'ciurma approvals' lists the rest", id)
 		case len(answerable) == 0:
-			return nil, team.Refusef("%s", questionRemark(meant[0]))
+			return nil, team.Refusef("%s", whyLeft(meant[0], args))
 		}
 		for _, r := range meant {
 			chosen[r.ID] = true
@@ -87,14 +88,20 @@ func filterRequests(requests []supervisor.Approval, keep func(supervisor.Approva
 	return slices.DeleteFunc(slices.Clone(requests), func(r supervisor.Approval) bool { return !keep(r) })
 }
 
-func isQuestion(r supervisor.Approval) bool { return effect.Kind(r.Kind) == effect.Question }
-
-func questionRemark(r supervisor.Approval) string {
-	return r.ID + " is a question, to be answered in its pane: 'ciurma focus " + r.Member + "'"
+// whyLeft explains a request that the arguments take in and cannot approve. It is "" for any other.
+func whyLeft(r supervisor.Approval, args []string) string {
+	isID := func(arg string) bool { return typed.RequestID(arg) == r.ID }
+	switch kind := effect.Kind(r.Kind); {
+	case kind == effect.Question:
+		return r.ID + " is a question, to be answered in its pane: 'ciurma focus " + r.Member + "'"
+	case kind == effect.Landing && !slices.ContainsFunc(typed.List(args...), isID):
+		return r.ID + " is a request to land, which is approved only by its id: 'ciurma approve " + r.ID + "'"
+	}
+	return ""
 }
 
 // approveEach goes on past a request that has left the queue, and fails for that only if all have.
-func approveEach(ctx context.Context, actor team.Actor, requests []supervisor.Approval, forTeam bool) error {
+func approveEach(ctx context.Context, actor team.Actor, requests []supervisor.Approval, args []string, forTeam bool) error {
 	headlines := make([]string, len(requests))
 	for i, r := range requests {
 		headlines[i] = previewOf(actor, r).Headline // before any edit is made
@@ -102,11 +109,16 @@ func approveEach(ctx context.Context, actor team.Actor, requests []supervisor.Ap
 	var approved int
 	var gone error
 	for i, r := range requests {
-		if isQuestion(r) {
-			remark("%s", questionRemark(r))
+		if why := whyLeft(r, args); why != "" {
+			remark("%s", why)
 			continue
 		}
 		switch err := supervisor.Decide(ctx, actor, supervisor.Verdict{ID: r.ID, Allow: true, ForTeam: forTeam}); {
+		case team.IsRefused(err) && effect.Kind(r.Kind) == effect.Landing: // it may be for another reason
+			gone = err
+			if len(requests) > 1 {
+				remark("%v", err)
+			}
 		case team.IsRefused(err):
 			gone = err
 			remark("%s was answered meanwhile, or withdrawn: %s %s", r.ID, r.Member, headlines[i])
@@ -116,6 +128,9 @@ func approveEach(ctx context.Context, actor team.Actor, requests []supervisor.Ap
 			approved++
 			if err := printLine("approved %s  %s %s", r.ID, r.Member, headlines[i]); err != nil {
 				return err
+			}
+			if effect.Kind(r.Kind) == effect.Landing {
+				remark("the landing has begun: 'ciurma log --follow' will show how it ends")
 			}
 		}
 	}

@@ -39,6 +39,8 @@ func habitOf(tool string) habit {
 		}
 	case "shutdown_teammate":
 		return habit{aliases: map[string]string{"names": "name", "to": "name", "recipient": "name", "task_id": "name"}, names: "name"}
+	case "land_work":
+		return habit{aliases: map[string]string{"name": "names"}}
 	case "review_plan":
 		return habit{aliases: map[string]string{"to": "name", "recipient": "name"}, needless: []string{"request_id"}}
 	case "respond_shutdown":

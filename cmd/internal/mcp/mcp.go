@@ -43,6 +43,7 @@ func newServer(actor team.Actor, version string) *sdk.Server {
 		add(server, "shutdown_teammate", "Ask teammates to leave, and wait for their answers.", writes, t.shutdownTeammate)
 		add(server, "restart_teammate", "Hand a teammate's task and files to a new conversation, as when its context is full or its vendor's limit is reached.", writes, t.restartTeammate)
 		add(server, "review_plan", "Approve or reject a teammate's plan.", writes, t.reviewPlan)
+		add(server, "land_work", "Ask the user to check and merge teammates' branches.", writes, t.landWork)
 	} else {
 		add(server, "respond_shutdown", "Answer a request to shut down.", writes, t.respondShutdown)
 	}

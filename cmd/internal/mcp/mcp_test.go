@@ -85,6 +85,7 @@ func TestLeadAndTeammateEachGetTheirOwnTools(t *testing.T) {
 	lead["shutdown_teammate"] = "force? name reason?"
 	lead["restart_teammate"] = "agent? model? name note?"
 	lead["review_plan"] = "approve feedback? name"
+	lead["land_work"] = "names"
 	teammate["respond_shutdown"] = "approve reason?"
 
 	assert.Equal(t, lead, connect(t, c.As(team.Lead)).signatures())

@@ -41,6 +41,8 @@ func New(request supervisor.Approval, dir string, reader team.Actor) *Preview {
 		summary = b.subject("fetch ", e.Fetch)
 	case e.Plan != "":
 		summary = b.plan(e.Plan)
+	case len(e.Land) > 0:
+		summary = b.landing(e.Land)
 	default:
 		b.fields(normal, e.Extra)
 		b.Headline = headline(request, summarize(effect.Kind(request.Kind), e.Extra))
@@ -73,6 +75,8 @@ func headline(request supervisor.Approval, summary string) string {
 		asks = "is blocked, on its own screen"
 	case kind == effect.Question:
 		asks = "has a question, on its own screen"
+	case kind == effect.Landing:
+		asks = "asks to land"
 	case kind == effect.BypassDelivery:
 		asks = "bypasses permissions, and has a message waiting"
 	}
@@ -99,12 +103,16 @@ func (b *builder) subject(verb, subject string) string {
 	return subject
 }
 
-func (b *builder) command(c effect.Command) string {
+func (b *builder) script(script string) {
 	gutter := "$ "
-	for text := range strings.SplitSeq(strings.TrimSuffix(c.Script, "\n"), "\n") {
+	for text := range strings.SplitSeq(strings.TrimSuffix(script, "\n"), "\n") {
 		b.add(strong, gutter, showBlanks(text))
 		gutter = "│ "
 	}
+}
+
+func (b *builder) command(c effect.Command) string {
+	b.script(c.Script)
 	dir := b.folder.name(c.Dir)
 	b.add(normal, "in ", b.folder.explain(dir)+plain.Labelled(", with ", c.Shell))
 	if dir == "." {

@@ -25,6 +25,7 @@ type Entry struct {
 	Member string
 	agent.Request
 
+	queued bool
 	answer chan agent.Decision
 }
 
@@ -48,30 +49,53 @@ type Queue struct {
 
 // Wait queues a request and returns its answer.
 func (q *Queue) Wait(ctx context.Context, member string, request agent.Request) (agent.Decision, error) {
+	return q.Await(ctx, q.Add(member, request))
+}
+
+// Add queues a request, or answers it at once. The caller must go on to Await it.
+func (q *Queue) Add(member string, request agent.Request) Entry {
 	e := Entry{ID: uuid.NewString()[:6], Member: member, Request: request, answer: make(chan agent.Decision, 1)}
 	q.mu.Lock()
 	if grounds := q.groundsFor(e); grounds != "" {
 		q.mu.Unlock()
 		q.Granted(e, grounds)
-		return agent.Decision{Allow: true}, nil
+		e.answer <- agent.Decision{Allow: true}
+		return e
 	}
 	if q.Waits != nil && !q.Waits(e) {
 		q.mu.Unlock()
-		return q.Deny(e), nil
+		e.answer <- q.Deny(e)
+		return e
 	}
+	e.queued = true
 	q.waiting = append(q.waiting, e)
 	q.mu.Unlock()
 	q.Added(e)
+	return e
+}
+
+// Await returns the answer to a request, or withdraws it when ctx ends.
+func (q *Queue) Await(ctx context.Context, e Entry) (agent.Decision, error) {
+	if !e.queued {
+		return <-e.answer, nil
+	}
 	defer q.Removed()
 	select {
 	case decision := <-e.answer:
 		return decision, nil
 	case <-ctx.Done():
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		q.waiting = slices.DeleteFunc(q.waiting, func(other Entry) bool { return other.ID == e.ID })
+		q.Withdraw(e.ID)
 		return agent.Decision{}, context.Cause(ctx)
 	}
+}
+
+// Withdraw takes a request out of the queue unanswered, and reports whether it still waited.
+func (q *Queue) Withdraw(id string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	before := len(q.waiting)
+	q.waiting = slices.DeleteFunc(q.waiting, func(e Entry) bool { return e.ID == id })
+	return len(q.waiting) < before
 }
 
 // groundsFor is called with the lock held, so that no request slips in between a new rule and Reconsider.
@@ -131,6 +155,9 @@ func (q *Queue) answer(id string, decision agent.Decision) (Entry, error) {
 	e := q.waiting[i]
 	if e.Kind == agent.Question {
 		return e, team.Refusef("that is a question, to be answered in its pane: 'ciurma focus %s'", e.Member)
+	}
+	if e.Kind == effect.Landing && decision.Allow && decision.ForTeam {
+		return e, team.Refusef("a landing is approved once, for the commits shown, and not for the team: 'ciurma approve %s'", e.ID)
 	}
 	if decision.Allow && decision.ForTeam && e.Kind == agent.Permission {
 		if q.granted == nil {

@@ -89,9 +89,14 @@ func (s *supervisor) listApprovals(context.Context, team.Actor, control.None) ([
 	return list, nil
 }
 
-func (s *supervisor) decide(_ context.Context, a team.Actor, v control.Verdict) (control.None, error) {
+func (s *supervisor) decide(ctx context.Context, a team.Actor, v control.Verdict) (control.None, error) {
 	if !a.Person {
 		return control.None{}, team.RefusedError("only the user may answer a request: ask them to answer it in the teammate's pane, on the board, or with 'ciurma approve' in a terminal of their own")
+	}
+	if v.Allow {
+		if err := s.mayAllow(ctx, a, v.ID); err != nil {
+			return control.None{}, err
+		}
 	}
 	return control.None{}, s.answer(a, v.ID, agent.Decision{Allow: v.Allow, ForTeam: v.ForTeam, Reason: v.Reason})
 }
@@ -150,7 +155,7 @@ func (s *supervisor) runNotifyCommand(notice, request, member string) {
 		cmd := job.Command(ctx, s.Meta.Dir, "/bin/sh", "-c", s.settings.NotifyCommand)
 		cmd.Stdout, cmd.Stderr = &output, &output
 		cmd.Env = environ.With(s.agentEnv, team.EnvHome+"="+s.Team.Root, team.EnvTeam+"="+s.Team.Name,
-			"CIURMA_NOTICE="+notice, "CIURMA_REQUEST="+request, "CIURMA_REQUESTER="+member)
+			"CIURMA_NOTICE="+notice, "CIURMA_REQUEST="+request, "CIURMA_REQUESTER="+member, team.EnvInHook)
 		if err := job.Run(ctx, cmd); err != nil && s.ctx.Err() == nil {
 			s.outbox.log(team.EventProblem, "", "notifyCommand failed: %v %s", err, &output)
 		}

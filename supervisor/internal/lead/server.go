@@ -41,6 +41,7 @@ func newServer(s *supervisor) *server {
 	control.Allow.Handle(h, s.allow)
 	control.Disallow.Handle(h, s.disallow)
 	control.ReviewPlan.Handle(h, s.review)
+	control.AskToLand.Handle(h, s.askToLand)
 	control.ReopenLead.Handle(h, s.reopenLead)
 	control.ReopenWithPrompt.Handle(h, s.reopenWithPrompt)
 	control.Stop.Handle(h, s.stop)

@@ -43,6 +43,7 @@ type supervisor struct {
 	lock      *statefile.Held
 	outbox    *outbox
 	approvals approvals.Queue
+	landings  landings
 	allowed   teamRules
 	viewed    atomic.Pointer[string] // the name of the member last shown on the lead's terminal
 	board     boardOpener
@@ -135,6 +136,7 @@ func (s *supervisor) run(changes changes, up func()) (Ending, error) {
 		s.Team.BeginRun(s.Meta)
 	}
 	s.reconcileEarlierRun()
+	s.reportLostLandings()
 	s.crewErr = s.startCrew()
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(changes) })
@@ -235,8 +237,9 @@ func (s *supervisor) stopAll() error {
 		})
 	}
 	all.Wait()
+	left := s.endLandings()
 	diag.Ignore("write the last notices", s.outbox.flush())
-	left := terminals.Release(ctx, append([]panes.Place{s.panes.Place()}, places...), s.backendAt)
+	left = append(left, terminals.Release(ctx, append([]panes.Place{s.panes.Place()}, places...), s.backendAt)...)
 	left = append(left, s.Team.RemoveWorktrees(ctx, team.All)...)
 	err := s.Team.End(ctx)
 	s.Team.EndJobs(s.Meta)

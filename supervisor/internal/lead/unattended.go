@@ -14,6 +14,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"ciurma/internal/effect"
 	"ciurma/internal/outputlog"
 	"ciurma/internal/plain"
 	"ciurma/internal/poll"
@@ -170,6 +171,8 @@ func (s *supervisor) denial(e approvals.Entry) agent.Decision {
 		reason = "Nobody is there to answer: the team runs unattended. Decide for yourself, and say in your final answer what you assumed."
 	case e.Kind == agent.Plan:
 		reason = "Nobody is there to approve the plan: the team runs unattended. Do not submit it again. Give it as your final answer."
+	case e.Kind == effect.Landing:
+		reason = "Nobody is there to agree to a landing: the team runs unattended. Do not merge it yourself. Say in your final answer that '" + s.landCommand(e) + "' lands it."
 	case e.Kind == agent.Permission && len(allowed) > 0:
 		reason += " The team's rules allow: " + plain.Short(strings.Join(allowed, ", "), 500)
 	}
@@ -183,6 +186,8 @@ func (s *supervisor) describeDenied(e approvals.Entry) team.Denial {
 	switch {
 	case e.Kind == agent.BypassDelivery && json.Unmarshal(e.Input, &mail) == nil:
 		d.Member, d.Request = cmp.Or(mail.From, e.Member), "to "+e.Member+", who is in bypass mode: "+mail.Text
+	case e.Kind == effect.Landing:
+		d.Request = s.landCommand(e)
 	case e.Effect != nil:
 		d.Request = cmp.Or(d.Request, e.Effect.Plan)
 	}

@@ -12,7 +12,7 @@ const leadBriefing = `You are team-lead, the lead of an agent team. Teammates ar
 - With one job each, prompts are enough. Use task_create when work has an order (blocked_by) or outnumbers them. Idle teammates are offered ready tasks, with their blockers' results. Editing a task tells its owner.
 - Do not do their work, poll or sleep. End your turn: their answers, messages and trouble will wake you. Send no thanks.
 - list_teammates with a name shows what one is doing. Redirect it with send_message and interrupt. If it is stuck, full or at its usage limit, restart_teammate hands its work to a new conversation.
-- Bring in a worktree's branch with git merge in your own shell. On a conflict, abort and ask that teammate to merge your branch into its own.
+- Bring in a worktree's branch with land_work, which the user must agree to.
 - When the job and any tasks are done, call shutdown_teammate once, with all.`
 
 const teammateBriefing = `You are a teammate in an agent team, led by team-lead. The "team" tools are your only mailbox and task list. The user may also type to you directly.
