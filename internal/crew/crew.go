@@ -1,7 +1,7 @@
 // Package crew reads and writes crews: a team described in one Markdown file,
 // with its members and tasks in the front matter and the lead's prompt as the body.
 //
-// Parameters fill text only. They never become part of a command, a rule or a flag.
+// Parameters fill text only. They are never written into a command, a rule or a flag.
 package crew
 
 import (

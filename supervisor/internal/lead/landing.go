@@ -26,7 +26,8 @@ import (
 type landings struct {
 	mu      sync.Mutex
 	open    []*landing
-	running sync.WaitGroup // added to only under mu, before the team must end
+	closed  bool // no more are taken
+	running sync.WaitGroup
 }
 
 type landing struct {
@@ -85,7 +86,7 @@ func (s *supervisor) landingSettings(path string) (settings.Settings, error) {
 func (s *supervisor) queueLanding(request agent.Request) (report []string, err error) {
 	s.landings.mu.Lock()
 	defer s.landings.mu.Unlock()
-	if s.ctx.Err() != nil {
+	if s.landings.closed {
 		return nil, control.ErrEnding
 	}
 	if slices.ContainsFunc(s.landings.open, func(l *landing) bool { return string(l.Input) == string(request.Input) }) {
@@ -115,24 +116,25 @@ func (s *supervisor) queueLanding(request agent.Request) (report []string, err e
 	return report, nil
 }
 
-// settleLanding acts on the user's answer, and tells the lead. If the team ends first, a resume does that.
+// settleLanding acts on the user's answer, and tells the lead. If the team's end cuts it short, a resume does that.
 func (s *supervisor) settleLanding(l *landing, decision agent.Decision) {
 	outcome := fmt.Sprintf("The user declined to land %s. Do not merge it yourself.%s", plain.List(l.owners()), plain.Labelled(" They say: ", decision.Reason))
 	if decision.Allow {
-		outcome = s.land(l)
+		var err error
+		if outcome, err = s.land(l); err != nil && s.ctx.Err() != nil {
+			return
+		}
 	}
 	s.landings.mu.Lock()
 	defer s.landings.mu.Unlock()
-	if s.ctx.Err() == nil {
-		s.landings.open = slices.DeleteFunc(s.landings.open, func(other *landing) bool { return other == l })
-		s.outbox.send(team.Lead, team.Letter{Text: outcome})
-		s.saveLandings()
-	}
+	s.landings.open = slices.DeleteFunc(s.landings.open, func(other *landing) bool { return other == l })
+	s.outbox.send(team.Lead, team.Letter{Text: outcome})
+	s.saveLandings()
 }
 
 // land lands what the user has agreed to, in their name, and returns the outcome in words.
-func (s *supervisor) land(l *landing) string {
-	const outputKept = 4 << 10
+func (s *supervisor) land(l *landing) (string, error) {
+	const outputKept, linesQuoted = 4 << 10, 20
 	output := job.Tail{Limit: outputKept}
 	request := team.LandRequest{Settings: s.landingSettings, Output: &output}
 	for _, b := range l.Effect.Land {
@@ -146,13 +148,15 @@ func (s *supervisor) land(l *landing) string {
 		if result.Told {
 			table += "; it has been told"
 		}
-		failures = plain.Lines(failures, plain.Labelled("The check of "+result.Name+" ends:\n", plain.Head(result.Output, outputKept)))
+		if !s.Team.NeedsApproval(s.Meta, team.BypassDelivery{From: result.Name, To: team.Lead}) { // its code wrote that
+			failures = plain.Lines(failures, plain.Labelled("The check of "+result.Name+" ends:\n", plain.Tail(result.Output, linesQuoted)))
+		}
 	}
 	if err != nil {
 		table = plain.Lines(table, "It failed: "+plain.Error(err))
 	}
 	s.outbox.log(team.EventMember, team.Lead, "%s", plain.Lines(table, plain.Labelled("Its output ends:\n", output.String())))
-	return plain.Lines(table, failures)
+	return plain.Lines(table, failures), err
 }
 
 // saveLandings keeps whose work the lead is owed word about. It is called with the landings' lock held.
@@ -170,11 +174,11 @@ func (s *supervisor) saveLandings() {
 
 // endLandings returns once none is under way. The team must be ending. It says what is left undone.
 func (s *supervisor) endLandings() (left []string) {
-	s.landings.mu.Lock() // from now on none is added or taken off
-	open := s.landings.open
+	s.landings.mu.Lock()
+	s.landings.closed = true
 	s.landings.mu.Unlock()
 	s.landings.running.Wait()
-	for _, l := range open {
+	for _, l := range s.landings.open {
 		left = append(left, "the team ended before the landing that its lead asked for: '"+s.landCommand(l.Entry)+"' does it")
 	}
 	return left
@@ -187,15 +191,13 @@ func (s *supervisor) landCommand(e approvals.Entry) string {
 
 // reportLostLandings tells a resumed lead of the requests that went with the last supervisor.
 func (s *supervisor) reportLostLandings() {
-	names := s.leadMember().snapshot().AsksToLand
-	if len(names) == 0 {
-		return
+	var names []string
+	lead := s.leadMember()
+	lead.do(func() { names, lead.record.AsksToLand = lead.record.AsksToLand, nil }) // its launch saves that
+	if names != nil {
+		text := fmt.Sprintf("Your request to land %s was dropped when the team stopped. If it is still wanted, call %s again.", plain.List(names), effect.LandTool)
+		s.outbox.send(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: true}})
 	}
-	text := fmt.Sprintf("Your request to land %s was dropped when the team stopped. If it is still wanted, call %s again.", plain.List(names), effect.LandTool)
-	s.outbox.send(team.Lead, team.Letter{Text: text, Marks: team.Marks{Quiet: true}})
-	s.landings.mu.Lock()
-	defer s.landings.mu.Unlock()
-	s.saveLandings()
 }
 
 // mayAllow refuses the approval of a landing that is not the user's own, or no longer as it was shown.

@@ -3,6 +3,7 @@ package lead
 import (
 	"cmp"
 
+	"ciurma/internal/environ"
 	"ciurma/supervisor/internal/drivers"
 	"ciurma/supervisor/internal/runner"
 	"ciurma/supervisor/internal/terminals"
@@ -21,7 +22,7 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 	}
 	launch = runner.Launch{
 		Team: s.Team, Member: m.record, Role: m.currentRole(), StallAfter: s.settings.StallAfter,
-		Env: f.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace, SharedTerminal: terminals.OnConsole(s.Terminal.Mode),
+		Env: environ.With(f.agentEnv, "CIURMA_CHECK_COMMAND="+f.settings.CheckCommand), Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace, SharedTerminal: terminals.OnConsole(s.Terminal.Mode),
 	}
 	if m.isLead() || launch.SharedTerminal {
 		launch.Grace = 0 // its terminal goes with the supervisor
