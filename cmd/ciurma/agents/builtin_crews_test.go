@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +19,7 @@ import (
 	"ciurma/internal/testkit/model"
 )
 
-// Each built-in crew is run with nobody there to approve, in a project that has no settings.
+// Each built-in crew is run with no permission given but its own, in a project that has no settings.
 
 // builtInCrew runs a test on each agent. Short of ALL_AGENTS=1 it is only the one named, since a crew starts up to four.
 func builtInCrew(t *testing.T, usual string, test func(*testing.T, *crew, vendor)) {
@@ -95,25 +97,75 @@ func (v vendor) create(file, line string) model.Step {
 	}[v.name]
 }
 
+// comment sends a member a comment on its first change, from the board.
+func (c *crew) comment(name, text string) {
+	c.t.Helper()
+	pane := c.Tmux("new-session", "-d", "-x", "100", "-y", "40", "-P", "-F", "#{pane_id}", "ciurma board --team crew")
+	press := func(key, shows string) {
+		c.t.Helper()
+		c.Tmux("send-keys", "-t", pane, key)
+		c.AwaitScreen(pane, shows)
+	}
+	c.AwaitScreen(pane, "asks to land")
+	c.Await(name+" to be selected", func() bool {
+		selected := regexp.MustCompile(`▶ +` + name).MatchString
+		before := c.Screen(pane)
+		if !selected(before) {
+			c.Tmux("send-keys", "-t", pane, "Down")
+			c.Await("the selection to move", func() bool { return selection(c.Screen(pane)) != selection(before) })
+		}
+		return selected(c.Screen(pane))
+	})
+	press("d", "@@")
+	c.Tmux("send-keys", "-t", pane, "n")
+	press("c", "Comment on")
+	press(text, text)
+	press("Enter", "send")
+	press("s", "enter yes")
+	press("Enter", "Sent 1 comment")
+}
+
+func selection(screen string) string { return regexp.MustCompile(`▶ +\S+ +\S+`).FindString(screen) }
+
+// TestTheCrewFeature goes from a plan to a landing, through a review and a check that fails.
 func TestTheCrewFeature(t *testing.T) {
 	builtInCrew(t, "claude", func(t *testing.T, c *crew, v vendor) {
 		m := c.model
-		build := func(name, trigger, task, file, text string) {
-			m.On(name, trigger, claim(task), v.create(file, text), v.guarded("git add -A"), v.guarded("git commit -m 'Add "+file+"'"), complete(task), model.Say("It is in."))
+		commit := func(file, text string) []model.Step {
+			return []model.Step{v.create(file, text), v.guarded("git add -A"), v.guarded("git commit -m 'Add " + file + "'")}
 		}
+		build := func(name, task, file, text string) {
+			m.On(name, "A schema, and an API.", slices.Concat([]model.Step{claim(task)}, commit(file, text), []model.Step{complete(task), model.Say("It is in.")})...)
+		}
+		askToLand := model.Team("land_work", model.Args{"names": []string{"checker"}})
+		c.WriteFile(c.Home+"/.claude/ciurma.json", `{"checkCommand": "make test"}`)
 		m.On(team.Lead, "Add CSV export.", model.Team("task_update", model.Args{"id": "1", "status": "completed", "result": "A schema, and an API."}))
-		build("builder-1", "A schema, and an API.", "2", "draft.sql", "TABLE")
-		build("builder-2", "A schema, and an API.", "3", "api.go", "package api")
-		m.On(team.Lead, "Task 4 (Test both parts together) failed",
-			model.Team("task_create", model.Args{"subject": "Add the key", "owner": "builder-1", "blocked_by": []string{"2", "3"}}),
+		build("builder-1", "2", "schema.sql", "PRIMARY")
+		build("builder-2", "3", "api.go", "package api")
+		m.On(team.Lead, "task 4 completed", askToLand)
+		c.start("--agent", v.name, "--permission-mode", "manual", "--crew", "feature", "Add CSV export.")
+		m.Await(team.Lead, "The user is asked to land checker")
+
+		m.On("builder-2", "Test it.", commit("api_test.go", "package api")...)
+		c.comment("builder-2", "Test it.")
+		assert.Contains(t, m.Await("builder-2", "Test it.").New, "api.go:1")
+		c.awaitOutput("api_test.go", "diff", "builder-2")
+
+		// The user's branch now asks for that fix, which the commits that were shown lack.
+		c.WriteFile("Makefile", "test:\n\tgrep PRIMARY schema.sql && test -f api_test.go\n")
+		require.NoError(t, c.Command("git", "commit", "-qam", "Want a test").Run())
+		m.On(team.Lead, "checker: check failed",
+			model.Team("task_create", model.Args{"subject": "Hand in the test", "owner": "builder-2", "blocked_by": []string{"2", "3"}}),
 			model.Team("task_update", model.Args{"id": "4", "blocked_by": []string{"5"}}),
 			model.Team("task_update", model.Args{"id": "4", "status": "pending"}))
-		build("builder-1", "Add the key", "5", "schema.sql", "PRIMARY")
-		m.On(team.Lead, "task 4 completed", model.Say("The check passed."))
-
-		assert.Equal(t, "The check passed.", c.runCrew(v, "feature", "Add CSV export.").Answer)
+		m.On("builder-2", "Hand in the test", claim("5"), complete("5"))
+		m.On(team.Lead, "task 4 completed", askToLand)
+		c.Must("approve", c.awaitApprovals(1)[0].ID)
+		assert.Contains(t, m.Await(team.Lead, "checker: check failed").New, "test -f api_test.go")
 		assert.NoFileExists(t, filepath.Join(c.Dir, "api.go"))
-		c.Must("merge", "--team", "crew", "checker")
+
+		c.Must("approve", c.awaitApprovals(1)[0].ID)
+		m.Await(team.Lead, "checker: landed")
 		assert.NoError(t, c.Command("make", "test").Run())
 	})
 }
