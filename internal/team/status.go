@@ -10,6 +10,7 @@ import (
 
 	"ciurma/internal/plain"
 	"ciurma/internal/proc"
+	"ciurma/internal/worktree"
 	"ciurma/tasks"
 )
 
@@ -22,6 +23,9 @@ type Status struct {
 	Members  []MemberStatus `json:"members"`
 	Tasks    Progress       `json:"tasks"`
 	Problems []string       `json:"problems,omitempty"`
+
+	// EarlierWorktrees are those that outlived their members' records, as when a name is used again.
+	EarlierWorktrees []TreeStatus `json:"earlierWorktrees,omitempty"`
 }
 
 // MemberStatus is one member in a Status.
@@ -73,12 +77,33 @@ func (t Team) TreeStatus(ctx context.Context, m Member) *TreeStatus {
 	if m.Tree == nil || !t.HasWorktree(m.Name) {
 		return nil
 	}
-	stat, err := m.Tree.Stat(ctx)
-	s := &TreeStatus{Path: m.Tree.Path, Branch: m.Tree.Branch, Ahead: stat.Ahead, Uncommitted: len(stat.Changed), Missing: m.Tree.Missing()}
+	return new(treeStatus(ctx, *m.Tree))
+}
+
+func treeStatus(ctx context.Context, tree worktree.Tree) TreeStatus {
+	stat, err := tree.Stat(ctx)
+	s := TreeStatus{Path: tree.Path, Branch: tree.Branch, Ahead: stat.Ahead, Uncommitted: len(stat.Changed), Missing: tree.Missing()}
 	if err != nil {
 		s.Error = err.Error()
 	}
 	return s
+}
+
+// earlierWorktrees describes the team's worktrees that none of its members has.
+func (v *View) earlierWorktrees(ctx context.Context) (trees []TreeStatus) {
+	owners, err := v.Team.WorktreeOwners()
+	v.problem(err)
+	for _, owner := range owners {
+		if v.Member(owner).Tree != nil {
+			continue
+		}
+		r, err := v.Team.readWorktree(owner)
+		v.problem(ignoreMissing(err)) // it may just have been removed
+		if err == nil {
+			trees = append(trees, treeStatus(ctx, r.Tree))
+		}
+	}
+	return trees
 }
 
 // Status describes the team and every member, those who stopped included.
@@ -96,7 +121,8 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 	for _, damage := range list.Damaged {
 		v.problem(damage)
 	}
-	s := Status{Team: t.Name, State: v.Condition, Reason: v.Advice(), Dir: v.Meta.Dir, Members: []MemberStatus{}, Tasks: list.Progress(), Problems: v.Problems}
+	earlier := v.earlierWorktrees(ctx)
+	s := Status{Team: t.Name, State: v.Condition, Reason: v.Advice(), Dir: v.Meta.Dir, Members: []MemberStatus{}, Tasks: list.Progress(), Problems: v.Problems, EarlierWorktrees: earlier}
 	for _, p := range v.Members {
 		m := MemberStatus{
 			Name: p.Name, Agent: p.Agent, Kind: p.Kind, State: p.State, Reason: p.Reason, PID: p.Activity.PID, Model: p.Model(),

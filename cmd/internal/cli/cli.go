@@ -114,7 +114,7 @@ Exit codes: 0 done, 1 failed, 2 usage, 3 refused, 4 timed out.`,
 		commands []*cobra.Command
 	}{
 		{"The team", []*cobra.Command{a.start(), a.run(), a.attach(), a.resume(), a.pause(), a.continueTeam(), a.stop()}},
-		{"Teammates", []*cobra.Command{a.spawn(), a.shutdown(), a.restart(), a.interrupt(), a.focus(), a.merge()}},
+		{"Teammates", []*cobra.Command{a.spawn(), a.shutdown(), a.restart(), a.interrupt(), a.focus(), a.diff(), a.merge()}},
 		{"Messages and tasks", []*cobra.Command{a.send(), a.inbox(), a.task(), a.wait()}},
 		{"Permissions", []*cobra.Command{a.approvals(), a.approve(), a.deny(), a.allow(), a.trust()}},
 		{"Looking and tidying", []*cobra.Command{a.status(), a.board(), a.log(), a.report(), a.teams(), a.roles(), a.crew(), a.doctor(), a.clean()}},

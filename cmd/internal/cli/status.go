@@ -58,7 +58,21 @@ func printStatus(s team.Status, elsewhere string) error {
 		return err
 	}
 	width, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 unless it is a terminal
-	return printLine("%s", strings.Join(memberLines(s.Members, width), "\n"))
+	return printLine("%s", strings.Join(append(memberLines(s.Members, width), branchLines(s)...), "\n"))
+}
+
+// branchLines says where each branch is checked out. They are never cut to the terminal's width, as a path is for copying.
+func branchLines(s team.Status) (lines []string) {
+	line := func(tree team.TreeStatus) string { return indent("branch " + tree.Branch + " at " + tree.Path) }
+	for _, m := range s.Members {
+		if m.Worktree != nil {
+			lines = append(lines, line(*m.Worktree))
+		}
+	}
+	for _, tree := range s.EarlierWorktrees {
+		lines = append(lines, line(tree)+" (an earlier member's: "+tree.String()+")")
+	}
+	return lines
 }
 
 // memberLines gives the members' table. In a terminal with too little room for their
