@@ -18,11 +18,11 @@ func withWorktree(t *testing.T) *teamtest.Fixture {
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	c := teamtest.New(t, "ana")
 	runIn(t, c.Dir, "git init -q -b main; git commit -q --allow-empty -m start")
-	ana := team.Member{Name: "ana"}
-	_, err := c.PrepareWorktree(t.Context(), &ana, team.WorktreePlan{Dir: c.Dir})
+	ana, err := c.Member("ana")
 	require.NoError(t, err)
-	_, err = c.UpdateMember("ana", func(m *team.Member) { m.Tree = ana.Tree })
+	_, err = c.PrepareWorktree(t.Context(), &ana, team.WorktreePlan{Dir: c.Dir})
 	require.NoError(t, err)
+	require.NoError(t, c.Save(ana))
 	runIn(t, ana.Dir, "echo new >new")
 	return c
 }
