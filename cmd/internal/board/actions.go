@@ -51,6 +51,9 @@ func (m *model) quit() tea.Cmd {
 		return tea.Quit
 	}
 	m.quitting, m.notice = true, notice{text: "Finishing the last action. Press the key again to leave now."}
+	if m.landing.running() {
+		m.notice.text = "The board closes when the landing ends. Press the key again to stop it and leave now."
+	}
 	return nil
 }
 

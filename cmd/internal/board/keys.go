@@ -33,7 +33,8 @@ On a task
 // press gives a key to whatever is in front.
 func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 	key := msg.String()
-	m.notice = notice{}
+	leaves := key == "q" || key == "ctrl+c"
+	m.notice, m.quitting = notice{}, m.quitting && (leaves || key == m.overlayKey)
 	switch {
 	case key == m.overlayKey && m.diff != nil && m.prompt != nil && m.prompt.takesText:
 		return m.keepCommentAndQuit()
@@ -41,7 +42,7 @@ func (m *model) press(msg tea.KeyPressMsg) tea.Cmd {
 		return m.quit()
 	case m.prompt != nil:
 		return m.pressInPrompt(msg)
-	case key == "q" || key == "ctrl+c":
+	case leaves:
 		return m.quit()
 	case m.diff != nil && m.page == nil && key != "y":
 		return m.pressOnDiff(key)
