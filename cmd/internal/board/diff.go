@@ -48,7 +48,11 @@ func readWork(ctx context.Context, t team.Team, name string, sinceReview bool) (
 		shown = whole
 	}
 	patch, err := shown.Patch(ctx)
-	return work{preview.ReadChanges(preview.Patch{Text: patch}), whole, reviewed, sinceReview && reviewed}, err
+	if err != nil {
+		return work{}, err
+	}
+	changes, err := preview.ReadChanges(preview.Patch{Text: patch})
+	return work{changes, whole, reviewed, sinceReview && reviewed}, err
 }
 
 // A diffView shows a member's work with the user's comments, or the commits of a request to land.
@@ -124,7 +128,8 @@ func (m *model) openDiffOf(r request) tea.Cmd {
 			}
 			patches = append(patches, patch)
 		}
-		return workRead{view: v, work: work{Changes: preview.ReadChanges(patches...)}}
+		changes, err := preview.ReadChanges(patches...)
+		return workRead{v, work{Changes: changes}, err}
 	}
 }
 

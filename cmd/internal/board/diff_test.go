@@ -46,7 +46,8 @@ type reviewRig struct {
 func newReviewRig(t *testing.T, patch string) *reviewRig {
 	r := &reviewRig{rig: newRig(t, member("ana", team.Stopped)), patch: patch}
 	r.readWork = func(context.Context, team.Team, string, bool) (work, error) {
-		return work{Changes: preview.ReadChanges(preview.Patch{Text: r.patch})}, nil
+		changes, err := preview.ReadChanges(preview.Patch{Text: r.patch})
+		return work{Changes: changes}, err
 	}
 	r.sendReview = func(_ team.Actor, _ context.Context, _ string, _ worktree.Diff, comments []team.Comment) (team.Receipt, error) {
 		if r.refusal == nil {

@@ -88,7 +88,7 @@ func (m *model) diffHints() []string {
 	case v.member == "":
 	case v.draftAt(at) != nil:
 		hints = []string{"c", "change", "x", "drop"}
-	default:
+	case at.line >= 0:
 		hints = []string{"c", "comment"}
 	}
 	if len(v.drafts) > 0 {

@@ -1,11 +1,17 @@
 package preview
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"ciurma/internal/plain"
+)
+
+const (
+	maxPatchLines = 1_000_000
+	maxShownLine  = 64 << 10
 )
 
 // Changes is a patch from git, laid out line by line: a list of its files if it has several, and then each with its hunks.
@@ -62,9 +68,13 @@ type Patch struct {
 //
 // It goes by the first characters of each line, which no file's content can choose. go-diff
 // would take a removed "-- a" above an added "++ b" for the beginning of another file.
-func ReadChanges(patches ...Patch) *Changes {
+func ReadChanges(patches ...Patch) (*Changes, error) {
 	var files []Patch
+	lines := 0
 	for _, p := range patches {
+		if lines += strings.Count(p.Text, "\n"); lines > maxPatchLines {
+			return nil, errors.New("the diff is over the limit of a million lines: read it with 'ciurma diff'")
+		}
 		for _, text := range splitBefore(p.Text, "diff --git ") {
 			files = append(files, Patch{p.Label, text})
 		}
@@ -72,7 +82,7 @@ func ReadChanges(patches ...Patch) *Changes {
 	c := &Changes{}
 	if len(files) == 1 {
 		c.addFile(files[0])
-		return c
+		return c, nil
 	}
 	for i := range files {
 		c.add(ChangeLine{Kind: FileEntry, File: i}, line{})
@@ -82,7 +92,7 @@ func ReadChanges(patches ...Patch) *Changes {
 		c.addFile(file)
 		c.shown[i].text = c.Files[i].Title
 	}
-	return c
+	return c, nil
 }
 
 // splitBefore cuts text before each line that begins with prefix.
@@ -229,6 +239,7 @@ func (c *Changes) HunkAround(i int) string {
 // Rows returns line i in rows of at most width columns.
 func (c *Changes) Rows(i, width int, coloured bool) []string {
 	l := c.shown[i]
+	l.text = plain.Cut(l.text, maxShownLine, "… (cut here: 'ciurma diff' has the rest)")
 	if c.Lines[i].Kind == Code {
 		l.gutter = fmt.Sprintf("%*d %s", c.digits, c.Lines[i].Number, l.gutter)
 	}

@@ -21,7 +21,9 @@ func changesBetween(t *testing.T, before, after string) *preview.Changes {
 	cmd.Dir, cmd.Env = t.TempDir(), []string{"PATH=" + os.Getenv("PATH")}
 	patch, err := cmd.Output()
 	require.NoError(t, err)
-	return preview.ReadChanges(preview.Patch{Text: string(patch)})
+	c, err := preview.ReadChanges(preview.Patch{Text: string(patch)})
+	require.NoError(t, err)
+	return c
 }
 
 func allRows(c *preview.Changes) string {
@@ -75,4 +77,12 @@ func TestALongHunkIsQuotedAroundItsLine(t *testing.T) {
 	long := changesBetween(t, "", "seq 500 > f")
 	require.Equal(t, 200, long.Lines[201].Number)
 	assert.Regexp(t, `(?s)^@@ -0,0 \+150,101 @@\n\+150\n.*\n\+250$`, long.HunkAround(201))
+}
+
+func TestADiffPastItsLimitsSaysWhereToReadIt(t *testing.T) {
+	t.Parallel()
+	assert.Contains(t, allRows(changesBetween(t, "", "printf %070000d 0 > f")), "0… (cut here: 'ciurma diff' has the rest)")
+
+	_, err := preview.ReadChanges(preview.Patch{Text: strings.Repeat("+\n", 1_000_001)})
+	assert.ErrorContains(t, err, "ciurma diff")
 }
