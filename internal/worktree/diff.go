@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Diff is a teammate's work at one moment. Later edits do not change it.
@@ -49,9 +50,9 @@ func (t Tree) DiffOf(ctx context.Context, name string) (Diff, error) {
 	return t.diffUpTo(ctx, commit, "HEAD")
 }
 
-// diffUpTo compares a commit with the last of its history that one of the others has.
+// diffUpTo compares a commit with as much of it as the others have.
 func (t Tree) diffUpTo(ctx context.Context, commit string, others ...string) (Diff, error) {
-	base, err := t.lastShared(ctx, commit, others)
+	base, err := t.baseOf(ctx, commit, others)
 	d := Diff{tree: t, base: base, from: base, to: commit}
 	if base == "" && err == nil {
 		d.from, err = t.lead().git(ctx, "hash-object", "-t", "tree", "--stdin") // the empty tree
@@ -59,20 +60,62 @@ func (t Tree) diffUpTo(ctx context.Context, commit string, others ...string) (Di
 	return d, err
 }
 
-// lastShared passes over a name that stands for nothing. It returns "" if no commit is shared.
-func (t Tree) lastShared(ctx context.Context, commit string, names []string) (string, error) {
-	others, err := revList(ctx, t.lead(), slices.DeleteFunc(names, func(name string) bool { return name == "" }), nil, "--no-walk")
-	if len(others) == 0 {
-		return "", err
-	}
+// baseOf returns a commit with all of commit's history that one of the others has, or
+// that was squashed into the lead's branch. It is "" if there is none.
+func (t Tree) baseOf(ctx context.Context, commit string, others []string) (string, error) {
 	branches, branchesErr := t.userBranches(ctx, entry{})
-	squashed, squashedErr := t.squashed(ctx, commit, branches)
-	if err := errors.Join(branchesErr, squashedErr); squashed || err != nil {
+	byHand, byHandErr := t.squashed(ctx, commit, branches)
+	if err := errors.Join(branchesErr, byHandErr); byHand || err != nil {
 		return commit, err
 	}
-	shared, err := t.lead().git(ctx, append([]string{"merge-base", commit}, others...)...)
-	if exited(err, 1) {
-		return "", nil
+	lead := t.lead()
+	forks, forksErr := lead.lastShared(ctx, commit, others)
+	tips, tipsErr := lead.squashedInto(ctx, t.CommonDir, "HEAD")
+	landed, landedErr := lead.lastShared(ctx, commit, tips)
+	if err := errors.Join(forksErr, tipsErr, landedErr); len(forks) == 0 || err != nil {
+		return "", err
 	}
-	return shared, err
+	if len(landed) == 0 {
+		return forks[0], nil
+	}
+	base, err := lead.withSquashes(ctx, t.CommonDir, forks[0])
+	if err != nil {
+		return "", err
+	}
+	for _, tip := range landed {
+		if merged, conflict := lead.mergedTree(ctx, base, tip); conflict == nil { // otherwise its changes are shown again
+			if base, err = lead.privateCommit(ctx, "squashes", merged, base, tip); err != nil {
+				return "", err
+			}
+		}
+	}
+	return base, nil
+}
+
+// lastShared returns the latest commits behind commit that one of the others has. It passes over a name that stands for nothing.
+func (c checkout) lastShared(ctx context.Context, commit string, names []string) ([]string, error) {
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	if len(names) == 0 {
+		return nil, nil
+	}
+	others, err := revList(ctx, c, names, nil, "--no-walk")
+	if len(others) == 0 {
+		return nil, err
+	}
+	shared, err := c.git(ctx, append([]string{"merge-base", "--all", commit}, others...)...)
+	if exited(err, 1) {
+		return nil, nil
+	}
+	return strings.Fields(shared), err
+}
+
+// privateCommit makes a commit that is for no branch, and so needs neither the user's name nor their key.
+func (c checkout) privateCommit(ctx context.Context, message, tree string, parents ...string) (string, error) {
+	args := []string{"-c", "user.name=ciurma", "-c", "user.email=ciurma@localhost", "commit-tree", "--no-gpg-sign", "-m", message}
+	for _, parent := range parents {
+		if parent != "" {
+			args = append(args, "-p", parent)
+		}
+	}
+	return c.git(ctx, append(args, tree+"^{tree}")...)
 }

@@ -3,8 +3,6 @@ package worktree
 import (
 	"context"
 	"strings"
-
-	"ciurma/internal/environ"
 )
 
 // reviewedRef keeps the work as it was last reviewed, as a commit on top of its base. It is
@@ -15,15 +13,7 @@ func (t Tree) reviewedRef() string {
 
 // MarkReviewed makes the diff's work what later ones are compared with by [Diff.SinceReview].
 func (d Diff) MarkReviewed(ctx context.Context) error {
-	ctx, cancel := bounded(ctx)
-	defer cancel()
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "The work of " + d.tree.Branch + ", as last reviewed", d.to + "^{tree}"}
-	if d.base != "" {
-		args = append(args, "-p", d.base)
-	}
-	cmd := d.tree.lead().command(ctx, "", args...)
-	cmd.Env = environ.With(cmd.Env, "GIT_AUTHOR_NAME=ciurma", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=ciurma", "GIT_COMMITTER_EMAIL=")
-	commit, err := output(ctx, cmd)
+	commit, err := d.tree.lead().privateCommit(ctx, "The work of "+d.tree.Branch+", as last reviewed", d.to, d.base)
 	if err == nil {
 		_, err = d.tree.lead().git(ctx, "update-ref", "--no-deref", d.tree.reviewedRef(), commit)
 	}
@@ -41,7 +31,7 @@ func (d Diff) SinceReview(ctx context.Context) (since Diff, reviewed bool, err e
 	}
 	d.from = then
 	// What the teammate has merged from the lead meanwhile is not its work. After a conflict it is shown all the same.
-	if merged, err := d.tree.lead().git(ctx, "merge-tree", "--write-tree", "--no-messages", then, d.base); err == nil {
+	if merged, err := d.tree.lead().mergedTree(ctx, then, d.base); err == nil {
 		d.from = merged
 	}
 	return d, true, nil

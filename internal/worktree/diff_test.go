@@ -69,6 +69,28 @@ func TestADiffShowsTheTeammatesWork(t *testing.T) {
 	}
 }
 
+func TestADiffLeavesOutWhatALandingSquashed(t *testing.T) {
+	for name, c := range map[string]struct{ before, after string }{
+		"worked on":                    {},
+		"with the lead's merged first": {before: "git merge -q --no-edit main"},
+		"with the squash merged":       {after: "git merge -q --no-edit -X theirs main"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			repo := newRepo(t)
+			tree := newTree(t, repo, "ana")
+			tip := sh(t, tree.Path, "save c c; git rev-parse HEAD")
+			sh(t, repo, "save b mine")
+			sh(t, tree.Path, c.before)
+			squash := sh(t, repo, "git merge -q --squash "+tip+" >/dev/null 2>&1; git commit -qm all; git rev-parse HEAD; save c mine")
+			require.NoError(t, recordSquash(tree.CommonDir, squash, tip))
+			sh(t, tree.Path, "save d d; "+c.after)
+
+			assert.Equal(t, "d", filesOf(t, diffOf(t, tree)))
+		})
+	}
+}
+
 func TestADiffLeavesOutWhatWasSupplied(t *testing.T) {
 	repo := newRepo(t)
 	sh(t, repo, "save CLAUDE.md old; echo new >CLAUDE.md; mkdir .claude; echo x >.claude/a; echo x >.claude/b; echo secret >.claude/.env")

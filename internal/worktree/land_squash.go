@@ -65,11 +65,7 @@ func (c checkout) withSquashes(ctx context.Context, commonDir, head string) (str
 	if len(tips) == 0 {
 		return head, err
 	}
-	args := []string{"-c", "user.name=ciurma", "-c", "user.email=ciurma@localhost", "commit-tree", "--no-gpg-sign", "-m", "squashes", "-p", head}
-	for _, tip := range tips {
-		args = append(args, "-p", tip)
-	}
-	return c.git(ctx, append(args, head+"^{tree}")...)
+	return c.privateCommit(ctx, "squashes", head, append([]string{head}, tips...)...)
 }
 
 // countUnlanded counts the commits behind commit that the lead's HEAD has neither merged nor squashed.
