@@ -99,6 +99,7 @@ type landing struct {
 	dir      string // the team's
 	tasks    TaskList
 	branches []*landingBranch
+	unnamed  []*landingBranch            // the team's other branches, whose commits those may hold
 	landers  map[string]*worktree.Lander // by checkout
 }
 
@@ -183,20 +184,18 @@ func (l *landing) endTurns() {
 
 // land lands one branch, unless it has to wait for another.
 func (l *landing) land(ctx context.Context, b *landingBranch) {
-	if err := l.refresh(ctx); err != nil {
+	needed, err := l.neededBy(ctx, b)
+	if err != nil {
 		l.fail(ctx, b, err)
 		return
 	}
 	var brought []string
-	for _, other := range l.branches {
-		switch {
-		case !b.needs(other):
-		case other.Outcome == "": // each needs the other
-			brought = append(brought, other.Name)
-		case !other.Outcome.Good():
-			b.end(LandingWaits, "it builds on the work of "+other.Name+", which did not land")
+	for _, other := range needed {
+		if other.Outcome != "" {
+			b.end(LandingWaits, fmt.Sprintf("it builds on the work of %s, which did not land (%s)", other.Name, other.Outcome))
 			return
 		}
+		brought = append(brought, other.Name) // it was not named, or each needs the other
 	}
 	candidate := worktree.Candidate{Tree: b.tree, Commit: b.Tip, Check: b.check}
 	if l.Squash {
@@ -216,7 +215,7 @@ func (l *landing) land(ctx context.Context, b *landingBranch) {
 	if b.Checked {
 		verdict = "the check passed"
 	}
-	verdict = plain.Reasons(verdict, plain.Labelled("with work of ", plain.List(append(brought, l.othersIn(b)...))))
+	verdict = plain.Reasons(verdict, plain.Labelled("with work of ", plain.List(brought)))
 	if l.DryRun {
 		b.end(LandingPassed, verdict)
 		return

@@ -32,7 +32,7 @@ type landingBranch struct {
 
 	blockers []Task          // all the tasks that its owner's come after
 	authored []string        // the commits that were made on it
-	lacking  map[string]bool // its commits that have not landed
+	lacking  map[string]bool // its commits that have not landed; nil if they are not known
 }
 
 // branchesToLand returns the branches of the named teammates, or of All, in the order of their spawns.
@@ -97,11 +97,9 @@ func (l *landing) survey(ctx context.Context) (err error) {
 	for _, b := range l.branches {
 		l.examine(ctx, b, failures[b.Repo])
 	}
+	l.examineUnnamed(ctx)
 	if ctx.Err() != nil {
 		return cmp.Or(errors.Join(slices.Collect(maps.Values(failures))...), context.Cause(ctx))
-	}
-	if err := l.refresh(ctx); err != nil {
-		return err
 	}
 	l.branches = blockersFirst(l.branches)
 	if !l.DryRun {
@@ -120,52 +118,86 @@ func (l *landing) examine(ctx context.Context, b *landingBranch, noTurn error) {
 	if b.lander = l.landers[b.Repo]; b.lander != nil {
 		b.Onto = b.lander.Branch
 	}
-	if b.Tip != "" {
-		var unknown error
-		b.authored, unknown = b.tree.Authored(ctx)
-		diag.Ignore("read a branch's reflog", unknown) // the tasks still say what builds on what
-	}
+	b.readAuthored(ctx)
 	if err != nil {
 		b.end(LandingStopped, err.Error())
 		return
 	}
 	stat, err := b.tree.Stat(ctx)
-	if err = cmp.Or(noTurn, err); err != nil {
+	if err = cmp.Or(noTurn, err, b.refresh(ctx)); err != nil {
 		l.fail(ctx, b, err)
 	} else if why := plain.Reasons(l.tasks.unfinishedBy(b.Name), plain.Labelled("uncommitted work: ", plain.List(stat.Changed))); why != "" {
 		b.end(LandingPassedOver, why)
 	}
 }
 
-// refresh finds what of each branch has not landed by now.
-func (l *landing) refresh(ctx context.Context) error {
-	for _, b := range l.branches {
-		if b.Onto == "" || b.Tip == "" || b.Outcome.Good() {
-			b.lacking = nil
+// examineUnnamed reads the branches outside the landing, so that unfinished work does not land on another's branch.
+func (l *landing) examineUnnamed(ctx context.Context) {
+	all, err := l.Team.branchesToLand([]string{All})
+	diag.Ignore("list the team's branches", err) // those that were named could be read
+	for _, b := range all {
+		if slices.ContainsFunc(l.branches, func(named *landingBranch) bool { return named.Name == b.Name }) {
 			continue
 		}
-		commits, err := b.lander.Lacks(ctx, b.Tip)
-		if err != nil {
-			return err
+		b.readAuthored(ctx)
+		if why := l.tasks.unfinishedBy(b.Name); why != "" {
+			b.end(LandingPassedOver, why)
 		}
-		b.lacking = map[string]bool{}
-		for _, commit := range commits {
-			b.lacking[commit] = true
+		l.unnamed = append(l.unnamed, b)
+	}
+}
+
+func (b *landingBranch) readAuthored(ctx context.Context) {
+	var err error
+	b.authored, err = b.tree.Authored(ctx)
+	diag.Ignore("read a branch's reflog", err) // the tasks still say what builds on what
+}
+
+// refresh finds what of the branch has not landed by now, if that can be known.
+func (b *landingBranch) refresh(ctx context.Context) error {
+	if b.Onto == "" || b.Tip == "" {
+		return nil
+	}
+	commits, err := b.lander.Lacks(ctx, b.Tip)
+	b.lacking = map[string]bool{}
+	for _, commit := range commits {
+		b.lacking[commit] = true
+	}
+	return err
+}
+
+// neededBy returns the branches whose work b builds on, and that has not landed by now.
+func (l *landing) neededBy(ctx context.Context, b *landingBranch) (needed []*landingBranch, err error) {
+	err = b.refresh(ctx)
+	for _, other := range l.branches {
+		if other.Outcome.Good() || !b.needs(other) {
+			continue
+		}
+		err = cmp.Or(err, other.refresh(ctx))
+		if b.needs(other) {
+			needed = append(needed, other)
 		}
 	}
-	return nil
+	for _, other := range l.unnamed {
+		if b.holds(other) {
+			needed = append(needed, other)
+		}
+	}
+	return needed, err
 }
 
 // needs reports whether b builds on work of other's that has not landed: by its tasks, or by holding the commits.
 func (b *landingBranch) needs(other *landingBranch) bool {
-	unknown := other.lacking == nil && !other.Outcome.Good()
 	blocks := func(task Task) bool {
 		commit := task.Notes.Commit
-		// A commit that other no longer has was amended or rebased, unless it has landed.
-		return task.Owner == other.Name && (unknown || other.lacking[commit] || b.lacking[commit])
+		return task.Owner == other.Name && (other.lacking == nil || other.lacking[commit] || b.lacking[commit])
 	}
-	return b != other && len(b.lacking) > 0 &&
-		(slices.ContainsFunc(b.blockers, blocks) || slices.ContainsFunc(other.authored, func(commit string) bool { return b.lacking[commit] }))
+	return b != other && len(b.lacking) > 0 && (slices.ContainsFunc(b.blockers, blocks) || b.holds(other))
+}
+
+// holds reports whether b would bring commits that were made on other.
+func (b *landingBranch) holds(other *landingBranch) bool {
+	return slices.ContainsFunc(other.authored, func(commit string) bool { return b.lacking[commit] })
 }
 
 // blockersFirst takes each time the earliest branch that needs none of the rest. Of some that need each other, it takes the earliest.
@@ -197,7 +229,8 @@ func (l *landing) stopIfInTheWay(ctx context.Context) {
 		if b.Outcome != "" || len(b.lacking) == 0 {
 			continue
 		}
-		if slices.ContainsFunc(l.branches, func(other *landingBranch) bool { return other.Outcome == LandingPassedOver && b.needs(other) }) {
+		needed, _ := l.neededBy(ctx, b) // its turn reports a failure
+		if slices.ContainsFunc(needed, func(other *landingBranch) bool { return other.Outcome == LandingPassedOver }) {
 			continue // it will wait
 		}
 		if err := b.lander.CheckClear(ctx, b.Tip); err != nil {
@@ -210,17 +243,6 @@ func (l *landing) stopIfInTheWay(ctx context.Context) {
 			b.end(LandingWaits, "nothing moves while your changes are in the way of "+plain.List(names))
 		}
 	}
-}
-
-// othersIn names the teammates outside the landing whose completed tasks a branch brings with it.
-func (l *landing) othersIn(b *landingBranch) (names []string) {
-	for _, task := range b.blockers {
-		inLanding := slices.ContainsFunc(l.branches, func(other *landingBranch) bool { return other.Name == task.Owner })
-		if b.lacking[task.Notes.Commit] && !inLanding && !slices.Contains(names, task.Owner) {
-			names = append(names, task.Owner)
-		}
-	}
-	return names
 }
 
 // behind returns every task that one of name's comes after, however far back.

@@ -112,7 +112,7 @@ func (t Team) createWorktree(ctx context.Context, name string, p *preparation) (
 		return worktree.Tree{}, err
 	}
 	if kept := t.RemoveWorktrees(ctx, name); len(kept) > 0 {
-		return worktree.Tree{}, Refusef("%s cannot have a worktree, as an earlier one already exists: merge that with 'ciurma merge %[1]s', or choose another name (%s)", name, kept[0])
+		return worktree.Tree{}, Refusef("%s cannot have a worktree, as an earlier one already exists: land that with 'ciurma land %[1]s', or choose another name (%s)", name, kept[0])
 	}
 	tree, err := worktree.Create(ctx, p.Dir, filepath.Join(dir, name), worktree.BranchPrefix+t.Name+"/"+name)
 	if err != nil {

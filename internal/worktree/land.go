@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/hooks/job"
 )
 
 // maxBuilds is how often a candidate is built for a branch that keeps moving.
@@ -244,13 +246,16 @@ func (l *Lander) advance(ctx context.Context, from, to string) error {
 		return err
 	}
 	// The flags overrule settings that would touch the stash, or leave the move half done.
-	_, err := l.git(j.marking(ctx), "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", to)
+	_, err := l.git(job.WithMark(ctx, j.mark()), "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", to)
 	whole := context.WithoutCancel(ctx)
 	if lacking, countErr := l.countMissing(whole, to); lacking == 0 && countErr == nil { // even if git was cut short in a hook
 		diag.Ignore("remove a landing's journal", os.Remove(l.journalFile()))
 		return nil
 	}
-	return errors.Join(fmt.Errorf("move %s: %w", l.Branch, err), l.undoAdvance(whole, j), os.Remove(l.journalFile()))
+	if ctx.Err() == nil {
+		err = StoppedError(fmt.Sprintf("%s did not move: %v", l.Branch, cmp.Or(err, errors.New("a hook took it back"))))
+	}
+	return errors.Join(err, l.undoAdvance(whole, j), os.Remove(l.journalFile()))
 }
 
 // checkAt refuses unless the branch is still checked out, and at commit.

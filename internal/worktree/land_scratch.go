@@ -45,16 +45,13 @@ func (l *Lander) build(ctx context.Context, c Candidate, base, ours, tree string
 	if err != nil {
 		return "", err
 	}
-	if forward {
-		err = s.merge(ctx, base, base, "--ff-only", c.Commit)
-	} else {
-		err = s.merge(ctx, base, ours, "--no-ff", c.Commit)
-	}
-	if err != nil {
+	if err := s.merge(ctx, base, ours, c.Commit); err != nil {
 		return "", err
 	}
-	if forward && c.Check.Command == "" {
-		return c.Commit, nil
+	if forward {
+		if err := s.git(ctx, s.own(), "", "reset", "--quiet", "--hard", c.Commit); err != nil || c.Check.Command == "" {
+			return c.Commit, err
+		}
 	}
 	if err := s.setUp(ctx, c.Check); err != nil { // before the commit, whose hooks may need it
 		return "", err
@@ -76,20 +73,20 @@ func (l *Lander) fastForwards(ctx context.Context, c Candidate, base string) (bo
 	return len(behind) == 0, err
 }
 
-// git runs git with the user's hooks, and starts no upkeep in a folder that is about to go.
+// git runs git with the user's hooks, and starts no upkeep in a folder that is about to go. Submodules are left to the set-up.
 func (s scratch) git(ctx context.Context, in checkout, input string, args ...string) error {
-	settings := []string{"-c", "core.hooksPath=" + s.hooks, "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "rerere.enabled=false"}
+	settings := []string{"-c", "core.hooksPath=" + s.hooks, "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "submodule.recurse=false"}
 	_, err := output(ctx, in.command(ctx, input, append(settings, args...)...))
 	return err
 }
 
 // merge makes the worktree, and merges commit there without committing.
-func (s scratch) merge(ctx context.Context, base, ours, how, commit string) error {
+func (s scratch) merge(ctx context.Context, base, ours, commit string) error {
 	err := s.git(ctx, s.lead(), "", "worktree", "add", "--quiet", "--detach", "--", s.Path, ours)
 	if err != nil && (ctx.Err() != nil || !s.isWhole(ctx)) { // or else only the post-checkout hook failed
 		return fmt.Errorf("create a worktree at %s: %w", s.Path, err)
 	}
-	if err := s.git(ctx, s.own(), "", "merge", "--quiet", how, "--no-commit", "--no-squash", "--no-autostash", commit); err != nil || ours == base {
+	if err := s.git(ctx, s.own(), "", "merge", "--quiet", "--no-ff", "--no-commit", "--no-squash", "--no-autostash", commit); err != nil || ours == base {
 		return err
 	}
 	return s.git(ctx, s.own(), "", "update-ref", "HEAD", base)

@@ -31,8 +31,6 @@ type journal struct {
 // mark is that of the git that moves the branch.
 func (j journal) mark() job.Mark { return job.WorktreeMark(j.From + ".." + j.To) }
 
-func (j journal) marking(ctx context.Context) context.Context { return job.WithMark(ctx, j.mark()) }
-
 func (l *Lander) journalFile() string { return filepath.Join(string(l.dir), "ciurma-landing.json") }
 
 func (l *Lander) note(j journal) error { return statefile.WriteJSON(l.journalFile(), j) }

@@ -40,6 +40,7 @@ func (a *app) merge() *cobra.Command {
 		return err
 	})
 	cmd.Long = `Merge the branch of a teammate's worktree into the lead's. A conflict, or uncommitted work in the
-way, leaves both sides as they were and names the files. The teammate is sent a conflict to resolve.`
+way, leaves both sides as they were and names the files. The teammate is sent a conflict to resolve.
+It runs no check, and only warns of an open task: 'ciurma land' is the careful way.`
 	return cmd
 }
