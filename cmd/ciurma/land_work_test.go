@@ -84,7 +84,7 @@ func (y *yard) awaitFile(name string) (content string) {
 func TestOnlyTheUsersAnswerLandsAndOnlyWhatWasShown(t *testing.T) {
 	t.Parallel()
 	y := newYard(t, `{"checkCommand": "touch ~/checked; ! ls *.bad", "notifyCommand": "echo $(ciurma approve $CIURMA_REQUEST 2>&1) >~/notified"}`,
-		"--allow", "mcp__team", "--allow", "Bash")
+		"--allow", "Bash")
 	assert.Regexp(t, "^refused: ana, bo: nothing is committed", y.lead("land_work", `{"names": ["all"]}`))
 	assert.Regexp(t, "^refused: .*nobody", y.lead("land_work", `{"names": ["nobody"]}`))
 	assert.Regexp(t, "^refused: say whose work", y.lead("land_work", `{"names": []}`))
@@ -100,7 +100,7 @@ func TestOnlyTheUsersAnswerLandsAndOnlyWhatWasShown(t *testing.T) {
 	y.refuses("not for the team", "approve", id, "--for-team")
 	y.refuses("only the user", "approve", id, "--as", team.Lead)
 	assert.Regexp(t, "^refused: team-lead has no plan", y.lead("review_plan", `{"name": "team-lead", "approve": true}`))
-	y.Must("allow", "mcp__team__land_work")
+	y.Must("allow", "Edit")
 	y.sh("git switch -qc other")
 	y.refuses("main, which is no longer checked out", "approve", id)
 	y.sh("git switch -q main")
@@ -131,7 +131,7 @@ func TestALandingThatGoesWithTheTeamMovesNothingAndIsToldOfAtTheResume(t *testin
 
 	y.Must("approve", y.ask("ana"))
 	check := strings.TrimSpace(y.awaitFile("checking"))
-	assert.Contains(t, y.Must("stop"), "'ciurma land --team shop ana' does it")
+	assert.Contains(t, y.Run("stop").Stderr, "'ciurma land --team shop ana' does it")
 	y.sh("! kill -0 " + check)
 	assert.NotContains(t, y.sh("git worktree list"), "detached")
 	resume()

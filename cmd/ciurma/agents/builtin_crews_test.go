@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -97,35 +96,15 @@ func (v vendor) create(file, line string) model.Step {
 	}[v.name]
 }
 
-// comment sends a member a comment on its first change, from the board.
-func (c *crew) comment(name, text string) {
+// review sends a member a comment on its work, as the board does.
+func (c *crew) review(name string, comment team.Comment) {
 	c.t.Helper()
-	pane := c.Tmux("new-session", "-d", "-x", "100", "-y", "40", "-P", "-F", "#{pane_id}", "ciurma board --team crew")
-	press := func(key, shows string) {
-		c.t.Helper()
-		c.Tmux("send-keys", "-t", pane, key)
-		c.AwaitScreen(pane, shows)
-	}
-	c.AwaitScreen(pane, "asks to land")
-	c.Await(name+" to be selected", func() bool {
-		selected := regexp.MustCompile(`▶ +` + name).MatchString
-		before := c.Screen(pane)
-		if !selected(before) {
-			c.Tmux("send-keys", "-t", pane, "Down")
-			c.Await("the selection to move", func() bool { return selection(c.Screen(pane)) != selection(before) })
-		}
-		return selected(c.Screen(pane))
-	})
-	press("d", "@@")
-	c.Tmux("send-keys", "-t", pane, "n")
-	press("c", "Comment on")
-	press(text, text)
-	press("Enter", "send")
-	press("s", "enter yes")
-	press("Enter", "Sent 1 comment")
+	user := team.Actor{Team: team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}, Name: team.User, Person: true, Env: c.Env}
+	diff, err := user.Team.Diff(c.t.Context(), name)
+	require.NoError(c.t, err)
+	_, err = user.SendReview(c.t.Context(), name, diff, []team.Comment{comment})
+	require.NoError(c.t, err)
 }
-
-func selection(screen string) string { return regexp.MustCompile(`▶ +\S+ +\S+`).FindString(screen) }
 
 // TestTheCrewFeature goes from a plan to a landing, through a review and a check that fails.
 func TestTheCrewFeature(t *testing.T) {
@@ -147,9 +126,9 @@ func TestTheCrewFeature(t *testing.T) {
 		m.Await(team.Lead, "The user is asked to land checker")
 
 		m.On("builder-2", "Test it.", commit("api_test.go", "package api")...)
-		c.comment("builder-2", "Test it.")
+		c.review("builder-2", team.Comment{File: "api.go", Line: 1, Hunk: "@@ -0,0 +1 @@\n+package api", Text: "Test it."})
 		assert.Contains(t, m.Await("builder-2", "Test it.").New, "api.go:1")
-		c.awaitOutput("api_test.go", "diff", "builder-2")
+		m.Await("builder-2", "Add api_test.go")
 
 		// The user's branch now asks for that fix, which the commits that were shown lack.
 		c.WriteFile("Makefile", "test:\n\tgrep PRIMARY schema.sql && test -f api_test.go\n")
