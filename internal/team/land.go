@@ -244,7 +244,9 @@ func (l *landing) fail(ctx context.Context, b *landingBranch, err error) {
 		b.end(LandingFailed, check.Cause)
 		l.tell(ctx, b, fmt.Sprintf("Your branch %s did not land: merged with %s, %s. In your worktree, run 'git merge %[2]s', fix it and commit.%[4]s",
 			b.Branch, b.Onto, check.Cause, plain.Labelled(" The output ends:\n", check.Output)))
-	case stopped, ctx.Err() != nil:
+	case ctx.Err() != nil:
+		b.end(LandingStopped, context.Cause(ctx).Error())
+	case stopped:
 		b.end(LandingStopped, err.Error())
 	default:
 		b.end(LandingError, err.Error())

@@ -7,11 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"ciurma/internal/diag"
@@ -46,15 +43,11 @@ func (t Team) branchesToLand(names []string) (branches []*landingBranch, err err
 			owners = append(owners, name)
 			continue
 		}
-		entries, err := os.ReadDir(t.privatePath("worktrees"))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		all, err := t.WorktreeOwners()
+		if err != nil {
 			return nil, err
 		}
-		for _, entry := range entries {
-			if owner, isRecord := strings.CutSuffix(entry.Name(), ".json"); isRecord {
-				owners = append(owners, owner)
-			}
-		}
+		owners = append(owners, all...)
 	}
 	slices.Sort(owners)
 	for _, name := range slices.Compact(owners) {

@@ -225,6 +225,10 @@ func TestTheUsersHooksAndSigningApply(t *testing.T) {
 	s.sh("", `git config merge.ff false; git config core.hooksPath hooks; hook hooks/pre-merge-commit 'echo no merges; exit 1'`)
 	assert.Contains(t, s.land(team.LandRequest{}, "ana stopped")[0].Reason, "no merges")
 
+	s.sh("", `rm hooks/*; hook hooks/reference-transaction '! grep -q refs/heads/main'`)
+	s.land(team.LandRequest{}, "ana stopped")
+	assert.Equal(t, "?? hooks/", s.sh("", "git status --short"))
+
 	s.sh("", `rm hooks/*; hook hooks/commit-msg 'echo Seen >>"$1"'; hook hooks/pre-commit 'echo tidy >a; git add a; echo stray >shared; touch stray'
 		hook hooks/gpg 'cat >/dev/null; printf "\n[GNUPG:] SIG_CREATED \n" >&2; echo sealed'
 		git config gpg.program "$PWD/hooks/gpg"; git config commit.gpgSign true`)

@@ -14,7 +14,7 @@ import (
 // says in a line what that brought. The worktree may have outlived its member,
 // or its team. On a conflict nothing changes, and the teammate is told.
 func (a Actor) Merge(ctx context.Context, name string) (string, error) {
-	if err := a.OnlyUser("run 'ciurma merge' (a lead agent uses git merge)"); err != nil {
+	if err := a.OnlyUser("run 'ciurma merge' (a lead agent asks with land_work)"); err != nil {
 		return "", err
 	}
 	tree, err := a.Team.treeOf(name)
@@ -36,8 +36,9 @@ func (a Actor) Merge(ctx context.Context, name string) (string, error) {
 	if commits > 0 {
 		a.Team.Log(EventMember, name, "%s", outcome)
 	}
-	if list, _ := a.Team.Tasks(); commits > 0 && list.unfinishedBy(name) != "" { // the merge is made
-		outcome += fmt.Sprintf("; warning: %s has %s, so its work may be unfinished: 'ciurma land' takes only what is finished and passes your check", name, list.unfinishedBy(name))
+	list, _ := a.Team.Tasks() // the merge is made
+	if open := list.unfinishedBy(name); open != "" {
+		outcome += fmt.Sprintf("; warning: %s has %s, so its work may be unfinished: 'ciurma land' takes only what is finished and passes your check", name, open)
 	}
 	if stat, _ := tree.Stat(ctx); len(stat.Changed) > 0 {
 		outcome += fmt.Sprintf("; uncommitted, and so left in %s: %s", tree.Path, plain.List(stat.Changed))

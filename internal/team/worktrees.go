@@ -226,13 +226,12 @@ func (t Team) DiscardWorktree(ctx context.Context, m Member) error {
 // that loses no work and the owner has no open task. It returns a line about each
 // that it kept.
 func (t Team) RemoveWorktrees(ctx context.Context, name string) (kept []string) {
-	entries, err := os.ReadDir(t.privatePath("worktrees"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	owners, err := t.WorktreeOwners()
+	if err != nil {
 		return []string{"kept the worktrees: " + err.Error()}
 	}
-	for _, entry := range entries {
-		owner, isRecord := strings.CutSuffix(entry.Name(), ".json")
-		if !isRecord || name != All && !spelling.Same(t.worktreeFile(owner), t.worktreeFile(name)) {
+	for _, owner := range owners {
+		if name != All && !spelling.Same(t.worktreeFile(owner), t.worktreeFile(name)) {
 			continue
 		}
 		if r, err := t.readWorktree(owner); err != nil {
@@ -265,6 +264,17 @@ func (t Team) removeWorktree(ctx context.Context, r worktreeRecord) (why string)
 // forgetWorktree removes the record of a worktree that is gone. One that stays goes at the next removal.
 func (t Team) forgetWorktree(name string) {
 	diag.Ignore("forget a worktree", os.Remove(t.worktreeFile(name)))
+}
+
+// WorktreeOwners lists the names that the team's remaining worktrees were made for.
+func (t Team) WorktreeOwners() (owners []string, err error) {
+	entries, err := os.ReadDir(t.privatePath("worktrees"))
+	for _, entry := range entries {
+		if owner, isRecord := strings.CutSuffix(entry.Name(), ".json"); isRecord {
+			owners = append(owners, owner)
+		}
+	}
+	return owners, ignoreMissing(err)
 }
 
 // HasWorktree reports whether a member's worktree is still there.

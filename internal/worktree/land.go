@@ -272,9 +272,6 @@ func (l *Lander) checkAt(ctx context.Context, commit string) error {
 	return nil
 }
 
-// Landable returns the tip of the worktree's branch, unless that or the lead's checkout is in no state for a landing.
-func (t Tree) Landable(ctx context.Context) (string, error) { return t.mergeable(ctx) }
-
 // Authored lists the commits that were made on the worktree's branch, and not
 // brought from another. It knows no more than git's reflog does.
 func (t Tree) Authored(ctx context.Context) (commits []string, err error) {

@@ -15,7 +15,7 @@ import (
 // other changes are only if the merge would write to the same files.
 func (t Tree) Merge(ctx context.Context) (commits int, err error) {
 	err = t.lead().withLock(ctx, func() error {
-		tip, err := t.mergeable(ctx)
+		tip, err := t.Landable(ctx)
 		if err != nil {
 			return err
 		}
@@ -57,8 +57,8 @@ func (c checkout) independent(ctx context.Context, commits []string) []string {
 	return strings.Fields(tips)
 }
 
-// mergeable returns the tip of the branch, unless merging it would mislead.
-func (t Tree) mergeable(ctx context.Context) (string, error) {
+// Landable returns the tip of the branch, unless merging it would mislead.
+func (t Tree) Landable(ctx context.Context) (string, error) {
 	if !exists(t.Repo) {
 		return "", fmt.Errorf("the lead's checkout %s is gone: run `git merge %s` in another", t.Repo, t.Branch)
 	}
