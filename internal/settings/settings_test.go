@@ -69,7 +69,7 @@ func commands(s Settings) (all []string) {
 func TestDefaults(t *testing.T) {
 	src := machine(t, files{user: " \n", project: `{"statusLine": {}, "hooks": {"Stop": [{}]}}`})
 	assert.Equal(t, Settings{
-		Env: map[string]string{}, CleanupPeriodDays: 30, MaxTeammates: 64, OrphanGrace: time.Minute, StallAfter: 10 * time.Minute, WakeAfter: time.Minute,
+		Env: map[string]string{}, CleanupPeriodDays: 30, MaxTeammates: 64, OrphanGrace: time.Minute, StallAfter: 10 * time.Minute, CheckTimeout: 30 * time.Minute, WakeAfter: time.Minute,
 		BoardKey: "ctrl+]", Sources: src,
 	}, load(t, src))
 }
@@ -126,11 +126,11 @@ func TestABrokenFileSaysWhereAndWhy(t *testing.T) {
 func TestOwnKeys(t *testing.T) {
 	s := load(t, trusting(t, files{
 		userOwn:    `{"maxTeammates": 3, "orphanGrace": "5m", "stallAfter": "2m", "wakeAfter": 0, "notifyCommand": "ding", "boardKey": "ctrl+g", ` + hook(hooks.MessageSend, "screen") + `}`,
-		projectOwn: `{"$schema": "", "maxTeammates": 8, "maxTokens": 5000000000, "orphanGrace": 1.5, "worktreeSetup": "make"}`,
+		projectOwn: `{"$schema": "", "maxTeammates": 8, "maxTokens": 5000000000, "orphanGrace": 1.5, "worktreeSetup": "make", "checkCommand": "make test", "checkTimeout": "1h"}`,
 	}))
 	assert.Equal(t, Settings{
 		MaxTeammates: 8, MaxTokens: 5e9, OrphanGrace: 1500 * time.Millisecond, StallAfter: 2 * time.Minute,
-		NotifyCommand: "ding", WorktreeSetup: "make", BoardKey: "ctrl+g",
+		NotifyCommand: "ding", WorktreeSetup: "make", CheckCommand: "make test", CheckTimeout: time.Hour, BoardKey: "ctrl+g",
 		Env: s.Env, CleanupPeriodDays: 30, Hooks: s.Hooks, Trusted: true, Sources: s.Sources,
 	}, s)
 	assert.True(t, s.Hooks.Has(hooks.MessageSend))

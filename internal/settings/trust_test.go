@@ -30,7 +30,7 @@ func TestAnUntrustedProjectRunsAndWidensNothing(t *testing.T) {
 			"enabledPlugins", "ciurma.json", "roles",
 		},
 		Env: map[string]string{}, CleanupPeriodDays: 30, MaxTeammates: 64,
-		OrphanGrace: s.OrphanGrace, StallAfter: s.StallAfter, WakeAfter: s.WakeAfter, BoardKey: s.BoardKey, Hooks: s.Hooks, Sources: s.Sources,
+		OrphanGrace: s.OrphanGrace, StallAfter: s.StallAfter, WakeAfter: s.WakeAfter, CheckTimeout: s.CheckTimeout, BoardKey: s.BoardKey, Hooks: s.Hooks, Sources: s.Sources,
 	}, s)
 }
 
