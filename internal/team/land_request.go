@@ -17,28 +17,29 @@ const maxCommitsListed, maxCommitWidth = 20, 200
 // ProposeLanding pins the branches of the named teammates, or of All, and describes them. It runs
 // no command and changes nothing. It leaves out, and names, those that have nothing to land.
 func (t Team) ProposeLanding(ctx context.Context, names []string, settingsOf func(folder string) (settings.Settings, error)) (proposed []effect.Branch, empty []string, err error) {
-	branches, err := t.branchesToLand(names)
+	pins, err := t.PinLanding(ctx, names)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, b := range branches {
-		tip, err := b.tree.Landable(ctx)
+	for _, pin := range pins {
+		tree, err := t.treeOf(pin.Name)
 		if err != nil {
-			return nil, nil, Refusef("%s cannot land: %v", b.Branch, err)
+			return nil, nil, err
 		}
-		log, err := b.tree.Unlanded(ctx, tip)
+		log, err := tree.Unlanded(ctx, pin.Commit)
 		if err != nil {
 			return nil, nil, err
 		} else if len(log) == 0 {
-			empty = append(empty, b.Name)
+			empty = append(empty, pin.Name)
 			continue
 		}
-		s, err := settingsOf(b.folder)
+		folder, _ := t.originOf(pin.Name, tree)
+		s, err := settingsOf(folder)
 		if err != nil {
 			return nil, nil, err
 		}
 		branch := effect.Branch{
-			Member: b.Name, Name: b.Branch, Commit: tip, Repo: b.Repo, Onto: worktree.CurrentBranch(ctx, b.Repo),
+			Member: pin.Name, Name: pin.Branch, Commit: pin.Commit, Repo: pin.Repo, Onto: worktree.CurrentBranch(ctx, pin.Repo),
 			More: max(len(log)-maxCommitsListed, 0), Setup: s.WorktreeSetup, Check: s.CheckCommand,
 		}
 		for _, commit := range log[:len(log)-branch.More] {
