@@ -20,6 +20,8 @@ func TestWaitDoesNotJudgeHalfACrew(t *testing.T) {
 	}))
 	ctx, cancel := context.WithCancel(t.Context())
 	assert.ErrorContains(t, c.AwaitTasks(ctx, "", func(team.Progress) { cancel() }), "the crew is still starting")
+	require.NoError(t, c.User().Pause(t.Context(), "lunch"))
+	assert.ErrorContains(t, c.AwaitTasks(ctx, "", func(team.Progress) {}), "the crew is still starting", "nor one that is paused")
 
 	require.NoError(t, c.Formed(t.Context()))
 	assert.NoError(t, c.AwaitTasks(t.Context(), "", func(team.Progress) {}))

@@ -9,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks/job"
@@ -63,7 +66,8 @@ func (t Team) beginMerge(ctx context.Context) (_ context.Context, done func()) {
 // Spare keeps EndJobs from this process and from those above and below it, until
 // done is called. So a hook can end the team and live to hear of it.
 func (t Team) Spare() (done func()) {
-	path := t.privatePath("spared", strconv.Itoa(os.Getpid()))
+	// Each call has a lock of its own, since one process may be in several merges.
+	path := t.privatePath("spared", strconv.Itoa(os.Getpid())+"."+uuid.NewString())
 	_ = os.Mkdir(filepath.Dir(path), 0o700) // Hold fails if it is not there
 	held, err := statefile.Hold(path)
 	if err != nil {
@@ -79,7 +83,8 @@ func (t Team) Spare() (done func()) {
 func (t Team) sparedProcesses() (pids []int) {
 	entries, _ := os.ReadDir(t.privatePath("spared")) // usually there is none
 	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
+		digits, _, _ := strings.Cut(entry.Name(), ".")
+		pid, err := strconv.Atoi(digits)
 		if held, _ := statefile.IsHeld(t.privatePath("spared", entry.Name())); held && err == nil {
 			pids = append(pids, pid)
 		}

@@ -57,10 +57,11 @@ type Notice struct {
 }
 
 // Letter returns the notice as a letter. Long texts are cut so that it fits.
+// If that is not enough the JSON itself is cut, and then reads as a plain message.
 func (n Notice) Letter() Letter {
 	n.Timestamp = time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
 	for room := inbox.MaxText; ; room /= 2 {
-		for _, text := range []*string{&n.Reason, &n.Subject, n.Description, &n.Result, &n.FailureReason, &n.PlanContent} {
+		for _, text := range []*string{&n.Reason, &n.Subject, n.Description, &n.Summary, &n.Result, &n.FailureReason, &n.PlanContent} {
 			if text != nil {
 				*text = clip(*text, room)
 			}
@@ -69,8 +70,8 @@ func (n Notice) Letter() Letter {
 		encoder := json.NewEncoder(&text)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(n) // strings always encode
-		if text.Len() <= inbox.MaxText {
-			return Letter{Text: strings.TrimSpace(text.String())}
+		if text.Len() <= inbox.MaxText || room == 0 {
+			return Letter{Text: clip(strings.TrimSpace(text.String()), inbox.MaxText)}
 		}
 	}
 }

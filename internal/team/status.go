@@ -90,7 +90,7 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 	list, err := t.Tasks()
 	v.problem(err)
 	v.problem(t.checkRoom())
-	if (v.Condition == TeamRunning || v.Condition == TeamPaused) && proc.Suspended(v.Meta.Supervisor) {
+	if v.Condition.supervised() && proc.Suspended(v.Meta.Supervisor) {
 		v.problem(fmt.Errorf("the lead process (%d) is suspended, so nobody is watched, spawned or stopped: resume it, or run 'ciurma stop --force'", v.Meta.Supervisor))
 	}
 	for _, damage := range list.Damaged {
@@ -148,7 +148,7 @@ func (t Team) AwaitTasks(ctx context.Context, waiter string, seen func(Progress)
 		}
 		progress := list.Progress()
 		seen(progress)
-		if v.Meta.Forming && v.Condition == TeamRunning { // its list and its roster are not whole yet
+		if v.Meta.Forming && v.Condition.supervised() { // its list and its roster are not whole yet
 			if err := await(ctx, rung); err != nil {
 				return fmt.Errorf("the crew is still starting: %w", err)
 			}

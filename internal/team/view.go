@@ -27,6 +27,9 @@ const (
 // Live reports whether some process of the team is running, or may be.
 func (c Condition) Live() bool { return c != TeamCrashed && c != TeamEnded }
 
+// supervised reports whether the team has its supervisor.
+func (c Condition) supervised() bool { return c == TeamRunning || c == TeamPaused }
+
 // A Presence is a member as it is right now.
 type Presence struct {
 	Member
