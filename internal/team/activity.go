@@ -1,8 +1,6 @@
 package team
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"time"
@@ -142,10 +140,7 @@ func (a Activity) Tokens() *Tokens {
 func (t Team) Activity(name string) (Activity, error) {
 	var a Activity
 	err := statefile.ReadJSON(t.memberFile(name, "activity.json"), maxFile, &a)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return a, err
+	return a, ignoreMissing(err)
 }
 
 // SaveActivity stores a member's activity.
@@ -160,7 +155,7 @@ func (t Team) SaveActivity(name string, a Activity) error {
 
 // HoldRunnerLock takes the lock by which a member's runner is known to be alive.
 func (t Team) HoldRunnerLock(name string) (*statefile.Held, error) {
-	if err := os.MkdirAll(t.privatePath("members", name), 0o700); err != nil {
+	if err := os.MkdirAll(t.memberDir(name), 0o700); err != nil {
 		return nil, err
 	}
 	return statefile.Hold(t.memberFile(name, "alive"))

@@ -12,16 +12,16 @@ import (
 // reserveSize is room for the writes of a team's end: each is a whole file.
 const reserveSize = 512 << 10
 
-// ReserveFile holds room on the disk while the team runs.
-func (t Team) ReserveFile() string { return t.privatePath("reserve") }
+// reserveFile holds room on the disk while the team runs.
+func (t Team) reserveFile() string { return t.privatePath("reserve") }
 
 // ReserveRoom sets aside what it takes to end the team on a full disk, if that can be had.
 func (t Team) ReserveRoom() {
-	diag.Ignore("reserve room", statefile.Publish(t.ReserveFile(), make([]byte, reserveSize)))
+	diag.Ignore("reserve room", statefile.Publish(t.reserveFile(), make([]byte, reserveSize)))
 }
 
 // ReleaseRoom gives that room up, for the last writes to use.
-func (t Team) ReleaseRoom() { diag.Ignore("release room", os.RemoveAll(t.ReserveFile())) }
+func (t Team) ReleaseRoom() { diag.Ignore("release room", os.RemoveAll(t.reserveFile())) }
 
 // checkRoom reports a full disk. Nobody can then write down what they are
 // doing, so what the files say of it may no longer be true.

@@ -34,6 +34,13 @@ func IsWriteFailure(err error) bool {
 	return (onFile || onRename) && !errors.Is(err, fs.ErrNotExist) && !IsRefused(err)
 }
 
+func ignoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
 // A UsageError is a request that could never be right, such as a malformed name.
 type UsageError string
 

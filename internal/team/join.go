@@ -2,7 +2,6 @@ package team
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -44,7 +43,7 @@ func (t Team) setMemberAside(meta Meta, name string) error {
 	concerns := func(d BypassDelivery) bool { return d.From == name || d.To == name }
 	if slices.ContainsFunc(meta.Approved, concerns) {
 		meta.Approved = slices.DeleteFunc(meta.Approved, concerns)
-		if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+		if err := t.writeMeta(meta); err != nil {
 			return err
 		}
 	}
@@ -115,7 +114,7 @@ func (t Team) forgetReplaced(name string) error {
 			return err
 		}
 		meta.FormerTokens = meta.FormerTokens.Plus(*activity.Tokens())
-		if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+		if err := t.writeMeta(meta); err != nil {
 			return err
 		}
 	}
@@ -146,10 +145,3 @@ func (t Team) archiveAll(box *inbox.Box, name, reason string) error {
 }
 
 func renameIfPresent(from, to string) error { return ignoreMissing(os.Rename(from, to)) }
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
-}

@@ -106,7 +106,7 @@ func (t Team) Reopen(ctx context.Context, meta Meta) error {
 
 func (t Team) writeTeam(ctx context.Context, meta Meta, members []Member) error {
 	meta.Version = formatVersion
-	if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+	if err := t.writeMeta(meta); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(t.tasksDir(), 0o700); err != nil {
@@ -125,7 +125,7 @@ func (t Team) Restore(meta Meta, members []Member) (found []error, err error) {
 		if now, err := t.Meta(); err != nil || now.External {
 			found = append(found, errors.New(t.metaFile()+" was missing or unreadable"))
 			meta.Version = formatVersion
-			if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+			if err := t.writeMeta(meta); err != nil {
 				return err
 			}
 		}
@@ -169,7 +169,7 @@ func (t Team) End(ctx context.Context) error {
 		t.ReleaseRoom()
 		if !meta.Ended() {
 			meta.EndedAt = time.Now()
-			if err := statefile.WriteJSON(t.metaFile(), meta); err != nil {
+			if err := t.writeMeta(meta); err != nil {
 				return err
 			}
 			t.logEvent(Event{Kind: EventTeam, Text: "team " + t.Name + " ended"})

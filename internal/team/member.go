@@ -163,9 +163,7 @@ func (t Team) readMember(name string) (Member, error) {
 // rest as they joined. A damaged one is left out, and named in the error.
 func (t Team) OwnMembers() ([]Member, error) {
 	entries, err := os.ReadDir(t.privatePath("members"))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
+	err = ignoreMissing(err)
 	var members []Member
 	for _, entry := range entries {
 		m, damage := t.readMember(entry.Name())
@@ -270,7 +268,7 @@ func (t Team) save(meta Meta, m Member) error {
 }
 
 func (t Team) writeMember(m Member) error {
-	if err := os.MkdirAll(t.privatePath("members", m.Name), 0o700); err != nil {
+	if err := os.MkdirAll(t.memberDir(m.Name), 0o700); err != nil {
 		return err
 	}
 	m.Options.Settings = withoutEnv(m.Options.Settings)

@@ -62,6 +62,9 @@ func (m Meta) Ended() bool { return !m.EndedAt.IsZero() }
 
 func (t Team) metaFile() string { return t.privatePath("team.json") }
 
+// writeMeta stores the team's description. The caller holds the lock.
+func (t Team) writeMeta(m Meta) error { return statefile.WriteJSON(t.metaFile(), m) }
+
 // Meta reads the team's description.
 func (t Team) Meta() (Meta, error) {
 	var m Meta
@@ -144,7 +147,7 @@ func (t Team) UpdateMeta(ctx context.Context, change func(*Meta) error) error {
 		if err := change(&m); err != nil {
 			return err
 		}
-		return statefile.WriteJSON(t.metaFile(), m)
+		return t.writeMeta(m)
 	})
 }
 

@@ -40,7 +40,7 @@ func (a Actor) Read(ctx context.Context, opts ReadOptions, show func([]Mail) err
 		case rung == nil && peeked:
 			rung = a.Team.Watch(ctx)
 		case rung == nil:
-			rung = a.Team.WatchMember(ctx, a.Name)
+			rung = a.Team.watchMember(ctx, a.Name)
 		default:
 			if err := await(ctx, rung); err != nil {
 				return peeked, err

@@ -112,7 +112,7 @@ func (t Team) updateRoster(meta Meta, members []Member) (damage, err error) {
 	err = statefile.DirLocked(t.configFile(), func() error {
 		var c config
 		if c, damage = t.readConfig(); damage != nil {
-			if err := t.setAside(t.configFile()); err != nil {
+			if err := t.keepDamagedConfig(); err != nil {
 				return err
 			}
 			c = config{CreatedAt: meta.StartedAt.UnixMilli()}
@@ -143,9 +143,9 @@ func (c *config) setMember(t Team, m Member) {
 	}
 }
 
-// setAside keeps a copy of a damaged file that is about to be replaced.
-func (t Team) setAside(path string) error {
-	data, err := os.ReadFile(path)
+// keepDamagedConfig keeps a copy of a config.json that is about to be replaced.
+func (t Team) keepDamagedConfig() error {
+	data, err := os.ReadFile(t.configFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -100,23 +100,14 @@ func (a Actor) SendNotice(ctx context.Context, to string, letter Letter) error {
 	return err
 }
 
-// SendFromSystem sends a message from ciurma itself. If that cannot be done, the
-// history has it instead.
-func (t Team) SendFromSystem(to string, letter Letter) {
-	t.sendFromSystem(context.Background(), to, letter)
-}
-
-// notify is SendFromSystem for what follows from a change of the actor's. It is tried again if that would have been.
+// notify sends a message from ciurma that follows from a change of the actor's, and tries
+// again if that change would have. If it cannot be sent, the history has it instead.
 func (a Actor) notify(ctx context.Context, to string, letter Letter) {
 	a.Team.logUnsent(to, letter, retry.While(ctx, a.triesAgain, func() error { return a.Team.trySendFromSystem(ctx, to, letter) }))
 }
 
-func (t Team) sendFromSystem(ctx context.Context, to string, letter Letter) {
-	t.logUnsent(to, letter, t.trySendFromSystem(ctx, to, letter))
-}
-
-// TrySendFromSystem is SendFromSystem for a caller that tries again: it returns
-// a write failure, and no other.
+// TrySendFromSystem sends a message from ciurma itself. It returns a write failure,
+// for the caller to try again. After any other, the history has the message instead.
 func (t Team) TrySendFromSystem(to string, letter Letter) error {
 	return t.trySendFromSystem(context.Background(), to, letter)
 }

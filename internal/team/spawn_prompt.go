@@ -1,11 +1,6 @@
 package team
 
-import (
-	"errors"
-	"io/fs"
-
-	"ciurma/internal/statefile"
-)
+import "ciurma/internal/statefile"
 
 // saveSpawnPrompt keeps a new member's prompt, which the roster has only while the member runs.
 func (t Team) saveSpawnPrompt(m Member) error {
@@ -18,8 +13,5 @@ func (t Team) saveSpawnPrompt(m Member) error {
 // SpawnPrompt returns the prompt that a teammate was spawned with, if it had one.
 func (t Team) SpawnPrompt(name string) (string, error) {
 	prompt, err := statefile.ReadRaw(t.memberFile(name, "prompt"), maxFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(prompt), err
+	return string(prompt), ignoreMissing(err)
 }

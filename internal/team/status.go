@@ -103,7 +103,7 @@ func (t Team) Status(ctx context.Context) (Status, error) {
 			Task: list.Current(p.Name), Unread: len(p.Mail), Tokens: p.Activity.Tokens(), Role: p.Role, Worktree: t.TreeStatus(ctx, p.Member),
 			Conversation: p.Activity.Conversation.ID, Activity: p.Doing(), Mode: p.ModeName(), Context: p.Context(), Troubles: p.Troubles, Dir: p.Folder,
 		}
-		if p.State != Stopped && (p.State != Crashed || p.Phase == PhaseRecovering) {
+		if !p.gone() {
 			m.Pane = p.PaneID
 		}
 		s.Members = append(s.Members, m)
@@ -213,9 +213,8 @@ func (v View) awaitLastResults(ctx context.Context, list TaskList, waiter string
 
 func (v View) canProceed(task Task, without string) bool {
 	return v.Condition.Live() && task.Open() && slices.ContainsFunc(v.Members, func(p Presence) bool {
-		available := p.State != Stopped && p.State != Crashed || p.Phase == PhaseRecovering
 		maySpawnOwner := p.Name == Lead && task.KeptFor(task.Owner)
-		return available && p.Name != without && (p.MayTake(task) || maySpawnOwner)
+		return !p.gone() && p.Name != without && (p.MayTake(task) || maySpawnOwner)
 	})
 }
 

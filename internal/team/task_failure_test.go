@@ -2,7 +2,6 @@ package team_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -71,22 +70,15 @@ func TestAFailureThatIsRecordedIsNoErrorThoughTheLeadCannotBeTold(t *testing.T) 
 func TestAnUpdateThatTheWorktreeRefusesChangesNothing(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t, "ana")
-	env := []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
-	sh := func(dir, script string) {
-		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir, cmd.Env = dir, env
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s", out)
-	}
-	sh(c.Dir, "git init -q; git config user.name n; git config user.email n@example.com; git commit -q --allow-empty -m first")
+	runIn(t, c.Dir, "git init -q; git config user.name n; git config user.email n@example.com; git commit -q --allow-empty -m first")
 	ana, err := c.Member("ana")
 	require.NoError(t, err)
 	tree, err := worktree.Create(t.Context(), c.Dir, filepath.Join(t.TempDir(), "ana"), "ana")
 	require.NoError(t, err)
 	ana.Tree = &tree
 	require.NoError(t, c.Save(ana))
-	sh(c.Dir, "echo theirs >file; git add file; git commit -q -m second; git tag theirs")
-	sh(ana.Tree.Path, "echo ours >file")
+	runIn(t, c.Dir, "echo theirs >file; git add file; git commit -q -m second; git tag theirs")
+	runIn(t, ana.Tree.Path, "echo ours >file")
 	c.Write("tasks/shop/1.json", `{"id": "1", "status": "completed", "metadata": {"ciurma": {"commit": "theirs"}}}`)
 	id := c.Add("api", team.Edit{})
 	require.NoError(t, c.ApproveDelivery(t.Context(), team.BypassDelivery{To: "bo", Task: id}))

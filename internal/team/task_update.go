@@ -109,7 +109,7 @@ func (a Actor) rewrite(ctx context.Context, s snapshot, id string, e Edit, then 
 		if err := oldMeta.StageCopy(a.Team.metaFile(), maxFile); err != nil {
 			return err
 		}
-		return statefile.WriteJSON(a.Team.metaFile(), s.Meta)
+		return a.Team.writeMeta(s.Meta)
 	})
 	if err != nil {
 		// A failure to flush the folder leaves the new words in place, and they must stay unapproved.
@@ -157,7 +157,7 @@ func (a Actor) revert(ctx context.Context, c taskChange) error {
 			return err
 		}
 		s.Approved = slices.Concat(s.Approved, c.revoked)
-		return statefile.WriteJSON(a.Team.metaFile(), s.Meta)
+		return a.Team.writeMeta(s.Meta)
 	})
 }
 

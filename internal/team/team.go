@@ -146,12 +146,12 @@ func (t Team) WatchTasks(ctx context.Context) <-chan struct{} {
 	return bell.Watch(ctx, t.privatePath("tasks.bell"))
 }
 
-// WatchMember receives when there may be mail or news for one member.
-func (t Team) WatchMember(ctx context.Context, name string) <-chan struct{} {
+// watchMember receives when there may be mail or news for one member.
+func (t Team) watchMember(ctx context.Context, name string) <-chan struct{} {
 	return bell.Watch(ctx, t.memberFile(name, "bell"))
 }
 
-// WatchAsRunner is WatchMember for the member's runner, which counts on the
+// WatchAsRunner receives when there may be mail or news for a member's runner, which counts on the
 // supervisor to ring again for mail that it has missed. It also receives after
 // a change to any of the runner's own paths.
 func (t Team) WatchAsRunner(ctx context.Context, name string, own []string) <-chan struct{} {

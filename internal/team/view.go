@@ -66,6 +66,11 @@ func (p Presence) Free() bool {
 	return p.State == Idle && !slices.ContainsFunc(p.Mail, func(m Mail) bool { return !m.Marks.Quiet })
 }
 
+// gone reports whether the member has stopped, or has crashed and is not about to be restarted.
+func (p Presence) gone() bool {
+	return p.State == Stopped || p.State == Crashed && p.Phase != PhaseRecovering
+}
+
 // A View is a team at one moment. Who is alive comes from the locks that the
 // kernel holds for them, never from what was stored.
 type View struct {

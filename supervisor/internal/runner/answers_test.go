@@ -134,7 +134,7 @@ func TestAnAnswerIsToTheRequestThatSetItsSenderToWork(t *testing.T) {
 	assert.Equal(t, 4, g.lastMail(team.Lead).Marks.Request)
 	assert.Zero(t, g.snapshot().Request)
 
-	g.team.SendFromSystem("alice", g.taskLetter(task.ID))
+	require.NoError(t, g.team.TrySendFromSystem("alice", g.taskLetter(task.ID)))
 	bell.Nudge(g.runner.mail)
 	g.take()
 	assert.Equal(t, 3, g.snapshot().Request, "a task is part of the request that made it")

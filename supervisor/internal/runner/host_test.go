@@ -280,7 +280,7 @@ func TestATaskOfTheLeadsWakesItOnlyIfItWasTaken(t *testing.T) {
 	task, err := g.as(team.Lead).AddTask(t.Context(), team.Edit{Subject: new("job")})
 	require.NoError(t, err)
 	offer := func() {
-		g.team.SendFromSystem("alice", g.taskLetter(task.ID))
+		require.NoError(t, g.team.TrySendFromSystem("alice", g.taskLetter(task.ID)))
 		bell.Nudge(g.runner.mail)
 		g.take()
 	}
@@ -307,7 +307,7 @@ func TestAFailureIsToldOnceAndTheAnswerIsStillOwed(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(g.inbox(team.Lead), "My turn failed: 429"))
 
 	g.send("bob", "are you there")
-	g.team.SendFromSystem("alice", team.Letter{Text: "retry", Marks: team.Marks{Retries: true}})
+	require.NoError(t, g.team.TrySendFromSystem("alice", team.Letter{Text: "retry", Marks: team.Marks{Retries: true}}))
 	bell.Nudge(g.runner.mail)
 	assert.Equal(t, "are you there | retry", g.take(), "a peer's message waits for the retry")
 	g.end(agent.TurnEnded{Answer: "done at last"})
