@@ -131,7 +131,7 @@ func (t Team) RecentHistory(size int64) *History {
 }
 
 // Events calls each for the events that concern a member, or with no name for all
-// of them. A member's end with its last output. A message repeated after a crash shows once.
+// of them. For a member, its latest terminal output comes last. A message repeated after a crash shows once.
 func (t Team) Events(h *History, name string, each func(Event)) error {
 	delivered, found := newDeliveries(), false
 	err := h.Read(func(e Event) {
@@ -170,7 +170,8 @@ func newDeliveries() *deliveries {
 }
 
 // repeats notes an event, and reports whether it is about a message whose fate
-// was recorded before. That comes first, so a crash or a full disk can repeat it.
+// was recorded before. The record is written before the message leaves its inbox,
+// so a crash or a full disk can repeat it.
 func (d *deliveries) repeats(e Event) bool {
 	if e.ID == "" || !e.Kind.IsMail() {
 		return false

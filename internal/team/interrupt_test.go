@@ -30,11 +30,11 @@ func TestOnlyTheLeadAndTheUserInterrupt(t *testing.T) {
 	}
 	mail, err := c.Mail("ana")
 	require.NoError(t, err)
-	counts := map[string]bool{}
+	interrupts := map[string]bool{}
 	for _, m := range mail {
-		counts[m.From] = m.Marks.Interrupts
+		interrupts[m.From] = m.Marks.Interrupts
 	}
-	assert.Equal(t, map[string]bool{"bo": false, "eve": false, "system": false, team.Lead: true, team.User: true}, counts)
+	assert.Equal(t, map[string]bool{"bo": false, "eve": false, "system": false, team.Lead: true, team.User: true}, interrupts)
 }
 
 func TestAReceiptQuotesNothingThatAMessageCouldNotCarry(t *testing.T) {

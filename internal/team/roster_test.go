@@ -26,7 +26,7 @@ func readObject(t *testing.T, path string) (o object) {
 	return o
 }
 
-func seatOf(config object, i int) object { return config["members"].([]any)[i].(object) }
+func entryOf(config object, i int) object { return config["members"].([]any)[i].(object) }
 
 func keysOf(o object, except ...string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool { return slices.Contains(except, key) })
@@ -42,10 +42,10 @@ func TestOurConfigHasClaudeCodesShape(t *testing.T) {
 	ours, theirs := readObject(t, filepath.Join(c.Root, "teams/shop/config.json")), readObject(t, "testdata/config.json")
 
 	assert.Equal(t, keysOf(theirs, "leadProcess"), keysOf(ours))
-	assert.Equal(t, keysOf(seatOf(theirs, 0)), keysOf(seatOf(ours, 0)))
-	assert.Equal(t, keysOf(seatOf(theirs, 2), "isActive"), keysOf(seatOf(ours, 1)))
-	assert.Subset(t, seatOf(ours, 0), object{"agentId": "team-lead@shop", "agentType": "team-lead", "tmuxPaneId": "leader", "backendType": "in-process"})
-	assert.Subset(t, seatOf(ours, 1), object{"agentId": "bob@shop", "agentType": "reviewer", "tmuxPaneId": "%2", "backendType": "tmux"})
+	assert.Equal(t, keysOf(entryOf(theirs, 0)), keysOf(entryOf(ours, 0)))
+	assert.Equal(t, keysOf(entryOf(theirs, 2), "isActive"), keysOf(entryOf(ours, 1)))
+	assert.Subset(t, entryOf(ours, 0), object{"agentId": "team-lead@shop", "agentType": "team-lead", "tmuxPaneId": "leader", "backendType": "in-process"})
+	assert.Subset(t, entryOf(ours, 1), object{"agentId": "bob@shop", "agentType": "reviewer", "tmuxPaneId": "%2", "backendType": "tmux"})
 }
 
 func TestARewriteOfConfigKeepsWhatOthersWrote(t *testing.T) {
@@ -56,7 +56,7 @@ func TestARewriteOfConfigKeepsWhatOthersWrote(t *testing.T) {
 	for _, sample := range samples {
 		c := teamtest.New(t)
 		want := readObject(t, sample)
-		want["theme"], seatOf(want, 0)["mood"] = object{"dark": true}, "calm"
+		want["theme"], entryOf(want, 0)["mood"] = object{"dark": true}, "calm"
 		data, err := json.Marshal(want)
 		require.NoError(t, err)
 		c.Write("teams/shop/config.json", string(data))
@@ -70,7 +70,7 @@ func TestARewriteOfConfigKeepsWhatOthersWrote(t *testing.T) {
 	}
 }
 
-func TestASeatWhoseNameIsAPathIsNoMember(t *testing.T) {
+func TestARosterEntryWhoseNameIsAPathIsNoMember(t *testing.T) {
 	t.Parallel()
 	c := teamtest.New(t)
 	c.Write("teams/shop/config.json", `{"members": [{"name": "../../../escape"}, {"name": "guest"}]}`)

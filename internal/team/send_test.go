@@ -227,7 +227,7 @@ func TestMailForAMemberInBypassModeNeedsTheUser(t *testing.T) {
 	require.NoError(t, c.ApproveDelivery(t.Context(), team.BypassDelivery{From: "meek", To: "bold"}))
 	assert.False(t, needs("meek", "bold"))
 	c.AddMember("meek", team.Model)
-	assert.True(t, needs("meek", "bold"), "a new spawn inherits no clearance")
+	assert.True(t, needs("meek", "bold"), "a new spawn inherits no approval")
 }
 
 func TestATaskRewrittenByANarrowerMemberNeedsTheUserToo(t *testing.T) {
@@ -244,13 +244,13 @@ func TestATaskRewrittenByANarrowerMemberNeedsTheUserToo(t *testing.T) {
 	meta, err := c.Meta()
 	require.NoError(t, err)
 	offer := team.Mail{Message: inbox.Message{From: team.System}, Marks: team.Marks{Task: id, Author: team.User}}
-	passage, needed := c.BypassDeliveryOf(meta, offer, "bold")
+	delivery, needed := c.BypassDeliveryOf(meta, offer, "bold")
 	require.True(t, needed)
-	require.NoError(t, c.ApproveDelivery(t.Context(), passage))
+	require.NoError(t, c.ApproveDelivery(t.Context(), delivery))
 	rewrite("wipe the disk")
 	assertRefused(t, claim(t, c.As("bold"), id), "the user must allow it")
 
-	require.NoError(t, c.ApproveDelivery(t.Context(), passage))
+	require.NoError(t, c.ApproveDelivery(t.Context(), delivery))
 	assert.NoError(t, claim(t, c.As("bold"), id))
 }
 

@@ -246,6 +246,7 @@ func (t Task) HookInput(event hooks.Event) hooks.Input {
 	return hooks.Input{Event: event, TaskID: t.ID, TaskSubject: t.Subject, TaskDescription: t.Description}
 }
 
+// turn returns the number of the actor's latest turn, or 0 if it has no model.
 func (a Actor) turn(s snapshot) int {
 	if s.self.Kind != Model {
 		return 0

@@ -86,7 +86,8 @@ func (a Actor) takeFrom(ctx context.Context, fate string, taken ...tasks.Task) {
 	}
 }
 
-// withdrawTasks leaves an edit that the owner's own change has overtaken: it was made without knowing of that.
+// withdrawTasks takes the notices about some tasks out of their owner's inbox. Word of an edit
+// stays if the owner is the actor, who has then changed the task without knowing of that edit.
 func (a Actor) withdrawTasks(ctx context.Context, owner string, ids map[string]bool) {
 	diag.Ignore("withdraw mail", a.Team.withdraw(ctx, owner, "overtaken by a change to the task", func(m Mail) bool {
 		return ids[m.Marks.Task] && (m.Marks.Topic == TopicTask || m.Marks.Topic == TopicEdit && owner != a.Name)
