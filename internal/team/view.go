@@ -27,6 +27,9 @@ const (
 // Live reports whether some process of the team is running, or may be.
 func (c Condition) Live() bool { return c != TeamCrashed && c != TeamEnded }
 
+// supervised reports whether the team has its supervisor.
+func (c Condition) supervised() bool { return c == TeamRunning || c == TeamPaused }
+
 // A Presence is a member as it is right now.
 type Presence struct {
 	Member
@@ -61,6 +64,11 @@ func (p Presence) Doing() string { return p.Activity.Recent.Line() }
 // Free reports whether the member is idle with nothing on its way to wake it.
 func (p Presence) Free() bool {
 	return p.State == Idle && !slices.ContainsFunc(p.Mail, func(m Mail) bool { return !m.Marks.Quiet })
+}
+
+// gone reports whether the member has stopped, or has crashed and is not about to be restarted.
+func (p Presence) gone() bool {
+	return p.State == Stopped || p.State == Crashed && p.Phase != PhaseRecovering
 }
 
 // A View is a team at one moment. Who is alive comes from the locks that the
