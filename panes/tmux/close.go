@@ -1,8 +1,10 @@
 package tmux
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"ciurma/panes"
 )
@@ -32,19 +34,24 @@ func (b *Backend) planClose(all snapshot, target panes.Pane) script {
 }
 
 // applyUntilDone applies plans until a fresh snapshot leaves nothing to do.
+// A plan has failed only if it is still to do after its error.
 func (b *Backend) applyUntilDone(ctx context.Context, plan func(snapshot) script) error {
+	var applied script
+	var failure error
 	for range maxAttempts {
 		all, err := b.snapshot(ctx)
 		if err != nil {
-			return err
+			return cmp.Or(failure, err)
 		}
 		s := plan(all)
+		if failure != nil && slices.Equal(s, applied) {
+			return failure
+		}
+		ignoreHookFailure(failure)
 		if len(s) == 0 {
 			return nil
 		}
-		if err := b.apply(ctx, s); err != nil {
-			return err
-		}
+		applied, failure = s, b.apply(ctx, s)
 	}
 	return errKeepsChanging
 }
@@ -66,13 +73,21 @@ func (b *Backend) Release(ctx context.Context) error {
 	b.changing.Lock()
 	defer b.changing.Unlock()
 	all, err := b.snapshot(ctx)
-	if err == nil {
-		err = b.apply(ctx, append(b.closeSidebars(ctx, all), b.planRelease(all)...))
-	}
 	if err != nil {
 		return fmt.Errorf("release tmux panes: %w", err)
 	}
+	err = b.apply(ctx, append(b.closeSidebars(ctx, all), b.planRelease(all)...))
+	if err != nil && !b.isReleased(ctx) {
+		return fmt.Errorf("release tmux panes: %w", err)
+	}
+	ignoreHookFailure(err)
 	return nil
+}
+
+// isReleased reports whether the server says that the team has no pane or sidebar left.
+func (b *Backend) isReleased(ctx context.Context) bool {
+	all, err := b.snapshot(ctx)
+	return err == nil && len(all.panes(pane.isOurs)) == 0 && len(b.closeSidebars(ctx, all)) == 0
 }
 
 func (b *Backend) planRelease(all snapshot) script {

@@ -108,7 +108,7 @@ func (b *Backend) tryLaunch(ctx context.Context, l launch) (string, error) {
 	return id, nil
 }
 
-// ignoreHookFailure takes the error of a call that has made its pane all the same:
+// ignoreHookFailure takes the error of a call that has done its work all the same:
 // tmux counts a user's hook that fails against the command that set it off.
 func ignoreHookFailure(err error) { diag.Ignore("run the user's tmux hooks", err) }
 

@@ -142,9 +142,11 @@ func (b *Backend) Focus(ctx context.Context, target panes.Pane) error {
 	if ok && b.server.holdsCaller() && from.attached && from.session != p.session {
 		s = append(s, cmd("switch-client", "-t", p.id))
 	}
-	if err := b.apply(ctx, script{b.ifOurs(p.id, s...)}); err != nil {
+	out, err := b.server.run(ctx, script{when("", b.server.isSame(), b.ifOurs(p.id, append(s, show("focused"))...))})
+	if err != nil && len(answers(out)) == 0 {
 		return fmt.Errorf("focus tmux pane %s: %w", target.ID, err)
 	}
+	ignoreHookFailure(err)
 	return nil
 }
 

@@ -236,3 +236,45 @@ func TestAdvice(t *testing.T) {
 	srv.Tmux("set", "-s", "extended-keys", "on", ";", "set", "-s", "escape-time", "10", ";", "set", "-g", "mouse", "on")
 	assert.Empty(t, b.Advice(t.Context()))
 }
+
+func TestAHookThatFailsStopsNoFocusCloseOrRelease(t *testing.T) {
+	t.Parallel()
+	for _, hook := range []string{"run-shell /no/such/plugin", "select-pane -t %99"} {
+		srv := newTestServer(t, 200, 50)
+		before := srv.options("%0")
+		b := srv.lead("%0", "crew")
+		mates := open(t, b, 4)
+		for _, event := range []string{"after-select-pane", "after-kill-pane", "after-select-layout"} {
+			srv.Tmux("set-hook", "-g", event, hook)
+		}
+
+		assert.NoError(t, b.Focus(t.Context(), mates[1]), hook)
+		assert.Equal(t, mates[1].ID, srv.show("work:", "#{pane_id}"))
+		assert.NoError(t, b.Close(t.Context(), mates[0]), hook)
+		assert.ElementsMatch(t, mates[1:], list(t, b))
+		assert.NoError(t, b.Release(t.Context()), hook)
+		assert.Equal(t, []string{"%0"}, srv.Panes())
+		assert.Equal(t, before, srv.options("%0"))
+	}
+}
+
+func TestAChangeThatFailsIsAnError(t *testing.T) {
+	t.Parallel()
+	srv := newTestServer(t, 80, 23)
+	program, err := exec.LookPath("tmux")
+	require.NoError(t, err)
+	const onlyLists = `#!/bin/sh
+script=$(cat)
+case $script in *list-panes*) ;; *) echo 'out of order' >&2; exit 1; esac
+printf '%%s\n' "$script" | %q "$@"
+`
+	srv.WriteFile("broken/tmux", fmt.Sprintf(onlyLists, program))
+	working := srv.lead("%0", "crew")
+	mate := open(t, working, 1)[0]
+	b := tmux.At(append(srv.envIn("%0"), "PATH="+srv.Dir+"/broken:/usr/bin:/bin"), working.Place())
+
+	require.Equal(t, []panes.Pane{mate}, list(t, b))
+	assert.ErrorContains(t, b.Focus(t.Context(), mate), "out of order")
+	assert.ErrorContains(t, b.Close(t.Context(), mate), "out of order")
+	assert.ErrorContains(t, b.Release(t.Context()), "out of order")
+}
