@@ -92,10 +92,12 @@ func (t *liveTeam) list(ctx context.Context) ([]panes.Pane, error) {
 // remove erases a team that has ended, and says what it left.
 func (t *liveTeam) remove(ctx context.Context) error {
 	meta, err := t.Meta()
-	if errors.Is(err, team.ErrNoTeam) {
+	switch {
+	case errors.Is(err, team.ErrNoTeam):
 		return nil
-	}
-	if !meta.Ended() {
+	case err != nil:
+		return fmt.Errorf("remove team %s: %w", t.Name, err)
+	case !meta.Ended():
 		return fmt.Errorf("team %s has not ended: run 'ciurma stop --team %[1]s'", t.Name)
 	}
 	members, _ := t.OwnMembers() // list reports any damage

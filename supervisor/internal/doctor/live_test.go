@@ -12,6 +12,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"ciurma/internal/team"
+	"ciurma/internal/team/teamtest"
 )
 
 func TestACostIsTheMedianAndHasALimit(t *testing.T) {
@@ -76,4 +79,13 @@ func TestAReportHasNoHomeOrKey(t *testing.T) {
 	got := redact([]Finding{{Fail, "live", home + "/.claude, " + resolved + "/bin: sk-dummy-key refused 1 time by http://ada:pw@proxy"}}, env)
 
 	assert.Equal(t, "~/.claude, ~/bin: $ANTHROPIC_API_KEY refused 1 time by $https_proxy", got[0].Detail)
+}
+
+func TestATestTeamThatCannotBeReadIsReportedWithTheCause(t *testing.T) {
+	live := liveTeam{Team: teamtest.New(t).Team}
+	require.NoError(t, live.UpdateMeta(t.Context(), func(m *team.Meta) error {
+		m.Version = 99
+		return nil
+	}))
+	assert.ErrorContains(t, live.remove(t.Context()), "made by a newer ciurma")
 }
