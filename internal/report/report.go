@@ -37,11 +37,6 @@ type Report struct {
 	Problems []string `json:"problems,omitempty"` // what could not be read
 }
 
-// Of returns a team's report for the user.
-func Of(ctx context.Context, t team.Team) (Report, error) {
-	return For(ctx, team.Actor{Team: t, Name: team.User, Person: true}, nil)
-}
-
 // For returns the report of the reader's team, with only those words of others that may reach the reader.
 // If record is not nil, it makes up for what the first release did not keep.
 func For(ctx context.Context, reader team.Actor, record RecordFunc) (Report, error) {

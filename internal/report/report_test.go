@@ -18,7 +18,7 @@ import (
 
 func of(t *testing.T, c *teamtest.Fixture) report.Report {
 	t.Helper()
-	r, err := report.Of(t.Context(), c.Team)
+	r, err := report.For(t.Context(), c.User(), nil)
 	require.NoError(t, err)
 	return r
 }
@@ -129,8 +129,12 @@ func TestAMemberInBypassModeReadsNoWordsThatNeedApproval(t *testing.T) {
 
 func TestTheTimeLeavesOutTheWaitForAResume(t *testing.T) {
 	ended := time.Now().Add(-time.Hour)
-	v := team.View{Condition: team.TeamEnded, Meta: team.Meta{StartedAt: ended.Add(-time.Minute), EndedAt: ended, RanBefore: time.Second}}
-	assert.Equal(t, time.Minute+time.Second, v.RunTime())
+	c := teamtest.New(t)
+	require.NoError(t, c.UpdateMeta(t.Context(), func(m *team.Meta) error {
+		m.StartedAt, m.EndedAt, m.RanBefore = ended.Add(-time.Minute), ended, time.Second
+		return nil
+	}))
+	assert.Contains(t, of(t, c).Markdown(), "**Time:** 1m1s,")
 }
 
 func TestWhatAgentsWriteStaysText(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 	"ciurma/internal/team"
 )
 
-// OfRun is Of for a run that has just ended with a verdict. Even with an error it
-// has that, and so it has for a team that never came up, of which nothing is kept.
+// OfRun returns the user's report of a run that has just ended. It has the verdict
+// even with an error, and even for a team that never came up and so left no files.
 func OfRun(ctx context.Context, t team.Team, verdict team.Verdict) (Report, error) {
-	r, err := Of(ctx, t)
+	r, err := For(ctx, team.Actor{Team: t, Name: team.User, Person: true}, nil)
 	if err != nil {
 		r = Report{Team: t.Name, State: team.TeamEnded, Members: []Member{}, Tasks: []team.Task{}, Results: []team.ShownResult{}, Denied: []team.Denial{}}
 	}
