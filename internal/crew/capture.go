@@ -178,7 +178,7 @@ func (c *capture) addParams(variables []string) {
 	}
 	c.Params = map[string]string{}
 	for _, entry := range variables {
-		name, value, _ := strings.Cut(strings.TrimPrefix(entry, EnvPrefix), "=")
+		name, value, _ := strings.Cut(strings.TrimPrefix(entry, envPrefix), "=")
 		if name = strings.ToLower(name); c.secrets.hide(entry) == entry {
 			c.Params[name] = value
 		} else {

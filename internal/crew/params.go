@@ -21,12 +21,12 @@ type Param struct {
 	Default     string `json:"default,omitempty"`
 }
 
-// EnvPrefix begins the name of each parameter's variable.
-const EnvPrefix = "CIURMA_PARAM_"
+// envPrefix begins the name of each parameter's variable.
+const envPrefix = "CIURMA_PARAM_"
 
 // variable names a parameter's variable. Two names with one variable are one parameter.
 func variable(name string) string {
-	return EnvPrefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 }
 
 func (t *Template) param(name string) (Param, bool) {
