@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,7 +58,7 @@ func (s *Settings) loadCiurmaFiles(checks []Check) ([]ciurmaFile, error) {
 	project := within(s.Sources.projectDir(s.Sources.Dir), ciurmaFileName)
 	if s.Trusted {
 		files = append(files, ciurmaFile{path: project, inProject: true})
-	} else if _, err := os.Stat(project); err == nil {
+	} else if exists(project) {
 		s.LeftOut = append(s.LeftOut, ciurmaFileName)
 	}
 	for i := range files {

@@ -101,11 +101,6 @@ func pluginsIn(dir string) (plugins []Plugin) {
 	return plugins
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // installDir picks the copy installed for this project, else the one for all.
 func installDir(installs json.RawMessage, project string) (dir string) {
 	for _, item := range oneOrMany(installs) {

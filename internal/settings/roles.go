@@ -63,32 +63,6 @@ func (s Settings) RoleSources(addDirs []string) []RoleSource {
 	return sources
 }
 
-// projectDirs lists the folders of a name in the project's .claude folders, nearest first.
-func (src Sources) projectDirs(name string) []string {
-	var dirs []string
-	for _, dir := range upToRepository(src.Dir) {
-		if folder := src.projectDir(dir); folder != "" {
-			dirs = append(dirs, filepath.Join(folder, name))
-		}
-	}
-	return dirs
-}
-
-// upToRepository lists dir and its parents as far as the top of its git
-// repository. Outside a repository there is only dir.
-func upToRepository(dir string) []string {
-	for dirs := []string{dir}; ; {
-		last := dirs[len(dirs)-1]
-		if _, err := os.Lstat(filepath.Join(last, ".git")); err == nil {
-			return dirs
-		}
-		if filepath.Dir(last) == last {
-			return dirs[:1]
-		}
-		dirs = append(dirs, filepath.Dir(last))
-	}
-}
-
 func (s *Settings) noteUntrustedRoles() {
 	hasFiles := func(dir string) bool {
 		entries, _ := os.ReadDir(dir) // a folder that cannot be read adds no roles

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -31,7 +30,7 @@ func (r Restrictions) managedServersPath() string {
 
 // MCPFlagOff says why --mcp-config is an error.
 func (r Restrictions) MCPFlagOff() string {
-	if _, err := os.Stat(r.managedServersPath()); err == nil {
+	if exists(r.managedServersPath()) {
 		return r.managedServersPath()
 	}
 	return on(r.managed(), "disableSideloadFlags", func(l layer) *lock { return l.NoSideloading })

@@ -84,6 +84,32 @@ func (src Sources) projectDir(dir string) string {
 	return folder
 }
 
+// projectDirs lists the folders of a name in the project's .claude folders, nearest first.
+func (src Sources) projectDirs(name string) []string {
+	var dirs []string
+	for _, dir := range upToRepository(src.Dir) {
+		if folder := src.projectDir(dir); folder != "" {
+			dirs = append(dirs, filepath.Join(folder, name))
+		}
+	}
+	return dirs
+}
+
+// upToRepository lists dir and its parents as far as the top of its git
+// repository. Outside a repository there is only dir.
+func upToRepository(dir string) []string {
+	for dirs := []string{dir}; ; {
+		last := dirs[len(dirs)-1]
+		if _, err := os.Lstat(filepath.Join(last, ".git")); err == nil {
+			return dirs
+		}
+		if filepath.Dir(last) == last {
+			return dirs[:1]
+		}
+		dirs = append(dirs, filepath.Dir(last))
+	}
+}
+
 func (src Sources) managedDir() string {
 	switch {
 	case src.Managed != "":
@@ -100,6 +126,11 @@ func within(dir string, names ...string) string {
 		return ""
 	}
 	return filepath.Join(dir, filepath.Join(names...))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func sameFile(a, b string) bool {
