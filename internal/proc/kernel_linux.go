@@ -14,16 +14,29 @@ import (
 // tick is the unit of the times in /proc.
 const tick = 10 * time.Millisecond
 
+// readStat keeps off the heap. A runner calls it for each of the machine's
+// processes, again and again, and the garbage would be much of its memory.
 func readStat(pid int) (process, bool) {
-	stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/stat", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return process{}, false
 	}
+	defer unix.Close(fd)
+	var buffer [1024]byte // twice what the fields up to the start time can take
+	size, err := unix.Read(fd, buffer[:])
+	if err != nil {
+		return process{}, false
+	}
+	stat := buffer[:size]
 	// These fields follow the program's name, which may hold anything.
 	const stateField, parentField, sessionField, startField = 0, 1, 3, 19
 	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
-	fields := bytes.Fields(stat[end+1:])
-	if open >= end || len(fields) <= startField {
+	var fields [startField + 1][]byte
+	rest := bytes.TrimSpace(stat[end+1:])
+	for i := range fields {
+		fields[i], rest, _ = bytes.Cut(rest, []byte(" "))
+	}
+	if open >= end || len(fields[startField]) == 0 {
 		return process{}, false
 	}
 	number := func(field int) int {

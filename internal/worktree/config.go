@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ciurma/internal/spelling"
 	"ciurma/internal/worktree/globs"
@@ -137,7 +138,7 @@ type configSearch struct {
 }
 
 // imported matches a file that a Markdown file of instructions brings in.
-var imported = regexp.MustCompile(`(?:^|\s)@([\w./-]*\w)`)
+var imported = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|\s)@([\w./-]*\w)`) })
 
 func (s *configSearch) visit(path string) {
 	if s.seen[path] || len(s.seen) > maxConfigFiles || s.config.skips(path) || !exists(s.path(path)) {
@@ -158,7 +159,7 @@ func (s *configSearch) visit(path string) {
 	s.files = append(s.files, path)
 	if filepath.Ext(path) == ".md" {
 		text, _ := os.ReadFile(s.path(path))
-		for _, match := range imported.FindAllSubmatch(text, -1) {
+		for _, match := range imported().FindAllSubmatch(text, -1) {
 			if other := filepath.Join(filepath.Dir(path), string(match[1])); filepath.IsLocal(other) && isFile(s.path(other)) {
 				s.visit(other)
 			}

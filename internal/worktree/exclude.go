@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ciurma/internal/diag"
 	"ciurma/internal/environ"
@@ -104,18 +105,18 @@ func (c checkout) updateIndex(ctx context.Context, paths []string, flags ...stri
 }
 
 var (
-	dotFolder     = regexp.MustCompile(`^(.*?/)??\.[^/]+/`)
-	specialInRule = regexp.MustCompile(`[][*?\\ ]`)
+	dotFolder     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*?/)??\.[^/]+/`) })
+	specialInRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[][*?\\ ]`) })
 )
 
 // exclude writes ignore rules for those of the paths that are intact or private.
 func (s supply) exclude(ctx context.Context, paths []string) error {
 	rule := func(path string) string {
-		return "/" + strings.ReplaceAll(specialInRule.ReplaceAllString(path, `\$0`), "\n", "?") + "\n"
+		return "/" + strings.ReplaceAll(specialInRule().ReplaceAllString(path, `\$0`), "\n", "?") + "\n"
 	}
 	all, byFolder := s.usersExcludes(ctx)+"\n", map[string]string{}
 	for _, path := range paths {
-		folder := dotFolder.FindString(path)
+		folder := dotFolder().FindString(path)
 		byFolder[folder] += ""
 		if s.files[path].Private || s.intact(path) {
 			all += rule(path)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ciurma/internal/environ"
 	"ciurma/internal/plain"
@@ -45,7 +46,9 @@ func (t Tree) gitDirApart() bool {
 }
 
 // harmless are the variables that may name the lead's checkout without steering a build.
-var harmless = regexp.MustCompile(`^(_|PWD|OLDPWD|INIT_CWD|TMUX.*|CIURMA_.*|CLAUDE_.*|DIRENV_.*|VSCODE_.*)$`)
+var harmless = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(_|PWD|OLDPWD|INIT_CWD|TMUX.*|CIURMA_.*|CLAUDE_.*|DIRENV_.*|VSCODE_.*)$`)
+})
 
 // leadingToLead returns the variables that the member keeps and that name
 // something in the lead's checkout, or a Python that has it installed for editing.
@@ -58,7 +61,7 @@ func (t Tree) leadingToLead(env []string) (names []string) {
 	for _, entry := range withoutRedirects(env) {
 		name, value, _ := strings.Cut(entry, "=")
 		if (name == "VIRTUAL_ENV" || name == "CONDA_PREFIX") && t.installedIn(value) ||
-			!dotfiles && !harmless.MatchString(name) && slices.ContainsFunc(filepath.SplitList(value), inLead) {
+			!dotfiles && !harmless().MatchString(name) && slices.ContainsFunc(filepath.SplitList(value), inLead) {
 			names = append(names, name)
 		}
 	}
@@ -79,8 +82,8 @@ func (t Tree) installedIn(python string) bool {
 }
 
 var (
-	pathInText      = regexp.MustCompile(`\$?[\w.-]*[./][\w./-]*\w`)
-	scriptExtension = regexp.MustCompile(`\.(sh|bash|py|[cm]?[jt]s|rb|pl)$`)
+	pathInText      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?[\w.-]*[./][\w./-]*\w`) })
+	scriptExtension = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.(sh|bash|py|[cm]?[jt]s|rb|pl)$`) })
 )
 
 // missingScripts names the scripts that the guards call, and that only the lead's checkout has.
@@ -91,7 +94,7 @@ func (t Tree) missingScripts(files map[string]carriedFile) (remarks []string) {
 		}
 		text, _ := statefile.Read(files[path].from, textLimit) // the user may have no such file
 		var missing []string
-		for _, word := range pathInText.FindAllString(string(text), -1) {
+		for _, word := range pathInText().FindAllString(string(text), -1) {
 			if strings.HasPrefix(word, "$") { // a variable for the project's folder
 				_, word, _ = strings.Cut(word, "/")
 			}
@@ -110,5 +113,5 @@ func (t Tree) missingScripts(files map[string]carriedFile) (remarks []string) {
 
 func isScript(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o100 != 0 || scriptExtension.MatchString(path))
+	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o100 != 0 || scriptExtension().MatchString(path))
 }

@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree/globs"
@@ -160,7 +161,7 @@ const notAFile = "?"
 const linkTo = "-> "
 
 // addedSchema matches the line that an agent may add to its settings as it starts, which is nobody's work.
-var addedSchema = regexp.MustCompile(`^\{\n *"\$schema": "[^"]*",`)
+var addedSchema = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\n *"\$schema": "[^"]*",`) })
 
 // digest sums up a file or a symlink. It is empty if there is none.
 func digest(path string) string {
@@ -181,7 +182,7 @@ func digest(path string) string {
 	defer file.Close()
 	content, sum := bufio.NewReader(file), sha256.New()
 	start, _ := content.Peek(200) // it may be shorter
-	if schema := addedSchema.Find(start); schema != nil {
+	if schema := addedSchema().Find(start); schema != nil {
 		_, _ = content.Discard(len(schema)) // it has been read
 		sum.Write([]byte("{"))
 	}

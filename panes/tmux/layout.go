@@ -6,13 +6,14 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"ciurma/panes/internal/layout"
 )
 
 // A layout string is a checksum and a cell. A cell is "WxH,X,Y" and then
 // ",PANE", or "{CELL,...}" for parts side by side, or "[CELL,...]" for a stack.
-var cellHead = regexp.MustCompile(`^(\d+)x(\d+),(\d+),(\d+)(?:,(\d+)|([{[]))`)
+var cellHead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+)x(\d+),(\d+),(\d+)(?:,(\d+)|([{[]))`) })
 
 func parseLayout(text string) (layout.Cell, error) {
 	_, body, _ := strings.Cut(text, ",")
@@ -24,7 +25,7 @@ func parseLayout(text string) (layout.Cell, error) {
 }
 
 func parseCell(text string) (cell layout.Cell, rest string, ok bool) {
-	m := cellHead.FindStringSubmatch(text)
+	m := cellHead().FindStringSubmatch(text)
 	if m == nil {
 		return cell, "", false
 	}

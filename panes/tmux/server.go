@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -32,10 +33,10 @@ type server struct {
 const addressFormat = "#{socket_path},#{pid},#{start_time}"
 
 // address matches both addressFormat and $TMUX, which ends in a session instead.
-var address = regexp.MustCompile(`^(.+),(\d+),(-?\d+)$`)
+var address = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+),(\d+),(-?\d+)$`) })
 
 func parseServer(env []string, text string) server {
-	m := address.FindStringSubmatch(text)
+	m := address().FindStringSubmatch(text)
 	if m == nil {
 		return server{env: env}
 	}

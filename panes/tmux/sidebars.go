@@ -27,9 +27,11 @@ const scriptTimeout = time.Second
 // A hook is one of the user's global ones, as show-hooks prints it.
 type hook string
 
-var openingEvent = regexp.MustCompile(`^(after-new-session|after-new-window|session-created|window-linked)\S* `)
+var openingEvent = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(after-new-session|after-new-window|session-created|window-linked)\S* `)
+})
 
-func (h hook) runsAtOpening() bool { return openingEvent.MatchString(string(h)) }
+func (h hook) runsAtOpening() bool { return openingEvent().MatchString(string(h)) }
 func (h hook) runsScript() bool    { return strings.Contains(string(h), "-shell") }
 
 // addsLater reports whether the hook may split off a pane that runs command,
