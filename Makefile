@@ -33,7 +33,7 @@ TAGS := agents,stress,bench,compat
 LIKE_MAC = $(sort $(dir $(shell grep -rlE --include '*.go' '^//go:build.*likemac' ./*)))
 SCRIPTS = .ci/run $(shell find . -name '.?*' -prune -o -name '*.sh' -print)
 
-.PHONY: build share install uninstall dist docs demo test test-mac test-agents test-oldest test-latest test-tmux test-install compat bench stress lint agents golangci-lint apidiff clean
+.PHONY: build share install uninstall dist docs demo test test-mac test-agents test-oldest test-latest test-tmux test-install compat bench stress lint agents golangci-lint apidiff actionlint clean
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X ciurma/cmd/internal/cli.release=$(VERSION)' -o "$(BINARY)" ./cmd/ciurma
@@ -134,21 +134,19 @@ lint: golangci-lint actionlint
 agents:
 	@scripts/install-agents.sh .tools/agents $(AGENTS)
 
+# $(call get_tool,PACKAGE,VERSION) puts the target's program in .tools/bin, unless that version is there.
+get_tool = go version -m .tools/bin/$@ 2>/dev/null | grep -q '^[[:space:]]mod[[:space:]].*[[:space:]]$(2)[[:space:]]' || { \
+	echo "Installing $@ $(2) in .tools/bin."; \
+	GOBIN="$(CURDIR)/.tools/bin" go install $(1)@$(2); }
+
 golangci-lint:
-	@[ "v$$(.tools/bin/golangci-lint version --short 2>/dev/null)" = $(GOLANGCI_LINT_VERSION) ] || { \
-		echo "Installing golangci-lint $(GOLANGCI_LINT_VERSION) in .tools/bin."; \
-		GOBIN="$(CURDIR)/.tools/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION); }
+	@$(call get_tool,github.com/golangci/golangci-lint/v2/cmd/golangci-lint,$(GOLANGCI_LINT_VERSION))
 
 apidiff:
-	@go version -m .tools/bin/apidiff 2>/dev/null | grep -qF $(APIDIFF_VERSION) || { \
-		echo "Installing apidiff in .tools/bin."; \
-		GOBIN="$(CURDIR)/.tools/bin" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION); }
+	@$(call get_tool,golang.org/x/exp/cmd/apidiff,$(APIDIFF_VERSION))
 
-.PHONY: actionlint
 actionlint:
-	@go version -m .tools/bin/actionlint 2>/dev/null | grep -q 'actionlint[[:space:]]$(ACTIONLINT_VERSION)' || { \
-		echo "Installing actionlint $(ACTIONLINT_VERSION) in .tools/bin."; \
-		GOBIN="$(CURDIR)/.tools/bin" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION); }
+	@$(call get_tool,github.com/rhysd/actionlint/cmd/actionlint,$(ACTIONLINT_VERSION))
 
 clean:
 	rm -rf bin dist .tools
