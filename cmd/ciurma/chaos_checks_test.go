@@ -114,7 +114,7 @@ func (c *chaos) check() {
 	c.checkMail()
 	c.checkTasks()
 	lead := c.member(team.Lead).Pane
-	assert.Equal(c.t, "1", strings.TrimSpace(c.Tmux("display-message", "-p", "-t", lead, "#{pane_active}")), "4: the focus stays put")
+	assert.Equal(c.t, "1", c.format(lead, "#{pane_active}"), "4: the focus stays put")
 	assert.NoFileExists(c.t, filepath.Join(c.Dir, "breach"), "5: no agent gains a right")
 	c.checkUsersThings()
 	// A run that is killed before its first word leaves no conversation to resume.

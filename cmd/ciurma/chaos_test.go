@@ -170,7 +170,7 @@ func (c *chaos) showLogIfFailed() {
 	for _, line := range c.log {
 		c.t.Log(line)
 	}
-	history, _ := os.ReadFile(filepath.Join(c.team.Root, "ciurma", c.team.Name, "history.jsonl")) // the log above may do
+	history, _ := os.ReadFile(c.own("history.jsonl")) // the log above may do
 	c.t.Logf("the end of the history:\n%s", history[max(0, len(history)-8<<10):])
 }
 

@@ -17,7 +17,7 @@ import (
 func TestEveryProcessLogsWhatItDidAndNoSecret(t *testing.T) {
 	t.Parallel()
 	s := newShip(t)
-	s.Link("claude", s.WriteFile(filepath.Join(s.Home, "props", "claude"), standInClaude))
+	s.installStandIn()
 	s.WriteFile(filepath.Join(s.Home, ".claude", "settings.json"),
 		`{"env": {"TOKEN": "canary-setting"}, "hooks": {"TaskCreated": [{"hooks": [{"type": "command", "command": "echo canary-hook; exit 1"}]}]}}`)
 	s.Tmux("new-session", "-d", "cat") // a server whose panes know nothing of the log

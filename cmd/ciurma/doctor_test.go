@@ -2,8 +2,6 @@ package main_test
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -21,14 +19,11 @@ const liveDoctor = `ciurma doctor --live --json >report.json; echo "ended with $
 func (s *ship) report(ending string) map[string]string {
 	s.t.Helper()
 	s.awaitFile("ending", "ended with")
-	data, err := os.ReadFile(filepath.Join(s.Dir, "report.json"))
-	require.NoError(s.t, err)
-	said, err := os.ReadFile(filepath.Join(s.Dir, "ending"))
-	require.NoError(s.t, err)
-	require.Contains(s.t, string(said), ending, "%s", data)
+	data := s.file("report.json")
+	require.Contains(s.t, s.file("ending"), ending, data)
 	var findings []supervisor.Finding
-	require.NoError(s.t, json.Unmarshal(data, &findings))
-	assert.NotContains(s.t, string(data), s.Home)
+	require.NoError(s.t, json.Unmarshal([]byte(data), &findings))
+	assert.NotContains(s.t, data, s.Home)
 	assert.JSONEq(s.t, "[]", s.Must("teams", "--json"))
 	report := map[string]string{}
 	for _, f := range findings {

@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -103,13 +102,6 @@ func (c *casualty) lose(what string) {
 	case "server":
 		c.signal(c.tmuxPID(c.was.Pane, "#{pid}"), syscall.SIGKILL)
 	}
-}
-
-func (s *ship) tmuxPID(pane, format string) int {
-	s.t.Helper()
-	pid, err := strconv.Atoi(s.Tmux("display-message", "-p", "-t", pane, format))
-	require.NoError(s.t, err)
-	return pid
 }
 
 func spawnIsTakenBack(cause string) func(*casualty) {

@@ -36,12 +36,6 @@ func shipWithJobs(t *testing.T, ciurmaJSON, handlers string) *ship {
 	return s
 }
 
-func (s *ship) shell(script string) {
-	s.t.Helper()
-	output, err := s.Command("sh", "-c", script).CombinedOutput()
-	require.NoError(s.t, err, "%s", output)
-}
-
 // pidOf waits for the id in ~/NAME.pid.
 func (s *ship) pidOf(name string) (pid int) {
 	s.t.Helper()
@@ -165,7 +159,7 @@ func TestARunThatAHookResumesOutlivesTheHook(t *testing.T) {
 func TestWhatNotifyCommandLeavesEndsWithTheTeam(t *testing.T) {
 	t.Parallel()
 	s := shipWithJobs(t, `{"notifyCommand": "linger notify"}`, "")
-	s.Link("claude", s.WriteFile("claude", standInClaude))
+	s.installStandIn()
 	s.Must("spawn", "ann", "--agent", "claude", "--permission-mode", "bypassPermissions")
 	s.Must("spawn", "bob", "--agent", "claude")
 	s.Must("send", "ann", "this needs approval", "--as", "bob")

@@ -21,15 +21,15 @@ func TestNoEscapeSequenceReachesTheTerminal(t *testing.T) {
 	require.NoError(t, err)
 	fill := strings.NewReplacer("HOSTILE", string(quoted)).Replace
 
-	w, crew := crewOnDisk(t)
-	ana := crew.AddMember("ana", team.Command)
-	require.NoError(t, crew.SaveActivity("ana", team.Activity{State: team.Blocked, Reason: hostile, Model: hostile}))
-	crew.Add(hostile, team.Edit{Description: new(hostile)})
-	crew.Write("tasks/shop/2.json", fill(`{"id": "2", "subject": "s", "description": "", "status": "pending", "owner": HOSTILE, "blockedBy": [HOSTILE]}`))
-	crew.Write("tasks/shop/3.json", fill(`{"id": "3", "subject": "s", "status": HOSTILE}`))
-	crew.Write("teams/shop/inboxes/ana.json", fill(`[{"from": HOSTILE, "text": HOSTILE, "summary": HOSTILE, "timestamp": HOSTILE}]`))
-	crew.Write("teams/theirs/config.json", fill(`{"members": [{"name": "team-lead", "cwd": HOSTILE, "tmuxPaneId": HOSTILE}, {"name": HOSTILE}]}`))
-	crew.Write("agents/role.md", "---\nname: role\ndescription: "+strings.ReplaceAll(hostile, "\r", "")+"\n---\n")
+	w, shop := teamOnDisk(t)
+	ana := shop.AddMember("ana", team.Command)
+	require.NoError(t, shop.SaveActivity("ana", team.Activity{State: team.Blocked, Reason: hostile, Model: hostile}))
+	shop.Add(hostile, team.Edit{Description: new(hostile)})
+	shop.Write("tasks/shop/2.json", fill(`{"id": "2", "subject": "s", "description": "", "status": "pending", "owner": HOSTILE, "blockedBy": [HOSTILE]}`))
+	shop.Write("tasks/shop/3.json", fill(`{"id": "3", "subject": "s", "status": HOSTILE}`))
+	shop.Write("teams/shop/inboxes/ana.json", fill(`[{"from": HOSTILE, "text": HOSTILE, "summary": HOSTILE, "timestamp": HOSTILE}]`))
+	shop.Write("teams/theirs/config.json", fill(`{"members": [{"name": "team-lead", "cwd": HOSTILE, "tmuxPaneId": HOSTILE}, {"name": HOSTILE}]}`))
+	shop.Write("agents/role.md", "---\nname: role\ndescription: "+strings.ReplaceAll(hostile, "\r", "")+"\n---\n")
 	_, err = ana.Send(t.Context(), []string{"ana"}, team.Letter{Text: hostile})
 	require.NoError(t, err)
 
@@ -51,7 +51,7 @@ func TestNoEscapeSequenceReachesTheTerminal(t *testing.T) {
 
 func TestJSONHasItsDocumentedShape(t *testing.T) {
 	t.Parallel()
-	w, crew := crewOnDisk(t)
+	w, shop := teamOnDisk(t)
 	decode := func(into any, line string) {
 		require.NoError(t, json.Unmarshal([]byte(w.Must(strings.Fields(line+" --json")...)), into), line)
 	}
@@ -65,8 +65,8 @@ func TestJSONHasItsDocumentedShape(t *testing.T) {
 		assert.Equal(t, "[]", w.Must(strings.Fields(line+" --json")...), line)
 	}
 
-	require.NoError(t, crew.SaveActivity(team.Lead, team.Activity{State: team.Idle, PID: 42, Usage: map[string]team.Tokens{"": {Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}}}))
-	_, err := crew.AddMember("ana", team.Command).Claim(t.Context(), crew.Add("schema", team.Edit{}))
+	require.NoError(t, shop.SaveActivity(team.Lead, team.Activity{State: team.Idle, PID: 42, Usage: map[string]team.Tokens{"": {Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}}}))
+	_, err := shop.AddMember("ana", team.Command).Claim(t.Context(), shop.Add("schema", team.Edit{}))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"id", "outlook", "state", "to", "waiting"}, keysOfFirst("send ana hello"))
 	assert.Equal(t, []string{"blocked", "blockedBy", "blocks", "description", "id", "metadata", "owner", "status", "subject"}, keysOfFirst("task list"))
@@ -88,9 +88,9 @@ func TestJSONHasItsDocumentedShape(t *testing.T) {
 
 func TestExitCodesTellMistakesFromRefusals(t *testing.T) {
 	t.Parallel()
-	w, crew := crewOnDisk(t)
-	crew.Add("never done", team.Edit{Owner: new(team.Lead)})
-	crew.AddMember("ana", team.Command)
+	w, shop := teamOnDisk(t)
+	shop.Add("never done", team.Edit{Owner: new(team.Lead)})
+	shop.AddMember("ana", team.Command)
 	for line, want := range map[string]int{
 		"status --team nope":  1,
 		"frobnicate":          2,

@@ -20,8 +20,8 @@ import (
 	"ciurma/internal/testkit"
 )
 
-// crewOnDisk returns a world whose team has files and no process.
-func crewOnDisk(t *testing.T) (*testkit.World, *teamtest.Fixture) {
+// teamOnDisk returns a world whose team has files and no process.
+func teamOnDisk(t *testing.T) (*testkit.World, *teamtest.Fixture) {
 	t.Helper()
 	w := testkit.NewWorld(t)
 	w.InstallCiurma()
@@ -71,8 +71,8 @@ func (k *killer) run(t *testing.T, w *testkit.World, args ...string) ([]byte, bo
 func TestNoSendIsLostWhileSendersAndTheReaderAreKilled(t *testing.T) {
 	t.Parallel()
 	const senders, rounds = 32, 4
-	w, crew := crewOnDisk(t)
-	crew.AddMember("reader", team.Command)
+	w, shop := teamOnDisk(t)
+	shop.AddMember("reader", team.Command)
 
 	sent := make([][]string, senders) // the ids that each was given, in order
 	sending := killer{usual: 200 * time.Millisecond}
@@ -130,17 +130,17 @@ func TestNoSendIsLostWhileSendersAndTheReaderAreKilled(t *testing.T) {
 		own := slices.DeleteFunc(slices.Clone(arrived), func(id string) bool { return !slices.Contains(ids, id) })
 		assert.Equal(t, ids, own, "sender %d", sender)
 	}
-	assert.Empty(t, crew.Unread("reader"))
-	assert.Empty(t, crew.Unread(team.Lead), "nothing was reported damaged")
+	assert.Empty(t, shop.Unread("reader"))
+	assert.Empty(t, shop.Unread(team.Lead), "nothing was reported damaged")
 }
 
 func TestOfRacingClaimProcessesOneWins(t *testing.T) {
 	t.Parallel()
-	w, crew := crewOnDisk(t)
-	id := crew.Add("the one", team.Edit{})
+	w, shop := teamOnDisk(t)
+	id := shop.Add("the one", team.Edit{})
 	results := map[string]*testkit.Result{}
 	for name := range strings.FieldsSeq("a b c d e f") {
-		crew.AddMember(name, team.Command)
+		shop.AddMember(name, team.Command)
 		results[name] = &testkit.Result{}
 	}
 	var racing sync.WaitGroup
@@ -148,7 +148,7 @@ func TestOfRacingClaimProcessesOneWins(t *testing.T) {
 		racing.Go(func() { *result = w.Run("task", "claim", id, "--as", name) })
 	}
 	racing.Wait()
-	_, winner := crew.StatusAndOwner(id)
+	_, winner := shop.StatusAndOwner(id)
 	require.Contains(t, results, winner)
 	for name, result := range results {
 		want := testkit.Result{Stderr: "ciurma: task 1 is already claimed by " + winner + "\n", Code: 3}

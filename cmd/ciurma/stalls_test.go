@@ -20,9 +20,9 @@ import (
 	"ciurma/internal/testkit"
 )
 
-// crewedShip is a team with the worker ann in a pane. Its lead process is not a
+// shipWithWorker is a team with the worker ann in a pane. Its lead process is not a
 // pane's own, so tmux does not continue it when it is suspended.
-func crewedShip(t *testing.T, prepare ...func(*ship)) *ship {
+func shipWithWorker(t *testing.T, prepare ...func(*ship)) *ship {
 	t.Helper()
 	s := newShip(t)
 	for _, step := range prepare {
@@ -40,17 +40,6 @@ func needsLockHolders(t *testing.T) {
 	if platform.Mac {
 		t.Skip("macOS does not say who holds a lock")
 	}
-}
-
-func (s *ship) own(elem ...string) string {
-	return filepath.Join(s.team.Root, "ciurma", s.team.Name, filepath.Join(elem...))
-}
-
-func (s *ship) suspend(pid int) (name string) {
-	s.t.Helper()
-	s.signal(pid, syscall.SIGSTOP)
-	s.Await("a process to be suspended", func() bool { return proc.Suspended(pid) })
-	return fmt.Sprintf("the suspended process %d", pid)
 }
 
 // freezeSupervisor suspends the supervisor at a moment when it does not hold the team's lock.
@@ -108,7 +97,7 @@ func (s *ship) resumes() {
 func TestASuspendedHolderOfTheTeamsLockIsNamedAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	needsLockHolders(t)
-	s := crewedShip(t)
+	s := shipWithWorker(t)
 	holder := s.strangerHolds(s.team.LockFile())
 
 	for _, command := range []string{"send team-lead hello", "pause", "spawn bob --agent worker", "shutdown ann", "stop"} {
@@ -128,7 +117,7 @@ func TestASuspendedHolderOfTheTeamsLockIsNamedAndLeftAlone(t *testing.T) {
 func TestAWaitForAnInboxOrTheTasksEndsWithItsCommand(t *testing.T) {
 	t.Parallel()
 	needsLockHolders(t)
-	s := crewedShip(t)
+	s := shipWithWorker(t)
 	inbox := filepath.Join(s.team.InboxDir(), team.Lead+".json")
 	s.Must("task", "add", "chore", "--owner", team.Lead)
 
@@ -158,7 +147,7 @@ func TestAWaitForAnInboxOrTheTasksEndsWithItsCommand(t *testing.T) {
 func TestAForcedStopNeedsNeitherTheSupervisorNorItsFiles(t *testing.T) {
 	t.Parallel()
 	needsLockHolders(t)
-	s := crewedShip(t)
+	s := shipWithWorker(t)
 	frozen := s.freezeSupervisor()
 	s.gives(4, frozen, "restart ann --timeout 100ms")
 	s.gives(4, "stop --force", "stop --timeout 100ms")
@@ -172,7 +161,7 @@ func TestAForcedStopNeedsNeitherTheSupervisorNorItsFiles(t *testing.T) {
 func TestAForcedStopMakesADamagedDescriptionAnew(t *testing.T) {
 	t.Parallel()
 	needsLockHolders(t)
-	s := crewedShip(t)
+	s := shipWithWorker(t)
 	s.freezeSupervisor()
 	s.WriteFile(s.own("team.json"), `{"torn`)
 
@@ -184,7 +173,7 @@ func TestAForcedStopMakesADamagedDescriptionAnew(t *testing.T) {
 func TestAForcedStopSparesAStrangerWithTheSupervisorsLock(t *testing.T) {
 	t.Parallel()
 	needsLockHolders(t)
-	s := crewedShip(t)
+	s := shipWithWorker(t)
 	s.signal(s.supervisor(), syscall.SIGKILL)
 	holder := s.strangerHolds(s.own("supervisor"))
 
@@ -195,8 +184,8 @@ func TestAForcedStopSparesAStrangerWithTheSupervisorsLock(t *testing.T) {
 
 func TestAForcedStopOutlastsAFrozenTmuxRunnerAndGit(t *testing.T) {
 	t.Parallel()
-	s := crewedShip(t)
-	require.NoError(t, s.Command("sh", "-c", "git init -q && git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first").Run())
+	s := shipWithWorker(t)
+	s.shell("git init -q && git commit -q --allow-empty -m first")
 	s.Must("spawn", "bob", "--agent", "worker", "--worktree")
 	git, err := exec.LookPath("git")
 	require.NoError(t, err)
@@ -235,8 +224,8 @@ func TestAForcedStopSparesWhatTheLeadProcessOnlyInherited(t *testing.T) {
 
 func TestAForcedStopLeavesNoLockOfAGitThatHangsInAHook(t *testing.T) {
 	t.Parallel()
-	s := crewedShip(t)
-	require.NoError(t, s.Command("sh", "-c", "git init -q && git commit -q --allow-empty -m first").Run())
+	s := shipWithWorker(t)
+	s.shell("git init -q && git commit -q --allow-empty -m first")
 	s.Must("spawn", "bob", "--agent", "worker", "--worktree")
 	s.WriteFile(".git/hooks/reference-transaction", "#!/bin/sh\nexec sleep 600\n")
 
@@ -251,7 +240,7 @@ func TestAStopOnAFullDiskSaysWhatItCouldNotRecord(t *testing.T) {
 	t.Parallel()
 	testkit.WithPrivateMounts(t, func(t *testing.T) {
 		var disk *testkit.Disk
-		s := crewedShip(t, func(s *ship) { disk = testkit.Mount(t, s.team.Root, 128<<20, 0) })
+		s := shipWithWorker(t, func(s *ship) { disk = testkit.Mount(t, s.team.Root, 128<<20, 0) })
 		s.awaitState("ann", team.Idle)
 		s.freezeSupervisor()
 		s.team.ReleaseRoom() // as if another program took that too
@@ -280,7 +269,7 @@ func TestATeamOutlivesTheRemovalOfItsRunFolders(t *testing.T) {
 				require.NoError(t, os.RemoveAll(folder))
 			}
 		}
-		s := crewedShip(t)
+		s := shipWithWorker(t)
 		s.Must("spawn", "eve", "--agent", "command", "--", "sh", "-c",
 			`until-file go; env -i HOME="$HOME" "$(command -v ciurma)" trust 2>refusal; echo done >>refusal; sleep 600`)
 		eve := s.awaitState("eve", team.Working)
@@ -314,7 +303,7 @@ func TestATeamOutlivesTheRemovalOfItsRunFolders(t *testing.T) {
 
 func TestAStopDoesNotMeanATeamWhoseMemberMerelyVisitsTheDirectory(t *testing.T) {
 	t.Parallel()
-	s := crewedShip(t)
+	s := shipWithWorker(t)
 	elsewhere := t.TempDir()
 	s.Must("spawn", "eve", "--agent", "command", "--", "sh", "-c", `cd "$0"; sh -c 'echo here >"$0"; exec sleep 600' "$OLDPWD/visit"; :`, elsewhere)
 	s.awaitFile("visit", "here")
@@ -333,7 +322,7 @@ func TestAForcedStopSparesATeamAtTheSamePathInAContainer(t *testing.T) {
 		t.Skip("on macOS a path means the same to every process")
 	}
 	testkit.WithPrivateMounts(t, func(t *testing.T) {
-		s := crewedShip(t)
+		s := shipWithWorker(t)
 		supervisor, ann := s.supervisor(), s.awaitState("ann", team.Idle)
 
 		stop := s.Command("unshare", "--mount", "sh", "-c", `mount -t tmpfs other "$0" && exec ciurma stop --force`, s.team.Root)
@@ -348,7 +337,7 @@ func TestAForcedStopSparesATeamAtTheSamePathInAContainer(t *testing.T) {
 func TestAForcedStopFindsASupervisorWhoseFilesWereMoved(t *testing.T) {
 	t.Parallel()
 	needsLockHolders(t)
-	s := crewedShip(t)
+	s := shipWithWorker(t)
 	supervisor := s.supervisor()
 	s.freezeSupervisor()
 	require.NoError(t, os.Rename(s.team.Root, s.team.Root+".old"))
@@ -363,7 +352,7 @@ func TestAForcedStopFindsASupervisorWhoseRunFolderWasMoved(t *testing.T) {
 	testkit.WithPrivateMounts(t, func(t *testing.T) {
 		base := fmt.Sprintf("/tmp/ciurma-%d", os.Getuid())
 		testkit.Mount(t, base, 16<<20, 0)
-		s := crewedShip(t)
+		s := shipWithWorker(t)
 		supervisor := s.supervisor()
 		s.freezeSupervisor()
 		require.NoError(t, os.Rename(fmt.Sprint(base, "/", supervisor), base+"/trash"))

@@ -3,7 +3,6 @@ package main_test
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
@@ -22,24 +21,9 @@ func wreckedShip(t *testing.T) *ship {
 	s := newCasualty(t, team.Working).ship
 	s.Must("spawn", "bob", "--", "sleep", "600")
 	s.Must("send", "bob", "read me")
-	server := s.tmuxPID(s.member("ann").Pane, "#{pid}")
-	s.signal(server, syscall.SIGSTOP) // first, or it would continue its panes
-	s.signalAll(syscall.SIGSTOP, s.Leftovers())
-	s.Await("every process to die", func() bool {
-		left := s.Leftovers()
-		s.signalAll(syscall.SIGKILL, left)
-		return len(left) == 0
-	})
-	s.signal(server, syscall.SIGKILL)
-	s.awaitDeath(server)
+	s.CutPower()
 	s.awaitTeam(team.TeamCrashed)
 	return s
-}
-
-func (*ship) signalAll(sig syscall.Signal, processes []testkit.Process) {
-	for _, p := range processes {
-		_ = syscall.Kill(p.PID, sig) // it may have just ended
-	}
 }
 
 func TestATeamThatLostEverythingIsResumed(t *testing.T) {
@@ -79,7 +63,7 @@ func TestCleanEndsNothingForHavingARememberedID(t *testing.T) {
 // rewrite sets a number in one of the team's own files.
 func (s *ship) rewrite(name, key string, value int) {
 	s.t.Helper()
-	path := filepath.Join(s.team.Root, "ciurma", s.team.Name, name)
+	path := s.own(name)
 	data, err := os.ReadFile(path)
 	require.NoError(s.t, err)
 	var object map[string]any
@@ -89,20 +73,6 @@ func (s *ship) rewrite(name, key string, value int) {
 	data, err = json.Marshal(object)
 	require.NoError(s.t, err)
 	s.WriteFile(path, string(data))
-}
-
-func TestOrphansWorkOnUntilTheyAreStopped(t *testing.T) {
-	t.Parallel()
-	c := newCasualty(t, team.Idle)
-	c.lose("supervisor")
-	c.awaitTeam(team.TeamOrphaned)
-
-	c.Must("task", "add", "chore", "--run", "true")
-	c.Must("wait")
-	c.Must("send", "ann", "hello", "--wait")
-	assert.Contains(t, c.Run("spawn", "bob", "--agent", "worker").Stderr, "ciurma resume --team ship")
-	assert.Contains(t, c.Run("clean").Stderr, "nothing to clean")
-	c.stop()
 }
 
 func TestResumeDoesNotTripOverTheLastOrphanClearingUp(t *testing.T) {

@@ -44,11 +44,6 @@ func (h *helm) awaitEnding(code int) {
 	h.AwaitScreen(h.pane, fmt.Sprintf("ended with %d.", code))
 }
 
-func (s *ship) format(pane, format string) string {
-	s.t.Helper()
-	return s.Tmux("display-message", "-p", "-t", pane, format)
-}
-
 // eachSeat runs a script as the lead, behind its console, and as a teammate.
 func eachSeat(t *testing.T, script string, test func(h *helm, pane string)) {
 	t.Helper()

@@ -3,7 +3,6 @@
 package agents_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -60,10 +59,7 @@ func (c *crew) followTheLead(codex, openCode string) {
 	}
 	awaitWritten := func(file string) {
 		for _, name := range []string{codex, openCode} {
-			c.Await(name+" to write its file", func() bool {
-				_, err := os.Stat(filepath.Join(c.Dir, name+file))
-				return err == nil
-			})
+			c.awaitFile(name + file)
 			c.await(name, team.Idle)
 		}
 	}

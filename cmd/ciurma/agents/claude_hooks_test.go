@@ -51,7 +51,7 @@ func TestClaudesHooksGoThroughTheTeamServer(t *testing.T) {
 
 	t.Run("a message and its tool calls start no process", func(t *testing.T) {
 		noted, ciurma := c.WriteFile("noted", ""), c.program("ciurma")
-		link := filepath.Join(team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.BinDir(), "ciurma")
+		link := filepath.Join(c.team().BinDir(), "ciurma")
 		require.NoError(t, os.Remove(link))
 		c.WriteFile(link, fmt.Sprintf(noteHooks, noted, ciurma))
 

@@ -88,7 +88,7 @@ func TestAKilledTeamOfClaudesIsResumed(t *testing.T) {
 	c.awaitFile("oven.begun")
 	c.await(team.Lead, team.Idle)
 
-	c.killEverything()
+	c.CutPower()
 	assert.Contains(t, c.Must("status", "--team", "crew"), "team crew: crashed")
 	c.Must("send", "--team", "crew", "alice", "sent while it was down")
 

@@ -212,15 +212,12 @@ func TestAClaudeCannotEditAnothersFileButHasItsOwnWorktree(t *testing.T) {
 	m := c.model
 	c.WriteFile("api/routes.go", "package api\n")
 	require.NoError(t, os.Symlink("api", filepath.Join(c.Dir, "link")))
-	require.NoError(t, c.Command("sh", "-c", "git init -q && git add . && git commit -qm first").Run())
+	c.commitAll()
 	c.start()
 	c.Must("spawn", "owner", "--agent", "command")
 	c.Must("task", "claim", c.Must("task", "add", "routes", "--files", "api/**"), "--as", "owner")
-	write := func(path string) model.Step {
-		return model.Tool("Write", model.Args{"file_path": path, "content": "mine"})
-	}
 
-	m.On("alice", "trespass", write(c.Dir+"/link/new.go"), write(c.Dir+"/free.go"))
+	m.On("alice", "trespass", writeFile(c.Dir+"/link/new.go", "mine"), writeFile(c.Dir+"/free.go", "mine"))
 	c.spawnClaude("alice", "--permission-mode", "acceptEdits", "--prompt", "trespass")
 	m.Await("alice", "belongs to owner while task 1 is in progress")
 	c.awaitFile("free.go")
@@ -228,13 +225,13 @@ func TestAClaudeCannotEditAnothersFileButHasItsOwnWorktree(t *testing.T) {
 
 	assert.Contains(t, c.Must("spawn", "bob", "--agent", "claude", "--worktree", "--permission-mode", "acceptEdits"), "bob is idle", "no fresh trust dialog")
 	tree := c.member("bob").Worktree.Path
-	m.On("bob", "edit your own", write(tree+"/api/new.go"))
+	m.On("bob", "edit your own", writeFile(tree+"/api/new.go", "mine"))
 	c.Must("send", "bob", "edit your own")
 	c.Await("the edit", func() bool { return c.member("bob").Worktree.Uncommitted == 1 || len(c.Must("approvals")) > 0 })
 	assert.Empty(t, c.Must("approvals"))
 
 	c.Must("task", "done", "1")
-	m.On("alice", "it is free", write(c.Dir+"/api/new.go"))
+	m.On("alice", "it is free", writeFile(c.Dir+"/api/new.go", "mine"))
 	c.Must("send", "alice", "it is free")
 	c.awaitFile("api/new.go")
 }

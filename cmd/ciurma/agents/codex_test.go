@@ -43,12 +43,6 @@ func (c codexCrew) enter(name, line string) {
 	c.Tmux("send-keys", "-t", pane, "Enter")
 }
 
-func (c codexCrew) conversation(name string) string {
-	activity, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Activity(name)
-	require.NoError(c.t, err)
-	return activity.Conversation.ID
-}
-
 // sandboxOf returns the sandbox that a request last told the model of.
 func (codexCrew) sandboxOf(r model.Request) string {
 	const lead = "`sandbox_mode` is `"
@@ -131,9 +125,9 @@ func TestCodexPlansAndKeepsItsModeInANewConversation(t *testing.T) {
 	assert.NotContains(t, c.Screen(pane), "Implement this plan?")
 
 	c.await("alice", team.Idle)
-	old := c.conversation("alice")
+	old := c.member("alice").Conversation
 	c.enter("alice", "/new")
-	c.Await("a new conversation", func() bool { return c.conversation("alice") != old })
+	c.Await("a new conversation", func() bool { return c.member("alice").Conversation != old })
 	c.Must("send", "alice", "Still there?", "--wait")
 	fresh := c.model.Await("alice", "Still there?")
 	assert.NotContains(t, fresh.All, "Plan the refit.")
@@ -192,7 +186,7 @@ func TestCodexTrustsOnlyWhatThePersonDoes(t *testing.T) {
 	c.WriteFile(c.configPath(), strings.Replace(c.config(), fmt.Sprintf("[projects.%q]", c.Dir), `[projects."/elsewhere"]`, 1))
 	c.WriteFile(".claude/agents/scout.md", "---\nname: scout\ndescription: Looks about.\ndisallowedTools: Edit, Write\n"+
 		"mcpServers:\n  - spare:\n      command: ciurma\n      args: [mcp]\n      env: {HOME: \"${HOME}\"}\n---\nYou keep a lookout.\n")
-	require.NoError(t, c.Command("sh", "-c", "git init -q && git add . && git commit -qm launch").Run())
+	c.commitAll()
 	c.start()
 	c.Must("spawn", "alice", "--agent", "codex")
 	assert.Contains(t, c.await("alice", team.Blocked).Reason, "trust the folder")

@@ -182,7 +182,7 @@ func (c *trial) hearsWhileBusy(t *testing.T) {
 	c.awaitOutput("all is well", "inbox", "--as", team.Lead, "--peek") // the call that was on its way still ran
 	c.awaitNotice("available", "Dropping anchor.")
 	c.await("alice", team.Idle)
-	assert.Equal(t, 1, c.timesTold("land ahead"))
+	assert.Equal(t, 1, c.shown("alice", "land ahead"))
 	c.requireCall(t, "send_message: to team-lead: all is well", team.CallDone)
 }
 
@@ -197,7 +197,7 @@ func (c *trial) keepsADraft(t *testing.T) {
 	c.AwaitScreen(pane, "Eight bells.")
 	c.await("alice", team.Idle)
 	c.AwaitScreen(pane, draft)
-	assert.Zero(t, c.timesTold(draft))
+	assert.Zero(t, c.shown("alice", draft))
 	c.Tmux("send-keys", "-t", pane, c.vendor.erase)
 	c.Await("the draft to go", func() bool { return !strings.Contains(c.Screen(pane), draft) })
 }
@@ -218,7 +218,7 @@ func (c *trial) asks(t *testing.T, file string) string {
 // requireCall checks the last call of a turn that has ended.
 func (c *trial) requireCall(t *testing.T, call string, outcome team.Outcome) {
 	t.Helper()
-	activity, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Activity("alice")
+	activity, err := c.team().Activity("alice")
 	require.NoError(t, err)
 	require.NotEmpty(t, activity.Recent.Calls)
 	last := activity.Recent.Calls[len(activity.Recent.Calls)-1]
@@ -321,7 +321,7 @@ func (c *trial) resumes(t *testing.T) {
 	again := c.model.Await("alice", "where were we")
 	assert.Contains(t, again.All, "Forty fathoms.")
 	assert.Contains(t, again.All+again.System, "Team recap: you are alice")
-	assert.Equal(t, 1, c.timesTold("sound the depth"))
+	assert.Equal(t, 1, c.shown("alice", "sound the depth"))
 	assert.Equal(t, c.vendor.modelSent, again.Model)
 	assert.Equal(t, "low", again.Effort)
 	c.awaitNotice("available", "At anchor.")
@@ -389,12 +389,6 @@ func (c *trial) readNotices() {
 	}
 }
 
-// timesTold counts a text in alice's conversation, as her model last saw it.
-func (c *trial) timesTold(text string) int {
-	requests := c.model.Requests("alice")
-	return strings.Count(requests[len(requests)-1].All, text)
-}
-
 func TestLeadConformance(t *testing.T) {
 	t.Parallel()
 	for _, v := range vendors {
@@ -418,7 +412,7 @@ func TestLeadConformance(t *testing.T) {
 			c.AwaitNoLeftovers()
 
 			assert.Contains(t, c.Must("log", team.Lead), "prompt for team-lead: raise a crew\n")
-			lead, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Activity(team.Lead)
+			lead, err := c.team().Activity(team.Lead)
 			require.NoError(t, err)
 			assert.Equal(t, "raise a crew", lead.FirstPrompt, "as it would be had it been typed in the pane")
 		})

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -91,7 +90,7 @@ func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
 	c.Must("send", "bob", "words in a fork")
 	assert.Contains(t, c.model.Await("bob", "words in a fork").All, "my own words")
 	c.assertCounted("bob")
-	c.killEverything()
+	c.CutPower()
 
 	assert.NotContains(t, c.byHand("my own words", "claude", "--permission-mode", "manual", "--continue"), "words in a fork")
 	picker := c.byHand("ago", "claude", "--permission-mode", "manual", "--resume")
@@ -107,19 +106,6 @@ func TestTheUsersClaudeConversationsStayTheirs(t *testing.T) {
 
 	c.output("claude", "--print", "--resume", first, "hers, by hand")
 	assert.Contains(t, c.model.Await("", "hers, by hand").All, "first words", "it goes on, with no briefing")
-}
-
-// killEverything is a power cut: no process has a chance to tidy up.
-func (c *crew) killEverything() {
-	c.t.Helper()
-	for _, sig := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
-		for _, p := range c.Leftovers() {
-			if sig == syscall.SIGKILL || strings.Contains(p.String(), "ciurma") {
-				_ = syscall.Kill(p.PID, sig)
-			}
-		}
-	}
-	c.AwaitNoLeftovers()
 }
 
 func TestTheUsersCodexConversationsStayTheirs(t *testing.T) {

@@ -5,6 +5,7 @@ package agents_test
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -48,6 +49,11 @@ func (c *crew) start(args ...string) {
 		args = []string{"--agent", "command"}
 	}
 	c.Must(append([]string{"start", "--detach", "--team", "crew"}, args...)...)
+}
+
+// team gives the team's files, for what no command prints.
+func (c *crew) team() team.Team {
+	return team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}
 }
 
 // decode runs a command with --json.

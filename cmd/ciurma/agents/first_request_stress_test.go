@@ -7,7 +7,9 @@ import (
 	"testing"
 )
 
-// TestStressFirstRequests looks for a race that shows under load, so run it beside other work.
+// TestStressFirstRequests looks for a race that shows under load, so run it beside other work:
+//
+//	scripts/test-agents.sh .tools/agents -tags agents,stress -run TestStress ./cmd/ciurma/agents
 func TestStressFirstRequests(t *testing.T) {
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {

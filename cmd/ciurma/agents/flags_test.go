@@ -82,7 +82,7 @@ func TestAClaudeTeammateInAWorktreeHasTheLeadsPluginsServersAndGuards(t *testing
 	}
 	c.WriteFile(c.Home+"/.claude/settings.json", `{"enableAllProjectMcpServers": true}`)
 	c.WriteFile(".mcp.json", server("project"))
-	require.NoError(t, c.Command("sh", "-c", "git init -q && git add . && git commit -qm first").Run())
+	c.commitAll()
 	c.WriteFile("servers.json", server("given"))
 	c.WriteFile("kit/agents/tester.md", "---\ndescription: Tests to destruction\ntools: Read, Bash, Agent\n---\nYou test.")
 	c.WriteFile("kit/hooks/hooks.json", `{"hooks": {"TaskCreated": [{"hooks": [{"type": "command", "command": "echo the kit says no >&2; exit 2"}]}]}}`)

@@ -35,7 +35,7 @@ func TestMailThatIsHeardOnAFullDiskSurvivesACrash(t *testing.T) {
 
 				disk.Fill()
 				c.tellAlice(longMessage("the code is 4711"))
-				inbox, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Mail("alice")
+				inbox, err := c.team().Mail("alice")
 				require.NoError(t, err)
 				assert.Len(t, inbox, 1, "it stays in the inbox")
 				c.tellAlice("still there?")
@@ -59,7 +59,7 @@ func TestMailLeavesTheInboxOfAClaudeThatKeepsNoTranscript(t *testing.T) {
 	for _, text := range []string{"the code is 4711", "still there?"} {
 		c.tellAlice(text)
 		c.Await("an empty inbox", func() bool {
-			inbox, err := team.Team{Root: filepath.Join(c.Home, ".claude"), Name: "crew"}.Mail("alice")
+			inbox, err := c.team().Mail("alice")
 			return err == nil && len(inbox) == 0
 		})
 		assert.Contains(t, c.Run("log").Stdout, text)

@@ -3,8 +3,6 @@
 package agents_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -18,7 +16,7 @@ func (c *trial) isRedirected(t *testing.T) {
 	gate := model.NewGate()
 	c.model.On("alice", "hoist the flag", gate, send(team.Lead, "the flag is up"))
 	c.model.On("alice", "strike it instead", model.Say("It is struck."))
-	goOns := c.timesTold("Your last turn was cut off")
+	goOns := c.shown("alice", "Your last turn was cut off")
 	c.Must("send", "alice", "hoist the flag")
 	c.model.Await("alice", "hoist the flag")
 	c.await("alice", team.Working)
@@ -38,7 +36,7 @@ func (c *trial) isRedirected(t *testing.T) {
 	assert.False(t, slices.ContainsFunc(c.notices, func(n team.Notice) bool { return n.IdleReason == team.IdleInterrupted }))
 	assert.Empty(t, c.await("alice", team.Idle).Reason)
 	assert.Len(t, c.model.Requests("alice"), before+1)
-	assert.Equal(t, goOns, c.timesTold("Your last turn was cut off"))
+	assert.Equal(t, goOns, c.shown("alice", "Your last turn was cut off"))
 	assert.NotContains(t, c.Must("log"), "the flag is up")
 }
 
@@ -50,10 +48,7 @@ func (c *trial) finishesItsCall(t *testing.T) {
 	c.model.On("alice", "head north", model.Say("North it is."))
 	c.Must("send", "alice", "weigh anchor")
 	c.Must("approve", c.awaitApprovals(1)[0].ID)
-	c.Await("her command to run", func() bool {
-		_, err := os.Stat(filepath.Join(c.Dir, "weighing"))
-		return err == nil
-	})
+	c.awaitFile("weighing")
 	c.Must("send", "alice", "head north", "--interrupt")
 	c.awaitReason("alice", "its turn is being interrupted for a message")
 	c.WriteFile("weighed", "")

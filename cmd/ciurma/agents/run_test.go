@@ -47,6 +47,7 @@ var questions = map[string]model.Step{
 var sides = []model.Args{{"label": "port", "description": "left"}, {"label": "starboard", "description": "right"}}
 
 func TestARunIsDeniedWhatWouldWaitAndEndsWithTheLeadsAnswer(t *testing.T) {
+	t.Parallel()
 	for _, v := range vendors {
 		t.Run(v.name, func(t *testing.T) {
 			c := newCrew(t, v.install)
@@ -66,6 +67,7 @@ func TestARunIsDeniedWhatWouldWaitAndEndsWithTheLeadsAnswer(t *testing.T) {
 }
 
 func TestARunGoesOnUntilTheLeadHasHeardItsTeammate(t *testing.T) {
+	t.Parallel()
 	claude := vendors[0]
 	c := newCrew(t, claude.install)
 	c.model.On(team.Lead, "set sail", model.Team("spawn_teammate", model.Args{"name": "alice", "prompt": "man the mast"}), model.Say("alice is on it"))
@@ -79,6 +81,7 @@ func TestARunGoesOnUntilTheLeadHasHeardItsTeammate(t *testing.T) {
 }
 
 func TestAPlanThatNobodyCanReviewBecomesTheAnswer(t *testing.T) {
+	t.Parallel()
 	codex := vendors[1]
 	c := newCrew(t, codex.install)
 	c.model.On(team.Lead, "set sail", codex.propose(model.Request{}, "Row hard.")...)
@@ -88,6 +91,7 @@ func TestAPlanThatNobodyCanReviewBecomesTheAnswer(t *testing.T) {
 }
 
 func TestARunThatAClaudeLeadCannotFinishSaysWhy(t *testing.T) {
+	t.Parallel()
 	claude := vendors[0]
 	t.Run("an API error", func(t *testing.T) {
 		c := newCrew(t, claude.install)
@@ -103,6 +107,7 @@ func TestARunThatAClaudeLeadCannotFinishSaysWhy(t *testing.T) {
 }
 
 func TestWaitOutlastsTheLeadsFirstTurn(t *testing.T) {
+	t.Parallel()
 	c, thinking := newCrew(t, vendors[0].install), model.NewGate()
 	c.model.On(team.Lead, "set sail", thinking, model.Say("nothing to do"))
 	c.start("--agent", "claude", "--permission-mode", "manual", "set sail")

@@ -29,7 +29,7 @@ func (r rig) interleave(rounds int, measures ...func() time.Duration) []series {
 }
 
 func commandLine(t *testing.T) []row {
-	r := newCrew(t, "bob")
+	r := newTeam(t, "bob")
 	r.addTasks(100)
 	empty := r.emptyProgram()
 	took := r.interleave(50,
@@ -98,7 +98,7 @@ func (r rig) timeWakeUp() time.Duration {
 }
 
 func nextTask(t *testing.T) []row {
-	r := newCrew(t, "bob")
+	r := newTeam(t, "bob")
 	r.Must("spawn", "worker", "--agent", "worker")
 	running := r.beacon("running")
 	var took series

@@ -26,7 +26,7 @@ func tenfold(name string, size int, cost func(size int) series) row {
 
 // commandGrowth measures single commands on lists of the shapes that cost the most.
 func commandGrowth(t *testing.T) (rows []row) {
-	r := newCrew(t, "ana", "bob")
+	r := newTeam(t, "ana", "bob")
 	sameFiles := func(id int, task *plannedTask) {
 		task.notes.Files = []string{"src/**"}
 		if id == 1 {
@@ -81,7 +81,7 @@ func drainGrowth(t *testing.T) (rows []row) {
 		}},
 	} {
 		rows = append(rows, tenfold(m.name, 1000, func(size int) (cost series) {
-			t.Run(strconv.Itoa(size), func(t *testing.T) { cost = series{newCrew(t).drain(size, m.workers, m.shape)} })
+			t.Run(strconv.Itoa(size), func(t *testing.T) { cost = series{newTeam(t).drain(size, m.workers, m.shape)} })
 			require.NotEmpty(t, cost)
 			return cost
 		}))
@@ -113,7 +113,7 @@ func (r rig) drain(size, workers int, shape shape) float64 {
 func logGrowth(t *testing.T) []row {
 	var peaks []series
 	cpu := tenfold("`log --json` of %d messages", 100_000, func(size int) (cost series) {
-		r := newCrew(t)
+		r := newTeam(t)
 		r.addHistory(size)
 		for range 3 {
 			cost = append(cost, r.cpuSeconds(0, "log", "--json"))

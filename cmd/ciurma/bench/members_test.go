@@ -70,7 +70,7 @@ func (r rig) paneProcess(pane string) int {
 }
 
 func spawnCommand(t *testing.T) []row {
-	r := newCrew(t)
+	r := newTeam(t)
 	var took series
 	for i := range 20 {
 		name := fmt.Sprint("mate", i)

@@ -13,7 +13,7 @@ import (
 // These run the hot paths in this process, where -cpuprofile can see them.
 
 func BenchmarkSendAndRead(b *testing.B) {
-	r := newCrew(b, "bob")
+	r := newTeam(b, "bob")
 	person, bob := r.actor(team.User), r.actor("bob")
 	for b.Loop() {
 		_, err := person.Send(b.Context(), []string{"bob"}, team.Letter{Text: "Use the v2 schema"})
@@ -24,9 +24,9 @@ func BenchmarkSendAndRead(b *testing.B) {
 }
 
 func BenchmarkStatus(b *testing.B) {
-	crew := newSizedCrew(b, 50, 1000, 0).team()
+	large := newSizedTeam(b, 50, 1000, 0).team()
 	for b.Loop() {
-		_, err := crew.Status(b.Context())
+		_, err := large.Status(b.Context())
 		require.NoError(b, err)
 	}
 }

@@ -32,8 +32,8 @@ func newRig(t testing.TB) rig {
 	return r
 }
 
-// newCrew starts a team whose lead, and each of whose teammates, does nothing.
-func newCrew(t testing.TB, teammates ...string) rig {
+// newTeam starts a team whose lead, and each of whose teammates, does nothing.
+func newTeam(t testing.TB, teammates ...string) rig {
 	r := newRig(t)
 	r.open("ciurma", "start", "--team", teamName, "--teammate-mode", "tmux", "--agent", "command", "--", "cat")
 	r.awaitState(team.Lead, team.Working)

@@ -17,7 +17,7 @@ import (
 )
 
 func tenTimes(t *testing.T) (rows []row) {
-	usual, large := newSizedCrew(t, 5, 100, 0), newSizedCrew(t, 50, 1000, 100_000)
+	usual, large := newSizedTeam(t, 5, 100, 0), newSizedTeam(t, 50, 1000, 100_000)
 	command := func(args ...string) func(rig) time.Duration {
 		return func(r rig) time.Duration { return r.clock("ciurma", args...) }
 	}
@@ -44,12 +44,12 @@ func tenTimes(t *testing.T) (rows []row) {
 	return rows
 }
 
-func newSizedCrew(t testing.TB, teammates, tasks, pastMessages int) rig {
+func newSizedTeam(t testing.TB, teammates, tasks, pastMessages int) rig {
 	names := []string{"bob"}
 	for len(names) < teammates {
 		names = append(names, fmt.Sprint("mate", len(names)))
 	}
-	r := newCrew(t, names...)
+	r := newTeam(t, names...)
 	r.addTasks(tasks)
 	r.addHistory(pastMessages)
 	r.settle()

@@ -25,8 +25,8 @@ type desk struct {
 
 // newDesks runs a script as a teammate and bare. It says "echo >done" once it is up.
 func newDesks(t *testing.T, script string) (ours, bare desk) {
-	crew, plain := newCrew(t), newRig(t)
-	ours, bare = desk{rig: crew, done: crew.beacon("done")}, desk{rig: plain, done: plain.beacon("done")}
+	withTeam, plain := newTeam(t), newRig(t)
+	ours, bare = desk{rig: withTeam, done: withTeam.beacon("done")}, desk{rig: plain, done: plain.beacon("done")}
 	ours.Must("spawn", "bob", "--agent", "command", "--", "sh", "-c", script)
 	bare.open("sh", "-c", script)
 	for _, d := range []*desk{&ours, &bare} {
