@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/charmbracelet/x/termios"
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 )
@@ -35,4 +36,17 @@ func Control(master *os.File, use func(fd int)) {
 	if conn, err := master.SyscallConn(); err == nil {
 		_ = conn.Control(func(fd uintptr) { use(int(fd)) })
 	}
+}
+
+// EndInput has each read of tty return nothing where it would wait, which a program
+// takes for the end of its input. Ctrl-C and a hang-up still send their signals.
+func EndInput(tty *os.File) error {
+	fd := int(tty.Fd())
+	modes, err := termios.GetTermios(fd)
+	if err != nil {
+		return err
+	}
+	modes.Lflag &^= unix.ICANON
+	modes.Cc[unix.VMIN], modes.Cc[unix.VTIME] = 0, 0
+	return unix.IoctlSetTermios(fd, setTermios, modes) // package termios cannot set those two
 }

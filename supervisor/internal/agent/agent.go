@@ -139,6 +139,9 @@ type Command struct {
 	Argv []string
 	Env  []string       // the whole environment
 	Stop syscall.Signal // asks it to end; zero is SIGTERM
+
+	// NoInput has every read of its standard input or its terminal end at once.
+	NoInput bool
 }
 
 // A Watcher is a Session that reads the agent's terminal output.

@@ -60,7 +60,11 @@ func (t *terminal) spawn(session agent.Session, dir string, watch func([]byte), 
 	cmd := exec.Command(command.Argv[0], command.Argv[1:]...)
 	cmd.Dir, cmd.Env = dir, command.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: syscall.Stdout}
+	if command.NoInput {
+		cmd.Stdin = nil
+		diag.Ignore("end the input of the agent's terminal", ptys.EndInput(tty))
+	}
 	if err := proc.Start(cmd); err != nil {
 		diag.Log("the agent could not be run", slog.String("error", err.Error()))
 		master.Close()

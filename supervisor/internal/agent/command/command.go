@@ -78,7 +78,7 @@ func awaitStarted(ctx context.Context) bool {
 }
 
 func resolve(spec agent.Spec) (agent.Command, error) {
-	command := agent.Command{Argv: spec.Member.Options.Args, Env: spec.Env}
+	command := agent.Command{Argv: spec.Member.Options.Args, Env: spec.Env, NoInput: spec.Unattended}
 	if len(command.Argv) == 0 {
 		// An interactive shell ignores SIGTERM.
 		command.Argv, command.Stop = []string{cmp.Or(environ.Get(spec.Env, "SHELL"), "/bin/sh")}, syscall.SIGHUP

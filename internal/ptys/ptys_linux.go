@@ -1,0 +1,5 @@
+package ptys
+
+import "golang.org/x/sys/unix"
+
+const setTermios = unix.TCSETS
