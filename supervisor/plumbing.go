@@ -45,7 +45,7 @@ func RelayTools(ctx context.Context) error {
 	return err
 }
 
-// EnvViewed tells a board that the board key opened whose screen it covers.
+// EnvViewed is set for a board that the board key opened. It names the member whose screen that covers.
 //
 // Deprecated: This is ciurma's plumbing, and of no use to another program.
 const EnvViewed = lead.EnvViewed

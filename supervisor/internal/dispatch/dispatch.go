@@ -92,9 +92,14 @@ func (p *pass) lookAgain(at time.Time) {
 
 func (p *pass) revive() {
 	for _, m := range p.Members {
+		if !m.Phase.Down() || m.Kind != team.Model {
+			continue
+		}
 		due := false
 		for _, mail := range m.Mail {
-			due = m.Phase.Down() && m.Kind == team.Model && mail.Marks.Revives && p.firstTime("revive", m.Name, mail.ID) || due
+			if mail.Marks.Revives && p.firstTime("revive", m.Name, mail.ID) {
+				due = true // and the rest are marked as seen too
+			}
 		}
 		if due {
 			p.plan.Revive = append(p.plan.Revive, m.Name)

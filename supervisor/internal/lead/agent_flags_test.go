@@ -22,8 +22,7 @@ func (r *rig) writeInProject(name, text string) {
 // launchedWith spawns a teammate as the user, and returns the options that its agent gets.
 func (r *rig) launchedWith(name string, words ...string) team.Options {
 	r.t.Helper()
-	_, err := r.s.spawn(r.t.Context(), r.User(), control.SpawnRequest{Name: name, Words: words})
-	require.NoError(r.t, err)
+	r.spawnAsUser(control.SpawnRequest{Name: name, Words: words})
 	return r.launched(name)[0].Member.Options
 }
 

@@ -23,7 +23,7 @@ import (
 	"ciurma/supervisor/internal/terminals"
 )
 
-// EnvViewed tells a board that the board key opened whose screen it covers.
+// EnvViewed is set for a board that the board key opened. It names the member whose screen that covers.
 const EnvViewed = "CIURMA_VIEWED"
 
 // popupCheckInterval is how often a popup that is opening is looked for.

@@ -2,7 +2,6 @@ package lead
 
 import (
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -40,9 +39,7 @@ func TestNoWorkAndNoLeadBeforeTheWholeCrewIsUp(t *testing.T) {
 		_, err := r.As("checks").Claim(t.Context(), "")
 		require.ErrorIs(t, err, team.ErrNothingToClaim)
 
-		zoe := r.runner("zoe")
-		zoe.events <- func() { zoe.statuses <- runner.Status{Up: true} }
-		synctest.Wait()
+		r.runner("zoe").report(runner.Status{Up: true})
 		require.Len(t, r.launched(team.Lead), 1)
 		assert.Equal(t, `Lead them
 

@@ -39,15 +39,12 @@ func placeExecutable(from, to string) error {
 		diag.Fallback("a symbolic link to ciurma", "the root is mounted noexec")
 		return os.Symlink(from, to)
 	}
-	if err := shareExecutable(from, to); err != nil {
+	if err := ShareExecutable(from, to); err != nil {
 		diag.Fallback("a copy of ciurma", err.Error())
 		return copyExecutable(from, to)
 	}
 	return nil
 }
-
-// ShareExecutable is the way in which a team first tries to get its own ciurma.
-func ShareExecutable(from, to string) error { return shareExecutable(from, to) }
 
 func copyExecutable(from, to string) error {
 	source, err := os.Open(from)

@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// shareExecutable makes a clone, which takes no room. A hard link would not do:
+// ShareExecutable makes a clone, which takes no room. A hard link would not do:
 // macOS lets cp write over the file of a running program.
-func shareExecutable(from, to string) error {
+func ShareExecutable(from, to string) error {
 	return os.NewSyscallError("clonefile", unix.Clonefile(from, to, 0))
 }

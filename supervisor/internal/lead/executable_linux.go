@@ -2,6 +2,6 @@ package lead
 
 import "os"
 
-// shareExecutable makes a hard link, which takes no room. That is safe because
+// ShareExecutable makes a hard link, which takes no room. That is safe because
 // Linux refuses a write to the file of a running program.
-func shareExecutable(from, to string) error { return os.Link(from, to) }
+func ShareExecutable(from, to string) error { return os.Link(from, to) }

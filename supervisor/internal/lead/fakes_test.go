@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"testing/synctest"
 	"time"
 
 	"ciurma/internal/team"
@@ -247,6 +248,11 @@ func (r *fakeRunner) obey(order runner.Order) {
 func (r *fakeRunner) work()                 { r.events <- func() { r.show(team.Working) } }
 func (r *fakeRunner) exit(exit runner.Exit) { r.events <- func() { r.endAgent(exit) } }
 func (r *fakeRunner) Kill()                 { r.kill.Do(func() { close(r.killed) }) }
+
+func (r *fakeRunner) report(status runner.Status) {
+	r.events <- func() { r.statuses <- status }
+	synctest.Wait()
+}
 
 func (r *fakeRunner) wasKilled() bool {
 	select {

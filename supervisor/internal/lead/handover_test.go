@@ -49,12 +49,6 @@ func (r *rig) running(name string) team.Member {
 	return launches[len(launches)-1].Member
 }
 
-func (r *rig) hire(request control.SpawnRequest) {
-	r.t.Helper()
-	_, err := r.s.spawn(r.t.Context(), r.User(), request)
-	require.NoError(r.t, err)
-}
-
 // readAll has a member take its mail.
 func (r *rig) readAll(name string) {
 	r.t.Helper()
@@ -70,14 +64,9 @@ func (r *rig) setHook(event hooks.Event, command string) {
 	}))
 }
 
-func (r *fakeRunner) report(status runner.Status) {
-	r.events <- func() { r.statuses <- status }
-	synctest.Wait()
-}
-
 func TestAHandOverKeepsThePaneClaimAndMailAndOutlastsACrashAndAResume(t *testing.T) {
 	withVendors(t, nil, func(t *testing.T, r *rig) {
-		r.hire(control.SpawnRequest{Name: "ana", Prompt: "Build the API.", Model: "opus"})
+		r.spawnAsUser(control.SpawnRequest{Name: "ana", Prompt: "Build the API.", Model: "opus"})
 		r.readAll("ana")
 		schema := r.Add("schema", team.Edit{})
 		task := r.Add("api", team.Edit{After: &[]string{schema}})
@@ -280,7 +269,7 @@ func TestAHandOverThatIsRefusedLeavesTheAgentAlone(t *testing.T) {
 		"a worker has no conversation":         {HandoverRequest: control.HandoverRequest{Agent: "worker"}},
 		"opencode is not on PATH":              {HandoverRequest: control.HandoverRequest{Agent: "opencode"}},
 		"'ciurma restart w' runs it again": {HandoverRequest: control.HandoverRequest{Name: "w"}, prepare: func(r *rig) {
-			r.hire(control.SpawnRequest{Name: "w", Agent: "worker"})
+			r.spawnAsUser(control.SpawnRequest{Name: "w", Agent: "worker"})
 		}},
 		"a wider mode (acceptEdits) than the lead's": {HandoverRequest: control.HandoverRequest{Agent: "codex"}, prepare: func(r *rig) {
 			r.runner("ana").report(runner.Status{Up: true, Mode: team.ModeAcceptEdits})
@@ -310,7 +299,7 @@ func TestAGuardOfARoleDoesNotGoToAnAgentThatWouldNotRunIt(t *testing.T) {
 		r.writeRole("guarded", hookOn("PreToolUse", "guard"))
 		r.stop(false)
 		r.resume()
-		r.hire(control.SpawnRequest{Name: "ana", Role: "guarded"})
+		r.spawnAsUser(control.SpawnRequest{Name: "ana", Role: "guarded"})
 		_, err := r.tryHandOver(r.User(), control.HandoverRequest{Name: "ana", Agent: "codex"})
 		assert.ErrorContains(t, err, "only Claude Code runs")
 	})
@@ -319,7 +308,7 @@ func TestAGuardOfARoleDoesNotGoToAnAgentThatWouldNotRunIt(t *testing.T) {
 func TestFlagsAndModelsStayWithTheirAgentAndTheModeNeverWidens(t *testing.T) {
 	withVendors(t, nil, func(t *testing.T, r *rig) {
 		words := []string{"--restricted", "--continue", "--effort", "high", "--disallowedTools", "Edit"}
-		r.hire(control.SpawnRequest{Name: "ana", Model: "opus", PermissionMode: "acceptEdits", Words: words})
+		r.spawnAsUser(control.SpawnRequest{Name: "ana", Model: "opus", PermissionMode: "acceptEdits", Words: words})
 		want := team.Options{Model: "opus", Effort: "high", Mode: team.ModeAcceptEdits, Args: []string{"--restricted"}, Disallowed: []string{"Edit"}}
 		assert.Equal(t, want, r.handOver("ana", "").Options)
 
@@ -353,14 +342,14 @@ func TestTheLeadIsHandedOverWhileTeammatesWorkOnUnderItsLimits(t *testing.T) {
 		r.stop(false)
 		r.resume()
 		assert.Equal(t, "codex", r.running(team.Lead).Agent)
-		r.hire(control.SpawnRequest{Name: "bob", Agent: "claude"})
+		r.spawnAsUser(control.SpawnRequest{Name: "bob", Agent: "claude"})
 		assert.Equal(t, []string{"--restricted"}, r.running("bob").Options.Args)
 	})
 }
 
 func TestTheFirstMessageWaitsForTheUserAsItsAuthorsMailWould(t *testing.T) {
 	withVendors(t, nil, func(t *testing.T, r *rig) {
-		r.hire(control.SpawnRequest{Name: "ana", PermissionMode: "bypassPermissions"})
+		r.spawnAsUser(control.SpawnRequest{Name: "ana", PermissionMode: "bypassPermissions"})
 		waits := func(a team.Actor) bool {
 			_, err := r.tryHandOver(a, control.HandoverRequest{Name: "ana"})
 			require.NoError(t, err)

@@ -20,15 +20,15 @@ func (m *member) nextLaunch() (launch runner.Launch, err error) {
 		}
 	}
 	launch = runner.Launch{
-		Team: s.Team, Member: m.record, Role: m.currentRole(), StallAfter: s.settings.StallAfter,
-		Env: f.agentEnv, Prompt: m.prompt, GoOn: m.goOn, Grace: s.settings.OrphanGrace, SharedTerminal: terminals.OnConsole(s.Terminal.Mode),
+		Team: s.Team, Member: m.record, Role: m.currentRole(), Env: f.agentEnv, Prompt: m.prompt, GoOn: m.goOn,
+		StallAfter: s.settings.StallAfter, WakeAfter: s.settings.WakeAfter, Grace: s.settings.OrphanGrace,
+		SharedTerminal: terminals.OnConsole(s.Terminal.Mode), Unattended: s.Unattended,
 	}
 	if m.isLead() || launch.SharedTerminal {
 		launch.Grace = 0 // its terminal goes with the supervisor
 	} else {
 		launch.BoardKey = s.settings.BoardKey
 	}
-	launch.WakeAfter, launch.Unattended = s.settings.WakeAfter, s.Unattended
 	launch.Member.Options, err = s.fixedOptions(m.record)
 	launch.Policy = drivers.Policy(f.settings, launch.Member)
 	return launch, cmp.Or(err, launch.Policy.Err())

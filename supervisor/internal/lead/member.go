@@ -244,5 +244,3 @@ func (m *member) log(what string) {
 }
 
 func (m *member) isLead() bool { return m.record.Name == team.Lead }
-
-func (m *member) isScript() bool { return m.record.IsScript() }

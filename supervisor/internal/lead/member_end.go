@@ -54,6 +54,9 @@ func (s *supervisor) shutdown(ctx context.Context, a team.Actor, r control.Shutd
 	m.do(func() { m.beginShutdown(a, r) })
 	phase, err := m.await(ctx, func(p lifecycle.Phase) bool { return p != lifecycle.Asked && p != lifecycle.Stopping })
 	if err != nil {
+		if a.Name == team.Lead {
+			m.do(func() { m.shutdown.leadWaits = false }) // the shutdown goes on, and a letter tells how it ends
+		}
 		return nil, err
 	}
 	m.do(func() { report, err = m.shutdownOutcome(phase) })
@@ -95,7 +98,6 @@ func (m *member) shutdownOutcome(phase lifecycle.Phase) ([]string, error) {
 	case phase == lifecycle.Restarting || phase == lifecycle.Starting:
 		return nil, team.Refusef("%s was restarted before it answered: ask again", name)
 	case !phase.Settled():
-		m.shutdown.by, m.shutdown.leadWaits = team.Actor{}, false
 		return nil, team.Refusef("%s declined to shut down: %s", name, cmp.Or(m.shutdown.declined, "it gave no reason"))
 	}
 	report := []string{fmt.Sprintf("%s has stopped (%s)", name, m.record.Reason)}
@@ -157,7 +159,7 @@ func (s *supervisor) respond(ctx context.Context, a team.Actor, r control.Respon
 		case r.Approve:
 			m.fire(lifecycle.Force, "it agreed to shut down")
 		default:
-			m.shutdown.declined = plain.Short(r.Reason, 1000)
+			m.shutdown = shutdown{declined: plain.Short(r.Reason, 1000)}
 			m.log("declined to shut down: " + m.shutdown.declined)
 			m.fire(lifecycle.Decline, "")
 		}
@@ -349,10 +351,7 @@ func (m *member) reportUnread() {
 
 // lastOutputNote returns the end of the member's output, to follow a sentence about its exit.
 func (m *member) lastOutputNote() string {
-	if output := outputlog.Tail(m.s.Team.OutputFile(m.record.Name)); output != "" {
-		return "\nIts last output:\n" + output
-	}
-	return ""
+	return plain.Labelled("\nIts last output:\n", outputlog.Tail(m.s.Team.OutputFile(m.record.Name)))
 }
 
 // closePane has the runner exit, and sees to it that nothing is left of the member.

@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -12,17 +13,11 @@ import (
 	"ciurma/supervisor/internal/control"
 )
 
-// dismiss is what 'shutdown all' of the lead's does to one teammate.
-func (r *rig) dismiss(name string) *call[[]string] {
+// shutDownAsPartOfAll is what 'shutdown all' of the lead's does to one teammate.
+func (r *rig) shutDownAsPartOfAll(name string) *call[[]string] {
 	return later(r.t, func() ([]string, error) {
 		return r.s.shutdown(r.t.Context(), r.As(team.Lead), control.ShutdownRequest{Name: name, AskOnlyIfBusy: true})
 	})
-}
-
-func (r *rig) spawnIdle(name string) {
-	r.t.Helper()
-	_, err := r.trySpawn(r.t.Context(), control.SpawnRequest{Name: name})
-	require.NoError(r.t, err)
 }
 
 func (r *rig) write(from, to string) error {
@@ -35,7 +30,7 @@ func TestAnIdleTeammateIsStoppedUnasked(t *testing.T) {
 		r.spawnIdle("ana")
 		r.spawnIdle("bo")
 		r.behave("ana", behaviour{frozen: true}) // so that it takes a while
-		shutdown := r.dismiss("ana")
+		shutdown := r.shutDownAsPartOfAll("ana")
 		assert.ErrorContains(t, r.write("bo", "ana"), "ana is being shut down")
 		assert.NoError(t, r.write("bo", team.All), "which leaves her out")
 		assert.Empty(t, r.Unread("ana"))
@@ -75,7 +70,7 @@ func TestATeammateWithSomethingToDoIsAsked(t *testing.T) {
 			withTeam(t, func(t *testing.T, r *rig) {
 				r.spawnIdle("ana")
 				occupy(r)
-				shutdown := r.dismiss("ana")
+				shutdown := r.shutDownAsPartOfAll("ana")
 				r.respond("ana", control.Response{Reason: "Not yet."})
 				assert.EqualError(t, shutdown.error(), "ana declined to shut down: Not yet.")
 			})
@@ -87,7 +82,7 @@ func TestTheLeadsUnreadMailIsInTheReportAndWakesNobody(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
 		r.spawnIdle("ana")
 		require.NoError(t, r.write(team.Lead, "ana"))
-		assert.Contains(t, strings.Join(r.dismiss("ana").value(), "\n"), "ana has stopped without reading 1 of your messages")
+		assert.Contains(t, strings.Join(r.shutDownAsPartOfAll("ana").value(), "\n"), "ana has stopped without reading 1 of your messages")
 		r.wait(time.Minute)
 		assert.Empty(t, r.Unread(team.Lead))
 	})
@@ -96,11 +91,35 @@ func TestTheLeadsUnreadMailIsInTheReportAndWakesNobody(t *testing.T) {
 func TestTheLeadHearsOfTheEndOfOneWhoHadDeclined(t *testing.T) {
 	withTeam(t, func(t *testing.T, r *rig) {
 		r.spawn("bo")
-		shutdown := r.dismiss("bo")
+		shutdown := r.shutDownAsPartOfAll("bo")
 		r.respond("bo", control.Response{})
 		require.Error(t, shutdown.error())
 		r.runner("bo").exit(paneClosed)
 		r.wait(hangupDelay)
 		assert.Contains(t, r.Unread(team.Lead), "system: bo has stopped (its pane was closed). Its tasks are free for others: 1.")
 	})
+}
+
+func TestALeadThatStoppedWaitingHearsOfTheEnd(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(*rig){
+		"it agrees": func(r *rig) { r.respond("bo", control.Response{Approve: true}) },
+		"it declines, and goes later": func(r *rig) {
+			r.respond("bo", control.Response{})
+			r.runner("bo").exit(paneClosed)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withTeam(t, func(t *testing.T, r *rig) {
+				r.spawn("bo")
+				briefly, cancel := context.WithTimeout(t.Context(), time.Second)
+				defer cancel()
+				_, err := r.s.shutdown(briefly, r.As(team.Lead), control.ShutdownRequest{Name: "bo"})
+				require.ErrorIs(t, err, context.DeadlineExceeded)
+				end(r)
+				r.wait(hangupDelay)
+				assert.Regexp(t, `bo has stopped .* Its tasks are free for others: 1\.`, strings.Join(r.Unread(team.Lead), "\n"))
+			})
+		})
+	}
 }

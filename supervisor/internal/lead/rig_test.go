@@ -102,13 +102,24 @@ func (r *rig) trySpawn(ctx context.Context, request control.SpawnRequest) (contr
 	return r.s.spawn(ctx, r.As(team.Lead), request)
 }
 
-// spawn adds a model-driven teammate that has claimed a task, and returns the task's id.
-func (r *rig) spawn(name string) (task string) {
+func (r *rig) spawnAsUser(request control.SpawnRequest) {
+	r.t.Helper()
+	_, err := r.s.spawn(r.t.Context(), r.User(), request)
+	require.NoError(r.t, err)
+}
+
+func (r *rig) spawnIdle(name string) {
 	r.t.Helper()
 	_, err := r.trySpawn(r.t.Context(), control.SpawnRequest{Name: name})
 	require.NoError(r.t, err)
+}
+
+// spawn adds a model-driven teammate that has claimed a task, and returns the task's id.
+func (r *rig) spawn(name string) (task string) {
+	r.t.Helper()
+	r.spawnIdle(name)
 	task = r.Add("the work of "+name, team.Edit{})
-	_, err = r.As(name).Claim(r.t.Context(), task)
+	_, err := r.As(name).Claim(r.t.Context(), task)
 	require.NoError(r.t, err)
 	return task
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -57,9 +56,7 @@ func (r *rig) allow(rules ...string) control.Allowed {
 
 // switchTo has a member's runner report a mode, as when the user changes it in the pane.
 func (r *rig) switchTo(name string, mode team.Mode) {
-	f := r.runner(name)
-	f.events <- func() { f.statuses <- runner.Status{Up: true, Mode: mode} }
-	synctest.Wait()
+	r.runner(name).report(runner.Status{Up: true, Mode: mode})
 }
 
 func (r *rig) logged() string {

@@ -85,22 +85,22 @@ func TestEffortFollowsTheLeadsModelOnly(t *testing.T) {
 
 func TestASpawnHookSetsTheModel(t *testing.T) {
 	t.Parallel()
-	crew := teamtest.New(t)
-	require.NoError(t, crew.UpdateMeta(t.Context(), func(m *team.Meta) error {
+	f := teamtest.New(t)
+	require.NoError(t, f.UpdateMeta(t.Context(), func(m *team.Meta) error {
 		m.Hooks = hooks.Set{hooks.TeammateSpawn: {{Command: `grep -q '"model":"opus"' && echo '{"model": "haiku"}'`}}}
 		return nil
 	}))
-	model, err := new(supervisor).runSpawnHook(t.Context(), crew.As(team.Lead), spawnPlan{}, "opus")
+	model, err := new(supervisor).runSpawnHook(t.Context(), f.As(team.Lead), spawnPlan{}, "opus")
 	require.NoError(t, err)
 	assert.Equal(t, "haiku", model)
 }
 
 func TestOnlyTheUserSpawnsWithAgentFlags(t *testing.T) {
 	t.Parallel()
-	crew := teamtest.New(t)
-	s, r := &supervisor{Config: Config{Team: crew.Team}}, control.SpawnRequest{Name: "ana", Words: []string{"--dangerously-skip-permissions"}}
-	_, err := s.checkSpawn(crew.As(team.Lead), r)
+	f := teamtest.New(t)
+	s, r := &supervisor{Config: Config{Team: f.Team}}, control.SpawnRequest{Name: "ana", Words: []string{"--dangerously-skip-permissions"}}
+	_, err := s.checkSpawn(f.As(team.Lead), r)
 	assert.ErrorContains(t, err, "only the user may spawn with agent flags")
-	_, err = s.checkSpawn(crew.User(), r)
+	_, err = s.checkSpawn(f.User(), r)
 	assert.NoError(t, err)
 }

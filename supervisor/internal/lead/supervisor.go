@@ -14,6 +14,7 @@ import (
 	"ciurma/internal/diag"
 	"ciurma/internal/hooks/job"
 	"ciurma/internal/outputlog"
+	"ciurma/internal/poll"
 	"ciurma/internal/prose"
 	"ciurma/internal/statefile"
 	"ciurma/internal/team"
@@ -185,7 +186,7 @@ func (s *supervisor) awaitLeadGone() {
 		case <-s.leadDown:
 		}
 		var finished bool // a script that ran to its end is no accident
-		lead.do(func() { finished = lead.isScript() && lead.exit.Wanted })
+		lead.do(func() { finished = lead.record.IsScript() && lead.exit.Wanted })
 		working := s.workingTeammates()
 		if !s.Watched || len(working) == 0 || finished || !s.offerReopen(lead, working) {
 			return
@@ -262,7 +263,7 @@ func (m *member) ending() Ending {
 	}
 	end := Ending{Code: m.exit.Code}
 	switch {
-	case m.isScript() && !m.s.Resume: // after a resume, the log has the earlier run too
+	case m.record.IsScript() && !m.s.Resume: // after a resume, the log has the earlier run too
 		end.Output = outputlog.Read(m.s.Team.OutputFile(team.Lead))
 	case m.record.Kind != team.Model || !m.exit.Wanted:
 		end.Output = outputlog.Tail(m.s.Team.OutputFile(team.Lead))
@@ -324,9 +325,4 @@ func (s *supervisor) backendAt(place panes.Place) panes.Backend {
 }
 
 // sleep waits for a while, or until the team must end.
-func (s *supervisor) sleep(d time.Duration) {
-	select {
-	case <-s.ctx.Done():
-	case <-time.After(d):
-	}
-}
+func (s *supervisor) sleep(d time.Duration) { _ = poll.Sleep(s.ctx, d) }

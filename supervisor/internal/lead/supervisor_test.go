@@ -15,7 +15,6 @@ import (
 	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/control"
 	"ciurma/supervisor/internal/lifecycle"
-	"ciurma/supervisor/internal/runner"
 )
 
 func TestTheTeamEndsWithItsLead(t *testing.T) {
@@ -105,9 +104,7 @@ func TestInterruptAndFocusNeedARunningMember(t *testing.T) {
 }
 
 func (r *rig) ask(name string, kind agent.RequestKind, input string) *call[agent.Decision] {
-	return later(r.t, func() (agent.Decision, error) {
-		return r.s.ask(r.t.Context(), runner.Ask{Member: name, Request: agent.Request{Kind: kind, Tool: "Bash", Input: json.RawMessage(input)}})
-	})
+	return r.put(r.t.Context(), name, agent.Request{Kind: kind, Tool: "Bash", Input: json.RawMessage(input)})
 }
 
 func TestOnlyTheUserGrantsAPermission(t *testing.T) {
@@ -150,7 +147,7 @@ func TestAnIdleTeammateIsOfferedATaskAndItsLabelSaysSo(t *testing.T) {
 		require.Len(t, r.Unread("ana"), 1)
 		assert.Contains(t, r.Unread("ana")[0], "Task 1 is ready and has no owner: schema")
 		r.wait(time.Second)
-		assert.Equal(t, "idle · 1 unread", locked(r.machine, func() string { return r.labels["ana"] }))
+		assert.Equal(t, "idle · 1 unread", r.label("ana"))
 	})
 }
 

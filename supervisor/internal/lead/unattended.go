@@ -78,7 +78,7 @@ func (s *supervisor) awaitVerdict() {
 	}
 	lead := s.leadMember()
 	lead.do(func() {
-		if !lead.isScript() || lead.exit.Code != 0 {
+		if !lead.record.IsScript() || lead.exit.Code != 0 {
 			s.conclude(team.RunFailedf("the lead ended before the team was done: %s", lead.exit.Cause))
 		}
 	})

@@ -26,10 +26,6 @@ func withRun(t *testing.T, test func(*testing.T, *rig)) {
 	})
 }
 
-func (r *rig) putRequest(ctx context.Context, name string, request agent.Request) *call[agent.Decision] {
-	return later(r.t, func() (agent.Decision, error) { return r.s.ask(ctx, runner.Ask{Member: name, Request: request}) })
-}
-
 func (r *rig) denials() []team.Denial {
 	v, err := r.View()
 	require.NoError(r.t, err)
@@ -47,7 +43,7 @@ func TestARunDeniesWhatNoRuleAllowsAndKeepsThat(t *testing.T) {
 		r.spawn("ada")
 		runs := func(name, script string) agent.Decision {
 			does := &effect.Effect{Command: &effect.Command{Script: script, Dir: r.Dir}}
-			return r.putRequest(t.Context(), name, agent.Request{Kind: agent.Permission, Tool: "Bash", Effect: does}).value()
+			return r.put(t.Context(), name, agent.Request{Kind: agent.Permission, Tool: "Bash", Effect: does}).value()
 		}
 		for _, name := range []string{team.Lead, "ada", "ada"} {
 			assert.True(t, runs(name, "make test").Allow)
@@ -56,11 +52,11 @@ func TestARunDeniesWhatNoRuleAllowsAndKeepsThat(t *testing.T) {
 			assert.Regexp(t, `^This was denied.*nobody is there.*Bash\(make test\)$`, denied.Denial())
 		}
 		for _, kind := range []agent.RequestKind{agent.Question, agent.Plan} {
-			decision := r.putRequest(t.Context(), team.Lead, agent.Request{Kind: kind, Tool: string(kind), Input: json.RawMessage(`{}`)}).value()
+			decision := r.put(t.Context(), team.Lead, agent.Request{Kind: kind, Tool: string(kind), Input: json.RawMessage(`{}`)}).value()
 			assert.Equal(t, agent.Decision{Unattended: true, Reason: decision.Reason}, decision)
 		}
 		mail := json.RawMessage(`{"from": "ada", "to": "team-lead", "text": "row"}`)
-		r.putRequest(t.Context(), team.Lead, agent.Request{Kind: agent.BypassDelivery, Tool: "message", Input: mail}).value()
+		r.put(t.Context(), team.Lead, agent.Request{Kind: agent.BypassDelivery, Tool: "message", Input: mail}).value()
 
 		require.Len(t, r.denials(), 5)
 		assert.Equal(t, team.Denial{Member: "ada", Tool: "message", Request: "to team-lead, who is in bypass mode: row"}, r.denials()[4])
@@ -72,7 +68,7 @@ func TestARunDeniesWhatNoRuleAllowsAndKeepsThat(t *testing.T) {
 func TestInARunAPlanIsTheLeadsToReviewUntilThatHasStopped(t *testing.T) {
 	withRun(t, func(t *testing.T, r *rig) {
 		r.spawn("ada")
-		plan := r.putRequest(t.Context(), "ada", agent.Request{Kind: agent.Plan, Tool: "plan", Effect: &effect.Effect{Plan: "Row."}})
+		plan := r.put(t.Context(), "ada", agent.Request{Kind: agent.Plan, Tool: "plan", Effect: &effect.Effect{Plan: "Row."}})
 		r.wait(time.Hour)
 		require.Empty(t, r.denials())
 
@@ -88,11 +84,11 @@ func TestADialogThatStaysEndsARun(t *testing.T) {
 		dialog := agent.Request{Kind: agent.Question, Tool: agent.DialogTool, Input: json.RawMessage(`{"message": "trust this folder?"}`)}
 		briefly, closed := context.WithTimeout(t.Context(), dialogPatience/2)
 		defer closed()
-		r.putRequest(briefly, team.Lead, dialog)
+		r.put(briefly, team.Lead, dialog)
 		r.wait(time.Hour)
 		require.Equal(t, "working", r.status(team.Lead))
 
-		r.putRequest(t.Context(), team.Lead, dialog)
+		r.put(t.Context(), team.Lead, dialog)
 		want := team.RunFailedf("team-lead needs a person, and nobody is there: trust this folder?")
 		assert.Equal(t, want, r.ending().Verdict)
 		assert.Equal(t, want, r.storedVerdict())
@@ -110,9 +106,7 @@ func TestARunSaysWhoseBackgroundJobItEnds(t *testing.T) {
 		r.Changed()
 		r.wait(5 * time.Minute)
 		assert.Equal(t, team.RunDone, r.ending().Verdict.Outcome)
-		var texts []string
-		require.NoError(t, r.History().Read(func(e team.Event) { texts = append(texts, e.Text) }))
-		assert.Contains(t, texts, "team-lead still had a background job, which ends with the run")
+		assert.Contains(t, r.logged(), "team-lead still had a background job, which ends with the run")
 	})
 }
 
