@@ -65,8 +65,8 @@ func check(args []string) error {
 }
 
 var (
-	// An example's word is quoted text, an operator of the shell, or a run of anything else.
-	word     = regexp.MustCompile(`"[^"]*"|'[^']*'|[\n|&;()<>#]|[^\s|&;()<>]+`)
+	// An example's word is an operator of the shell, or a run of quoted text and anything else.
+	word     = regexp.MustCompile(`[\n|&;()<>#]|(?:"[^"]*"|'[^']*'|[^\s|&;()<>])+`)
 	operator = regexp.MustCompile(`^[\n|&;()<>#]$`)
 )
 
