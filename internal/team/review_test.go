@@ -73,6 +73,21 @@ Keep it.
 Too large.`, mail[0].Text)
 }
 
+func TestCommentsCanBeSentAfterTheWorktreeHasGone(t *testing.T) {
+	c := withWorktree(t)
+	ana, err := c.Member("ana")
+	require.NoError(t, err)
+	runIn(t, ana.Dir, "rm new")
+	require.Empty(t, c.RemoveWorktrees(t.Context(), "ana"))
+	diff, err := c.Diff(t.Context(), "ana")
+	require.NoError(t, err)
+
+	receipt, err := c.User().SendReview(t.Context(), "ana", diff, []team.Comment{{File: "new", Text: "Why?"}})
+
+	require.NoError(t, err)
+	assert.NotContains(t, receipt.Outlook, "not marked")
+}
+
 func TestALongReviewQuotesLessAndLosesNoComment(t *testing.T) {
 	c := withWorktree(t)
 	hunk := "@@ -0,0 +1,500 @@\n" + strings.Repeat("+"+strings.Repeat("x", 400)+"\n", 500)

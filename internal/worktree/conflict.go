@@ -60,12 +60,13 @@ func (c checkout) dryRunMerge(ctx context.Context, commit string) (tree string, 
 	return tree, touched, nil
 }
 
+// mergedTree returns the tree that a merge would make. Beside a ConflictError, that has git's markers in it.
 func (c checkout) mergedTree(ctx context.Context, onto, commit string) (string, error) {
 	const conflicted, badUsage = 1, 129
 	out, err := c.git(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", onto, commit)
 	switch fields := splitNUL(out); {
 	case exited(err, conflicted) && len(fields) > 0:
-		return "", &ConflictError{Files: fields[1:]}
+		return fields[0], &ConflictError{Files: fields[1:]}
 	case exited(err, badUsage):
 		return "", errors.New("merging needs git 2.38 or later: upgrade git, or merge by hand")
 	case err != nil:

@@ -32,13 +32,29 @@ func (t Tree) Diff(ctx context.Context) (Diff, error) {
 	if head == "" {
 		return Diff{}, cmp.Or(err, fmt.Errorf("both the worktree %s and the branch %s are gone", t.Path, t.Branch))
 	}
-	// With Base, the user's own commits stay out even after a switch to a branch that lacks them.
-	d, err := t.diffUpTo(ctx, head, "HEAD", t.Base)
+	work, omitted, err := t.snapshot(ctx, head)
 	if err != nil {
 		return Diff{}, err
 	}
-	d.to, d.Omitted, err = t.snapshot(ctx, head)
+	if head, err = t.withOpenMerge(ctx, head, work); err != nil {
+		return Diff{}, err
+	}
+	// With Base, the user's own commits stay out even after a switch to a branch that lacks them.
+	d, err := t.diffUpTo(ctx, head, "HEAD", t.Base)
+	d.to, d.Omitted = work, omitted
 	return d, err
+}
+
+// withOpenMerge returns head or, in the middle of a merge, the commit that would end that with the given work.
+func (t Tree) withOpenMerge(ctx context.Context, head, work string) (string, error) {
+	if t.Missing() {
+		return head, nil
+	}
+	other, err := t.own().resolve(ctx, "MERGE_HEAD")
+	if other == "" {
+		return head, err
+	}
+	return t.lead().privateCommit(ctx, "merge", work, head, other)
 }
 
 // DiffOf returns what merging one commit would bring to the lead's branch.

@@ -91,6 +91,25 @@ func TestADiffLeavesOutWhatALandingSquashed(t *testing.T) {
 	}
 }
 
+func TestWhatIsMergedFromTheLeadIsNotTheTeammatesWork(t *testing.T) {
+	repo := newRepo(t)
+	tree := newTree(t, repo, "ana")
+	sh(t, tree.Path, "save b hers; save c c")
+	require.NoError(t, diffOf(t, tree).MarkReviewed(t.Context()))
+	sh(t, repo, "save b mine; save d mine")
+
+	for _, step := range []string{"git merge main || true; echo both >b", "git commit -qam merged"} {
+		sh(t, tree.Path, step)
+		whole := diffOf(t, tree)
+		since, _, err := whole.SinceReview(t.Context())
+		require.NoError(t, err)
+
+		assert.Equal(t, "b c", filesOf(t, whole), step)
+		assert.Equal(t, "b", filesOf(t, since), step)
+		assert.Contains(t, patchOf(t, since), "@@\n-hers\n+both\n", step)
+	}
+}
+
 func TestADiffLeavesOutWhatWasSupplied(t *testing.T) {
 	repo := newRepo(t)
 	sh(t, repo, "save CLAUDE.md old; echo new >CLAUDE.md; mkdir .claude; echo x >.claude/a; echo x >.claude/b; echo secret >.claude/.env")
