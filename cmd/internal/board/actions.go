@@ -39,7 +39,9 @@ func (m *model) finishAction(result actionResult) tea.Cmd {
 		return nil
 	}
 	m.notice = notice{text: result.report}
-	m.quitting = m.quitting || result.quit
+	if result.quit && !m.quitting {
+		return m.quit()
+	}
 	if m.quitting && m.pending == 0 {
 		return tea.Quit
 	}

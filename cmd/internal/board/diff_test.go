@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,6 +19,7 @@ import (
 	"ciurma/cmd/internal/preview"
 	"ciurma/internal/effect"
 	"ciurma/internal/team"
+	"ciurma/internal/team/teamtest"
 	"ciurma/internal/worktree"
 	"ciurma/supervisor"
 )
@@ -213,16 +215,63 @@ func TestNoKeyInADiffAnswersARequest(t *testing.T) {
 	assert.Empty(t, r.verdicts)
 }
 
+// withWorktree returns a board on a real team, and a way to run a script in the worktree of its member ana.
+func withWorktree(t *testing.T) (*rig, func(script string) string) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	c := teamtest.New(t, "ana")
+	dir := c.Dir
+	sh := func(script string) string {
+		cmd := exec.CommandContext(t.Context(), "/bin/sh", "-ec", script)
+		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "GIT_AUTHOR_NAME=A", "GIT_COMMITTER_NAME=A", "EMAIL=a@example.com"}
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, string(out))
+		return strings.TrimSpace(string(out))
+	}
+	sh("git init -q -b main; git commit -q --allow-empty -m start")
+	ana, err := c.Member("ana")
+	require.NoError(t, err)
+	_, err = c.PrepareWorktree(t.Context(), &ana, team.WorktreePlan{Dir: c.Dir})
+	require.NoError(t, err)
+	require.NoError(t, c.Save(ana))
+	dir = ana.Dir
+
+	r := newRig(t, team.Presence{Member: ana, State: team.Working})
+	r.actor = c.User()
+	return r, sh
+}
+
+func TestAfterAReviewOnlyWhatCameLaterCanBeShown(t *testing.T) {
+	r, sh := withWorktree(t)
+	sh("echo seen >old")
+	r.pressKeys("up", "d", "v")
+	assert.Contains(t, r.text(), "No review of this work")
+	r.pressKeys("c", "?", "enter", "s", "enter", "v")
+	assert.Contains(t, r.text(), "Nothing has changed since the last review.")
+
+	sh("echo later >new")
+	r.pressKeys("r")
+	assert.Contains(t, r.text(), "+ later")
+	assert.NotContains(t, r.text(), "+ seen")
+	r.pressKeys("c", "?", "enter", "s", "enter", "r")
+	assert.Contains(t, r.text(), "Nothing has changed since the last review.")
+	r.pressKeys("v")
+	assert.Regexp(t, `(?s)\+ later.*\+ seen`, r.text())
+}
+
 func TestARequestToLandHasItsDiffOneKeyAwayAndNoLastingAnswer(t *testing.T) {
-	r := newRig(t)
-	e := effect.Effect{Land: []effect.Branch{{Member: "ana", Commit: "abc"}}}
+	r, sh := withWorktree(t)
+	commit := sh("echo asked >a; git add a; git commit -qm a; git rev-parse HEAD; echo later | tee a >b; git commit -qam later")
+	e := effect.Effect{Land: []effect.Branch{{Member: "ana", Commit: commit}}}
 	r.send(waiting(newRequest(supervisor.Approval{ID: "l1", Member: team.Lead, Kind: string(effect.Landing), Effect: &e}, "", r.actor)))
 	r.pressKeys("enter", "t")
 	assert.Nil(t, r.prompt)
 	r.wait(time.Second)
 	assert.Contains(t, r.text(), "d diff")
 	r.pressKeys("d")
-	assert.Contains(t, r.text(), "read the branch of ana", "it is asked of a team that is not there")
-	r.pressKeys("y")
+	assert.Regexp(t, `(?s)■ ana: a .*\+ asked`, r.text())
+	assert.NotContains(t, r.text(), "later")
+	r.pressKeys("y", "n")
+	assert.Empty(t, r.verdicts)
+	r.pressKeys("esc", "y")
 	assert.Equal(t, []supervisor.Verdict{{ID: "l1", Allow: true}}, r.verdicts)
 }

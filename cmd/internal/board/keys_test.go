@@ -64,6 +64,14 @@ func TestLeavingWaitsForAnActionAndShowsItsFailure(t *testing.T) {
 	}
 }
 
+func TestGoingToAMemberSaysWhyTheOverlayStays(t *testing.T) {
+	r := newRig(t)
+	r.pending, r.landing = 1, &landing{page: newPage("", "")}
+	r.send(actionResult{report: "ana has the focus.", quit: true})
+	assert.False(t, r.closed)
+	assert.Contains(t, r.text(), "again to stop it")
+}
+
 func TestAPasteIsTextInAMessage(t *testing.T) {
 	r := newRig(t)
 	r.pressKeys("down", "m")

@@ -73,7 +73,7 @@ func (m *model) askLand(name string) {
 	if name == team.All {
 		subject = "every teammate's branch"
 	}
-	m.confirm("Land "+subject+"? The check runs that code as you, and your branch moves if it passes.", func() tea.Cmd {
+	m.confirm("Land "+subject+"? Your branch moves unless a check fails. A check runs that code as you.", func() tea.Cmd {
 		return m.startLanding(name, subject)
 	})
 }

@@ -67,7 +67,8 @@ type Patch struct {
 // ReadChanges lays out patches, one after the other.
 //
 // It goes by the first characters of each line, which no file's content can choose. go-diff
-// would take a removed "-- a" above an added "++ b" for the beginning of another file.
+// would take a removed "-- a" above an added "++ b" for the beginning of another file, and
+// go-gitdiff builds its tables, and net/mail's, as every ciurma process starts.
 func ReadChanges(patches ...Patch) (*Changes, error) {
 	var files []Patch
 	lines := 0
