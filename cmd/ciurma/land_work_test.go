@@ -109,7 +109,7 @@ func TestOnlyTheUsersAnswerLandsAndOnlyWhatWasShown(t *testing.T) {
 	y.commit("ana", "later")
 	y.WriteFile(y.Home+"/.claude/ciurma.json", `{"checkCommand": "true"}`)
 	y.Must("approve", id)
-	assert.Regexp(t, `(?s)ana: landed as \w+ \(the check passed\).*bo: check failed.*it has been told.*it\.bad`, y.toldToLead())
+	assert.Regexp(t, `(?s)ana: landed as \w+ \(the check passed\).*bo: check failed.*bo was told\)\n.*it\.bad`, y.toldToLead())
 	assert.Equal(t, "shown", y.sh("ls"))
 
 	y.ask("ana")
@@ -153,4 +153,29 @@ func TestACrewsCheckIsThatOfTheLanding(t *testing.T) {
 	y.commit("ana", "file")
 	y.Must("approve", y.ask("ana"))
 	y.Await("the outcome", func() bool { return strings.Contains(y.toldToLead(), "ana: check failed") })
+}
+
+func TestARequestSaysWhatWouldBePassedOver(t *testing.T) {
+	t.Parallel()
+	y := newYard(t, `{}`)
+	y.commit("ana", "file")
+	y.Must("task", "add", "Finish", "--owner", "ana")
+	y.sh("touch ~/.claude/ciurma/shop/worktrees/ana/draft")
+	const why = `passed over.*an open task: 1 \(Finish\); uncommitted work: draft`
+	assert.Regexp(t, why, y.lead("land_work", `{"names": ["ana"]}`))
+	assert.Regexp(t, why, y.Must("approvals"))
+}
+
+func TestAnApprovedLandingGoesOntoNoOtherBranch(t *testing.T) {
+	t.Parallel()
+	y := newYard(t, `{"checkCommand": "test -f second || { echo >~/checking; cat ~/gate; }"}`)
+	y.sh("mkfifo ~/gate")
+	y.commit("ana", "first")
+	y.commit("bo", "second")
+	y.Must("approve", y.ask("ana"))
+	y.awaitFile("checking")
+	y.Must("approve", y.ask("bo")) // it waits for its turn
+	y.sh("git switch -qc other; echo >~/gate")
+	y.Await("the outcome", func() bool { return strings.Contains(y.toldToLead(), "bo: ") })
+	assert.Empty(t, y.sh("ls"))
 }

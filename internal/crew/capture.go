@@ -36,15 +36,15 @@ func Capture(t team.Team, rules, env []string) (_ Crew, remarks []string, err er
 	if c.lead, err = t.Member(team.Lead); err != nil {
 		return Crew{}, nil, err
 	}
-	params := cmp.Or(c.meta.Crew, &team.Crew{}).Env
-	c.secrets = newSecrets(slices.Concat(env, params))
-	c.addParams(params)
+	began := cmp.Or(c.meta.Crew, &team.Crew{})
+	c.secrets = newSecrets(slices.Concat(env, began.Env))
+	c.addParams(began.Env)
 	c.addLead()
 	if err := errors.Join(c.addMembers(), c.addTasks()); err != nil {
 		return Crew{}, nil, err
 	}
 	for _, rule := range rules {
-		c.Allow = append(c.Allow, Rule{Text: c.secrets.hide(rule)})
+		c.Allow = append(c.Allow, Rule{Text: c.secrets.hide(rule), TeammatesOnly: began.TeammatesOnly})
 	}
 	if c.meta.MaxTokens > 0 {
 		c.MaxTokens = &c.meta.MaxTokens

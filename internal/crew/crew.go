@@ -42,6 +42,18 @@ func (c Crew) Errorf(line int, format string, args ...any) error {
 	return team.Usagef("%s:%d: %s", c.File, line, fmt.Sprintf(format, args...))
 }
 
+// Rules returns the texts of the rules: those for the whole team, and those for the teammates only.
+func (c Crew) Rules() (forTeam, forTeammates []string) {
+	for _, rule := range c.Allow {
+		if rule.TeammatesOnly {
+			forTeammates = append(forTeammates, rule.Text)
+		} else {
+			forTeam = append(forTeam, rule.Text)
+		}
+	}
+	return forTeam, forTeammates
+}
+
 // Env returns the parameters as a command gets them: CIURMA_PARAM_<NAME>=value.
 func (c Crew) Env() (env []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.Params)) {
@@ -94,4 +106,6 @@ type Task struct {
 type Rule struct {
 	Line int    `json:"line"`
 	Text string `json:"text"`
+
+	TeammatesOnly bool `json:"teammatesOnly,omitempty"` // it never answers the lead, not even in a run
 }

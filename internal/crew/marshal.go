@@ -77,17 +77,15 @@ func (c Crew) marshal() (string, error) {
 	for _, t := range c.Tasks {
 		tasks.section(t.Key, t.mapping())
 	}
-	var rules []string
-	for _, rule := range c.Allow {
-		rules = append(rules, rule.Text)
-	}
 	head.section("params", params)
 	if c.Lead != nil {
 		head.section("lead", Member{Agent: c.Lead.Agent, Model: c.Lead.Model, PermissionMode: c.Lead.PermissionMode, Args: c.Lead.Args}.mapping())
 	}
 	head.section("members", members)
 	head.section("tasks", tasks)
-	head.list("allow", rules)
+	forTeam, forTeammates := c.Rules()
+	head.list("allow", forTeam)
+	head.list("allowTeammates", forTeammates)
 	if c.MaxTokens != nil {
 		head.plain("maxTokens", fmt.Sprint(*c.MaxTokens), true)
 	}

@@ -62,7 +62,7 @@ func parse(f File, text string) (Template, error) {
 }
 
 func crewKeys() []string {
-	return []string{"description", "params", "lead", "members", "tasks", "allow", "maxTokens", "name"}
+	return []string{"description", "params", "lead", "members", "tasks", "allow", "allowTeammates", "maxTokens", "name"}
 }
 
 // cut takes the file apart. One without front matter is a prompt alone.
@@ -116,9 +116,9 @@ func (p *parser) readHead(head entry) {
 			for _, task := range p.named(o) {
 				p.readTask(task)
 			}
-		case "allow":
+		case "allow", "allowTeammates":
 			for _, rule := range p.items(o) {
-				p.Allow = append(p.Allow, Rule{rule.line, p.command(rule)})
+				p.Allow = append(p.Allow, Rule{Line: rule.line, Text: p.command(rule), TeammatesOnly: o.key != "allow"})
 			}
 		case "maxTokens":
 			p.readMaxTokens(o)

@@ -202,3 +202,22 @@ func TestNoSecretOrBypassIsSaved(t *testing.T) {
 	}
 	assert.NotContains(t, said, "hunter2")
 }
+
+func TestRulesThatWereNotForTheLeadAreNotSavedAsItsOwn(t *testing.T) {
+	f := teamtest.New(t)
+	require.NoError(t, f.UpdateMeta(t.Context(), func(m *team.Meta) error {
+		m.Crew = &team.Crew{TeammatesOnly: true}
+		return nil
+	}))
+	c, _, err := crew.Capture(f.Team, []string{"Edit"}, nil)
+	require.NoError(t, err)
+	src := settings.Sources{Root: f.Root, Dir: f.Dir}
+	c.Name = "again"
+	_, err = c.Save(src, crew.User)
+	require.NoError(t, err)
+	c, err = crew.Load(src, c.Name, nil)
+	require.NoError(t, err)
+	forTeam, forTeammates := c.Rules()
+	assert.Empty(t, forTeam)
+	assert.Equal(t, []string{"Edit"}, forTeammates)
+}

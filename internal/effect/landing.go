@@ -15,6 +15,8 @@ type Branch struct {
 	Log  []string `json:"log"`            // the commits that this lacks, newest first, each as its short id and subject
 	More int      `json:"more,omitempty"` // how many older ones Log leaves out
 
+	Unfinished string `json:"unfinished,omitempty"` // why it would have been passed over at that moment
+
 	Setup string `json:"setup,omitempty"` // worktreeSetup
 	Check string `json:"check,omitempty"` // checkCommand
 }

@@ -11,6 +11,8 @@ type Crew struct {
 	Name  string   `json:"name"`
 	Env   []string `json:"env,omitempty"`   // its parameters, as variables
 	Rules int      `json:"rules,omitempty"` // how many it brought; the rules themselves are never stored
+
+	TeammatesOnly bool `json:"teammatesOnly,omitempty"` // some of them were not for the lead
 }
 
 // CrewActor returns the actor that makes a crew's members and tasks. It has the

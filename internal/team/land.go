@@ -42,6 +42,8 @@ type LandingPin struct {
 	Branch string `json:"branch"`
 	Repo   string `json:"repo"` // the checkout that it lands in
 	Commit string `json:"commit"`
+
+	Onto string `json:"onto,omitempty"` // if set, the only branch that it may land on
 }
 
 // PinLanding returns the branches of the named teammates, or of All, as they stand now.

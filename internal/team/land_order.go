@@ -105,11 +105,15 @@ func (l *landing) survey(ctx context.Context) (err error) {
 func (l *landing) examine(ctx context.Context, b *landingBranch, noTurn error) {
 	tip, err := b.tree.Landable(ctx)
 	b.Tip, b.blockers = tip, l.tasks.behind(b.Name)
+	var onto string
 	if i := slices.IndexFunc(l.Pins, func(pin LandingPin) bool { return pin.Name == b.Name }); i >= 0 {
-		b.Tip = l.Pins[i].Commit
+		b.Tip, onto = l.Pins[i].Commit, l.Pins[i].Onto
 	}
 	if b.lander = l.landers[b.Repo]; b.lander != nil {
 		b.Onto = b.lander.Branch
+	}
+	if err == nil && noTurn == nil && onto != "" && onto != b.Onto {
+		err = fmt.Errorf("it was to land on %s, which is no longer checked out", onto)
 	}
 	b.readAuthored(ctx)
 	if err != nil {
@@ -119,7 +123,7 @@ func (l *landing) examine(ctx context.Context, b *landingBranch, noTurn error) {
 	stat, err := b.tree.Stat(ctx)
 	if err = cmp.Or(noTurn, err, b.refresh(ctx)); err != nil {
 		l.fail(ctx, b, err)
-	} else if why := plain.Reasons(l.tasks.unfinishedBy(b.Name), plain.Labelled("uncommitted work: ", plain.List(stat.Changed))); why != "" {
+	} else if why := l.tasks.whyPassOver(b.Name, stat.Changed); why != "" {
 		b.end(LandingPassedOver, why)
 	}
 }
@@ -253,6 +257,11 @@ func (l TaskList) behind(name string) (found []Task) {
 		}
 	}
 	return found
+}
+
+// whyPassOver says what is unfinished on a teammate's branch, or "".
+func (l TaskList) whyPassOver(name string, uncommitted []string) string {
+	return plain.Reasons(l.unfinishedBy(name), plain.Labelled("uncommitted work: ", plain.List(uncommitted)))
 }
 
 // unfinishedBy names the tasks that are open on a teammate's branch: its own, and those that it failed or left.

@@ -21,6 +21,10 @@ func (t Team) ProposeLanding(ctx context.Context, names []string, settingsOf fun
 	if err != nil {
 		return nil, nil, err
 	}
+	list, err := t.Tasks()
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, pin := range pins {
 		tree, err := t.treeOf(pin.Name)
 		if err != nil {
@@ -38,9 +42,14 @@ func (t Team) ProposeLanding(ctx context.Context, names []string, settingsOf fun
 		if err != nil {
 			return nil, nil, err
 		}
+		stat, err := tree.Stat(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
 		branch := effect.Branch{
 			Member: pin.Name, Name: pin.Branch, Commit: pin.Commit, Repo: pin.Repo, Onto: worktree.CurrentBranch(ctx, pin.Repo),
 			More: max(len(log)-maxCommitsListed, 0), Setup: s.WorktreeSetup, Check: s.CheckCommand,
+			Unfinished: list.whyPassOver(pin.Name, stat.Changed),
 		}
 		for _, commit := range log[:len(log)-branch.More] {
 			branch.Log = append(branch.Log, plain.Head(commit, maxCommitWidth))

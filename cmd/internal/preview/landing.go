@@ -33,6 +33,9 @@ func (b *builder) branch(branch effect.Branch) {
 	if branch.More > 0 {
 		b.add(normal, "  ", fmt.Sprintf("and %d more", branch.More))
 	}
+	if branch.Unfinished != "" {
+		b.add(warning, "  ", "it is passed over if it still has "+branch.Unfinished)
+	}
 }
 
 func (b *builder) check(branch effect.Branch) {

@@ -12,8 +12,8 @@ import (
 // CheckCrew decides each spawn and task of the crew as the supervisor will, and makes
 // nothing. Its remarks name what will have no effect, and its error has the file and the line.
 func (c Config) CheckCrew(ctx context.Context) (remarks []string, err error) {
-	if len(c.Allow) > maxRules && len(c.Crew.Allow) > 0 {
-		return nil, c.Crew.Errorf(c.Crew.Lines["allow"], "a team has at most %d rules", maxRules)
+	if _, forTeammates := c.Crew.Rules(); len(c.Allow)+len(forTeammates) > maxRules && len(c.Crew.Allow) > 0 {
+		return nil, c.Crew.Errorf(cmp.Or(c.Crew.Lines["allow"], c.Crew.Lines["allowTeammates"]), "a team has at most %d rules", maxRules)
 	}
 	s := newSupervisor(ctx, c)
 	defer s.quit()

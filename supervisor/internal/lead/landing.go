@@ -66,10 +66,18 @@ func (s *supervisor) askToLand(ctx context.Context, a team.Actor, names []string
 		return nil, team.RefusedError(s.deny(e).Reason)
 	}
 	report, err := s.queueLanding(request)
-	if err == nil && empty != nil {
+	if err != nil {
+		return nil, err
+	}
+	if empty != nil {
 		report = append(report, "Left out, with nothing to land: "+plain.List(empty)+".")
 	}
-	return report, err
+	for _, b := range branches {
+		if b.Unfinished != "" {
+			report = append(report, fmt.Sprintf("%s will be passed over while it has %s. Ask again once it has finished.", b.Member, b.Unfinished))
+		}
+	}
+	return report, nil
 }
 
 // landingSettings returns a folder's as they were when it was read. A crew's check stands for the team's checkCommand.
@@ -138,16 +146,13 @@ func (s *supervisor) land(l *landing) (string, error) {
 	output := job.Tail{Limit: outputKept}
 	request := team.LandRequest{Settings: s.landingSettings, Output: &output}
 	for _, b := range l.Effect.Land {
-		request.Pins = append(request.Pins, team.LandingPin{Name: b.Member, Branch: b.Name, Repo: b.Repo, Commit: b.Commit})
+		request.Pins = append(request.Pins, team.LandingPin{Name: b.Member, Branch: b.Name, Repo: b.Repo, Commit: b.Commit, Onto: b.Onto})
 	}
 	results, err := team.Actor{Team: s.Team, Name: team.User, Person: true, Env: s.agentEnv}.Land(s.ctx, request)
 	table := "The user agreed to the landing."
 	var failures string
 	for _, result := range results {
 		table = plain.Lines(table, result.String())
-		if result.Told {
-			table += "; it has been told"
-		}
 		if !s.Team.NeedsApproval(s.Meta, team.BypassDelivery{From: result.Name, To: team.Lead}) { // its code wrote that
 			failures = plain.Lines(failures, plain.Labelled("The check of "+result.Name+" ends:\n", plain.Tail(result.Output, linesQuoted)))
 		}

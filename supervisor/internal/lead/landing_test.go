@@ -7,7 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"ciurma/internal/crew"
+	"ciurma/internal/effect"
+	"ciurma/internal/settings"
 	"ciurma/internal/team"
+	"ciurma/supervisor/internal/agent"
 	"ciurma/supervisor/internal/control"
 )
 
@@ -29,5 +33,30 @@ func TestARunDeniesALandingAndSaysHowToDoIt(t *testing.T) {
 		assert.Regexp(t, "^Nobody is there.*'ciurma land --team shop ada'", err)
 		assert.Equal(t, []team.Denial{{Member: team.Lead, Tool: "land_work", Request: "ciurma land --team shop ada"}}, r.denials())
 		assert.Empty(t, r.s.approvals.List())
+	})
+}
+
+func TestTheRulesOfFeatureDoNotLetItsLeadMoveTheUsersBranch(t *testing.T) {
+	feature, err := crew.Load(settings.Sources{Root: t.TempDir(), Dir: t.TempDir()}, "feature", nil)
+	require.NoError(t, err)
+	withRig(t, func(t *testing.T, r *rig) {
+		forTeam, _ := feature.Rules()
+		r.config.Unattended, r.config.Crew, r.config.Allow = true, &crew.Crew{Allow: feature.Allow}, append(forTeam, "Bash(git add *)")
+		r.behave(team.Lead, behaviour{shows: team.Working})
+		r.start()
+		r.spawn("ada")
+		runs := func(name, script string) agent.Decision {
+			does := &effect.Effect{Command: &effect.Command{Script: script, Dir: r.Dir}}
+			return r.putRequest(t.Context(), name, agent.Request{Kind: agent.Permission, Tool: "Bash", Effect: does}).value()
+		}
+		for _, script := range []string{"git merge work", "git commit -m fix"} {
+			assert.True(t, runs("ada", script).Allow, script)
+			assert.Regexp(t, `^This was denied.*allow: Bash\(git add \*\)$`, runs(team.Lead, script).Reason, script)
+		}
+
+		assert.True(t, runs(team.Lead, "git add -A").Allow, "the user gave that one too")
+		_, err := r.s.allow(t.Context(), r.User(), []string{"Bash(git merge *)"})
+		require.NoError(t, err)
+		assert.True(t, runs(team.Lead, "git merge work").Allow)
 	})
 }

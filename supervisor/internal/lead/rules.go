@@ -22,13 +22,24 @@ const maxRules = 200
 
 // teamRules are the rules in force. They are safe for concurrent use.
 type teamRules struct {
-	mu    sync.Mutex
-	rules []rules.Rule
+	mu         sync.Mutex
+	rules      []rules.Rule
+	notForLead []rules.Rule // those of them that only a crew gave, for its teammates
 }
 
 func (t *teamRules) list() []rules.Rule {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	return slices.Clone(t.rules)
+}
+
+// of returns the rules that may answer a member.
+func (t *teamRules) of(member string) []rules.Rule {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if member == team.Lead {
+		return without(t.rules, t.notForLead)
+	}
 	return slices.Clone(t.rules)
 }
 
@@ -40,7 +51,7 @@ func (t *teamRules) add(more []rules.Rule) ([]rules.Rule, error) {
 	if len(t.rules)+len(added) > maxRules {
 		return nil, team.Refusef("a team has at most %d rules: take some back with 'ciurma allow --remove'", maxRules)
 	}
-	t.rules = append(t.rules, added...)
+	t.rules, t.notForLead = append(t.rules, added...), without(t.notForLead, more)
 	return added, nil
 }
 
@@ -59,6 +70,14 @@ func without[T comparable](all, some []T) []T {
 }
 
 func (s *supervisor) loadRules() error {
+	if s.Crew != nil {
+		_, forTeammates := s.Crew.Rules()
+		limited, err := rules.Parse(s.Meta.Dir, forTeammates...)
+		if err != nil {
+			return err
+		}
+		s.allowed.rules, s.allowed.notForLead = limited, slices.Clone(limited) // nothing else runs yet
+	}
 	first, err := rules.Parse(s.Meta.Dir, s.Allow...)
 	if err == nil {
 		_, err = s.allowed.add(first)
@@ -121,7 +140,7 @@ func (s *supervisor) logAllowed(added []rules.Rule) {
 
 // groundsFor says what allows a request without asking, if anything does.
 func (s *supervisor) groundsFor(e approvals.Entry) string {
-	if used, overruled := s.match(s.allowed.list(), e); used != nil && overruled == nil {
+	if used, overruled := s.match(s.allowed.of(e.Member), e); used != nil && overruled == nil {
 		return "the rule " + strings.Join(rules.Names(used), " and ")
 	}
 	if s.followsLead(e) {
@@ -134,7 +153,7 @@ func (s *supervisor) groundsFor(e approvals.Entry) string {
 
 // whyStillAsked explains a request that waits although the team's rules match it.
 func (s *supervisor) whyStillAsked(e approvals.Entry) string {
-	used, overruled := s.match(s.allowed.list(), e)
+	used, overruled := s.match(s.allowed.of(e.Member), e)
 	if overruled == nil {
 		return ""
 	}
@@ -162,7 +181,7 @@ func (s *supervisor) suggest(e approvals.Entry) []string {
 	if !ok || c.askedBy != "" {
 		return nil
 	}
-	return rules.Names(c.scope.Suggest(s.allowed.list(), c.use))
+	return rules.Names(c.scope.Suggest(s.allowed.of(e.Member), c.use))
 }
 
 func (s *supervisor) logGrant(e approvals.Entry, grounds string) {

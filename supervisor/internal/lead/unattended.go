@@ -166,7 +166,7 @@ func (s *supervisor) deny(e approvals.Entry) agent.Decision {
 func (s *supervisor) denial(e approvals.Entry) agent.Decision {
 	reason := "This was denied, since no rule allows it and nobody is there to approve it: the team runs unattended. " +
 		"Do not try it again or pass it on. Do what you can without it, and say in your final answer what you needed."
-	switch allowed := rules.Names(s.allowed.list()); {
+	switch allowed := rules.Names(s.allowed.of(e.Member)); {
 	case e.Kind == agent.Question:
 		reason = "Nobody is there to answer: the team runs unattended. Decide for yourself, and say in your final answer what you assumed."
 	case e.Kind == agent.Plan:
@@ -199,7 +199,7 @@ func (s *supervisor) recordDenial(e approvals.Entry) {
 	d := s.describeDenied(e)
 	s.Team.SaveDenial(s.Meta, d)
 	var remedy string
-	if _, overruled := s.match(s.allowed.list(), e); overruled != nil {
+	if _, overruled := s.match(s.allowed.of(e.Member), e); overruled != nil {
 		remedy = "; no rule of the team's can allow it: " + overruled.Error()
 	} else if len(d.Rules) > 0 {
 		var flags []string

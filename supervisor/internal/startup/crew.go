@@ -35,14 +35,13 @@ func withCrew(o Options) (Options, *crew.Crew, error) {
 	for _, warning := range c.Warnings {
 		o.remark("warning: %s", warning)
 	}
-	var allow []string
 	for _, rule := range c.Allow {
 		if _, err := rules.Parse(o.Dir, rule.Text); err != nil {
 			return o, nil, c.Errorf(rule.Line, "%v", err)
 		}
-		allow = append(allow, rule.Text)
 	}
-	o.Allow, o.MaxTokens = append(allow, o.Allow...), cmp.Or(o.MaxTokens, c.MaxTokens)
+	forTeam, _ := c.Rules() // the supervisor takes the others from the crew
+	o.Allow, o.MaxTokens = append(forTeam, o.Allow...), cmp.Or(o.MaxTokens, c.MaxTokens)
 	o, err = withCrewLead(o, &c)
 	return o, &c, err
 }
@@ -141,7 +140,8 @@ func keptOf(c *crew.Crew) *team.Crew {
 	if c == nil {
 		return nil
 	}
-	return &team.Crew{Name: c.Name, Env: c.Env(), Rules: len(c.Allow)}
+	_, forTeammates := c.Rules()
+	return &team.Crew{Name: c.Name, Env: c.Env(), Rules: len(c.Allow), TeammatesOnly: forTeammates != nil}
 }
 
 // remarkLostOfCrew says what of its crew a team that is resumed does not have.

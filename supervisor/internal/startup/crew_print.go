@@ -41,8 +41,12 @@ func whatItBrings(c crew.Crew) []string {
 	for _, task := range c.Tasks {
 		add("task "+task.Key, "runs:", task.Run)
 	}
-	for _, rule := range c.Allow {
-		add("the team", "is allowed:", rule.Text)
+	forTeam, forTeammates := c.Rules()
+	for _, rule := range forTeam {
+		add("the team", "is allowed:", rule)
+	}
+	for _, rule := range forTeammates {
+		add("each teammate", "is allowed:", rule)
 	}
 	return append([]string{fmt.Sprintf("starting the crew %s, from %s", plain.Line(c.Name), plain.Line(c.File))}, lines...)
 }
