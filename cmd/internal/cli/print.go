@@ -19,10 +19,8 @@ func jsonFlag(cmd *cobra.Command, asJSON *bool) *cobra.Command {
 }
 
 // printJSON writes v as JSON that is safe on a terminal too.
-func printJSON(v any) error { return writeJSON(v, "  ") }
-
-func writeJSON(v any, indent string) error {
-	text, err := encodeJSON(v, "", indent)
+func printJSON(v any) error {
+	text, err := encodeJSON(v, "", "  ")
 	if err != nil {
 		return err
 	}
