@@ -2,6 +2,7 @@ package lead
 
 import (
 	"os/exec"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,7 +42,7 @@ func TestTheRulesOfFeatureDoNotLetItsLeadMoveTheUsersBranch(t *testing.T) {
 	require.NoError(t, err)
 	withRig(t, func(t *testing.T, r *rig) {
 		forTeam, _ := feature.Rules()
-		r.config.Unattended, r.config.Crew, r.config.Allow = true, &crew.Crew{Allow: feature.Allow}, append(forTeam, "Bash(git add *)")
+		r.config.Unattended, r.config.Crew, r.config.Allow = true, &crew.Crew{Allow: feature.Allow}, slices.Concat(forTeam, []string{"Bash(git add *)"})
 		r.behave(team.Lead, behaviour{shows: team.Working})
 		r.start()
 		r.spawn("ada")
