@@ -103,9 +103,9 @@ func (l *landing) survey(ctx context.Context) (err error) {
 
 // examine reads a branch, and passes it over if its work is not finished.
 func (l *landing) examine(ctx context.Context, b *landingBranch, noTurn error) {
+	var onto string // where a pin says that it must go
 	tip, err := b.tree.Landable(ctx)
 	b.Tip, b.blockers = tip, l.tasks.behind(b.Name)
-	var onto string
 	if i := slices.IndexFunc(l.Pins, func(pin LandingPin) bool { return pin.Name == b.Name }); i >= 0 {
 		b.Tip, onto = l.Pins[i].Commit, l.Pins[i].Onto
 	}
