@@ -22,7 +22,7 @@ import (
 )
 
 // Clean turns patterns as someone typed them in cwd into the form that
-// [Overlap] and [Covers] take: relative to root, with "..", braces and the
+// [Compile] and [Covers] take: relative to root, with "..", braces and the
 // symlinks before the first wildcard resolved.
 //
 // A folder covers everything beneath it. A name that does not exist yet is

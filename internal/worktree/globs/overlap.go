@@ -9,10 +9,6 @@ import (
 	"ciurma/internal/spelling"
 )
 
-// Overlap reports whether some path, existing or not, matches a pattern of a
-// and a pattern of b. It does not look at the disk.
-func Overlap(a, b []string) bool { return Compile(a).Overlaps(Compile(b)) }
-
 // special are the characters that may stand for something other than themselves.
 const special = `*?[]\`
 
@@ -54,7 +50,7 @@ func newGlob(pattern string) glob {
 	return g
 }
 
-// Overlaps is Overlap for patterns that are compiled.
+// Overlaps reports whether some path, existing or not, matches a pattern of each set. It does not look at the disk.
 func (s Set) Overlaps(other Set) bool { return s.overlaps(other, elementsIntersect) }
 
 // OverlapsInAnyCase is Overlaps on a disk that ignores case and Unicode normalisation.

@@ -11,6 +11,8 @@ import (
 	"pgregory.net/rapid"
 )
 
+func overlap(a, b []string) bool { return Compile(a).Overlaps(Compile(b)) }
+
 func TestOverlapInAnyCase(t *testing.T) {
 	for _, test := range []struct {
 		a, b string
@@ -53,10 +55,10 @@ func TestOverlap(t *testing.T) {
 		{`\*`, "a", false},
 		{strings.Repeat("{a,b}", 40), "c", true},
 	} {
-		assert.Equal(t, test.want, Overlap([]string{test.a}, []string{test.b}), "%s and %s", test.a, test.b)
-		assert.Equal(t, test.want, Overlap([]string{test.b}, []string{test.a}), "%s and %s", test.b, test.a)
+		assert.Equal(t, test.want, overlap([]string{test.a}, []string{test.b}), "%s and %s", test.a, test.b)
+		assert.Equal(t, test.want, overlap([]string{test.b}, []string{test.a}), "%s and %s", test.b, test.a)
 	}
-	assert.False(t, Overlap(nil, []string{"**"}))
+	assert.False(t, overlap(nil, []string{"**"}))
 }
 
 // sequences returns every way to join one to most items.
@@ -87,7 +89,7 @@ func TestOverlapAgreesWithTryingEveryPath(t *testing.T) {
 			want := slices.ContainsFunc(space.paths, func(path string) bool {
 				return doublestar.MatchUnvalidated(a, path) && doublestar.MatchUnvalidated(b, path)
 			})
-			require.Equal(t, want, Overlap([]string{a}, []string{b}))
+			require.Equal(t, want, overlap([]string{a}, []string{b}))
 		}))
 	}
 }
@@ -105,6 +107,6 @@ func TestPatternsThatCoverOneFileOverlap(t *testing.T) {
 			}
 			return []string{strings.Join(pattern, "/")}
 		}
-		require.True(t, Overlap(generalize(), generalize()))
+		require.True(t, overlap(generalize(), generalize()))
 	})
 }
