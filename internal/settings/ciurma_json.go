@@ -62,6 +62,7 @@ func (s *Settings) loadCiurmaFiles(checks []Check) ([]ciurmaFile, error) {
 		files = append(files, ciurmaFile{path: project, inProject: true})
 	} else if exists(project) {
 		s.LeftOut = append(s.LeftOut, ciurmaFileName)
+		s.CheckLeftOut = hasCheck(project)
 	}
 	for i := range files {
 		if err := s.readCiurmaFile(&files[i]); err != nil {
@@ -72,6 +73,14 @@ func (s *Settings) loadCiurmaFiles(checks []Check) ([]ciurmaFile, error) {
 		}
 	}
 	return files, nil
+}
+
+// hasCheck reports whether a ciurma.json sets a checkCommand, or is too broken to tell.
+func hasCheck(path string) bool {
+	var file struct {
+		CheckCommand string `json:"checkCommand"`
+	}
+	return readOptional(path, &file) != nil || file.CheckCommand != ""
 }
 
 func (s *Settings) readCiurmaFile(file *ciurmaFile) error {

@@ -44,6 +44,8 @@ type Settings struct {
 	// LeftOut names what it would have added.
 	Trusted bool
 	LeftOut []string
+	// CheckLeftOut says that a checkCommand is, or may be, among that.
+	CheckLeftOut bool
 	// Warnings are for the user. Each names its file.
 	Warnings []string
 

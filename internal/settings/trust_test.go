@@ -19,7 +19,7 @@ func TestAnUntrustedProjectRunsAndWidensNothing(t *testing.T) {
 		project: `{"teammateMode": "tmux", "env": {"PATH": "."}, "disableAllHooks": true, "cleanupPeriodDays": 1,
 			"permissions": {"defaultMode": "bypassPermissions", "deny": ["Bash"]}, ` + hook(hooks.TaskCreated, "theirs") + "}",
 		local:                         `{"env": {"A": "b"}, "crossSessionInbound": "accept", "enabledPlugins": {"a@b": true}}`,
-		projectOwn:                    "not even read",
+		projectOwn:                    "not even JSON",
 		"project/.claude/agents/a.md": "",
 	}))
 	assert.Equal(t, []string{"mine"}, commands(s))
@@ -29,6 +29,8 @@ func TestAnUntrustedProjectRunsAndWidensNothing(t *testing.T) {
 			"hooks", "env", "disableAllHooks", "cleanupPeriodDays", "permissions.defaultMode",
 			"enabledPlugins", "ciurma.json", "roles",
 		},
+		CheckLeftOut: true,
+
 		Env: map[string]string{}, CleanupPeriodDays: 30, MaxTeammates: 64,
 		OrphanGrace: s.OrphanGrace, StallAfter: s.StallAfter, WakeAfter: s.WakeAfter, CheckTimeout: s.CheckTimeout, BoardKey: s.BoardKey, Hooks: s.Hooks, Sources: s.Sources,
 	}, s)

@@ -23,7 +23,7 @@ func (t Team) CloseIfIdle(m Member) (closed bool, err error) {
 }
 
 // hasNothingToDo reports whether a member is idle, with no mail, no background
-// job, no turn to go on with and no unfinished task, blocked or not.
+// job, no turn to go on with and no unfinished task.
 func (t Team) hasNothingToDo(name string) (bool, error) {
 	mail, err := t.Mail(name) // before the activity, as in View
 	if err != nil {
@@ -34,7 +34,12 @@ func (t Team) hasNothingToDo(name string) (bool, error) {
 		return false, err
 	}
 	list, err := t.Tasks()
-	return !slices.ContainsFunc(list.Tasks, func(task Task) bool { return task.Owner == name && task.Status != tasks.Completed }), err
+	return !list.keepsBusy(name), err
+}
+
+// keepsBusy reports whether name owns an unfinished task, blocked or not.
+func (l TaskList) keepsBusy(name string) bool {
+	return slices.ContainsFunc(l.Tasks, func(task Task) bool { return task.Owner == name && task.Status != tasks.Completed })
 }
 
 // leaving reports whether CloseIfIdle has closed the member, which has yet to stop.

@@ -142,6 +142,11 @@ func (l *landing) checkOf(folder string) (_ worktree.Check, err error) {
 	if err != nil {
 		return worktree.Check{}, err
 	}
+	if l.LandRequest.Check == nil {
+		if err := refuseUntrustedCheck(s); err != nil {
+			return worktree.Check{}, err
+		}
+	}
 	for _, warning := range s.CiurmaWarnings() {
 		l.say("%s", warning)
 	}
@@ -150,6 +155,14 @@ func (l *landing) checkOf(folder string) (_ worktree.Check, err error) {
 		l.say("nothing is checked in %s: set checkCommand in ciurma.json, or give --check", dir)
 	}
 	return worktree.Check{Setup: s.WorktreeSetup, Command: command, Timeout: s.CheckTimeout, Dir: dir, Env: s.Environ()}, nil
+}
+
+// refuseUntrustedCheck keeps work from landing unchecked only because the project's check may not run.
+func refuseUntrustedCheck(s settings.Settings) error {
+	if s.CheckLeftOut && s.CheckCommand == "" {
+		return Refusef("nothing was checked or landed: %s is not trusted, so the checkCommand of its ciurma.json may not run. Run 'ciurma trust' there and then 'ciurma land', or give that --check", s.Sources.Dir)
+	}
+	return nil
 }
 
 func (l *landing) say(format string, args ...any) {

@@ -75,10 +75,9 @@ func (l *landing) noteLanded(b *landingBranch) {
 
 // squashMessage tells of the tasks that land with a branch, or with none of its commits.
 func (l *landing) squashMessage(ctx context.Context, b *landingBranch) string {
-	landed := l.Team.landingNotes(b.Name).Landed
 	var subjects, paragraphs []string
 	for _, task := range l.tasks.Tasks {
-		own := task.Owner == b.Name && !slices.Contains(landed, task.ID)
+		own := task.Owner == b.Name && !slices.Contains(b.landed, task.ID)
 		if task.Status == tasks.Completed && (own || b.lacking[task.Notes.Commit] && b.follows(task)) {
 			subject := plain.Line(task.Subject)
 			subjects = append(subjects, subject)

@@ -29,6 +29,7 @@ type landingBranch struct {
 
 	blockers []Task          // all the tasks that its owner's come after
 	authored []string        // the commits that were made on it
+	landed   []string        // the ids of its owner's tasks that earlier landings took
 	lacking  map[string]bool // its commits that have not landed; nil if they are not known
 }
 
@@ -104,7 +105,7 @@ func (l *landing) survey(ctx context.Context) (err error) {
 // examine reads a branch, and passes it over if its work is not finished.
 func (l *landing) examine(ctx context.Context, b *landingBranch, noTurn error) {
 	tip, err := b.tree.Landable(ctx)
-	b.Tip, b.blockers = tip, l.tasks.behind(b.Name)
+	b.Tip, b.blockers, b.landed = tip, l.tasks.behind(b.Name), l.Team.landingNotes(b.Name).Landed
 	if i := slices.IndexFunc(l.Pins, func(pin LandingPin) bool { return pin.Name == b.Name }); i >= 0 {
 		b.Tip = l.Pins[i].Commit
 	}
@@ -182,10 +183,18 @@ func (l *landing) neededBy(ctx context.Context, b *landingBranch) (needed []*lan
 // needs reports whether b builds on work of other's that has not landed: by its tasks, or by holding the commits.
 func (b *landingBranch) needs(other *landingBranch) bool {
 	blocks := func(task Task) bool {
-		commit := task.Notes.Commit
-		return task.Owner == other.Name && (other.lacking == nil || other.lacking[commit] || b.lacking[commit])
+		return task.Owner == other.Name && (other.hasYetToLand(task) || b.lacking[task.Notes.Commit])
 	}
 	return b != other && len(b.lacking) > 0 && (slices.ContainsFunc(b.blockers, blocks) || b.holds(other))
+}
+
+// hasYetToLand reports whether the work of one of its owner's tasks may be among the commits that have not landed.
+func (b *landingBranch) hasYetToLand(task Task) bool {
+	commit := task.Notes.Commit
+	if commit == "" || commit == b.tree.Base { // its work, if any, was committed afterwards
+		return b.lacking == nil || len(b.lacking) > 0 && !slices.Contains(b.landed, task.ID)
+	}
+	return b.lacking == nil || b.lacking[commit]
 }
 
 // holds reports whether b would bring commits that were made on other.

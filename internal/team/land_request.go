@@ -3,6 +3,7 @@ package team
 // This file is a landing as the lead asks for it: what the user is shown, and then held to.
 
 import (
+	"cmp"
 	"context"
 
 	"ciurma/internal/effect"
@@ -35,7 +36,7 @@ func (t Team) ProposeLanding(ctx context.Context, names []string, settingsOf fun
 		}
 		folder, _ := t.originOf(pin.Name, tree)
 		s, err := settingsOf(folder)
-		if err != nil {
+		if err = cmp.Or(err, refuseUntrustedCheck(s)); err != nil {
 			return nil, nil, err
 		}
 		branch := effect.Branch{

@@ -207,7 +207,10 @@ func TestACheckIsTrustedAndBounded(t *testing.T) {
 	s := newShop(t, "ana")
 	s.sh("ana", "save a 1")
 	s.sh("", `mkdir .claude; echo '{"checkCommand": "sleep 1000", "checkTimeout": 0.05}' >.claude/ciurma.json`)
-	s.land(team.LandRequest{DryRun: true}, "ana would land")
+	_, err := s.User().Land(t.Context(), team.LandRequest{Names: []string{"ana"}})
+	assert.True(t, team.IsRefused(err))
+	require.ErrorContains(t, err, "'ciurma trust'")
+	s.land(team.LandRequest{DryRun: true, Check: new("")}, "ana would land")
 	assert.Contains(t, s.output.String(), "is not trusted")
 
 	require.NoError(t, settings.Trust(t.Context(), s.Root, s.Dir))
@@ -215,7 +218,7 @@ func TestACheckIsTrustedAndBounded(t *testing.T) {
 	assert.Contains(t, landings[0].Reason, "timed out after 50ms")
 	assert.NotErrorIs(t, landings.Err(), context.DeadlineExceeded)
 
-	_, err := s.As(team.Lead).Land(t.Context(), team.LandRequest{Names: []string{"ana"}})
+	_, err = s.As(team.Lead).Land(t.Context(), team.LandRequest{Names: []string{"ana"}})
 	assert.True(t, team.IsRefused(err))
 }
 
@@ -259,6 +262,37 @@ func TestASquashCountsAsMergedAndLandsAgain(t *testing.T) {
 	require.NoError(t, err)
 	assert.Zero(t, stat.Ahead)
 	assert.Empty(t, s.RemoveWorktrees(t.Context(), team.All))
+}
+
+func TestABranchThatHasMergedItsSquashLands(t *testing.T) {
+	s := newShop(t, "ana")
+	s.sh("ana", "save shared one")
+	squash := team.LandRequest{Squash: true}
+	s.land(squash, "ana landed")
+	s.sh("", "save shared mine")
+	s.sh("ana", "git merge -q main || save shared both")
+	s.sh("", "save other 1")
+	s.land(squash, "ana landed")
+	assert.Equal(t, "both\n1", s.sh("", "cat shared other"))
+}
+
+func TestAClaimDoesNotMergeABlockerWhoseSquashItHas(t *testing.T) {
+	s := newShop(t, "ana", "bo")
+	first := s.do("ana", "first", "save shared one")
+	s.land(team.LandRequest{Squash: true}, "ana landed, bo nothing to land")
+	s.sh("", "save shared mine")
+	s.sh("bo", "git merge -q main")
+	s.do("bo", "second", "grep mine shared", first)
+}
+
+func TestABlockerWhoseTaskRecordsNoWorkStillGoesFirst(t *testing.T) {
+	s := newShop(t, "bo", "ana")
+	s.do("bo", "second", "save b 1", s.do("ana", "first", "true"))
+	s.sh("ana", "save a 1")
+	s.land(checked("test ! -e a"), "ana check failed, bo waits")
+	s.land(team.LandRequest{Names: []string{"ana"}}, "ana landed")
+	s.sh("ana", "save later 1")
+	s.land(checked("test ! -e later"), "bo landed, ana check failed")
 }
 
 func TestASquashThatDidNotLandCountsForNothing(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ciurma/internal/diag"
@@ -18,7 +17,6 @@ import (
 	"ciurma/internal/spelling"
 	"ciurma/internal/statefile"
 	"ciurma/internal/worktree"
-	"ciurma/tasks"
 )
 
 // A worktreeRecord is a worktree that the team made. Its record lies beside it and
@@ -244,12 +242,13 @@ func (t Team) RemoveWorktrees(ctx context.Context, name string) (kept []string) 
 }
 
 func (t Team) removeWorktree(ctx context.Context, r worktreeRecord) (why string) {
-	r.Tree.EndSetup() // first, since it may still be writing there
+	r.Tree.EndSetup()                                               // first, since it may still be writing there
+	diag.Ignore("tidy up after a landing", r.Tree.TidyScratch(ctx)) // the next landing tries again
 	list, err := t.Tasks()
 	if err != nil {
 		return err.Error()
 	}
-	if slices.ContainsFunc(list.Tasks, func(t Task) bool { return t.Owner == r.Owner && t.Status != tasks.Completed }) {
+	if list.keepsBusy(r.Owner) {
 		return "its owner has an open task"
 	}
 	if why, err = r.Tree.Remove(ctx); err != nil {

@@ -78,7 +78,11 @@ func (t Tree) baseOf(ctx context.Context, commit string, others []string) (strin
 	if len(landed) == 0 {
 		return forks[0], nil
 	}
-	base, err := lead.withSquashes(ctx, t.CommonDir, forks[0])
+	earlier, err := lead.squashedInto(ctx, t.CommonDir, forks[0])
+	if err != nil {
+		return "", err
+	}
+	base, err := lead.withSquashes(ctx, forks[0], earlier)
 	if err != nil {
 		return "", err
 	}

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,21 +20,22 @@ type FileStat struct {
 	Added, Deleted int
 }
 
-// Diffstat compares the worktree, uncommitted work included, with where its history left the lead's. Like Stat, it takes no lock.
+// Diffstat compares the worktree, uncommitted work included, with what the lead's branch has of it. Like Stat, it takes no lock.
 func (t Tree) Diffstat(ctx context.Context) (Diffstat, error) {
 	head, err := t.Head(ctx)
 	if head == "" {
 		return nil, err
 	}
-	fork, committed, err := t.lead().changedSinceFork(ctx, head, "HEAD")
+	d, err := t.diffUpTo(ctx, head, "HEAD")
 	if err != nil {
 		return nil, err
 	}
-	stat, err := t.Stat(ctx)
-	if err != nil {
+	committed, committedErr := t.lead().differing(ctx, d.from, head)
+	stat, statErr := t.Stat(ctx)
+	if err := errors.Join(committedErr, statErr); err != nil {
 		return nil, err
 	}
-	counts, err := t.countLines(ctx, fork, head)
+	counts, err := t.countLines(ctx, d.from, head)
 	var files Diffstat
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(committed, stat.Changed)))) {
 		files = append(files, FileStat{path, counts[path].Added, counts[path].Deleted})
@@ -43,9 +45,6 @@ func (t Tree) Diffstat(ctx context.Context) (Diffstat, error) {
 
 // countLines counts what has changed since fork, by path.
 func (t Tree) countLines(ctx context.Context, fork, head string) (map[string]FileStat, error) {
-	if fork == "" {
-		return nil, nil
-	}
 	in, args := t.own(), []string{"diff-index", "--numstat", "-z", "--no-renames", fork, "--"}
 	if t.Missing() {
 		in, args = t.lead(), []string{"diff-tree", "-r", "--numstat", "-z", "--no-renames", fork, head, "--"}

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -24,4 +25,8 @@ func TestADiffstatHasTheTeammatesWorkAlone(t *testing.T) {
 
 	sh(t, tree.Path, "cd ..; rm -rf alice")
 	assert.Equal(t, "1 file changed +2 -0: c +2 -0", diffstat())
+
+	commits := strings.Fields(sh(t, repo, "git merge -q --squash ciurma/alice >/dev/null 2>&1; git commit -qm all; git rev-parse HEAD ciurma/alice"))
+	require.NoError(t, recordSquash(tree.CommonDir, commits[0], commits[1]))
+	assert.Equal(t, "no changes", diffstat())
 }

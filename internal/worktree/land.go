@@ -70,15 +70,12 @@ func (e StoppedError) Error() string { return string(e) }
 
 // NewLander waits for its turn in the checkout at repo, and tidies up after one
 // that was killed. It tells output what it does. In a dry run it moves nothing.
-func NewLander(ctx context.Context, repo string, dryRun bool, output io.Writer) (_ *Lander, err error) {
-	l := &Lander{checkout: checkout(repo), dryRun: dryRun, output: output}
-	if l.dir, err = l.gitDir(ctx); err != nil {
+func NewLander(ctx context.Context, repo string, dryRun bool, output io.Writer) (*Lander, error) {
+	l, err := checkout(repo).lander(ctx, output)
+	if err != nil {
 		return nil, err
 	}
-	if l.common, err = l.commonDir(ctx); err != nil {
-		return nil, err
-	}
-	l.lock = flock.New(filepath.Join(string(l.dir), "ciurma-landing.lock"))
+	l.dryRun = dryRun
 	if taken, _ := l.lock.TryLock(); !taken { // awaitLock reports a failure
 		l.say("waiting for another landing in %s", repo)
 		if err := awaitLock(ctx, l.lock); err != nil {
@@ -93,6 +90,14 @@ func NewLander(ctx context.Context, repo string, dryRun bool, output io.Writer) 
 		return nil, err
 	}
 	return l, nil
+}
+
+// lander returns one whose turn has yet to come.
+func (c checkout) lander(ctx context.Context, output io.Writer) (*Lander, error) {
+	dir, dirErr := c.gitDir(ctx)
+	common, commonErr := c.commonDir(ctx)
+	lock := flock.New(filepath.Join(string(dir), "ciurma-landing.lock"))
+	return &Lander{checkout: c, dir: dir, common: common, lock: lock, output: output}, cmp.Or(dirErr, commonErr)
 }
 
 // Close ends its turn.
@@ -120,11 +125,7 @@ func (l *Lander) Lacks(ctx context.Context, commit string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	squashed, err := l.squashedInto(ctx, l.common, base)
-	if err != nil {
-		return nil, err
-	}
-	return revList(ctx, l, []string{commit}, append(squashed, base))
+	return l.unlanded(ctx, l.common, base, commit)
 }
 
 // CheckClear returns a [*ConflictError] if the user's uncommitted work is in the way of landing commit.
@@ -142,7 +143,13 @@ func (l *Lander) CheckClear(ctx context.Context, commit string) error {
 
 // trial merges commit onto base without touching a file. ours is base as withSquashes gives it.
 func (l *Lander) trial(ctx context.Context, base, commit string) (ours, tree string, err error) {
-	if ours, err = l.withSquashes(ctx, l.common, base); err != nil {
+	tips, tipsErr := l.squashedInto(ctx, l.common, base)
+	// A squash that the candidate has merged needs no help, and its tip would bring back the conflicts that were resolved then.
+	merged, mergedErr := l.squashedInto(ctx, l.common, commit)
+	if err := errors.Join(tipsErr, mergedErr); err != nil {
+		return "", "", err
+	}
+	if ours, err = l.withSquashes(ctx, base, slices.DeleteFunc(tips, func(tip string) bool { return slices.Contains(merged, tip) })); err != nil {
 		return "", "", err
 	}
 	tree, err = l.mergedTree(ctx, ours, commit)

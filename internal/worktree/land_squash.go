@@ -58,14 +58,28 @@ func (c checkout) squashedInto(ctx context.Context, commonDir string, heads ...s
 	return tips, nil
 }
 
-// withSquashes returns a commit with the files of head, whose history also has all that
-// was squashed into head. Merged with that, a branch does not conflict with its own squash.
-func (c checkout) withSquashes(ctx context.Context, commonDir, head string) (string, error) {
-	tips, err := c.squashedInto(ctx, commonDir, head)
+// withSquashes returns a commit with the files of head, whose history also has the tips that
+// were squashed into head. Merged with that, a branch does not conflict with its own squash.
+func (c checkout) withSquashes(ctx context.Context, head string, tips []string) (string, error) {
 	if len(tips) == 0 {
-		return head, err
+		return head, nil
 	}
 	return c.privateCommit(ctx, "squashes", head, append([]string{head}, tips...)...)
+}
+
+// unlanded lists the commits behind commit that head has neither merged nor squashed. The flags are rev-list's.
+func (c checkout) unlanded(ctx context.Context, commonDir, head, commit string, flags ...string) ([]string, error) {
+	squashed, err := c.squashedInto(ctx, commonDir, head)
+	if err != nil {
+		return nil, err
+	}
+	return revList(ctx, c, []string{commit}, append(squashed, head), flags...)
+}
+
+// Unlanded lists the commits behind commit that the lead's branch has neither merged
+// nor squashed, newest first, each as its short id and its subject.
+func (t Tree) Unlanded(ctx context.Context, commit string) ([]string, error) {
+	return t.lead().unlanded(ctx, t.CommonDir, "HEAD", commit, "--topo-order", "--no-commit-header", "--format=%h %s")
 }
 
 // countUnlanded counts the commits behind commit that the lead's HEAD has neither merged nor squashed.

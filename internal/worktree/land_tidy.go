@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -34,6 +35,24 @@ func (j journal) mark() job.Mark { return job.WorktreeMark(j.From + ".." + j.To)
 func (l *Lander) journalFile() string { return filepath.Join(string(l.dir), "ciurma-landing.json") }
 
 func (l *Lander) note(j journal) error { return statefile.WriteJSON(l.journalFile(), j) }
+
+// TidyScratch ends the check of a landing that was killed in the lead's checkout, and removes
+// its scratch worktree. It waits for nobody, and leaves the user's files to the next landing.
+func (t Tree) TidyScratch(ctx context.Context) error {
+	l, err := t.lead().lander(ctx, io.Discard)
+	if err != nil || !exists(l.journalFile()) {
+		return err
+	}
+	defer l.Close()
+	if taken, err := l.lock.TryLock(); !taken {
+		return err
+	}
+	var j journal
+	if err := statefile.ReadJSON(l.journalFile(), textLimit, &j); err != nil || j.Scratch == "" {
+		return err
+	}
+	return l.tidy(ctx)
+}
 
 // tidy removes what the step in the journal has left.
 func (l *Lander) tidy(ctx context.Context) error {

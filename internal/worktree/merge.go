@@ -156,7 +156,7 @@ func (m *merger) merge(ctx context.Context, name string) error {
 	return errors.Join(err, m.noteTip(context.WithoutCancel(ctx), commit))
 }
 
-// missing returns the commit that name stands for, or "" if HEAD contains it.
+// missing returns the commit that name stands for, or "" if HEAD has merged or squashed it.
 func (m *merger) missing(ctx context.Context, name string) (string, error) {
 	commit, err := m.resolve(ctx, name)
 	switch {
@@ -165,7 +165,11 @@ func (m *merger) missing(ctx context.Context, name string) (string, error) {
 	case commit == "":
 		return "", fmt.Errorf("the repository has no commit %q", name)
 	}
-	if count, err := m.countMissing(ctx, commit); count == 0 {
+	squashed, err := m.squashedInto(ctx, "", "HEAD")
+	if err != nil {
+		return "", err
+	}
+	if count, err := m.countMissing(ctx, commit, squashed...); count == 0 {
 		return "", err
 	}
 	return commit, nil
