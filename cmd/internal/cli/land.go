@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +31,7 @@ land, the exit code is 3. The check runs your teammates' code as you.`,
 		ValidArgsFunction: nameSource(a.recipients).complete,
 	}
 	cmd.RunE = a.withActor(func(ctx context.Context, actor team.Actor, names []string) error {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that leaves must not end this process during a check
 		req.Names = typed.List(names...)
 		if cmd.Flags().Changed("check") {
 			req.Check = &check
