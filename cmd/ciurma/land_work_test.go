@@ -145,11 +145,11 @@ func TestALandingThatGoesWithTheTeamMovesNothingAndIsToldOfAtTheResume(t *testin
 	assert.Empty(t, y.sh("ls"))
 }
 
-func TestACrewsCheckIsThatOfTheLanding(t *testing.T) {
+func TestNoParameterOfACrewsBecomesTheCheck(t *testing.T) {
 	t.Parallel()
 	crew := filepath.Join(t.TempDir(), "crew.md")
 	require.NoError(t, os.WriteFile(crew, []byte("---\nparams: {check: required}\nmembers: {w: {agent: worker}}\n---\n"), 0o600))
-	y := newYard(t, `{"checkCommand": "true"}`, "--crew", crew, "--set", "check=exit 7")
+	y := newYard(t, `{"checkCommand": "exit 7"}`, "--crew", crew, "--set", "check=true")
 	y.commit("ana", "file")
 	y.Must("approve", y.ask("ana"))
 	y.Await("the outcome", func() bool { return strings.Contains(y.toldToLead(), "ana: check failed") })

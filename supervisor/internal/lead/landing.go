@@ -80,14 +80,10 @@ func (s *supervisor) askToLand(ctx context.Context, a team.Actor, names []string
 	return report, nil
 }
 
-// landingSettings returns a folder's as they were when it was read. A crew's check stands for the team's checkCommand.
+// landingSettings returns a folder's as they were when it was read.
 func (s *supervisor) landingSettings(path string) (settings.Settings, error) {
 	f := s.folderOf(team.Member{Folder: path})
-	own := f.settings
-	if s.Crew != nil && path == "" {
-		own.CheckCommand = cmp.Or(s.Crew.Params["check"], own.CheckCommand)
-	}
-	return own, f.broken
+	return f.settings, f.broken
 }
 
 // queueLanding puts a request in the place of those that wait with any of its branches.
