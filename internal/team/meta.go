@@ -28,7 +28,7 @@ type Meta struct {
 	StartedAt time.Time `json:"startedAt"` // by start or the latest resume
 	EndedAt   time.Time `json:"endedAt,omitzero"`
 	Branch    string    `json:"branch,omitempty"` // that Dir was on at StartedAt
-	Prompt    string    `json:"prompt,omitempty"` // the Excerpt of start's
+	Prompt    string    `json:"prompt,omitempty"` // the Excerpt of start's, or else of its crew's
 
 	RanBefore time.Duration `json:"ranBefore,omitempty"` // how long it had run by the latest resume
 

@@ -237,10 +237,21 @@ func (t Team) RemoveWorktrees(ctx context.Context, name string) (kept []string) 
 		if r, err := t.readWorktree(owner); err != nil {
 			kept = append(kept, err.Error())
 		} else if why := t.removeWorktree(ctx, r); why != "" {
+			if name == All { // the line is for the user, and no lead is left to ask
+				why += t.howToLand(ctx, r)
+			}
 			kept = append(kept, r.keptBecause(why))
 		}
 	}
 	return kept
+}
+
+// howToLand ends the line about a worktree that is kept, if its branch has commits to land.
+func (t Team) howToLand(ctx context.Context, r worktreeRecord) string {
+	if stat, err := r.Tree.Stat(ctx); err != nil || stat.Ahead == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; to land its commits: ciurma land --team %s %s", t.Name, r.Owner)
 }
 
 func (t Team) removeWorktree(ctx context.Context, r worktreeRecord) (why string) {

@@ -26,7 +26,7 @@ func (c *crewStart) describe() string {
 		lines = append(lines, fmt.Sprintf("- %s (%s)%s", m.Name, about, plain.Labelled(": ", plain.Short(spawn.plan.Prompt, 200))))
 	}
 	if len(c.Crew.Tasks) > 0 {
-		lines = append(lines, "These tasks are already on the list, and are handed out as they become ready:")
+		lines = append(lines, "", "These tasks are already on the list, and are handed out as they become ready:")
 	}
 	for i, task := range c.Crew.Tasks {
 		if i == maxTasksNamed {
@@ -42,7 +42,7 @@ func (c *crewStart) describe() string {
 		}
 		lines = append(lines, fmt.Sprintf("- task %s: %s%s", c.taskIDs[task.Key], plain.Short(task.Subject, 200), about))
 	}
-	return plain.Unframed(strings.Join(lines, "\n"))
+	return plain.Unframed(strings.TrimSpace(strings.Join(lines, "\n")))
 }
 
 // leadPrompt returns the lead's first prompt. A model is told of its crew with that

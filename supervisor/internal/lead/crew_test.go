@@ -47,6 +47,7 @@ These teammates are already running, so do not spawn them or repeat their prompt
 - zoe (claude): Build the parser
 - checks (worker)
 - amy (claude): Review it
+
 These tasks are already on the list, and are handed out as they become ready:
 - task 1: Build (for zoe)
 - task 2: Lint (a worker runs its command)

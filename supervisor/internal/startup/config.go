@@ -54,7 +54,7 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if c.Lead, err = newLead(o, driver.Traits(), given.Options); err != nil {
 		return c, err
 	}
-	c.Prompt, c.Meta.Prompt = given.Prompt, team.Excerpt(given.Prompt)
+	c.Prompt, c.Meta.Prompt = given.Prompt, team.Excerpt(ownPrompt(given.Prompt, crew))
 	for _, remark := range given.Remarks {
 		o.remark("%s", remark)
 	}

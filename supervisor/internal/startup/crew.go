@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"ciurma/internal/agentflags"
 	"ciurma/internal/crew"
@@ -84,6 +85,14 @@ func withCrewLead(o Options, c *crew.Crew) (Options, error) {
 	err = checkLeadRuns(o, c, driver)
 	own.Agent = traits.Name
 	return o, err
+}
+
+// ownPrompt returns what the user added to the body of a crew, which may be nil, or else the whole prompt.
+func ownPrompt(whole string, c *crew.Crew) string {
+	if c == nil {
+		return whole
+	}
+	return cmp.Or(strings.TrimSpace(strings.TrimPrefix(whole, c.Prompt)), whole)
 }
 
 // ownDriver returns the driver that a crew's own options for the lead are meant for.

@@ -127,6 +127,7 @@ func TestFlagsWinOverTheCrew(t *testing.T) {
 	assert.Zero(t, c.Meta.MaxTokens)
 	assert.Equal(t, []string{"Bash(make)", "Bash(ls)"}, c.Allow)
 	assert.Equal(t, "Lead them.\n\nAnd be quick.", c.Prompt)
+	assert.Equal(t, "And be quick.", c.Meta.Prompt, "the list of teams shows what tells two runs of a crew apart")
 
 	c, printed, err := decide(t, file, Options{Agent: "codex"})
 	require.NoError(t, err)
