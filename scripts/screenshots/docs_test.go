@@ -10,7 +10,21 @@ import (
 	"ciurma/internal/testkit/model"
 )
 
-const startShop = "ciurma start --team shop --permission-mode manual 'Add coupon codes to the checkout. Use a team of three.'"
+const startShop = "ciurma start --team shop --permission-mode manual --crew web 'Add coupon codes to the checkout.'"
+
+const webCrew = `---
+members:
+  schema: {prompt: "Design the coupons table, and tell api its columns."}
+  api: {prompt: Add POST /cart/coupon to the checkout.}
+  tests: {prompt: Cover expiry and stacking of coupons.}
+tasks:
+  table: {subject: Design the table, owner: schema}
+  apply: {subject: Apply a coupon at checkout, owner: api}
+  test: {subject: Test expiry and stacking, owner: tests}
+  docs: {subject: Document the endpoint, after: [apply]}
+  review: {subject: Review the whole change, after: [apply, test]}
+---
+`
 
 const cart = `import { coupons } from './db.js'
 
@@ -41,7 +55,7 @@ func TestDocsInProcess(t *testing.T) {
 	s.shoot("panel", term, dark, "blocked: Edit: src/cart.js", "blocked: Bash: npm test", "Bash: npm run migrate")
 }
 
-// A shop is a studio with a project, and a team that is scripted to work on it.
+// A shop is a studio with a project, and a crew that is scripted to work on it.
 type shop struct {
 	*studio
 	spawned, edited *model.Gate
@@ -53,6 +67,7 @@ func newShop(t *testing.T) shop {
 	s.WriteFile(filepath.Join(s.Home, ".claude", "settings.json"),
 		`{"spinnerTipsEnabled": false, "permissions": {"disableAutoMode": "disable", "allow": ["Bash(npm run migrate)"]}}`)
 	s.Link("npm", s.WriteFile(filepath.Join(s.Home, "npm"), "#!/bin/sh\nexec sleep 600\n"))
+	s.WriteFile(filepath.Join(s.Home, ".claude", "crews", "web.md"), webCrew)
 	scriptLead(m)
 	s.scriptTeammates(m, s.WriteFile("src/cart.js", cart))
 	return s
@@ -75,23 +90,8 @@ func (s shop) play(lead terminal) {
 }
 
 func scriptLead(m *model.Server) {
-	task := func(subject string, after ...string) model.Step {
-		return model.Team("task_create", model.Args{"subject": subject, "blocked_by": append([]string{}, after...)})
-	}
-	spawn := func(name, prompt string) model.Step {
-		return model.Team("spawn_teammate", model.Args{"name": name, "prompt": prompt})
-	}
-	m.On("team-lead", "Add coupon codes",
-		task("Design the coupons table"),
-		task("Apply a coupon at checkout"),
-		task("Test expiry and stacking"),
-		task("Document the endpoint", "2"),
-		task("Review the whole change", "2", "3"),
-		spawn("schema", "Design the coupons table, and tell api its columns."),
-		spawn("api", "Add POST /cart/coupon to the checkout."),
-		spawn("tests", "Cover expiry and stacking of coupons."),
-		model.Say("Three teammates are on it:\n\n- **schema** designs the coupons table\n- **api** applies a coupon at checkout\n"+
-			"- **tests** covers expiry and stacking\n\nThe docs and a review follow once those are done."))
+	m.On("team-lead", "Add coupon codes", model.Say("Three teammates are on it. The docs and a review follow."))
+	m.Always("team-lead", "Waiting for the", model.Say("The checkout and its tests wait for the table."))
 	m.On("team-lead", "Coupons have a code", model.Input(42_000),
 		model.Say("The table is designed, and api has its columns. I will check the rest as it comes in."))
 }
