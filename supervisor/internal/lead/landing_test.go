@@ -48,7 +48,7 @@ func TestTheRulesOfFeatureDoNotLetItsLeadMoveTheUsersBranch(t *testing.T) {
 		r.spawn("ada")
 		runs := func(name, script string) agent.Decision {
 			does := &effect.Effect{Command: &effect.Command{Script: script, Dir: r.Dir}}
-			return r.putRequest(t.Context(), name, agent.Request{Kind: agent.Permission, Tool: "Bash", Effect: does}).value()
+			return r.put(t.Context(), name, agent.Request{Kind: agent.Permission, Tool: "Bash", Effect: does}).value()
 		}
 		for _, script := range []string{"git merge work", "git commit -m fix"} {
 			assert.True(t, runs("ada", script).Allow, script)
