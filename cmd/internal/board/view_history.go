@@ -47,7 +47,9 @@ func (m *model) eventText(e team.Event) string {
 	switch e.Kind {
 	case team.EventMessage:
 		return m.name(e.From) + " → " + m.name(e.To) + ": " + text
-	case team.EventUndelivered, team.EventOvertaken:
+	case team.EventOvertaken: // nothing was lost, so it is no warning
+		return m.name(e.From) + " → " + m.name(e.To) + m.paint(grey, ", withdrawn ("+plain.Line(e.Reason)+")") + ": " + text
+	case team.EventUndelivered:
 		return m.name(e.From) + " → " + m.name(e.To) + m.paint(yellow, ", not delivered ("+plain.Line(e.Reason)+")") + ": " + text
 	case team.EventTask:
 		return m.name(e.From) + ": " + text

@@ -90,7 +90,7 @@ func TestANoticeThatWasOvertakenIsShownInWords(t *testing.T) {
 	s.events = f.events
 	r.send(s)
 	r.pressKeys("up", "down", "end")
-	assert.Regexp(t, `▶ .* user → ada, not delivered \(reassigned\): Task 1 is assigned`, r.text())
+	assert.Regexp(t, `▶ .* user → ada, withdrawn \(reassigned\): Task 1 is assigned`, r.text())
 	r.pressKeys("enter")
 	assert.Contains(t, r.text(), "Not delivered: reassigned\n\nTask 1 is assigned to you: Schema")
 }
