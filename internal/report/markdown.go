@@ -59,7 +59,11 @@ func roundTime(seconds float64) time.Duration {
 }
 
 func (r Report) prompts() []string {
+	const mostLinesShown = 12 // a crew's instructions would bury the answer
 	parts := []string{block(r.Prompt)}
+	if r.excerpt != "" && strings.Count(r.Prompt, "\n") >= mostLinesShown {
+		parts = []string{span(r.excerpt), "<details><summary>All of it</summary>", block(r.Prompt), "</details>"}
+	}
 	for _, prompt := range r.LaterPrompts {
 		parts = append(parts, "Resumed with:", block(prompt))
 	}

@@ -35,6 +35,8 @@ type Report struct {
 	Seconds   float64     `json:"seconds"` // see team.View.RunTime
 
 	Problems []string `json:"problems,omitempty"` // what could not be read
+
+	excerpt string // of Prompt, or of the user's part in it
 }
 
 // For returns the report of the reader's team, with only those words of others that may reach the reader.
@@ -54,7 +56,7 @@ func For(ctx context.Context, reader team.Actor, record RecordFunc) (Report, err
 		Team: t.Name, Outcome: verdict.Outcome, Reason: verdict.Reason, State: v.Condition,
 		Tasks: list.Tasks, Results: []team.ShownResult{}, Denied: v.Denials(), Branch: v.Meta.Branch, Tokens: v.Tokens(),
 		StartedAt: cmp.Or(lead.JoinedAt, v.Meta.StartedAt), EndedAt: v.Meta.EndedAt, Seconds: v.RunTime().Round(time.Millisecond).Seconds(),
-		Problems: v.Problems,
+		Problems: v.Problems, excerpt: v.Meta.Prompt,
 	}
 	if prompts := t.Prompts(); len(prompts) > 0 && !v.Meta.External {
 		r.Prompt, r.LaterPrompts = prompts[0], prompts[1:]

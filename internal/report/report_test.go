@@ -49,6 +49,17 @@ func TestATeamThatDidNothingHasEveryKeyAndNoNull(t *testing.T) {
 	assert.NotContains(t, string(data), "null")
 }
 
+func TestALongPromptIsFoldedUnderWhatTheUserAsked(t *testing.T) {
+	c := teamtest.New(t)
+	prompt := strings.Repeat("an instruction of the crew's\n", 20) + "Add search"
+	c.SaveFirstPrompt(prompt)
+	require.NoError(t, c.UpdateMeta(t.Context(), func(m *team.Meta) error {
+		m.Prompt = "Add search"
+		return nil
+	}))
+	assert.Contains(t, of(t, c).Markdown(), "## Prompt\n\n`Add search`\n\n<details><summary>All of it</summary>\n\n```text\n"+prompt+"\n```\n\n</details>")
+}
+
 func TestPromptsAndAnswersAreWhole(t *testing.T) {
 	c := teamtest.New(t, "ann")
 	long := strings.Repeat("a line\n", 100_000) + "the end"
