@@ -198,9 +198,12 @@ func (s *supervisor) awaitLeadGone() {
 
 func (s *supervisor) workingTeammates() (names []string) {
 	v, err := s.Team.View()
-	diag.Ignore("see who is working", err) // a team that cannot be read is better ended
+	list, listErr := s.Team.Tasks()
+	diag.Ignore("see who is working", errors.Join(err, listErr)) // a team that cannot be read is better ended
 	for _, m := range v.Members {
-		if m.Name != team.Lead && m.State.Busy() {
+		// A worker shows as working for a moment after its last task, which a lead that waits may have seen done.
+		finished := m.Kind == team.Worker && !slices.ContainsFunc(list.Tasks, func(task team.Task) bool { return task.Open() && m.MayTake(task) })
+		if m.Name != team.Lead && m.State.Busy() && !finished {
 			names = append(names, m.Name)
 		}
 	}

@@ -30,6 +30,21 @@ func TestTheTeamEndsWithItsLead(t *testing.T) {
 	})
 }
 
+func TestAWorkerThatHasDoneTheLastTaskDoesNotHoldUpTheEnd(t *testing.T) {
+	withTeam(t, func(t *testing.T, r *rig) {
+		r.spawnAsUser(control.SpawnRequest{Name: "w", Agent: "worker"})
+		task := r.Add("toil", team.Edit{Run: new("true")})
+		_, err := r.As("w").Claim(t.Context(), task)
+		require.NoError(t, err)
+		require.NoError(t, r.SaveActivity("w", team.Activity{State: team.Working}))
+		assert.Equal(t, []string{"w"}, r.s.workingTeammates())
+
+		_, err = r.As("w").Complete(t.Context(), task)
+		require.NoError(t, err)
+		assert.Empty(t, r.s.workingTeammates())
+	})
+}
+
 func TestALeadThatNeverCameUpLeavesNoTeam(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.behave(team.Lead, behaviour{exit: &crash})
