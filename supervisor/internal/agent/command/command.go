@@ -79,13 +79,15 @@ func awaitStarted(ctx context.Context) bool {
 
 func resolve(spec agent.Spec) (agent.Command, error) {
 	command := agent.Command{Argv: spec.Member.Options.Args, Env: spec.Env, NoInput: spec.Unattended}
+	source := "the command that you gave after --"
 	if len(command.Argv) == 0 {
+		source = "$SHELL"
 		// An interactive shell ignores SIGTERM.
 		command.Argv, command.Stop = []string{cmp.Or(environ.Get(spec.Env, "SHELL"), "/bin/sh")}, syscall.SIGHUP
 	}
 	path, err := environ.LookPath(spec.Env, spec.Member.Dir, command.Argv[0])
 	if err != nil {
-		return command, fmt.Errorf("%w: check the command that you gave after --", err)
+		return command, fmt.Errorf("%w: check %s", err, source)
 	}
 	command.Argv = append([]string{path}, command.Argv[1:]...)
 	return command, nil
