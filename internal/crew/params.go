@@ -104,6 +104,9 @@ func newPlaceholder(written string) placeholder {
 // placeholders yields each one with its offset. Braces round anything but a name are none.
 func placeholders(text string) iter.Seq2[int, placeholder] {
 	return func(yield func(int, placeholder) bool) {
+		if !strings.Contains(text, "{{") { // the pattern has no fixed start, and so is slow on long text
+			return
+		}
 		for _, at := range placeholderPattern().FindAllStringIndex(text, -1) {
 			if !yield(at[0], newPlaceholder(text[at[0]:at[1]])) {
 				return
