@@ -47,11 +47,13 @@ func (hosted) remove(name string) model.Step {
 
 func (h hosted) pid(member string) int { return h.member(member).PID }
 
-// leadIsDue leaves out the answers that wait for other teammates', which have a reason for their delay.
+// leadIsDue leaves out quiet notices, and the answers that wait for other teammates', which have a reason for their delay.
 func (h hosted) leadIsDue() bool {
 	activity, err := h.team().Activity(team.Lead)
 	require.NoError(h.t, err)
-	return h.member(team.Lead).Unread > 0 && activity.MailDelay == ""
+	mail, err := h.team().Mail(team.Lead)
+	require.NoError(h.t, err)
+	return activity.MailDelay == "" && slices.ContainsFunc(mail, func(m team.Mail) bool { return !m.Marks.Quiet })
 }
 
 func (hosted) planChain() []model.Step {
