@@ -102,6 +102,11 @@ func (m Member) MayTake(task Task) bool {
 	return task.Owner == m.Name || task.Owner == "" && checkSuits(m, task.Task) == nil
 }
 
+// HasWorkFor reports whether a task that the member may take is ready or in progress.
+func (l TaskList) HasWorkFor(m Member) bool {
+	return slices.ContainsFunc(l.Tasks, func(task Task) bool { return task.Open() && m.MayTake(task) })
+}
+
 func (v View) obstacles(list TaskList) string {
 	if !v.Condition.Live() {
 		return "the team has " + string(v.Condition)

@@ -125,8 +125,7 @@ func (p *pass) mayPull(m team.Presence) bool {
 	if m.Kind == team.Model || m.Name == team.Lead || !m.State.Alive() {
 		return false
 	}
-	return m.Kind == team.Command && len(m.Mail) > 0 ||
-		slices.ContainsFunc(p.list.Tasks, func(t team.Task) bool { return t.Open() && m.MayTake(t) })
+	return m.Kind == team.Command && len(m.Mail) > 0 || p.list.HasWorkFor(m.Member)
 }
 
 func (p *pass) verdict() team.Verdict {

@@ -202,7 +202,7 @@ func (s *supervisor) workingTeammates() (names []string) {
 	diag.Ignore("see who is working", errors.Join(err, listErr)) // a team that cannot be read is better ended
 	for _, m := range v.Members {
 		// A worker shows as working for a moment after its last task, which a lead that waits may have seen done.
-		finished := m.Kind == team.Worker && !slices.ContainsFunc(list.Tasks, func(task team.Task) bool { return task.Open() && m.MayTake(task) })
+		finished := m.Kind == team.Worker && !list.HasWorkFor(m.Member)
 		if m.Name != team.Lead && m.State.Busy() && !finished {
 			names = append(names, m.Name)
 		}
