@@ -29,7 +29,7 @@ func readStat(pid int) (process, bool) {
 	}
 	stat := buffer[:size]
 	// These fields follow the program's name, which may hold anything.
-	const stateField, parentField, sessionField, startField = 0, 1, 3, 19
+	const stateField, parentField, sessionField, threadsField, startField = 0, 1, 3, 17, 19
 	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
 	var fields [startField + 1][]byte
 	rest := bytes.TrimSpace(stat[end+1:])
@@ -43,11 +43,12 @@ func readStat(pid int) (process, bool) {
 		n, _ := strconv.Atoi(string(fields[field]))
 		return n
 	}
-	state := fields[stateField][0]
+	state := fields[stateField][0] // of the first thread, which others can outlive
 	return process{
 		pid: pid, parent: number(parentField), session: number(sessionField),
 		started: time.Duration(number(startField)) * tick, name: string(stat[open+1 : end]),
-		zombie: state == 'Z', suspended: state == 'T' || state == 't', waiting: state != 'R' && state != 'D',
+		zombie:    state == 'Z' && number(threadsField) <= 1,
+		suspended: state == 'T' || state == 't', waiting: state != 'R' && state != 'D',
 	}, true
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/platform"
+	"ciurma/internal/proc"
 )
 
 // A Process is a live process of a world.
@@ -47,7 +48,7 @@ func (w *World) owns(p Process) bool {
 }
 
 // CutPower kills every process of the world, tmux included. It stops them all
-// first, so that none can react to the death of another.
+// first, so that none can react to the death of another. It returns once their locks are free.
 func (w *World) CutPower() {
 	w.t.Helper()
 	// A tmux server stops first and dies last: while it runs it continues a pane
@@ -55,8 +56,13 @@ func (w *World) CutPower() {
 	servers := slices.DeleteFunc(w.processes(), func(p Process) bool { return !p.tmuxServer })
 	signalAll(servers, syscall.SIGSTOP)
 	signalAll(w.Leftovers(), syscall.SIGSTOP)
-	signalAll(w.Leftovers(), syscall.SIGKILL)
+	stopped := w.Leftovers()
+	signalAll(stopped, syscall.SIGKILL)
 	w.killProcesses()
+	// A dying process loses the environment that it is known by before it closes its files.
+	w.Await("the killed processes to be gone", func() bool {
+		return !slices.ContainsFunc(append(stopped, servers...), func(p Process) bool { return proc.Exists(p.PID) })
+	})
 }
 
 // killProcesses goes round until none is left, since a process may fork as it dies.
