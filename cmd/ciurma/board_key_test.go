@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"ciurma/internal/team"
 	"ciurma/internal/testkit/fakeit2"
@@ -71,6 +74,22 @@ func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 	d.Must("stop", "--team", "shop")
 	d.see(`^desk>$`)
 	d.Await("nothing but the shell to be left", func() bool { return len(d.Leftovers()) == 1 })
+}
+
+// This terminal answers no query, so the closing board goes on reading for as long as it ever does.
+func TestWhatIsTypedAsTheBoardClosesReachesTheLead(t *testing.T) {
+	t.Parallel()
+	s := newShip(t)
+	term := s.startInProcess(`read -r line; echo "heard $line"; sleep 600`)
+	term.read()
+	typeThenSee := func(keys, output string) {
+		_, err := term.pty.WriteString(keys)
+		require.NoError(t, err)
+		s.Await(strconv.Quote(output), func() bool { return strings.Contains(term.raw(), output) })
+	}
+	typeThenSee("\x1d", "Members")
+	typeThenSee("q", ansi.ResetModeAltScreenSaveCursor)
+	typeThenSee("at once\r", "heard at once")
 }
 
 // With no client that draws popups, as under tmux -CC, the board is on the lead's terminal.

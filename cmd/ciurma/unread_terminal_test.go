@@ -65,12 +65,14 @@ func (f *farEnd) Write(output []byte) (int, error) {
 	return f.output.Write(output)
 }
 
-// text leaves out escape sequences, since a title may come in the middle of a line.
-func (f *farEnd) text() string {
+func (f *farEnd) raw() string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return strings.ReplaceAll(ansi.Strip(f.output.String()), "\r", "")
+	return f.output.String()
 }
+
+// text leaves out escape sequences, since a title may come in the middle of a line.
+func (f *farEnd) text() string { return strings.ReplaceAll(ansi.Strip(f.raw()), "\r", "") }
 
 func (s *ship) spawnScript(name, script string) team.MemberStatus {
 	s.t.Helper()

@@ -34,7 +34,13 @@ func Run(ctx context.Context, actor team.Actor, overlayKey, note string) error {
 
 	m.overlayKey, m.viewed = strings.ToLower(overlayKey), os.Getenv(supervisor.EnvViewed)
 	m.notice = notice{text: note}
-	program := tea.NewProgram(m)
+	var options []tea.ProgramOption
+	if overlayKey != "" {
+		terminal := overlay{os.Stdout}
+		defer terminal.uncover()
+		options = append(options, tea.WithOutput(terminal))
+	}
+	program := tea.NewProgram(m, options...)
 	context.AfterFunc(ctx, program.Quit)
 	go newFeed(actor, program.Send).run(ctx)
 
