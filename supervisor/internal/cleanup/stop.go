@@ -45,7 +45,7 @@ func Stop(ctx context.Context, a team.Actor, env []string, force bool) ([]string
 		return nil, err
 	}
 	if !force {
-		control.AwaitHandover(ctx, t)
+		control.AwaitSettled(ctx, t)
 	}
 	before, _ := t.Meta() // a team whose description is lost has not ended
 	end := EndCrashed

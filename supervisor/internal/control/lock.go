@@ -21,9 +21,9 @@ func Serving(t team.Team) bool {
 	return supervised && err == nil && !meta.Ended() && rundir.Of(meta.Supervisor).Live()
 }
 
-// AwaitHandover waits out whoever has the supervisor's lock and is not serving:
+// AwaitSettled waits out whoever has the supervisor's lock and is not serving:
 // a supervisor on its way up or down, or a process that cleans up after one.
-func AwaitHandover(ctx context.Context, t team.Team) {
+func AwaitSettled(ctx context.Context, t team.Team) {
 	ctx, cancel := context.WithTimeout(ctx, 2*runner.ExitTimeout)
 	defer cancel()
 	diag.Ignore("wait for the supervisor's lock to change hands", poll.Until(ctx, 2*time.Millisecond, func() bool {
@@ -38,7 +38,7 @@ func TakeOver(ctx context.Context, t team.Team) (*statefile.Held, error) {
 	if !team.IsRefused(err) {
 		return lock, err
 	}
-	AwaitHandover(ctx, t)
+	AwaitSettled(ctx, t)
 	lock, err = t.HoldSupervisorLock()
 	if team.IsRefused(err) && !Serving(t) {
 		return nil, fmt.Errorf("take over team %s: %w, while %s held %s",

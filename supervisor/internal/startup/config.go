@@ -61,7 +61,7 @@ func newConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if unknown := c.Lead.Flags().Unknown(); unknown != nil {
 		o.remark("ciurma does not know %s, so the lead gets that and teammates do not", strings.Join(unknown, ", "))
 	}
-	control.AwaitHandover(ctx, c.Team)
+	control.AwaitSettled(ctx, c.Team)
 	if err := c.Team.CheckFree(); err != nil {
 		return c, err
 	}

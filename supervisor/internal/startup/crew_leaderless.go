@@ -24,10 +24,7 @@ func nobodyWouldEnd(c lead.Config, o Options) bool {
 // runWithoutLead runs such a crew as Run would, and prints and returns as Start does.
 func runWithoutLead(ctx context.Context, c lead.Config, o Options) (int, error) {
 	o.Stdout, o.Stderr = spool.Until(ctx, o.Stdout), spool.Until(ctx, o.Stderr)
-	c.Unattended = true
-	stopPrinting := printEvents(ctx, c.Team, o)
 	end, err := runUnattended(ctx, c, o)
-	stopPrinting()
 	printEnding(end, o)
 	if err = cmp.Or(cutShort(ctx), err); err == nil && end.Verdict.Outcome != team.RunDone {
 		err = errors.New(end.Verdict.Reason)

@@ -34,9 +34,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	for _, line := range cleanup.Expire(ctx, o.Root, o.Env, c.Team.Name) {
 		o.remark("%s", line)
 	}
-	stopPrinting := printEvents(ctx, c.Team, o)
 	end, err := runUnattended(ctx, c, o)
-	stopPrinting()
 	if end.Verdict.Outcome == "" && ctx.Err() == nil {
 		return Result{}, err
 	}
@@ -63,7 +61,7 @@ func unattendedConfig(ctx context.Context, o Options) (lead.Config, error) {
 	if err != nil {
 		return c, err
 	}
-	c.Unattended, c.Meta.TeammateMode = true, asked // a resume is attended
+	c.Meta.TeammateMode = asked // a resume is attended
 	return c, checkHasWork(c)
 }
 
@@ -78,7 +76,10 @@ func checkHasWork(c lead.Config) error {
 	return nil
 }
 
+// runUnattended runs the team with nobody there, and prints its events as they come.
 func runUnattended(ctx context.Context, c lead.Config, o Options) (lead.Ending, error) {
+	c.Unattended = true
+	defer printEvents(ctx, c.Team, o)()
 	if !c.Terminal.Session {
 		return lead.Run(ctx, c, false, func() {})
 	}

@@ -50,7 +50,7 @@ func Resume(ctx context.Context, o Options) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	control.AwaitHandover(ctx, t)
+	control.AwaitSettled(ctx, t)
 	if ctx.Err() != nil {
 		return 0, control.NameStalls(t, fmt.Errorf("resume team %s: %w", t.Name, context.Cause(ctx)))
 	}
@@ -104,7 +104,7 @@ func Attach(ctx context.Context, t team.Team, env []string) error {
 		return err
 	}
 	err = terminals.Attach(ctx, env, meta.Place)
-	control.AwaitHandover(ctx, t) // if the team is ending, the caller is to find it ended
+	control.AwaitSettled(ctx, t) // if the team is ending, the caller is to find it ended
 	if now, _ := t.Meta(); now.Ended() {
 		return nil // its terminal may have gone with it, and called that a failure
 	}
