@@ -64,7 +64,7 @@ func (c *capture) addLead() {
 	if isShell := c.lead.Kind == team.Command && len(c.lead.Options.Args) == 0; isShell && c.Prompt == "" {
 		return
 	}
-	c.Lead = &Lead{Agent: c.lead.Agent, Model: c.lead.Options.Model, PermissionMode: c.mode(c.lead, team.ModeManual), Args: c.args(c.lead)}
+	c.Lead = &Lead{Agent: c.lead.Agent, Model: c.lead.Options.Model, PermissionMode: c.mode(c.lead, ""), Args: c.args(c.lead)}
 }
 
 func (c *capture) firstPrompt() string {

@@ -138,6 +138,17 @@ func TestATeamIsCapturedAsItBegan(t *testing.T) {
 	}, c)
 }
 
+// A lead with no mode gets what its CLI chooses, which for Claude Code is wider than manual.
+func TestALeadKeepsTheModeThatItWasGiven(t *testing.T) {
+	for mode, saved := range map[team.Mode]string{team.ModeManual: "manual", "": ""} {
+		f := teamtest.New(t)
+		join(t, f, team.Member{Name: team.Lead, Options: team.Options{Mode: mode}})
+		c, _, err := crew.Capture(f.Team, nil, nil)
+		require.NoError(t, err)
+		assert.Equal(t, saved, c.Lead.PermissionMode)
+	}
+}
+
 func TestATaskKeepsTheOwnerThatFailedItOrLeft(t *testing.T) {
 	f := teamtest.New(t)
 	w := f.AddMember("w", team.Worker)
