@@ -232,9 +232,12 @@ func TestTheUsersHooksAndSigningApply(t *testing.T) {
 	s.land(team.LandRequest{}, "ana stopped")
 	assert.Equal(t, "?? hooks/", s.sh("", "git status --short"))
 
-	s.sh("", `rm hooks/*; hook hooks/commit-msg 'echo Seen >>"$1"'; hook hooks/pre-commit 'echo tidy >a; git add a; echo stray >shared; touch stray'
+	s.sh("", `rm hooks/*; git config gpg.program false; git config commit.gpgSign true`)
+	assert.Contains(t, s.land(team.LandRequest{}, "ana stopped")[0].Reason, "cannot ask for a passphrase")
+
+	s.sh("", `hook hooks/commit-msg 'echo Seen >>"$1"'; hook hooks/pre-commit 'echo tidy >a; git add a; echo stray >shared; touch stray'
 		hook hooks/gpg 'cat >/dev/null; printf "\n[GNUPG:] SIG_CREATED \n" >&2; echo sealed'
-		git config gpg.program "$PWD/hooks/gpg"; git config commit.gpgSign true`)
+		git config gpg.program "$PWD/hooks/gpg"`)
 	s.land(checked("grep tidy a && grep start shared && test ! -e stray"), "ana landed")
 	assert.Regexp(t, `(?s)parent .*parent .*gpgsig sealed.*Merge branch 'ciurma/shop/ana'\s+Seen\ntidy$`, s.sh("", "git cat-file -p main; cat a"))
 }

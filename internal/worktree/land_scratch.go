@@ -120,7 +120,7 @@ func (s scratch) commit(ctx context.Context, c Candidate, base, tree string) (st
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	} else if err != nil {
-		return "", StoppedError("your hooks or your signing refused the commit: " + plain.Tail(err.Error(), 10))
+		return "", s.refusal(ctx, err)
 	}
 	commit, headErr := s.own().head(ctx)
 	dropped, countErr := s.own().countMissing(ctx, base)
@@ -130,6 +130,15 @@ func (s scratch) commit(ctx context.Context, c Candidate, base, tree string) (st
 		return "", StoppedError("a hook or worktreeSetup moved HEAD away from the merge: see that it does not, and land again")
 	}
 	return commit, s.dropChanges(ctx, bySetup)
+}
+
+// refusal explains a commit that failed. For want of a terminal, ssh-keygen reports a wrong passphrase without having asked for one.
+func (s scratch) refusal(ctx context.Context, err error) StoppedError {
+	reason := "your hooks or your signing refused the commit: " + plain.Tail(err.Error(), 10)
+	if signs, _ := s.own().git(ctx, "config", "--type=bool", "commit.gpgSign"); signs == "true" { // it fails if that is not set
+		reason += "; git cannot ask for a passphrase here, so if your key has one, unlock it in ssh-agent or gpg-agent first"
+	}
+	return StoppedError(reason)
 }
 
 // dropChanges takes back what hooks have changed and not committed, so that the check sees the commit.
