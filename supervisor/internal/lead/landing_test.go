@@ -16,19 +16,38 @@ import (
 	"ciurma/supervisor/internal/control"
 )
 
+// spawnWithCommit makes the project a repository, and spawns a teammate whose worktree is one commit ahead.
+func (r *rig) spawnWithCommit(name string) {
+	r.t.Helper()
+	git := func(dir string, args ...string) {
+		out, err := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=u", "-c", "user.email=u@example.com"}, args...)...).CombinedOutput()
+		require.NoError(r.t, err, string(out))
+	}
+	git(r.Dir, "init")
+	git(r.Dir, "commit", "--allow-empty", "--no-gpg-sign", "-m", "start")
+	_, err := r.trySpawn(r.t.Context(), control.SpawnRequest{Name: name, Worktree: true})
+	require.NoError(r.t, err)
+	git(r.record(name).Dir, "commit", "--allow-empty", "--no-gpg-sign", "-m", "work")
+}
+
+func TestTheLeadCannotAskToLandWhileTheOnlyCheckIsNotTrusted(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.configure(r.Dir, "ciurma.json", `{"checkCommand": "make test"}`)
+		r.start()
+		r.spawnWithCommit("ada")
+
+		_, err := r.s.askToLand(t.Context(), r.As(team.Lead), []string{"ada"})
+		assert.True(t, team.IsRefused(err))
+		assert.Regexp(t, "is not trusted.*'ciurma trust'", err)
+		assert.Empty(t, r.s.approvals.List())
+	})
+}
+
 func TestARunDeniesALandingAndSaysHowToDoIt(t *testing.T) {
 	withRun(t, func(t *testing.T, r *rig) {
-		git := func(dir string, args ...string) {
-			out, err := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=u", "-c", "user.email=u@example.com"}, args...)...).CombinedOutput()
-			require.NoError(t, err, string(out))
-		}
-		git(r.Dir, "init")
-		git(r.Dir, "commit", "--allow-empty", "--no-gpg-sign", "-m", "start")
-		_, err := r.trySpawn(t.Context(), control.SpawnRequest{Name: "ada", Worktree: true})
-		require.NoError(t, err)
-		git(r.record("ada").Dir, "commit", "--allow-empty", "--no-gpg-sign", "-m", "work")
+		r.spawnWithCommit("ada")
 
-		_, err = r.s.askToLand(t.Context(), r.As("ada"), []string{"ada"})
+		_, err := r.s.askToLand(t.Context(), r.As("ada"), []string{"ada"})
 		require.ErrorContains(t, err, "only the lead")
 		_, err = r.s.askToLand(t.Context(), r.As(team.Lead), []string{team.All})
 		assert.Regexp(t, "^Nobody is there.*'ciurma land --team shop ada'", err)
