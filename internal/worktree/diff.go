@@ -20,6 +20,12 @@ type Diff struct {
 	from, to string // what is compared: commits or git's trees
 }
 
+// Branch is the teammate's.
+func (d Diff) Branch() string { return d.tree.Branch }
+
+// Base is the commit that the work builds on, or "" if it shares none with the lead.
+func (d Diff) Base() string { return d.base }
+
 // Diff returns what the worktree has changed since its branch left the lead's,
 // uncommitted and untracked files included, but not what it was supplied with.
 // It takes no lock, writes to neither index, and runs no program of the worktree's.

@@ -22,6 +22,8 @@ type Format struct {
 	Width  int      // of those lines; 0 for git's choice
 	Binary bool     // the content of binary files too, which `git apply` needs
 	Paths  []string // see [Diff.Pathspec]; none for every file
+
+	numstat bool // for [Diff.Files]
 }
 
 // Print writes the diff in git's own format, whatever the user's settings. The text is the teammate's, and not safe for a terminal.
@@ -34,6 +36,8 @@ func (d Diff) Print(ctx context.Context, w io.Writer, f Format) error {
 		"diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
 	}
 	switch {
+	case f.numstat:
+		args = append(args, "--numstat", "-z")
 	case f.Stat:
 		args = append(args, "--stat="+strconv.Itoa(f.Width))
 	case f.Binary:

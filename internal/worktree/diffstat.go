@@ -14,10 +14,13 @@ import (
 // A Diffstat lists the files that a worktree has changed, by path.
 type Diffstat []FileStat
 
-// A FileStat counts the lines of one file. One that is binary or untracked has no counts.
+// A FileStat counts the lines of one file. One that is binary has no counts, nor has an untracked one from [Tree.Diffstat].
 type FileStat struct {
-	Path           string
-	Added, Deleted int
+	Path        string `json:"path"`
+	RenamedFrom string `json:"renamedFrom,omitempty"`
+	Added       int    `json:"added"`
+	Deleted     int    `json:"removed"`
+	Binary      bool   `json:"binary"`
 }
 
 // Diffstat compares the worktree, uncommitted work included, with what the lead's branch has of it. Like Stat, it takes no lock.
@@ -38,7 +41,7 @@ func (t Tree) Diffstat(ctx context.Context) (Diffstat, error) {
 	counts, err := t.countLines(ctx, d.from, head)
 	var files Diffstat
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(committed, stat.Changed)))) {
-		files = append(files, FileStat{path, counts[path].Added, counts[path].Deleted})
+		files = append(files, FileStat{Path: path, Added: counts[path].Added, Deleted: counts[path].Deleted, Binary: counts[path].Binary})
 	}
 	return files, err
 }
@@ -51,14 +54,39 @@ func (t Tree) countLines(ctx context.Context, fork, head string) (map[string]Fil
 	}
 	out, err := in.git(ctx, args...)
 	counts := map[string]FileStat{}
-	for _, line := range splitNUL(out) {
-		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
-			added, _ := strconv.Atoi(fields[0]) // a binary file has dashes
-			deleted, _ := strconv.Atoi(fields[1])
-			counts[fields[2]] = FileStat{fields[2], added, deleted}
-		}
+	for _, file := range parseNumstat(out) {
+		counts[file.Path] = file
 	}
 	return counts, err
+}
+
+// Files counts the lines of each file that the diff has among paths, which are as in [Format].
+func (d Diff) Files(ctx context.Context, paths []string) (Diffstat, error) {
+	var out strings.Builder
+	if err := d.Print(ctx, &out, Format{numstat: true, Paths: paths}); err != nil {
+		return nil, err
+	}
+	return parseNumstat(out.String()), nil
+}
+
+// parseNumstat reads what git prints for --numstat -z.
+func parseNumstat(out string) Diffstat {
+	files := Diffstat{}
+	for out != "" {
+		var line string
+		line, out, _ = strings.Cut(out, "\x00")
+		added, line, _ := strings.Cut(line, "\t")
+		deleted, path, _ := strings.Cut(line, "\t")
+		file := FileStat{Path: path, Binary: added == "-"}
+		file.Added, _ = strconv.Atoi(added) // a binary file has dashes
+		file.Deleted, _ = strconv.Atoi(deleted)
+		if path == "" { // the two names of a renamed file follow
+			file.RenamedFrom, out, _ = strings.Cut(out, "\x00")
+			file.Path, out, _ = strings.Cut(out, "\x00")
+		}
+		files = append(files, file)
+	}
+	return files
 }
 
 // String gives the totals and the first files, on one line.

@@ -30,3 +30,18 @@ func TestADiffstatHasTheTeammatesWorkAlone(t *testing.T) {
 	require.NoError(t, recordSquash(tree.CommonDir, commits[0], commits[1]))
 	assert.Equal(t, "no changes", diffstat())
 }
+
+func TestADiffCountsTheLinesOfEachFile(t *testing.T) {
+	t.Parallel()
+	tree := newTree(t, newRepo(t), "ana")
+	sh(t, tree.Path, `git mv src/a moved; printf 'one\ntwo\n' >b; printf '\0' >binary; echo x >"$(printf 'tab\tand\nline')"`)
+
+	files, err := diffOf(t, tree).Files(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Equal(t, Diffstat{
+		{Path: "b", Added: 2, Deleted: 1},
+		{Path: "binary", Binary: true},
+		{Path: "moved", RenamedFrom: "src/a"},
+		{Path: "tab\tand\nline", Added: 1},
+	}, files)
+}

@@ -23,13 +23,14 @@ import (
 )
 
 func (a *app) diff() *cobra.Command {
-	var stat bool
+	var stat, asJSON bool
 	cmd := timeoutFlag(&cobra.Command{
 		Use:   "diff NAME [-- PATH...]",
 		Short: "Show what a teammate has changed in its worktree",
 		Long: `Show what a teammate has changed since its branch left the lead's, uncommitted and untracked files
 included. On a terminal it uses your git pager, and control characters are shown as marks. Piped, it is a
-patch for 'git apply'. The teammate, or its team, may have gone.
+patch for 'git apply'. --json gives the files and their counts of lines. The teammate, or its team,
+may have gone.
 
 ` + browseHelp,
 		Example: `  ciurma diff alice
@@ -38,11 +39,11 @@ patch for 'git apply'. The teammate, or its team, may have gone.
 		Args:              takesNameAndPaths,
 		ValidArgsFunction: completeArgs(a.worktreeOwners),
 		RunE: a.withTeamToBrowse(func(ctx context.Context, t team.Team, args []string) error {
-			return showDiff(ctx, t, t.ResolveName(args[0]), args[1:], stat)
+			return showDiff(ctx, t, t.ResolveName(args[0]), args[1:], stat, asJSON)
 		}),
 	})
 	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files, and how many lines changed in each")
-	return cmd
+	return jsonFlag(cmd, &asJSON)
 }
 
 // takesNameAndPaths, like git, does without the -- before paths that exist.
@@ -68,7 +69,7 @@ func (a *app) worktreeOwners() []string {
 	return owners
 }
 
-func showDiff(ctx context.Context, t team.Team, name string, paths []string, stat bool) error {
+func showDiff(ctx context.Context, t team.Team, name string, paths []string, stat, asJSON bool) error {
 	var diff worktree.Diff
 	err := interruptibly(ctx, func(ctx context.Context) (err error) {
 		diff, err = t.Diff(ctx, name)
@@ -84,6 +85,9 @@ func showDiff(ctx context.Context, t team.Team, name string, paths []string, sta
 	}
 	if len(diff.Omitted) > 0 {
 		defer remark("not shown: %s", plain.List(diff.Omitted))
+	}
+	if asJSON {
+		return printDiffJSON(ctx, name, diff, format.Paths)
 	}
 	r, w := io.Pipe()
 	defer r.Close()
@@ -106,6 +110,19 @@ func showDiff(ctx context.Context, t team.Team, name string, paths []string, sta
 	}
 	_, err = io.Copy(os.Stdout, text)
 	return err
+}
+
+func printDiffJSON(ctx context.Context, name string, diff worktree.Diff, paths []string) error {
+	files, err := diff.Files(ctx, paths)
+	if err != nil {
+		return err
+	}
+	return printJSON(struct {
+		Member string            `json:"member"`
+		Branch string            `json:"branch,omitempty"`
+		Base   string            `json:"base,omitempty"`
+		Files  worktree.Diffstat `json:"files"`
+	}{name, diff.Branch(), diff.Base(), files})
 }
 
 func pathspecs(diff worktree.Diff, paths []string) ([]string, error) {
