@@ -219,7 +219,10 @@ func TestALeadThatGoesWhileOthersWorkIsAskedAbout(t *testing.T) {
 	t.Run("a resume from elsewhere reopens it", func(t *testing.T) {
 		h := accident(t, "10m")
 		assert.Contains(t, h.Run("resume", "--allow", "npm test").Stderr, "is not a rule")
-		h.Must("resume", "--allow", "Edit", "carry on")
+		h.Must("resume", "--allow", "Edit", "--max-tokens", "5k", "carry on")
+		meta, err := h.team.Meta()
+		require.NoError(t, err)
+		assert.EqualValues(t, 5000, meta.MaxTokens)
 		assert.Contains(t, h.Must("inbox", "--as", team.Lead), "user: carry on")
 		assert.Equal(t, "Edit", strings.TrimSpace(h.Must("allow")))
 		h.awaitState(team.Lead, team.Working)

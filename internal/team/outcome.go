@@ -100,7 +100,7 @@ func (v View) Verdict(list TaskList) Verdict {
 		return r.Verdict
 	case isRun && !v.Condition.Live():
 		return RunFailedf("the run was killed")
-	case v.Meta.Paused != "" && v.OverCap() != "":
+	case v.pausedAtCap():
 		return Verdict{RunCapped, v.OverCap()}
 	case lead.Activity.Failures > 0:
 		return RunFailedf("the lead's last turn failed: %s", cmp.Or(lead.Activity.Failure, "an API error"))

@@ -54,6 +54,35 @@ func (a Actor) Continue(ctx context.Context, maxTokens *int64) error {
 	})
 }
 
+// SetCap changes the token cap of a running team, as [View.WithCap] says.
+func (a Actor) SetCap(ctx context.Context, maxTokens int64) error {
+	if err := a.OnlyUser("change the token cap"); err != nil {
+		return err
+	}
+	v, err := a.Team.View()
+	if err != nil {
+		return err
+	}
+	return a.Team.updatePause(ctx, "has a new token cap", func(m *Meta) error {
+		v.Meta = *m
+		*m = v.WithCap(maxTokens)
+		return nil
+	})
+}
+
+// WithCap returns the team's record with another token cap. A team that
+// was paused at the old one stays paused only if it has reached the new.
+func (v View) WithCap(maxTokens int64) Meta {
+	capped := v.pausedAtCap()
+	v.Meta.MaxTokens = maxTokens
+	if capped {
+		v.Meta.Paused = v.OverCap()
+	}
+	return v.Meta
+}
+
+func (v View) pausedAtCap() bool { return v.Meta.Paused != "" && v.OverCap() != "" }
+
 func (t Team) updatePause(ctx context.Context, event string, change func(*Meta) error) error {
 	if err := t.UpdateMeta(ctx, change); err != nil {
 		return err

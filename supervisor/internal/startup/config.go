@@ -101,6 +101,9 @@ func resumedConfig(ctx context.Context, t team.Team, o Options) (c lead.Config, 
 		return c, err
 	}
 	c.Meta = v.Meta
+	if o.MaxTokens != nil {
+		c.Meta = v.WithCap(*o.MaxTokens)
+	}
 	c.Meta.RanBefore = v.RunTime()
 	if c.Meta.External {
 		return c, team.Refusef("team %s is another program's: resume it there", t.Name)
@@ -158,10 +161,8 @@ func complete(ctx context.Context, c lead.Config, o Options) (lead.Config, error
 	for _, remark := range append(s.Warnings, remarks...) {
 		o.remark("%s", remark)
 	}
-	if o.MaxTokens != nil {
-		c.Meta.MaxTokens = *o.MaxTokens
-	} else if !c.Resume {
-		c.Meta.MaxTokens = s.MaxTokens
+	if !c.Resume {
+		c.Meta.MaxTokens = *cmp.Or(o.MaxTokens, &s.MaxTokens)
 	}
 	c.Meta.Branch = worktree.CurrentBranch(ctx, c.Meta.Dir)
 	c.Watched = o.Terminal && !o.Detach || o.Detach && c.Lead.Kind == team.Model

@@ -55,7 +55,7 @@ func Resume(ctx context.Context, o Options) (int, error) {
 		return 0, control.NameStalls(t, fmt.Errorf("resume team %s: %w", t.Name, context.Cause(ctx)))
 	}
 	if control.Serving(t) {
-		err := reopen(ctx, t, o.Prompt, o.Allow)
+		err := reopen(ctx, t, o)
 		if err == nil {
 			o.remark("team %s was still running, and its lead is open again: see it with 'ciurma attach'", t.Name)
 		}
@@ -70,20 +70,27 @@ func Resume(ctx context.Context, o Options) (int, error) {
 	return run(ctx, c, o)
 }
 
-// reopen brings back the lead of a team that is still running, and adds to its rules.
-func reopen(ctx context.Context, t team.Team, prompt string, allow []string) error {
+// reopen brings back the lead of a team that is still running, with the options' cap and rules.
+func reopen(ctx context.Context, t team.Team, o Options) error {
 	meta, err := t.Meta()
 	if err != nil {
 		return err
 	}
-	if _, err := rules.Parse(meta.Dir, allow...); err != nil {
+	if _, err := rules.Parse(meta.Dir, o.Allow...); err != nil {
 		return err
 	}
 	user := team.Actor{Team: t, Name: team.User, Person: true}
-	if err := reopenLead(ctx, user, prompt); err != nil || len(allow) == 0 {
+	if err := reopenLead(ctx, user, o.Prompt); err != nil {
 		return err
 	}
-	_, err = control.Allow.Call(ctx, user, allow)
+	if o.MaxTokens != nil {
+		if err := user.SetCap(ctx, *o.MaxTokens); err != nil {
+			return err
+		}
+	}
+	if len(o.Allow) > 0 {
+		_, err = control.Allow.Call(ctx, user, o.Allow)
+	}
 	return err
 }
 
