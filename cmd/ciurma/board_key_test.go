@@ -76,7 +76,7 @@ func TestBoardKeyCoversTheWindowFromAnyPane(t *testing.T) {
 	d.Await("nothing but the shell to be left", func() bool { return len(d.Leftovers()) == 1 })
 }
 
-// This terminal answers no query, so the closing board goes on reading for as long as it ever does.
+// This terminal answers no query, so the closing board goes on reading for its full half second.
 func TestWhatIsTypedAsTheBoardClosesReachesTheLead(t *testing.T) {
 	t.Parallel()
 	s := newShip(t)

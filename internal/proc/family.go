@@ -119,7 +119,7 @@ func (f Family) AtRest() bool {
 	pids := f.PIDs()
 	return len(pids) > 0 && !slices.ContainsFunc(pids, func(pid int) bool {
 		p, ok := lookup(pid)
-		return !ok || !p.waiting || p.zombie
+		return !ok || !p.waiting
 	})
 }
 

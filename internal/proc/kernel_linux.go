@@ -48,7 +48,7 @@ func readStat(pid int) (process, bool) {
 		pid: pid, parent: number(parentField), session: number(sessionField),
 		started: time.Duration(number(startField)) * tick, name: string(stat[open+1 : end]),
 		zombie:    state == 'Z' && number(threadsField) <= 1,
-		suspended: state == 'T' || state == 't', waiting: state != 'R' && state != 'D',
+		suspended: state == 'T' || state == 't', waiting: state != 'R' && state != 'D' && state != 'Z',
 	}, true
 }
 

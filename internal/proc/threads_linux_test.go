@@ -37,6 +37,7 @@ func TestAProcessExistsUntilItsLastThreadEnds(t *testing.T) {
 
 	assert.True(t, proc.Exists(pid))
 	assert.Contains(t, proc.Family{Descendants: true}.PIDs(), pid)
+	assert.False(t, proc.Family{Known: []proc.Census{proc.OfChild(pid)}}.AtRest())
 
 	require.NoError(t, cmd.Process.Kill())
 	require.Eventually(t, func() bool { return !proc.Exists(pid) }, timeout, pause)

@@ -32,7 +32,7 @@ included. On a terminal it uses your git pager, and control characters are shown
 patch for 'git apply'. --json gives the files and their counts of lines. The teammate, or its team,
 may have gone.
 
-` + browseHelp,
+` + browseHelp + "\nWith --json it does neither.",
 		Example: `  ciurma diff alice
   ciurma diff alice --stat
   ciurma diff alice -- src ':!*.lock'`,
