@@ -34,11 +34,11 @@ func (s *ship) orphansOf(name string) (pids []int) {
 	return pids
 }
 
-// killCiurma kills the supervisor and the runners before any of them can react.
+// killCiurma kills the supervisor and the runners before any of them can react. It needs startUnderShell.
 func (s *ship) killCiurma() {
 	s.t.Helper()
 	supervisor := s.supervisor()
-	s.signal(supervisor, syscall.SIGSTOP)
+	s.freezeSupervisor()
 	for _, runner := range s.team.Runners() {
 		s.signal(runner, syscall.SIGKILL)
 		s.awaitDeath(runner)
@@ -54,7 +54,7 @@ func TestOrphansEndWithTheirMember(t *testing.T) {
 		teamEnds bool
 	}{
 		"stop":         {func(s *ship) { s.Must("stop") }, true},
-		"stop --force": {func(s *ship) { s.signal(s.supervisor(), syscall.SIGSTOP); s.Must("stop", "--force") }, true},
+		"stop --force": {func(s *ship) { s.freezeSupervisor(); s.Must("stop", "--force") }, true},
 		"shutdown":     {func(s *ship) { s.Must("shutdown", "ann") }, false},
 		"a crash":      {func(s *ship) { s.signal(s.member("ann").PID, syscall.SIGKILL) }, false},
 		"runner's end": {func(s *ship) { s.signal(proc.Parent(s.member("ann").PID), syscall.SIGKILL) }, false},
@@ -64,7 +64,7 @@ func TestOrphansEndWithTheirMember(t *testing.T) {
 			t.Parallel()
 			s := newShip(t)
 			s.Link("litter", s.WriteFile("litter", litter))
-			s.Must("start", "--detach", "--agent", "command", "--", "sh", "-c", "litter; exec sleep 600")
+			s.startUnderShell("-- sh -c 'litter; exec sleep 600'")
 			s.Must("spawn", "ann", "--agent", "worker")
 			s.Must("task", "add", "make a mess", "--run", "litter")
 			s.Must("wait")
@@ -99,7 +99,8 @@ func TestWhatAHookLeavesInItsSessionEndsWithTheTeam(t *testing.T) {
 
 func TestAnOrphanWithNoEnvironmentIsNotTheUser(t *testing.T) {
 	t.Parallel()
-	s := launchedShip(t)
+	s := newShip(t)
+	s.startUnderShell("")
 	s.WriteFile("impostor", `trap '' HUP
 echo $$ >~/impostor.pid
 for try in 1 2; do

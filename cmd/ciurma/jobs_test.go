@@ -30,7 +30,7 @@ func shipWithJobs(t *testing.T, ciurmaJSON, handlers string) *ship {
 	s.WriteFile(filepath.Join(s.team.Root, "ciurma.json"), ciurmaJSON)
 	s.WriteFile(filepath.Join(s.team.Root, "settings.json"), `{"hooks": {"TaskCompleted": [{"hooks": [`+handlers+`]}]}}`)
 	s.shell("git init -q && git commit -q --allow-empty -m first")
-	s.Must("start", "--detach", "--agent", "command", "--", "until-file", "lead-may-go")
+	s.startUnderShell("-- until-file lead-may-go")
 	s.Must("task", "add", "toil")
 	s.Must("task", "claim", "1", "--as", team.Lead)
 	return s
@@ -51,7 +51,7 @@ func TestWhateverCiurmaStartsEndsWithTheTeam(t *testing.T) {
 	for name, end := range map[string]func(*ship){
 		"stop":         func(s *ship) { s.Must("stop") },
 		"stop --force": func(s *ship) { s.Must("stop", "--force") },
-		"stop --force, with the lead process frozen": func(s *ship) { s.signal(s.supervisor(), syscall.SIGSTOP); s.Must("stop", "--force") },
+		"stop --force, with the lead process frozen": func(s *ship) { s.freezeSupervisor(); s.Must("stop", "--force") },
 		"the lead's exit": func(s *ship) { s.WriteFile("lead-may-go", "") },
 		"the orphans":     func(s *ship) { s.signal(s.supervisor(), syscall.SIGKILL) },
 	} {

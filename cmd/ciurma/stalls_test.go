@@ -20,16 +20,22 @@ import (
 	"ciurma/internal/testkit"
 )
 
-// shipWithWorker is a team with the worker ann in a pane. Its lead process is not a
-// pane's own, so tmux does not continue it when it is suspended.
+// startUnderShell starts a team with a command as its lead. Its lead process is
+// not a pane's own, so tmux does not continue it when it is suspended.
+func (s *ship) startUnderShell(args string) {
+	s.t.Helper()
+	s.Tmux("new-session", "-d", "-x", "200", "-y", "50", "ciurma start --agent command "+args+"; exit")
+	s.awaitState(team.Lead, team.Working)
+}
+
+// shipWithWorker is such a team, with the worker ann in a pane.
 func shipWithWorker(t *testing.T, prepare ...func(*ship)) *ship {
 	t.Helper()
 	s := newShip(t)
 	for _, step := range prepare {
 		step(s)
 	}
-	s.Tmux("new-session", "-d", "-x", "200", "-y", "50", "ciurma start --agent command; exit")
-	s.awaitState(team.Lead, team.Working)
+	s.startUnderShell("")
 	s.Must("spawn", "ann", "--agent", "worker")
 	return s
 }
