@@ -30,7 +30,7 @@ func TestOnlyConversationsBegunForATeammateAreBackdated(t *testing.T) {
 			require.NoError(t, os.Symlink("/bin/sh", program)) // which runs the script "db"
 			r := newRig(t, team.ModeManual, func(r *rig) {
 				r.spec.Program, r.spec.Member.Name, r.spec.Resume, r.fresh = program, c.member, c.resume, c.fresh
-				r.session = newSession(t.Context(), r.launch, r.host)
+				r.session = sessionFor(t, r.launch, r.host)
 				r.clock = r.mail.since
 			})
 			require.NoError(t, os.WriteFile(filepath.Join(r.spec.Scratch, "db"), []byte(`echo "$1" >query`), 0o600))

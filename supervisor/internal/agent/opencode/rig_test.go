@@ -54,8 +54,13 @@ func newTestSession(t *testing.T, mode team.Mode, server *httptest.Server, host 
 	l := planned(t, team.Options{Mode: mode})
 	require.NoError(t, l.selectAgentAndModel(sessionFlags{}))
 	l.api.address = server.Listener.Addr().String()
+	return sessionFor(t, l, host)
+}
+
+// sessionFor returns a session that is done with its folder before the test removes that.
+func sessionFor(t *testing.T, l *launch, host agent.Host) *session {
 	s := newSession(t.Context(), l, host)
-	t.Cleanup(func() { s.mu.Update(func() {}) }) // a write to its folder may be under way
+	t.Cleanup(func() { s.mu.Update(func() {}) }) // a write may be under way
 	return s
 }
 
