@@ -3,10 +3,12 @@ package runner
 import (
 	"context"
 	"log/slog"
+	"os"
 	"sync"
 	"time"
 
 	"ciurma/internal/diag"
+	"ciurma/internal/retry"
 	"ciurma/internal/rundir"
 	"ciurma/internal/team"
 	"ciurma/supervisor/internal/agent"
@@ -124,7 +126,11 @@ func (l *link) ask(ctx context.Context, request agent.Request) (agent.Decision, 
 		socket, reconnected := l.socket, l.reconnected
 		l.mu.Unlock()
 		var decision agent.Decision
-		if wire.Call(ctx, socket, Call{Ask: &Ask{Member: l.hello.Member, Request: request}}, &decision) == nil {
+		call := func() error {
+			return wire.Call(ctx, socket, Call{Ask: &Ask{Member: l.hello.Member, Request: request}}, &decision)
+		}
+		// A supervisor that was only too slow to take the call is still there, so no reconnection will come.
+		if retry.While(ctx, os.IsTimeout, call) == nil {
 			return decision, nil
 		}
 		select {
