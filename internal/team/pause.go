@@ -46,8 +46,9 @@ func (a Actor) Continue(ctx context.Context, maxTokens *int64) error {
 	}
 	return a.Team.updatePause(ctx, "continued", func(m *Meta) error {
 		set(&m.MaxTokens, maxTokens)
-		if spent := v.Tokens().Spent(); m.MaxTokens > 0 && spent >= m.MaxTokens {
-			return Refusef("the team has used %d tokens, and its cap is %d: raise it with 'ciurma continue --max-tokens N', or lift it with 0", spent, m.MaxTokens)
+		v.Meta.MaxTokens = m.MaxTokens
+		if v.OverCap() != "" {
+			return Refusef("the team has used %d tokens, and its cap is %d: raise it with 'ciurma continue --max-tokens N', or lift it with 0", v.Tokens().Spent(), m.MaxTokens)
 		}
 		m.Paused = ""
 		return nil

@@ -41,7 +41,9 @@ func (t Tree) Diffstat(ctx context.Context) (Diffstat, error) {
 	counts, err := t.countLines(ctx, d.from, head)
 	var files Diffstat
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(committed, stat.Changed)))) {
-		files = append(files, FileStat{Path: path, Added: counts[path].Added, Deleted: counts[path].Deleted, Binary: counts[path].Binary})
+		file := counts[path]
+		file.Path = path // an untracked one is not among the counts
+		files = append(files, file)
 	}
 	return files, err
 }
